@@ -1,0 +1,1 @@
+"""Real PostgreSQL and RabbitMQ without Docker, and the supervision of child processes."""
