@@ -83,14 +83,15 @@ class Child:
 
     async def stop(self) -> None:
         """Asks it to stop, waits out its grace time, and kills whatever remains."""
-        try:
-            self.descendants |= processes.descendants([self.identity])[self.identity]
-            self.identity.send(self.program.stop_signal)
-            with suppress(TimeoutError):
-                async with asyncio.timeout(self.program.stop_grace):
-                    await self.exited.wait()
-        finally:
-            self.kill()
+        with processes.adopting_orphans():
+            try:
+                self.descendants |= processes.descendants([self.identity])[self.identity]
+                self.identity.send(self.program.stop_signal)
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(self.program.stop_grace):
+                        await self.exited.wait()
+            finally:
+                self.kill()
 
     def kill(self) -> None:
         if self._resources is None:
@@ -98,6 +99,7 @@ class Child:
         processes.kill([self.identity, *self.descendants])
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(processes.KILL_TIMEOUT)
+        processes.reap(self.descendants)
         self._drain_output()
         self._loop.remove_reader(self._output)
         self._resources.close()

@@ -13,7 +13,7 @@ from rattler import Client, Gateway, VirtualPackage, install, solve
 from rattler.networking.middleware import RetryMiddleware
 
 CHANNEL = "conda-forge"
-TIMEOUT_SECONDS = 120
+TIMEOUT_SECONDS = 900  # For a whole request, which may be 50 MB on a slow line.
 
 
 async def download(prefix: Path, downloads: Path, specs: list[str]) -> None:

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeGuard
 
 import platformdirs
 
@@ -47,6 +47,11 @@ class Home:
                 self._create()
                 lock = os.open(self.path / "lock", os.O_RDWR | os.O_CREAT, 0o600)
                 held.callback(os.close, lock)
+                if os.fstat(lock).st_uid != os.geteuid():  # Root would leave files that the owner cannot use.
+                    raise LocalError(
+                        f"{self.path} belongs to another user. "
+                        "Run Rollkeeper as that user, or set ROLLKEEPER_HOME to another folder."
+                    )
                 with self._turn():
                     if not _try_lock(lock):
                         raise HomeInUse(
@@ -80,7 +85,7 @@ class Home:
                 known = {key: port for key, port in self.read_json("ports.json").items() if _is_port(port)}
                 last = known.pop(name, None)
                 for port in itertools.chain([last, preferred], ports.candidates()):
-                    if port and port not in known.values() and (token := ports.reserve(port)):
+                    if _is_port(port) and port not in known.values() and (token := ports.reserve(port)):
                         reserved[name] = token
                         if port != last:
                             self.write_private("ports.json", json.dumps(known | {name: port}, indent=2))
@@ -157,5 +162,5 @@ def _try_lock(descriptor: int) -> bool:
     return True
 
 
-def _is_port(value: object) -> bool:
+def _is_port(value: object) -> TypeGuard[int]:
     return isinstance(value, int) and 0 < value < 65_536

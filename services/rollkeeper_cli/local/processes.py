@@ -1,19 +1,23 @@
 """Naming a process so that a reused pid is never mistaken for it."""
 
+import ctypes
 import functools
 import os
 import signal
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
 
 KILL_TIMEOUT = 5.0
+PR_SET_CHILD_SUBREAPER = 36
+
+_adopters = 0
 
 
 @dataclass(frozen=True)
@@ -72,6 +76,29 @@ def kill(processes: Iterable[Identity]) -> None:
     deadline = time.monotonic() + KILL_TIMEOUT
     while any(process.is_running() for process in doomed) and time.monotonic() < deadline:
         time.sleep(0.005)
+
+
+@contextmanager
+def adopting_orphans() -> Iterator[None]:
+    """Lets us `reap` descendants whose parent has gone. A container's init may never do it."""
+    _count_adopters(+1)
+    try:
+        yield
+    finally:
+        _count_adopters(-1)
+
+
+def reap(orphans: Iterable[Identity]) -> None:
+    for orphan in orphans:
+        with suppress(ChildProcessError):
+            os.waitpid(orphan.pid, os.WNOHANG)
+
+
+def _count_adopters(change: int) -> None:
+    global _adopters
+    _adopters += change
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, ctypes.c_ulong(_adopters > 0))
 
 
 def _identify_on_linux(pid: int) -> Identity | None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import shutil
+import sys
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
@@ -89,6 +90,8 @@ def _configuration(port: int, password: str) -> str:
 
 def _environment(prefix: Path, folder: Path, epmd_port: int, node_port: int) -> dict[str, str]:
     rabbitmq = prefix / "lib" / "rabbitmq"
+    # The disk monitor pastes this path into a shell command, and hangs on an apostrophe.
+    data = (Path("/proc/self/cwd") if sys.platform == "linux" else folder) / "data"
     return {
         "PATH": f"{prefix / 'bin'}:/usr/bin:/bin",
         "HOME": str(folder),
@@ -111,7 +114,7 @@ def _environment(prefix: Path, folder: Path, epmd_port: int, node_port: int) -> 
         "RABBITMQ_CONF_ENV_FILE": str(folder / "rabbitmq-env.conf"),
         "RABBITMQ_ENABLED_PLUGINS_FILE": str(folder / "enabled_plugins"),
         "RABBITMQ_PLUGINS_DIR": str(rabbitmq / "plugins"),
-        "RABBITMQ_MNESIA_BASE": str(folder / "data"),
+        "RABBITMQ_MNESIA_BASE": str(data),
         "RABBITMQ_LOG_BASE": str(folder / "log"),
         "RABBITMQ_PID_FILE": str(folder / "pid"),
     }

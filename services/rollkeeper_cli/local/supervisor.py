@@ -81,7 +81,7 @@ class Supervisor:
         try:
             await task
         except BaseException:
-            if self._open:
+            if self._open and task.done() and (task.cancelled() or task.exception()):
                 await self._forget(program.name)
             elif task.cancelled() and (caller := asyncio.current_task()) and not caller.cancelling():
                 raise stopped from None
@@ -156,7 +156,8 @@ class Supervisor:
         """Once a child has died, nothing links it to descendants that started their own sessions."""
         found = processes.descendants(child.identity for child in self._children.values())
         for child in self._children.values():
-            child.descendants = found[child.identity] | {p for p in child.descendants if p.is_running()}
+            if child.identity.is_running():
+                child.descendants = found[child.identity] | {p for p in child.descendants if p.is_running()}
         self._update_roster()
 
     def _update_roster(self) -> None:
