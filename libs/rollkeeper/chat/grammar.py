@@ -1,0 +1,144 @@
+"""From a line of chat to a command, as far as that can go without knowing the game's state."""
+
+import difflib
+import re
+from typing import Final, NamedTuple
+
+from rollkeeper.chat.codes import as_code, read_citation
+from rollkeeper.chat.vocabulary import WORDS
+from rollkeeper.durations import read_seconds, show_seconds
+from rollkeeper.engine import options
+from rollkeeper.engine.reading import require_no_argument, split_verb
+from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine.registry import games, require_game
+from rollkeeper.messages import Words, code, command, quote, tidy
+from rollkeeper.v1.bus_pb2 import Command, HostGame, SubstituteNames
+from rollkeeper.v1.table_pb2 import Autostart, Extend, TableCommand
+
+PREFIX: Final = "."
+LONGEST_LINE: Final = 4000
+MOST_BOTS_AT_ONCE: Final = 64
+
+_ME_IN = re.compile(r"/me in[.!]*", re.IGNORECASE)
+_FIRST_OPTION = re.compile(r"(?:^| )(?=[\w-]+=)")
+
+
+class Line(NamedTuple):
+    # In lower case.
+    verb: str
+    argument: str
+    # The game's code, if the line gave one.
+    code: str
+    # All of the line, tidied.
+    text: str
+
+    @property
+    def is_order(self) -> bool:
+        return self.verb not in WORDS
+
+    @property
+    def is_secret(self) -> bool:
+        return self.is_order or self.verb == "team"
+
+
+def is_addressed(typed: str, *, private: bool) -> bool:
+    """Whether a line is meant for the referee at all."""
+    text = tidy(typed[: LONGEST_LINE + 1])
+    return bool(text) if private else _has_prefix(text) or bool(_ME_IN.fullmatch(text))
+
+
+def parse(typed: str) -> Line:
+    if len(typed) > LONGEST_LINE:
+        raise Refusal("too_long", f"That line is too long. The limit is {LONGEST_LINE:,} characters.")
+    text = tidy(typed)
+    words = "join" if _ME_IN.fullmatch(text) else text.removeprefix(PREFIX) if _has_prefix(text) else text
+    verb, argument = split_verb(words)
+    game_code = as_code(verb) if argument and not _is_known(verb) else None
+    if game_code:
+        verb, argument = split_verb(argument)
+    if not _is_known(verb):
+        raise unknown_word(verb)
+    word = WORDS.get(verb.casefold())
+    if word and not word.takes_argument:
+        if not game_code and (game_code := as_code(argument)):
+            argument = ""
+        require_no_argument(word.usage, argument)
+    if verb.casefold() == "proof":
+        game_code = _citation(argument)[0] or game_code
+    return Line(verb.casefold(), argument, game_code or "", text)
+
+
+def _has_prefix(text: str) -> bool:
+    # A letter must follow, or every "..." in a room would get an answer.
+    return text.startswith(PREFIX) and text[len(PREFIX) :][:1].isalpha()
+
+
+def _citation(typed: str) -> tuple[str, int]:
+    if citation := read_citation(typed):
+        return citation
+    raise Refusal("bad_argument", "Say which roll: ", command("proof 12"), ", or ", command("proof K7QF2-12"), ".")
+
+
+def unknown_word(typed: str) -> Refusal:
+    known = [*WORDS, *(form.verbs[0] for game in games().values() for form in game.orders)]
+    guess = difflib.get_close_matches(typed[:40].casefold(), known, n=1, cutoff=0.7)
+    hint: Words = ["Did you mean ", command(guess[0]), "?"] if guess else [command("help"), " lists the commands."]
+    return Refusal("unknown_command", "I don't know ", quote(typed), ". ", hint)
+
+
+def _is_known(verb: str) -> bool:
+    return verb.casefold() in WORDS or any(game.form_for(verb) for game in games().values())
+
+
+def game_command(line: Line) -> Command:
+    """The command for a line that acts on a game."""
+    match line.verb:
+        case _ if line.is_order:
+            return Command(order_words=f"{line.verb} {line.argument}")
+        case "join":
+            return Command(join_words=line.argument)
+        case "team":
+            return Command(team_words=require_argument(line))
+        case "modkill":
+            return Command(modkill_name=require_argument(line))
+        case "sub":
+            return Command(substitute=SubstituteNames(words=require_argument(line)))
+        case "addbot":
+            return Command(add_bots=_bot_count(line.argument or "1"))
+        case "autostart":
+            seconds = 0 if line.argument.casefold() == "off" else _seconds(line)
+            return Command(table=TableCommand(autostart=Autostart(seconds=seconds)))
+        case "extend":
+            return Command(table=TableCommand(extend=Extend(seconds=_seconds(line))))
+    bare = TableCommand()
+    getattr(bare, line.verb).SetInParent()
+    return Command(table=bare)
+
+
+def host_command(line: Line) -> HostGame:
+    title, *settings = _FIRST_OPTION.split(re.sub(" ?= ?", "=", require_argument(line)))
+    game = require_game(title)
+    given = (setting.rstrip(",").partition("=")[::2] for setting in settings)
+    return HostGame(game=game.id, options=options.pin(game.options, given))
+
+
+def require_argument(line: Line) -> str:
+    if not line.argument:
+        word = WORDS[line.verb]
+        raise Refusal("missing_argument", "Say ", command(word.usage), f" to {word.summary}.")
+    return line.argument
+
+
+def _seconds(line: Line) -> int:
+    seconds = read_seconds(require_argument(line))
+    if not seconds or seconds > options.LONGEST_WAIT:
+        cure: Words = ["Give one with its unit, such as ", code("90s"), " or ", code("2m")]
+        limit = f", up to {show_seconds(options.LONGEST_WAIT)}."
+        raise Refusal("bad_argument", quote(line.argument), " is not a time that I can use. ", cure, limit)
+    return seconds
+
+
+def _bot_count(typed: str) -> int:
+    if not (re.fullmatch("[0-9]{1,3}", typed) and 1 <= int(typed) <= MOST_BOTS_AT_ONCE):
+        raise Refusal("bad_argument", quote(typed), f" is not a number of bots from 1 to {MOST_BOTS_AT_ONCE}.")
+    return int(typed)

@@ -1,0 +1,119 @@
+"""The answers to `pl`, `status`, `orders` and `proof`. They know only what a view or a proof holds."""
+
+from typing import Final
+
+from rollkeeper.dice.proof import fault_in
+from rollkeeper.engine.battle import cite, rolls_in, tell_dice
+from rollkeeper.engine.game import AnyGame
+from rollkeeper.engine.view import MOST_BUTTONS
+from rollkeeper.messages import Words, code, command, counted, joined, lines, player, players, time_left
+from rollkeeper.v1 import gateway_pb2 as pb
+from rollkeeper.v1.message_pb2 import Button, Span
+from rollkeeper.v1.table_pb2 import BattleFought
+
+VERBS: Final = frozenset({"pl", "status", "orders"})
+
+
+def answer(verb: str, game: AnyGame, view: pb.GameView, last_battle: BattleFought | None = None) -> Words:
+    if verb == "pl":
+        return _players(game, view)
+    return _orders(game, view) if verb == "orders" else _status(game, view, last_battle)
+
+
+def _players(game: AnyGame, view: pb.GameView) -> Words:
+    def entry(number: int, seat: pb.GameView.Seat) -> Words:
+        note = " (winner)" if seat.won else " (modkilled)" if seat.modkilled else " (out)" if seat.out else ""
+        return [f"#{number} ", player(number), note]
+
+    seats = joined((entry(number, seat) for number, seat in enumerate(view.seats, 1)), ", ")
+    return [
+        f"{game.title} ({view.code}), {counted(len(view.seats), 'player')}",
+        ": " if seats else "",
+        seats,
+        ".",
+    ]
+
+
+def _status(game: AnyGame, view: pb.GameView, last_battle: BattleFought | None) -> Words:
+    heading: Words = [f"{game.title} ({view.code}), hosted by ", Span(player=view.host), ". "]
+    awaited = [seat.player.seat for seat in view.seats if seat.awaited]
+    in_play = view.stage == pb.STAGE_PLAYING and not view.quarantined
+    return lines(
+        [
+            [heading, _stage(view)],
+            ["The last battle: ", _battle(last_battle)] if last_battle else "",
+            game.describe(view) if in_play else "",
+            ["Waiting for ", players(awaited), "."] if awaited else "",
+        ]
+    )
+
+
+def _stage(view: pb.GameView) -> Words:
+    if view.stage == pb.STAGE_ABORTED:
+        return "It was aborted."
+    if view.stage == pb.STAGE_FINISHED:
+        winners = [seat.player.seat for seat in view.seats if seat.won]
+        return ["It is over, and was won by ", players(winners) or "nobody", "."]
+    if view.quarantined:
+        return ["It is stopped because its rules keep failing. The host can ", command("abort"), " it."]
+    if view.stage == pb.STAGE_SIGN_UP:
+        start: Words = [" It starts in ", time_left(view.due_at_us), "."] if view.due_at_us else ""
+        return [
+            f"Sign-ups are open, with {counted(len(view.seats), 'player')}. Say ",
+            command("join"),
+            ".",
+            start,
+        ]
+    phase = f"Round {view.round}, {view.phase_name}" if view.round else view.phase_name.capitalize()
+    return [phase, ": ", "paused" if view.paused else [time_left(view.due_at_us), " left"], "."]
+
+
+def _orders(game: AnyGame, view: pb.GameView) -> Words:
+    if not view.seat:
+        return f"You have no seat in {view.code}."
+    if view.stage != pb.STAGE_PLAYING or view.quarantined:
+        return ["There is nothing to order. ", _stage(view)]
+    if view.seats[view.seat - 1].out:
+        return "You are out of this game."
+    given = joined((list(choice.button.label) for choice in view.orders), "; ")
+    kinds = {choice.order.TypeName() for choice in view.choices}
+    usages = [code(form.usage) for form in game.orders if form.message.DESCRIPTOR.full_name in kinds]
+    return lines(
+        [
+            [_stage(view), " ", ["Your order: ", given, "."] if given else "You have given no order."],
+            game.describe(view),
+            ["You may send ", joined(usages, ", "), "."] if usages else "",
+        ]
+    )
+
+
+def buttons(verb: str, view: pb.GameView) -> list[Button]:
+    return [choice.button for choice in view.choices] if verb == "orders" and len(view.choices) <= MOST_BUTTONS else []
+
+
+def tell_proof(proof: pb.Proof) -> Words:
+    roll = proof.roll
+    roller: Words = Span(player=proof.roller) if roll.seat else "The table"
+    why = f"for the {roll.purpose} ({roll.rule})"
+    fault = fault_in(proof)
+    return lines(
+        [
+            [f"Roll {proof.game}-{roll.number}: ", roller, f" rolled {roll.face} on a d{roll.sides}, {why}."],
+            ["The battle: ", _battle(proof.battle)] if proof.HasField("battle") else "",
+            ["1. The commitment, posted before play: ", code(proof.commitment.hex())],
+            ["2. The salt, from the players' luck: ", code(proof.salt.hex())],
+            [f"3. Link {proof.link_index}: ", code(proof.link.hex())],
+            f"SHA-256 of the link, taken {counted(proof.link_index, 'time')}, must give the commitment. "
+            f"HMAC-SHA256 of the salt and the number {roll.number}, keyed by the link, must give the face.",
+            f"THIS DOES NOT CHECK OUT: {fault}." if fault else "Both do. To check without trusting me:",
+            code(
+                f"rollkeeper check-roll {proof.commitment.hex()} {proof.salt.hex()} {proof.link.hex()} "
+                f"{proof.link_index} {roll.number} d{roll.sides}={roll.face}"
+            ),
+        ]
+    )
+
+
+def _battle(battle: BattleFought) -> Words:
+    sides: Words = [players(battle.attackers), " against ", players(battle.defenders)]
+    return [sides, ", ", tell_dice(battle), f". {cite(rolls_in(battle))}"]

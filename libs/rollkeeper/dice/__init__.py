@@ -1,0 +1,1 @@
+"""Dice that anyone can check. docs/dice.md explains the scheme."""

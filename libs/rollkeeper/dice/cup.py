@@ -1,0 +1,53 @@
+"""The dice of one command."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, Protocol, TypeVar
+
+from rollkeeper.dice import scheme
+from rollkeeper.dice.state import Chain
+from rollkeeper.v1.dice_pb2 import ChainCommitted, DiceRolled, Roll
+
+T = TypeVar("T")
+
+
+class Why(NamedTuple):
+    """What a roll is for, and the rule that calls for it."""
+
+    purpose: str
+    rule: str
+
+
+class Cup:
+    """Rolls from one link, and keeps the record of it."""
+
+    def __init__(self, chain: Chain, link: bytes, rolls_before: int) -> None:
+        self.record = DiceRolled(link_index=chain.used + 1, link=link)
+        self._salt = chain.salt
+        self._rolls_before = rolls_before
+
+    def roll(self, sides: int, why: Why, seat: int = 0) -> Roll:
+        number = self._rolls_before + len(self.record.rolls) + 1
+        roll = Roll(number=number, sides=sides, seat=seat, purpose=why.purpose, rule=why.rule)
+        roll.face = self._face(roll)
+        self.record.rolls.append(roll)
+        return roll
+
+    def pick(self, items: Sequence[T], count: int, why: Why, seats: Callable[[T], Iterable[int]]) -> list[T]:
+        """Draws items one at a time, each by a die with a side for every item left (G-2).
+
+        `seats` says whom an item stands for. Only a scenario's scripted order needs it.
+        """
+        left = list(items)
+        return [left.pop(self.roll(len(left), why).face - 1 if len(left) > 1 else 0) for _ in range(count)]
+
+    def _face(self, roll: Roll) -> int:
+        return scheme.face(self.record.link, self._salt, roll.number, roll.sides)
+
+
+class Dice(Protocol):
+    """Where chains come from: a key in play, the record in an audit, a script in a scenario."""
+
+    def new_chain(self) -> ChainCommitted: ...
+
+    def cup(self, chain: Chain, rolls_before: int) -> Cup:
+        """A cup for the chain's next link."""

@@ -1,0 +1,40 @@
+"""Live dice, grown from the installation's secret key."""
+
+import hmac
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from rollkeeper.dice import scheme
+from rollkeeper.dice.cup import Cup
+from rollkeeper.dice.state import Chain
+from rollkeeper.v1.dice_pb2 import ChainCommitted
+
+
+def key_id(key: bytes) -> str:
+    return hmac.digest(key, b"rollkeeper key id", "sha256")[:8].hex()
+
+
+@dataclass(frozen=True, slots=True)
+class KeyedDice:
+    key: bytes = field(repr=False)
+    stream: str
+    random_bytes: Callable[[int], bytes]
+    length: int = 256
+
+    def new_chain(self) -> ChainCommitted:
+        chain_id = self.random_bytes(16)
+        return ChainCommitted(
+            scheme=scheme.SCHEME,
+            key_id=key_id(self.key),
+            chain_id=chain_id,
+            length=self.length,
+            commitment=scheme.walk(self._seed(chain_id), self.length),
+        )
+
+    def cup(self, chain: Chain, rolls_before: int) -> Cup:
+        if chain.key_id != key_id(self.key):
+            raise ValueError(f"this chain grew from key {chain.key_id}, not {key_id(self.key)}")
+        return Cup(chain, scheme.walk(self._seed(chain.id), chain.length - chain.used - 1), rolls_before)
+
+    def _seed(self, chain_id: bytes) -> bytes:
+        return hmac.digest(self.key, b"rollkeeper chain " + chain_id + self.stream.encode(), "sha256")

@@ -1,0 +1,40 @@
+"""Where a stream stands in its dice chains."""
+
+from dataclasses import dataclass, replace
+
+from rollkeeper.v1.dice_pb2 import ChainCommitted, DiceRolled, SaltFixed
+
+
+@dataclass(frozen=True, slots=True)
+class Chain:
+    id: bytes
+    key_id: str
+    length: int
+    commitment: bytes
+    salt: bytes = b""
+    used: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class DiceState:
+    current: Chain | None = None
+    # Committed, and still gathering luck.
+    upcoming: Chain | None = None
+    luck: tuple[bytes, ...] = ()
+    rolls: int = 0
+
+    def with_luck(self, digest: bytes) -> "DiceState":
+        return replace(self, luck=(*self.luck, digest)) if digest else self
+
+
+def evolve_dice(state: DiceState, event: ChainCommitted | SaltFixed | DiceRolled) -> DiceState:
+    match event:
+        case ChainCommitted():
+            chain = Chain(event.chain_id, event.key_id, event.length, event.commitment)
+            return replace(state, upcoming=chain, luck=())
+        case SaltFixed() if state.upcoming:
+            return DiceState(current=replace(state.upcoming, salt=event.salt), rolls=state.rolls)
+        case DiceRolled() if state.current:
+            current = replace(state.current, used=event.link_index)
+            return replace(state, current=current, rolls=state.rolls + len(event.rolls))
+    raise ValueError(f"{type(event).__name__} comes before its chain")

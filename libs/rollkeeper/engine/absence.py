@@ -1,0 +1,44 @@
+"""Leaving, modkills and substitutes (G-11, G-12)."""
+
+from rollkeeper.engine.closing import close_if_all_in, remove
+from rollkeeper.engine.guards import (
+    require_host,
+    require_in_play,
+    require_own_live_seat,
+    require_playing,
+    require_this_game,
+)
+from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine.step import Step
+from rollkeeper.engine.table import S, Stage
+from rollkeeper.v1 import table_pb2 as pb
+
+
+def leave(step: Step[S], sent: pb.TableCommand) -> None:
+    require_this_game(step.table, sent)
+    _take_out(step, require_own_live_seat(step.game, step.table, sent.actor), pb.Modkilled.CAUSE_LEFT)
+
+
+def modkill(step: Step[S], sent: pb.TableCommand) -> None:
+    require_host(step.table, sent, "modkill")
+    require_in_play(step.table, sent.modkill.seat, step.game.out(step.table))
+    _take_out(step, sent.modkill.seat, pb.Modkilled.CAUSE_HOST)
+
+
+def substitute(step: Step[S], sent: pb.TableCommand) -> None:
+    table, seat, person = step.table, sent.substitute.seat, sent.substitute.person
+    require_host(table, sent, "seat a substitute")
+    require_playing(table)
+    require_in_play(table, seat, step.game.out(table))
+    if table.seat_of(person.id) or any(person.id in table.seat(n).former for n in table.numbers if n != seat):
+        raise Refusal("already_seated", "The substitute has already had a seat in this game.", rule="G-12")
+    if person.id == table.host.person and person.id not in table.seat(seat).former:
+        raise Refusal("host_substitute", "The host would see that seat's secrets. Pick another.", rule="G-12")
+    step.announce(pb.Substituted(seat=seat, person=person))
+
+
+def _take_out(step: Step[S], seat: int, cause: pb.Modkilled.Cause.ValueType) -> None:
+    if step.table.stage is Stage.SIGN_UP:
+        step.announce(pb.Unseated(seat=seat))
+    elif remove(step, [seat], cause):
+        close_if_all_in(step)

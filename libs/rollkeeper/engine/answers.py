@@ -1,0 +1,42 @@
+"""What the sender of a command is told (G-5, G-6)."""
+
+from rollkeeper.engine.events import unpack
+from rollkeeper.engine.game import AnyGame, AnyTable
+from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine.view import bind, may_act
+from rollkeeper.messages import Words, joined, players, spans
+from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, Reply
+from rollkeeper.v1.message_pb2 import Message
+from rollkeeper.v1.table_pb2 import TableCommand
+
+
+def accepted(game: AnyGame, before: AnyTable, command: TableCommand) -> Reply:
+    """Most commands need no words here, because the room is told of them."""
+    words: Words = ()
+    match command.WhichOneof("action"):
+        case "order":
+            words = game.acknowledge(before, command.order.seat, unpack(command.order.body))
+        case "tell_team":
+            seat = command.tell_team.seat
+            words = ["Sent to ", players(set(game.team(before, seat)) - {seat}), "."]
+        case "join":
+            words = f"You have joined {game.title} ({before.code}). Your prompts will come here, in private."
+    message = bind(Message(spans=spans(words)), before)
+    return Reply(status=STATUS_ACCEPTED, message=message, private=bool(words), game=before.code)
+
+
+def refused(table: AnyTable, refusal: Refusal) -> Reply:
+    reply = refusal.reply()
+    reply.game = table.code
+    bind(reply.message, table)
+    return reply
+
+
+def order_refused(game: AnyGame, table: AnyTable, seat: int, refusal: Refusal) -> Reply:
+    """Adds what still stands, which makes it a secret."""
+    reply = refused(table, refusal)
+    reply.private = True
+    if may_act(game, table, seat) and (given := game.given(table, seat)):
+        reply.message.spans.extend(spans([" Your order is still: ", joined(map(game.spell, given), "; "), "."]))
+        bind(reply.message, table)
+    return reply

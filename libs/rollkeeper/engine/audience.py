@@ -1,0 +1,26 @@
+"""Who may see what."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Final
+
+SPECTATOR: Final = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Audience:
+    everyone: bool = False
+    seats: frozenset[int] = frozenset()
+
+
+EVERYONE: Final = Audience(everyone=True)
+NOBODY: Final = Audience()
+
+
+def only(seats: Iterable[int]) -> Audience:
+    return Audience(seats=frozenset(seats))
+
+
+def may_see(viewer: int, audience: Audience, *, game_over: bool = False) -> bool:
+    """The one filter for feeds, replays and bundles. A host without a seat is a spectator (G-12)."""
+    return game_over or audience.everyone or viewer in audience.seats

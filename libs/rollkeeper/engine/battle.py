@@ -1,0 +1,50 @@
+"""Roll battles (G-3, G-4)."""
+
+from collections.abc import Iterable, Sequence
+
+from rollkeeper.dice.cup import Why
+from rollkeeper.engine.step import Step
+from rollkeeper.engine.table import S
+from rollkeeper.messages import Words, die, joined
+from rollkeeper.v1.dice_pb2 import Roll
+from rollkeeper.v1.table_pb2 import BattleFought
+
+
+def roll_battle(
+    step: Step[S],
+    attackers: Sequence[int],
+    defenders: Sequence[int],
+    why: Why,
+    *,
+    attacker_immunity: bool = False,
+) -> BattleFought:
+    battle = BattleFought(purpose=why.purpose, rule=why.rule, attackers=attackers, defenders=defenders)
+    lead = 0
+    while lead == 0:
+        attack = [step.roll(100, why, seat) for seat in attackers]
+        defence = [step.roll(100, why, seat) for seat in defenders]
+        battle.bouts.add(attack=attack, defence=defence)
+        lead = max(roll.face for roll in attack) - max(roll.face for roll in defence)
+    battle.attackers_won = lead > 0
+    battle.harmed.extend(defenders if lead > 0 else () if attacker_immunity else attackers)
+    step.announce(battle)
+    return battle
+
+
+def rolls_in(battle: BattleFought) -> list[Roll]:
+    return [roll for bout in battle.bouts for roll in (*bout.attack, *bout.defence)]
+
+
+def tell_dice(battle: BattleFought) -> Words:
+    """`70 against 70, a tie; then 91 against 29, 87`."""
+    bouts = (
+        [joined(map(die, bout.attack), ", "), " against ", joined(map(die, bout.defence), ", ")]
+        for bout in battle.bouts
+    )
+    return joined(bouts, ", a tie; then ")
+
+
+def cite(rolls: Iterable[Roll]) -> str:
+    """`(rolls 12–15)`, for rolls that are consecutive."""
+    first, *rest = (roll.number for roll in rolls)
+    return f"(rolls {first}–{rest[-1]})" if rest else f"(roll {first})"

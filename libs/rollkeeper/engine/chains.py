@@ -1,0 +1,30 @@
+"""Bringing dice chains into use, and committing the next before one runs out."""
+
+from typing import Final
+
+from rollkeeper.dice.scheme import salt_of
+from rollkeeper.engine.step import Step
+from rollkeeper.engine.table import S, Table
+from rollkeeper.v1.dice_pb2 import SaltFixed
+
+MOST_LUCK: Final = 1024
+
+
+def fix_salt(step: Step[S]) -> None:
+    luck = step.table.dice.luck
+    step.announce(SaltFixed(luck=luck, salt=salt_of(luck)))
+
+
+def wants_luck(table: Table[S]) -> bool:
+    return table.dice.upcoming is not None and len(table.dice.luck) < MOST_LUCK
+
+
+def renew(step: Step[S]) -> None:
+    chain = step.table.dice.current
+    if chain is None or step.table.over or not step.rolled:
+        return
+    # The last eighth of a chain gives the players time to salt the next.
+    if step.table.dice.upcoming is None and chain.length - chain.used <= max(1, chain.length // 8):
+        step.announce(step.dice.new_chain())
+    if chain.used == chain.length:
+        fix_salt(step)

@@ -1,0 +1,83 @@
+"""Turning a command into events, or a refusal."""
+
+from collections.abc import Callable
+from typing import Any, Generic, NamedTuple
+
+from rollkeeper.dice.cup import Dice
+from rollkeeper.engine import absence, chains, clock, orders, signup
+from rollkeeper.engine.events import Event
+from rollkeeper.engine.game import Game
+from rollkeeper.engine.guards import require_host, require_live
+from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine.step import Step
+from rollkeeper.engine.table import S, Table
+from rollkeeper.v1 import table_pb2 as pb
+
+
+class Ruling(NamedTuple, Generic[S]):
+    # The command first, then what it caused.
+    events: list[Event]
+    table: Table[S]
+
+
+def decide(game: Game[S], table: Table[S], command: pb.TableCommand, dice: Dice, now: int) -> Ruling[S]:
+    """Raises a Refusal if the command is not accepted."""
+    action = command.WhichOneof("action")
+    if action is None:
+        raise Refusal("malformed", "That command asks for nothing that I know.")
+    if action != "open":
+        require_live(table, despite_quarantine=action == "abort")
+    step = Step(game, table, dice, max(now, table.now))
+    try:
+        if action in _SECRET:
+            _SECRET[action](step, command)
+        else:
+            step.announce(command)
+            _PUBLIC[action](step, command)
+    except Refusal as refusal:
+        if step.rolled:
+            raise RuntimeError("a refusal must not depend on the dice") from refusal
+        raise
+    step.reveal_dice()
+    chains.renew(step)
+    return Ruling(step.events, step.table)
+
+
+def _open(step: Step[S], command: pb.TableCommand) -> None:
+    if step.table.dice.upcoming or step.table.dice.current:
+        raise Refusal("already_open", "This game is already open.")
+    step.announce(step.dice.new_chain())
+
+
+def _abort(step: Step[S], command: pb.TableCommand) -> None:
+    require_host(step.table, command, "abort it")
+    step.announce(pb.Ended(aborted=True))
+
+
+def _quarantine(step: Step[S], command: pb.TableCommand) -> None:
+    step.announce(pb.Quarantined())
+
+
+_Handler = Callable[[Step[Any], pb.TableCommand], None]
+
+# These record the command themselves, once they know who may see it.
+_SECRET: dict[str, _Handler] = {"order": orders.give_order, "tell_team": orders.tell_team}
+
+_PUBLIC: dict[str, _Handler] = {
+    "open": _open,
+    "join": signup.join,
+    "add_bots": signup.add_bots,
+    "start": signup.start,
+    "autostart": signup.autostart,
+    "leave": absence.leave,
+    "modkill": absence.modkill,
+    "substitute": absence.substitute,
+    "extend": clock.extend,
+    "close": clock.close,
+    "pause": clock.pause,
+    "resume": clock.resume,
+    "remind": clock.remind,
+    "expire": clock.expire,
+    "abort": _abort,
+    "quarantine": _quarantine,
+}

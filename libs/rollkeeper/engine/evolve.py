@@ -1,0 +1,126 @@
+"""Folding events into a table."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from google.protobuf.message import Message as Proto
+
+from rollkeeper.dice.state import evolve_dice
+from rollkeeper.durations import SECOND
+from rollkeeper.engine.events import Event, unpack
+from rollkeeper.engine.game import Game
+from rollkeeper.engine.options import values_of
+from rollkeeper.engine.table import Member, Phase, S, Seat, Stage, Table
+from rollkeeper.v1 import dice_pb2
+from rollkeeper.v1 import table_pb2 as pb
+
+
+def fold(game: Game[S], table: Table[S], events: Iterable[Event]) -> Table[S]:
+    for event in events:
+        table = evolve(game, table, event)
+    return table
+
+
+def evolve(game: Game[S], table: Table[S], event: Event) -> Table[S]:
+    body = event.body
+    if isinstance(body, pb.TableCommand):
+        return _after_command(game, table, body, event.at)
+    table = _after_seating(_after_clock(table, body), body)
+    if isinstance(body, dice_pb2.ChainCommitted | dice_pb2.SaltFixed | dice_pb2.DiceRolled):
+        return replace(table, dice=evolve_dice(table.dice, body))
+    play = game.evolve(table, body)
+    return table if play is table.play else replace(table, play=play)
+
+
+def slot_of(game: Game[S], seat: int, order: Proto) -> str:
+    form = game.form_of(order)
+    return f"{seat} {form.slot if form else ''}"
+
+
+def _after_command(game: Game[S], table: Table[S], command: pb.TableCommand, now: int) -> Table[S]:
+    """Opening a table and giving an order are their own record. Other commands act through later events."""
+    if command.HasField("order"):
+        seat, order = command.order.seat, unpack(command.order.body)
+        sent_at = {**table.phase.sent_at, slot_of(game, seat, order): command.sent_at_us}
+        return replace(
+            table,
+            now=now,
+            play=game.take_order(table, seat, order),
+            phase=replace(table.phase, sent_at=sent_at),
+            dice=table.dice.with_luck(command.order.luck),
+        )
+    if command.HasField("open"):
+        opening = command.open
+        return replace(
+            table,
+            now=now,
+            code=opening.code,
+            game=opening.game,
+            rules_version=opening.rules_version,
+            options=values_of(opening.options),
+            community=opening.community,
+            room=opening.room,
+            host=_member(opening.host),
+            opened_at=command.sent_at_us,
+            stage=Stage.SIGN_UP,
+            phase=Phase(opened_at=command.sent_at_us),
+        )
+    return replace(table, now=now)
+
+
+def _after_clock(table: Table[S], body: Proto) -> Table[S]:
+    match body:
+        case pb.Started():
+            return replace(table, stage=Stage.PLAYING)
+        case pb.PhaseOpened():
+            phase = Phase(body.number, body.name, body.round, opened_at=table.now)
+            paused_at = None if table.paused_at is None else table.now
+            return replace(table, phase=_due(phase, body.due_at_us, table.now), paused_at=paused_at)
+        case pb.DeadlineMoved():
+            reopened = table.phase.reopened or body.cause == body.CAUSE_OUTAGE
+            phase = _due(replace(table.phase, reopened=reopened), body.due_at_us, table.now)
+            return replace(table, phase=phase, paused_at=None if body.cause == body.CAUSE_RESUMED else table.paused_at)
+        case pb.Paused():
+            return replace(table, paused_at=table.now)
+        case pb.Reminded():
+            return replace(table, phase=replace(table.phase, remind_at=None))
+        case pb.Quarantined():
+            return replace(table, quarantined=True)
+        case pb.Ended():
+            stage = Stage.ABORTED if body.aborted else Stage.FINISHED
+            return replace(table, stage=stage, winners=tuple(body.winners), paused_at=None)
+    return table
+
+
+def _due(phase: Phase, due_at: int, now: int) -> Phase:
+    """Sets the deadline, and a reminder before it: 30 s for rounds of minutes, 4 hours for two days."""
+    left = due_at - now
+    notice = max(min(left // 4, 30 * SECOND), left // 12)
+    reminded = phase.number > 0 and notice >= SECOND
+    return replace(phase, due_at=due_at or None, remind_at=due_at - notice if reminded else None)
+
+
+def _after_seating(table: Table[S], body: Proto) -> Table[S]:
+    seats = enumerate(table.seats, 1)
+    match body:
+        case pb.Seated():
+            dice = table.dice.with_luck(body.luck)
+            return replace(table, seats=(*table.seats, Seat(_member(body.person))), dice=dice)
+        case pb.Unseated():
+            changed = [seat for n, seat in seats if n != body.seat]
+        case pb.Modkilled():
+            changed = [replace(seat, modkilled=True) if n in body.seats else seat for n, seat in seats]
+        case pb.Substituted():
+            old = table.seat(body.seat)
+            new = Seat(_member(body.person), former=(*old.former, old.member.person))
+            changed = [new if n == body.seat else seat for n, seat in seats]
+        case pb.MissesCounted():
+            step = 0 if body.excused else 1
+            changed = [replace(seat, misses=seat.misses + step if n in body.seats else 0) for n, seat in seats]
+        case _:
+            return table
+    return replace(table, seats=tuple(changed))
+
+
+def _member(person: pb.Person) -> Member:
+    return Member(person.id, person.name_id, person.adapter, person.bot)

@@ -1,0 +1,76 @@
+"""The checks that many commands share."""
+
+from rollkeeper.engine.audience import SPECTATOR
+from rollkeeper.engine.game import Game
+from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine.table import Member, S, Stage, Table
+from rollkeeper.messages import Words, command, player
+from rollkeeper.v1.message_pb2 import Player, Span
+from rollkeeper.v1.table_pb2 import TableCommand
+
+
+def named(member: Member) -> Span:
+    """Someone by name rather than by seat: the host, or a player whose seat has changed hands."""
+    return Span(player=Player(name_id=member.name_id))
+
+
+def require_live(table: Table[S], *, despite_quarantine: bool = False) -> None:
+    if table.stage is Stage.UNOPENED:
+        raise Refusal("no_game", "That game has not opened.")
+    if table.over:
+        raise Refusal("game_over", f"Game {table.code} is over. ", command("host GAME"), " opens another.")
+    if table.quarantined and not despite_quarantine:
+        cure: Words = ["The host can ", command("abort"), " it."]
+        raise Refusal("quarantined", f"Game {table.code} is stopped because its rules keep failing. ", cure)
+
+
+def require_host(table: Table[S], sent: TableCommand, to: str) -> None:
+    if sent.actor != table.host.person:
+        raise Refusal("not_host", "Only this game's host, ", named(table.host), f", can {to}.", rule="G-12")
+    require_this_game(table, sent)
+
+
+def require_this_game(table: Table[S], sent: TableCommand) -> None:
+    """A delayed command was meant for the room's previous game."""
+    if sent.sent_at_us < table.opened_at:
+        raise Refusal("late", "That was sent before this game opened, so it does not count.", rule="G-8")
+
+
+def require_sign_up(table: Table[S]) -> None:
+    if table.stage is not Stage.SIGN_UP:
+        raise Refusal("already_started", "This game has already started.")
+
+
+def require_playing(table: Table[S]) -> None:
+    if table.stage is not Stage.PLAYING:
+        raise Refusal("not_started", "The game has not started. The host begins it with ", command("start"), ".")
+
+
+def require_this_phase(table: Table[S], sent: TableCommand) -> None:
+    require_playing(table)
+    phase = table.phase
+    if sent.phase != phase.number if sent.phase else sent.sent_at_us < phase.opened_at:
+        raise Refusal("late", "That was sent in a phase that has closed, so it does not count.", rule="G-8")
+
+
+def require_seat(table: Table[S], person: str) -> int:
+    seat = table.seat_of(person)
+    if seat == SPECTATOR:
+        cure: Words = [" Say ", command("join"), " to take one."] if table.stage is Stage.SIGN_UP else []
+        raise Refusal("not_seated", "You have no seat in this game.", cure)
+    return seat
+
+
+def require_own_live_seat(game: Game[S], table: Table[S], person: str) -> int:
+    seat = require_seat(table, person)
+    if seat in game.out(table):
+        raise Refusal("out", "You are out of this game.", rule="G-11")
+    return seat
+
+
+def require_in_play(table: Table[S], seat: int, out: frozenset[int]) -> None:
+    """For a seat that a command names."""
+    if seat not in table.numbers:
+        raise Refusal("unknown_name", f"There is no seat {seat} in this game.", rule="G-13")
+    if seat in out:
+        raise Refusal("target_out", player(seat), " is already out.", rule="G-11")

@@ -1,0 +1,45 @@
+"""Giving each seat a label that cannot be mistaken for another's (G-13)."""
+
+import unicodedata
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from itertools import chain, count
+from typing import Final
+
+from rollkeeper.engine.names import SEAT_NUMBER, fold
+from rollkeeper.messages import tidy
+
+LONGEST_NAME: Final = 32
+_ALIKE_IN_ASCII = str.maketrans("I1|0", "lllo")
+_BLANK_LETTERS = "\u115f\u1160\u2800\u3164\uffa0"
+
+
+def label_for(name: str, taken: Iterable[str]) -> str:
+    """The name itself or, if it reads or looks like one that is taken, `Name (2)`."""
+    name = tidy(name)[:LONGEST_NAME].strip()
+    if all(char in _BLANK_LETTERS or unicodedata.category(char)[0] in "CMZ" for char in name):
+        name = "Player"
+    elif SEAT_NUMBER.fullmatch(name):
+        name = f"Player {name[1:]}"
+    used = {shape for label in taken for shape in _shapes(label)}
+    labels = chain([name], (f"{name} ({n})" for n in count(2)))
+    return next(label for label in labels if used.isdisjoint(_shapes(label)))
+
+
+@lru_cache(maxsize=4096)
+def _shapes(label: str) -> tuple[tuple[str, str], ...]:
+    latin = "".join(map(_latin_twin, unicodedata.normalize("NFKD", label)))
+    return ("typed", fold(label)), ("seen", fold(latin.translate(_ALIKE_IN_ASCII)).replace("rn", "m"))
+
+
+@cache
+def _latin_twin(char: str) -> str:
+    if char.isascii():
+        return char
+    if char in _BLANK_LETTERS:
+        return ""
+    # Imported late: it loads Unicode's whole table of look-alikes.
+    from confusable_homoglyphs.confusables import confusables_data
+
+    twins: list[str] = [twin["c"] for twin in confusables_data.get(char, ())]
+    return next((twin for twin in twins if twin.isascii()), char)

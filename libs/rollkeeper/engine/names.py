@@ -1,0 +1,109 @@
+"""Finding the seats that a player's words name (G-13)."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+
+from rollkeeper.engine.refusal import Refusal
+from rollkeeper.messages import command, counted, players, quote
+
+SEAT_NUMBER = re.compile(r"#([0-9]{1,6})")
+_WORD = re.compile(r"[^\s,]+")
+_CONJUNCTIONS = ("and", "&")
+_MOST_WORDS_IN_A_NAME = 20
+# Accented letters that Unicode does not split into a letter and a mark.
+_STROKED = str.maketrans("øłđħŧ\u0131", "oldhti")
+
+
+@lru_cache(maxsize=16384)
+def fold(name: str) -> str:
+    """What is compared: letters and digits alone or, if there are none, the name as typed."""
+    return _letters(name) or name.strip()
+
+
+def _letters(text: str) -> str:
+    bare = unicodedata.normalize("NFKD", text).casefold().translate(_STROKED)
+    return "".join(char for char in bare if char.isalnum())
+
+
+class Names:
+    """The labels of a table's seats, in order."""
+
+    def __init__(self, labels: Sequence[str]) -> None:
+        self._labels = labels
+        self._folded = [fold(label) for label in labels]
+
+    def find(self, typed: str) -> int:
+        """The one seat that the words name."""
+        typed = typed.strip()
+        if len(found := self._matches(typed)) == 1:
+            return found[0]
+        if not found and len(self._read_list(typed, exact=True) or ()) > 1:
+            raise Refusal("surplus_argument", "Name one player, not several.", rule="G-13")
+        raise self._unclear(typed)
+
+    def find_all(self, typed: str) -> list[int]:
+        """The seats in a list, such as `Ana, Gui Shark and #3`."""
+        # Whole names first, so that `Ana Bo` is two players even with an Anabolic at the table.
+        return self._read_list(typed, exact=True) or self._read_list(typed, exact=False) or []
+
+    def _read_list(self, typed: str, *, exact: bool) -> list[int] | None:
+        words = list(_WORD.finditer(typed))
+        seats: list[int] = []
+        at = 0
+        while at < len(words):
+            word = words[at]
+            seat, length = self._longest_name(typed, words[at : at + _MOST_WORDS_IN_A_NAME], exact)
+            joins = word[0].casefold() in _CONJUNCTIONS and typed[word.end() : word.end() + 1] == " "
+            if seats and joins and length < 2:
+                at += 1
+            elif length:
+                seats.append(seat)
+                at += length
+            elif exact:
+                return None
+            else:
+                raise self._unclear(word[0])
+        return seats
+
+    def _longest_name(self, typed: str, words: Sequence[re.Match[str]], exact: bool) -> tuple[int, int]:
+        """The seat named at the start of the words, and how many of them it takes."""
+        best = (0, 0)
+        for length, word in enumerate(words, 1):
+            stretch = typed[words[0].start() : word.end()]
+            found = self._matches(stretch, exact=exact)
+            if len(found) == 1 and (length == 1 or self._holds_together(stretch, found[0])):
+                best = (found[0], length)
+        return best
+
+    def _holds_together(self, stretch: str, seat: int) -> bool:
+        """Folding hides commas and names like `???`, which part a list unless the label has them too."""
+        label = self._labels[seat - 1]
+        ends = stretch.replace(",", " ").split()
+        parted = "," in stretch or not _letters(ends[0]) or not _letters(ends[-1])
+        return not parted or stretch.casefold().split() == label.casefold().split()
+
+    def _matches(self, typed: str, *, exact: bool = False) -> list[int]:
+        if number := SEAT_NUMBER.fullmatch(typed):
+            return [int(number[1])] if 1 <= int(number[1]) <= len(self._labels) else []
+        if any(SEAT_NUMBER.fullmatch(word) for word in _WORD.findall(typed)):
+            return [n for n, label in enumerate(self._labels, 1) if label.casefold() == typed.casefold()]
+        keys = {fold(typed), fold(typed.removeprefix("@"))} - {""}
+        equal = [n for n, name in enumerate(self._folded, 1) if name in keys]
+        if equal or exact:
+            return equal
+        return [n for n, name in enumerate(self._folded, 1) if name.startswith(tuple(keys))]
+
+    def _unclear(self, typed: str) -> Refusal:
+        if found := self._matches(typed):
+            return Refusal("ambiguous_name", quote(typed), " could be ", players(found, "or"), ".", rule="G-13")
+        if SEAT_NUMBER.fullmatch(typed):
+            cause = [
+                "There is no seat ",
+                quote(typed),
+                f": this game has {counted(len(self._labels), 'seat')}. ",
+            ]
+        else:
+            cause = ["Nobody in this game is called ", quote(typed), ". "]
+        return Refusal("unknown_name", cause, command("pl"), " lists the players.", rule="G-13")

@@ -1,0 +1,110 @@
+"""Turning one command's events into messages for the room and for each seat."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from rollkeeper.engine import wording
+from rollkeeper.engine.audience import SPECTATOR, may_see
+from rollkeeper.engine.events import Event
+from rollkeeper.engine.evolve import evolve
+from rollkeeper.engine.game import AnyGame, AnyTable
+from rollkeeper.engine.table import Stage
+from rollkeeper.engine.view import bind, buttons_for, may_act
+from rollkeeper.messages import Words, command, lines, spans
+from rollkeeper.v1 import table_pb2 as pb
+from rollkeeper.v1.message_pb2 import (
+    PRIORITY_NOTICE,
+    PRIORITY_PROMPT,
+    PRIORITY_RESULT,
+    Button,
+    Message,
+    Priority,
+)
+
+
+class Post(NamedTuple):
+    # A seat, or SPECTATOR for the room.
+    to: int
+    message: Message
+
+
+def narrate(
+    game: AnyGame, table: AnyTable, events: Sequence[Event], head: bytes = b"", *, game_over: bool = False
+) -> tuple[list[Post], AnyTable]:
+    """The posts for a command and its events, and the table after them.
+
+    `head` is the hash chain's head after the last event. With `game_over`, the room is told the secrets too.
+    """
+    rolls_before = table.dice.rolls
+    told: dict[int, list[Words]] = {}
+    for event in events:
+        before, table = table, evolve(game, table, event)
+        words = game.narrate(before, event.body) or wording.tell(game, before, table, event.body)
+        for viewer in _listeners(table, event, game_over) if words else ():
+            told.setdefault(viewer, []).append(words)
+
+    is_result = table.dice.rolls > rolls_before or _any(events, pb.PhaseClosed, pb.Ended)
+    if is_result and head:
+        told.setdefault(SPECTATOR, []).append(_seal(table, head, rolls_before))
+    posts = [
+        Post(viewer, Message(spans=spans(lines(words)), priority=_priority(viewer, is_result)))
+        for viewer, words in told.items()
+    ]
+    if table.stage is Stage.SIGN_UP and _opens(events[0]):
+        posts[0].message.buttons.append(Button(label=spans("join"), line="join", game=table.code))
+    if table.stage is Stage.PLAYING and not table.quarantined:
+        posts += _prompts(game, table, events)
+    return [Post(to, bind(message, table)) for to, message in posts if message.spans], table
+
+
+def _listeners(table: AnyTable, event: Event, game_over: bool) -> list[int]:
+    if may_see(SPECTATOR, event.audience, game_over=game_over):
+        return [SPECTATOR]
+    # The sender has had their answer already.
+    sender = table.seat_of(event.body.actor) if isinstance(event.body, pb.TableCommand) else SPECTATOR
+    return [seat for seat in table.numbers if seat != sender and may_see(seat, event.audience)]
+
+
+def _prompts(game: AnyGame, table: AnyTable, events: Sequence[Event]) -> Iterator[Post]:
+    asked: set[int] = set()
+    for event in events:
+        match event.body:
+            case pb.PhaseOpened(number=table.phase.number):
+                yield Post(SPECTATOR, _prompt(game, table, SPECTATOR))
+                asked.update(game.waiting_for(table))
+            # A prompt names the time left and expires with it, so a new deadline needs a new one.
+            case pb.Reminded() | pb.DeadlineMoved():
+                asked.update(game.waiting_for(table))
+            case pb.Substituted(seat=seat):
+                asked.add(seat)
+    for seat in sorted(asked):
+        if may_act(game, table, seat):
+            yield Post(seat, _prompt(game, table, seat))
+
+
+def _prompt(game: AnyGame, table: AnyTable, viewer: int) -> Message:
+    return Message(
+        spans=spans(game.prompt(table, viewer)),
+        buttons=buttons_for(game, table, viewer) if viewer != SPECTATOR else (),
+        priority=PRIORITY_PROMPT,
+        expires_at_us=table.due_at or 0,
+        key=f"{table.code} prompt",
+    )
+
+
+def _seal(table: AnyTable, head: bytes, rolls_before: int) -> Words:
+    rolled = table.dice.rolls > rolls_before
+    check: Words = [" Check any roll: ", command(f"proof {table.code}-{table.dice.rolls}"), "."] if rolled else ""
+    return ["The record's head is ", wording.short(head), ".", check]
+
+
+def _priority(viewer: int, is_result: bool) -> Priority.ValueType:
+    return PRIORITY_RESULT if is_result and viewer == SPECTATOR else PRIORITY_NOTICE
+
+
+def _any(events: Sequence[Event], *kinds: type) -> bool:
+    return any(isinstance(event.body, kinds) for event in events)
+
+
+def _opens(event: Event) -> bool:
+    return isinstance(event.body, pb.TableCommand) and event.body.HasField("open")

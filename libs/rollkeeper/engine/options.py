@@ -1,0 +1,89 @@
+"""A game's options: declaring them, reading them from a host, and pinning them in the log."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Final, Literal
+
+from rollkeeper.durations import read_seconds, show_seconds
+from rollkeeper.engine.refusal import Refusal
+from rollkeeper.messages import Words, code, listed, quote
+from rollkeeper.v1 import table_pb2
+
+LONGEST_WAIT: Final = 30 * 24 * 3600
+_FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+@dataclass(frozen=True)
+class Option:
+    name: str
+    kind: Literal["flag", "number", "seconds"]
+    default: int | bool
+    summary: str
+    allowed: range = range(1, LONGEST_WAIT + 1)
+    # What 0 is called, if it switches the option off.
+    zero: str = ""
+
+    def show(self, value: int | bool) -> str:
+        if self.kind == "flag":
+            return "true" if value else "false"
+        if value == 0 and self.zero:
+            return self.zero
+        return show_seconds(value) if self.kind == "seconds" else str(value)
+
+    def read(self, given: object) -> int | bool:
+        """Takes typed text, or a value from a file, where a plain number of seconds is allowed."""
+        value = self._parse(given.strip().lower()) if isinstance(given, str) else given
+        if self.kind == "flag" and isinstance(value, bool):
+            return value
+        if self.kind != "flag" and type(value) is int and (value in self.allowed or (self.zero and not value)):
+            return value
+        raise Refusal("bad_option", code(self.name), " takes ", self._takes(), ", not ", quote(str(given)), ".")
+
+    def _parse(self, text: str) -> int | bool | None:
+        if self.kind == "flag":
+            return _FLAGS.get(text)
+        if self.zero and text in (self.zero, "0"):
+            return 0
+        if self.kind == "seconds":
+            return read_seconds(text)
+        return int(text) if text.isascii() and text.isdigit() and len(text) < 10 else None
+
+    def _takes(self) -> Words:
+        if self.kind == "flag":
+            return "true or false"
+        what = "a time with its unit (90s, 2m, 1h, 2d)" if self.kind == "seconds" else "a number"
+        limits = f"from {self.show(self.allowed[0])} to {self.show(self.allowed[-1])}"
+        return f"{what} {limits}" + (f", or {self.zero}" if self.zero else "")
+
+
+EARLY: Final = Option("early", "flag", True, "close a phase as soon as nobody is awaited")
+
+
+def idle_limit(default: int = 2) -> Option:
+    return Option("idle_limit", "number", default, "missed rounds before a modkill", range(1, 101), "never")
+
+
+def pin(options: Sequence[Option], given: Iterable[tuple[str, object]]) -> list[table_pb2.Option]:
+    """Every option's value, so that a later change of default leaves the game alone."""
+    known = {option.name: option for option in options}
+    values = {option.name: option.default for option in options}
+    for typed, value in given:
+        option = known.get(typed.lower().replace("-", "_"))
+        if option is None:
+            names = listed([code(name) for name in known])
+            raise Refusal("bad_option", "There is no option ", quote(typed), ". This game has ", names, ".")
+        values[option.name] = option.read(value)
+    return stored(values)
+
+
+def stored(values: Mapping[str, int | bool]) -> list[table_pb2.Option]:
+    return [
+        table_pb2.Option(name=name, flag=value)
+        if isinstance(value, bool)
+        else table_pb2.Option(name=name, number=value)
+        for name, value in values.items()
+    ]
+
+
+def values_of(options: Iterable[table_pb2.Option]) -> dict[str, int | bool]:
+    return {option.name: option.flag if option.HasField("flag") else option.number for option in options}

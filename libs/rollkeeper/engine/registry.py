@@ -1,0 +1,36 @@
+"""The games that are installed."""
+
+import logging
+from collections.abc import Mapping
+from functools import cache
+from importlib.metadata import entry_points
+
+from rollkeeper.engine.game import AnyGame
+from rollkeeper.engine.names import fold
+from rollkeeper.engine.refusal import Refusal
+from rollkeeper.messages import code, listed, quote
+
+
+@cache
+def games() -> Mapping[str, AnyGame]:
+    found = {}
+    for entry in entry_points(group="rollkeeper.games"):
+        try:
+            game = entry.load()
+            found[game.id] = game
+        except Exception:
+            # One broken package must not stop every other game.
+            logging.getLogger(__name__).exception("the game %s could not be loaded", entry.name)
+    return dict(sorted(found.items()))
+
+
+def game_named(typed: str) -> AnyGame | None:
+    """By id or title, in any case."""
+    return next((g for g in games().values() if fold(typed) in (fold(g.id), fold(g.title))), None)
+
+
+def require_game(typed: str) -> AnyGame:
+    if game := game_named(typed):
+        return game
+    known = listed([code(game_id) for game_id in games()], "or")
+    raise Refusal("unknown_game", "There is no game called ", quote(typed), ". Try ", known, ".")

@@ -1,0 +1,76 @@
+"""One command's ruling, while it is being worked out."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Generic, TypeVar
+
+from google.protobuf.message import Message as Proto
+
+from rollkeeper.dice.cup import Cup, Dice, Why
+from rollkeeper.durations import SECOND
+from rollkeeper.engine.audience import EVERYONE, NOBODY, Audience
+from rollkeeper.engine.events import Event
+from rollkeeper.engine.evolve import evolve
+from rollkeeper.engine.game import Game
+from rollkeeper.engine.table import S, Table
+from rollkeeper.v1 import table_pb2 as pb
+from rollkeeper.v1.dice_pb2 import Roll
+
+T = TypeVar("T")
+
+
+class Step(Generic[S]):
+    """Collects events, folding each into `table` at once, so that rules read in the order of play."""
+
+    def __init__(self, game: Game[S], table: Table[S], dice: Dice, now: int) -> None:
+        self.game = game
+        self.table = table
+        self.dice = dice
+        self.now = now
+        self.events: list[Event] = []
+        self._cup: Cup | None = None
+        self._first_roll_at = 0
+
+    def record(self, body: Proto, to: Audience = NOBODY) -> None:
+        event = Event(body, to, self.now)
+        self.events.append(event)
+        self.table = evolve(self.game, self.table, event)
+
+    def announce(self, body: Proto) -> None:
+        self.record(body, EVERYONE)
+
+    def open_phase(self, name: str, *, round_number: int, seconds: int) -> None:
+        number, due_at = self.table.phase.number + 1, self.now + seconds * SECOND
+        self.announce(pb.PhaseOpened(number=number, name=name, round=round_number, due_at_us=due_at))
+
+    def end(self, winners: Iterable[int]) -> None:
+        self.announce(pb.Ended(winners=sorted(winners)))
+
+    def roll(self, sides: int, why: Why, seat: int = 0) -> Roll:
+        """One die, rolled by a seat or by the table. Every roll is public at once."""
+        return self._shaken().roll(sides, why, seat)
+
+    def pick(self, items: Sequence[T], count: int, why: Why, seats: Callable[[T], Iterable[int]]) -> list[T]:
+        """`count` of the items, in random order. `seats` says whom an item stands for."""
+        return self._shaken().pick(items, count, why, seats) if len(items) > 1 else list(items[:count])
+
+    def shuffle(self, items: Sequence[T], why: Why, seats: Callable[[T], Iterable[int]]) -> list[T]:
+        return self.pick(items, len(items), why, seats)
+
+    @property
+    def rolled(self) -> bool:
+        return self._cup is not None
+
+    def reveal_dice(self) -> None:
+        """Logs the link and all its rolls, ahead of the first event that depends on them."""
+        if self._cup is not None:
+            self.announce(self._cup.record)
+            self.events.insert(self._first_roll_at, self.events.pop())
+
+    def _shaken(self) -> Cup:
+        if self._cup is None:
+            state = self.table.dice
+            if state.current is None:
+                raise RuntimeError("dice cannot be rolled before the start")
+            self._cup = self.dice.cup(state.current, state.rolls)
+            self._first_roll_at = len(self.events)
+        return self._cup

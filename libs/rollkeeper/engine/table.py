@@ -1,0 +1,98 @@
+"""The state of one game: what all games share, around the game's own."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Generic, TypeVar
+
+from rollkeeper.dice.state import DiceState
+from rollkeeper.engine.audience import SPECTATOR
+
+S = TypeVar("S")
+
+
+class Stage(StrEnum):
+    UNOPENED = "unopened"
+    SIGN_UP = "sign_up"
+    PLAYING = "playing"
+    FINISHED = "finished"
+    ABORTED = "aborted"
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    """Someone at the table, by opaque ids."""
+
+    person: str = ""
+    name_id: str = ""
+    adapter: str = ""
+    bot: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Seat:
+    member: Member
+    modkilled: bool = False
+    misses: int = 0
+    # Those who sat here before a substitution, and so know this seat's secrets.
+    former: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Phase:
+    """Sign-ups are phase 0, whose deadline is the autostart."""
+
+    number: int = 0
+    name: str = "sign-ups"
+    round: int = 0
+    opened_at: int = 0
+    due_at: int | None = None
+    remind_at: int | None = None
+    reopened: bool = False
+    # When each order that stands was sent, by seat and slot, so that a delayed one cannot replace it.
+    sent_at: Mapping[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Table(Generic[S]):
+    # The game's own state.
+    play: S
+    code: str = ""
+    game: str = ""
+    rules_version: int = 0
+    options: Mapping[str, int | bool] = field(default_factory=dict)
+    community: str = ""
+    room: str = ""
+    host: Member = Member()
+    opened_at: int = 0
+    stage: Stage = Stage.UNOPENED
+    seats: tuple[Seat, ...] = ()
+    phase: Phase = field(default_factory=Phase)
+    paused_at: int | None = None
+    quarantined: bool = False
+    winners: tuple[int, ...] = ()
+    dice: DiceState = field(default_factory=DiceState)
+    now: int = 0
+
+    @property
+    def numbers(self) -> range:
+        return range(1, len(self.seats) + 1)
+
+    @property
+    def modkilled(self) -> frozenset[int]:
+        return frozenset(number for number, seat in enumerate(self.seats, 1) if seat.modkilled)
+
+    @property
+    def over(self) -> bool:
+        return self.stage in (Stage.FINISHED, Stage.ABORTED)
+
+    @property
+    def due_at(self) -> int | None:
+        """The pending deadline, if a clock is running."""
+        return None if self.over or self.quarantined or self.paused_at is not None else self.phase.due_at
+
+    def seat(self, number: int) -> Seat:
+        return self.seats[number - 1]
+
+    def seat_of(self, person: str) -> int:
+        return next((n for n, seat in enumerate(self.seats, 1) if seat.member.person == person), SPECTATOR)

@@ -1,0 +1,86 @@
+"""A game as one viewer may see it. Queries, buttons and bots all get their knowledge here."""
+
+from typing import Final
+
+from google.protobuf.message import Message as Proto
+
+from rollkeeper.engine.audience import SPECTATOR
+from rollkeeper.engine.events import pack
+from rollkeeper.engine.game import AnyGame, AnyTable
+from rollkeeper.engine.options import stored
+from rollkeeper.engine.table import Stage
+from rollkeeper.messages import players_in, spans
+from rollkeeper.v1 import gateway_pb2
+from rollkeeper.v1.gateway_pb2 import GameView
+from rollkeeper.v1.message_pb2 import Button, Message, Player
+
+# The most that any platform shows on one message.
+MOST_BUTTONS: Final = 25
+
+
+def view_for(game: AnyGame, table: AnyTable, viewer: int) -> GameView:
+    out, awaited = game.out(table), game.waiting_for(table)
+    view = GameView(
+        code=table.code,
+        game=table.game,
+        stage=gateway_pb2.Stage.Value(f"STAGE_{table.stage.name}"),
+        host=Player(name_id=table.host.name_id),
+        options=stored(table.options),
+        round=table.phase.round,
+        phase=table.phase.number,
+        phase_name=table.phase.name,
+        due_at_us=table.due_at or 0,
+        paused=table.paused_at is not None,
+        quarantined=table.quarantined,
+        seat=viewer,
+    )
+    for number, seat in enumerate(table.seats, 1):
+        view.seats.add(
+            player=Player(seat=number, name_id=seat.member.name_id),
+            bot=seat.member.bot,
+            out=number in out,
+            modkilled=seat.modkilled,
+            awaited=number in awaited,
+            won=number in table.winners,
+        )
+    if table.phase.number and not table.quarantined:
+        view.detail.CopyFrom(pack(game.view(table, viewer)))
+    if may_act(game, table, viewer):
+        view.orders.extend(_choice(game, table, order) for order in game.given(table, viewer))
+        view.choices.extend(_choice(game, table, order) for order in game.choices(table, viewer))
+    return view
+
+
+def may_act(game: AnyGame, table: AnyTable, viewer: int) -> bool:
+    playing = table.stage is Stage.PLAYING and not table.quarantined
+    return playing and viewer != SPECTATOR and viewer not in game.out(table)
+
+
+def buttons_for(game: AnyGame, table: AnyTable, seat: int) -> list[Button]:
+    choices = game.choices(table, seat)
+    return [_button(game, table, order) for order in choices] if len(choices) <= MOST_BUTTONS else []
+
+
+def bind(message: Message, table: AnyTable) -> Message:
+    """Says who sits in each seat that the message names, since seats can change hands later."""
+    for player in players_in(message):
+        _bind(player, table)
+    return message
+
+
+def _bind(player: Player, table: AnyTable) -> None:
+    if not player.name_id and player.seat in table.numbers:
+        player.name_id = table.seat(player.seat).member.name_id
+
+
+def _choice(game: AnyGame, table: AnyTable, order: Proto) -> GameView.Choice:
+    return GameView.Choice(order=pack(order), button=_button(game, table, order))
+
+
+def _button(game: AnyGame, table: AnyTable, order: Proto) -> Button:
+    button = Button(label=spans(game.spell(order)), game=table.code, phase=table.phase.number)
+    for span in button.label:
+        if span.HasField("player"):
+            _bind(span.player, table)
+        button.line += span.text or f"#{span.player.seat}"
+    return button

@@ -1,0 +1,159 @@
+"""The engine's own words for the events that all games share."""
+
+from itertools import groupby
+from typing import Final
+
+from google.protobuf.message import Message as Proto
+
+from rollkeeper.durations import show_countdown
+from rollkeeper.engine.battle import cite, tell_dice
+from rollkeeper.engine.events import unpack
+from rollkeeper.engine.game import AnyGame, AnyTable
+from rollkeeper.engine.guards import named
+from rollkeeper.messages import Words, code, command, counted, lines, player, players, time_left
+from rollkeeper.v1 import dice_pb2
+from rollkeeper.v1 import table_pb2 as pb
+from rollkeeper.v1.message_pb2 import Span
+
+# Hex digits shown of a hash that is only to be compared: too many to forge, few enough to read.
+SHORT_HASH: Final = 16
+
+
+def short(digest: bytes) -> Span:
+    return code(digest.hex()[:SHORT_HASH])
+
+
+def within(table: AnyTable) -> Words:
+    """` within 2:00`, for a prompt."""
+    if table.due_at is not None:
+        return [" within ", time_left(table.due_at)]
+    return f" within {show_countdown((table.phase.due_at or 0) - (table.paused_at or 0))} of the game resuming"
+
+
+def are(seats: list[int], singular: str = "is", plural: str = "are") -> Words:
+    return [players(seats), f" {singular if len(seats) == 1 else plural}"]
+
+
+def tell(game: AnyGame, before: AnyTable, after: AnyTable, body: Proto) -> Words:
+    if isinstance(body, pb.TableCommand):
+        return _tell_command(game, after, body)
+    return (
+        _tell_seating(before, after, body)
+        or _tell_clock(game, after, body)
+        or _tell_dice(before, body)
+        or _tell_outcome(game, after, body)
+    )
+
+
+def _tell_command(game: AnyGame, table: AnyTable, sent: pb.TableCommand) -> Words:
+    match sent.WhichOneof("action"):
+        case "order":
+            return [player(sent.order.seat), " orders: ", game.spell(unpack(sent.order.body)), "."]
+        case "tell_team":
+            return [player(sent.tell_team.seat), " to the team: ", Span(text_id=sent.tell_team.text.id)]
+        case "open":
+            changed = [
+                f"{option.name}={option.show(table.options[option.name])}"
+                for option in game.options
+                if table.options.get(option.name, option.default) != option.default
+            ]
+            options = f", with {', '.join(changed)}" if changed else ""
+            return [
+                [named(table.host), f" is hosting {game.title} ({table.code}){options}. Say "],
+                [command("join"), " to play, with lucky words of your own if you like. "],
+                ["The host begins with ", command("start"), ".\n"],
+                ["Records are signed by ", short(sent.open.signer), "."] if sent.open.signer else "",
+            ]
+    return ()
+
+
+def _tell_seating(before: AnyTable, after: AnyTable, body: Proto) -> Words:
+    match body:
+        case pb.Seated():
+            luck: Words = [", adding luck ", short(body.luck)] if body.luck else ""
+            return [player(len(after.seats)), " joins", luck, f". {counted(len(after.seats), 'player')}."]
+        case pb.Unseated():
+            return [named(before.seat(body.seat).member), f" leaves. {counted(len(after.seats), 'player')}."]
+        case pb.Substituted():
+            return [player(body.seat), " takes over from ", named(before.seat(body.seat).member), ". (G-12)"]
+        case pb.Modkilled(cause=pb.Modkilled.CAUSE_LEFT):
+            return [players(body.seats), " leaves the game, and is out. (G-11)"]
+        case pb.Modkilled(cause=pb.Modkilled.CAUSE_IDLE):
+            rounds = counted(before.options["idle_limit"], "round")
+            return [are(list(body.seats)), f" modkilled for missing {rounds} in a row. (G-10)"]
+        case pb.Modkilled():
+            return ["The host modkills ", players(body.seats), ". (G-11)"]
+        case pb.MissesCounted() if body.seats:
+            excuse = ", which does not count because of an outage" if body.excused else ""
+            return [players(body.seats), f" missed the round{excuse}. (G-10)"]
+    return ()
+
+
+def _tell_clock(game: AnyGame, table: AnyTable, body: Proto) -> Words:
+    match body:
+        case pb.Started():
+            return [f"{game.title} ({table.code}) starts with ", players(table.numbers), "."]
+        case pb.PhaseClosed():
+            causes = {body.CAUSE_DEADLINE: "Time is up.", body.CAUSE_HOST: "The host closes the phase."}
+            return causes.get(body.cause, "All orders are in.")
+        case pb.Paused():
+            return "The host pauses the game. The clock has stopped; orders are still taken."
+        case pb.Reminded() if body.seats:
+            return ["Waiting for ", players(body.seats), ": ", time_left(table.due_at or 0), " left."]
+        case pb.DeadlineMoved():
+            return _tell_deadline(game, table, body)
+    return ()
+
+
+def _tell_deadline(game: AnyGame, table: AnyTable, moved: pb.DeadlineMoved) -> Words:
+    match moved.cause:
+        case moved.CAUSE_AUTOSTART if moved.due_at_us:
+            return ["The game starts in ", time_left(moved.due_at_us), "."]
+        case moved.CAUSE_AUTOSTART:
+            return "The autostart is off."
+        case moved.CAUSE_TOO_FEW_PLAYERS:
+            return f"The autostart is off: {game.title} needs {game.players[0]} players. Sign-ups stay open."
+        case moved.CAUSE_EXTENDED:
+            return ["The host extends the phase. Orders are due", within(table), "."]
+        case moved.CAUSE_RESUMED:
+            return ["The host resumes the game. Orders are due", within(table), "."]
+        case _:
+            return [
+                "The deadline fell in an outage, so it moves: ",
+                time_left(moved.due_at_us),
+                " left. (G-9)",
+            ]
+
+
+def _tell_dice(before: AnyTable, body: Proto) -> Words:
+    match body:
+        case dice_pb2.ChainCommitted():
+            which = "next dice are" if before.dice.current else "dice are"
+            return [f"The {which} fixed by the commitment ", code(body.commitment.hex()), "."]
+        # A scenario's dice have no commitment, and make no use of a salt.
+        case dice_pb2.SaltFixed() if before.dice.upcoming and before.dice.upcoming.commitment:
+            source = "The players' luck gives" if body.luck else "No player has added luck, which leaves"
+            return [f"{source} the salt ", code(body.salt.hex()), "."]
+        case dice_pb2.DiceRolled():
+            draws = groupby(body.rolls, key=lambda roll: (roll.seat, roll.purpose))
+            told = [f"The dice draw the {purpose}. {cite(rolls)}" for (seat, purpose), rolls in draws if not seat]
+            return lines(told)
+    return ()
+
+
+def _tell_outcome(game: AnyGame, table: AnyTable, body: Proto) -> Words:
+    match body:
+        case pb.BattleFought():
+            winners = list(body.attackers if body.attackers_won else body.defenders)
+            sides: Words = [players(body.attackers), " against ", players(body.defenders)]
+            return [sides, ": ", tell_dice(body), ". ", are(winners, "wins", "win"), "."]
+        case pb.Quarantined():
+            cure: Words = ["Nothing is lost, and the host can ", command("abort"), " it."]
+            return [f"Game {table.code} is stopped because its rules keep failing. ", cure]
+        case pb.Ended() if body.aborted:
+            return f"The host aborts game {table.code}."
+        case pb.Ended() if body.winners:
+            return [are(list(body.winners), "wins", "win"), f" {game.title}!"]
+        case pb.Ended():
+            return f"{game.title} ends with no winner."
+    return ()
