@@ -1,0 +1,1 @@
+"""The games that ship with Rollkeeper. None imports another, and nothing else imports them."""

@@ -1,0 +1,70 @@
+"""Classic, by Ninety Nine, and Hunger Games. rules.md has the rules."""
+
+from dataclasses import replace
+from typing import Final
+
+from rollkeeper.engine.game import Game
+from rollkeeper.engine.options import EARLY, Option, idle_limit
+from rollkeeper.engine.rulebook import Rulebook
+from rollkeeper.games.classic import bot, grammar, narration, orders, rounds, state, view
+
+_RULES = Rulebook.of(__name__)
+_ROUND_OPTIONS = (
+    Option("round_time", "seconds", 120, "the time for each round's orders"),
+    idle_limit(),
+    EARLY,
+)
+
+CLASSIC: Final[Game[state.Classic]] = Game(
+    id="classic",
+    title="Classic",
+    summary="Form secret alliances, then attack or betray. A party rolls a d100 for each member and scores "
+    "its best; the losers are all out. The last player standing wins.",
+    credit="Designed by Ninety Nine for the Survivor room of Pokémon Showdown.",
+    rules_version=1,
+    rulebook=_RULES,
+    players=range(3, 65),
+    options=(
+        Option("alliance_time", "seconds", 300, "the time to talk and declare alliances"),
+        Option("max_alliance", "number", 0, "the most members in an alliance", range(1, 65), "none"),
+        *_ROUND_OPTIONS,
+    ),
+    orders=grammar.FORMS,
+    blank=state.Classic(),
+    evolve=state.evolve,
+    take_order=state.take_order,
+    begin=rounds.begin_classic,
+    check_order=orders.check_order,
+    resolve=rounds.resolve,
+    after_modkill=rounds.after_modkill,
+    awaited=orders.awaited,
+    eliminated=lambda table: table.play.out,
+    missed=orders.missed,
+    team=orders.team,
+    read=grammar.read,
+    spell=grammar.spell,
+    acknowledge=narration.acknowledge,
+    narrate=narration.narrate,
+    prompt=narration.prompt,
+    view=view.view,
+    describe=narration.describe,
+    given=orders.given,
+    choices=orders.choices,
+    bot=bot.play,
+    result=view.classic_result,
+)
+
+HUNGER_GAMES: Final[Game[state.Classic]] = replace(
+    CLASSIC,
+    id="hunger-games",
+    title="Hunger Games",
+    summary="Classic without alliances. Each attack is a d100 against a d100, and the loser is out. The last "
+    "player standing wins.",
+    credit="After the finish of Classic, by Ninety Nine.",
+    rulebook=Rulebook({rule: text for rule, text in _RULES.rules.items() if rule not in ("CL-1", "CL-2", "CL-3")}),
+    players=range(2, 65),
+    options=_ROUND_OPTIONS,
+    orders=(grammar.ATTACK,),
+    begin=rounds.begin_hunger_games,
+    result=view.hunger_games_result,
+)

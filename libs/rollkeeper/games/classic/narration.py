@@ -1,0 +1,122 @@
+"""Classic in words."""
+
+from collections.abc import Iterable, Sequence
+
+from google.protobuf.message import Message as Proto
+
+from rollkeeper.engine.audience import SPECTATOR
+from rollkeeper.engine.battle import cite, rolls_in, tell_dice
+from rollkeeper.engine.wording import are, within
+from rollkeeper.games.classic import rounds
+from rollkeeper.games.classic.state import ClassicTable
+from rollkeeper.messages import Words, code, counted, joined, lines, player, players
+from rollkeeper.v1 import classic_pb2 as pb
+from rollkeeper.v1.gateway_pb2 import GameView
+from rollkeeper.v1.table_pb2 import BattleFought
+
+
+def narrate(table: ClassicTable, event: Proto) -> Words:
+    match event:
+        case BattleFought():
+            harmed = are(list(event.harmed))
+            return [_clash(event), ": ", tell_dice(event), ". ", harmed, f" out. {cite(rolls_in(event))}"]
+        case pb.ClassicPartiesFormed() if table.phase.number:
+            alliances = [party.seats for party in event.parties if len(party.seats) > 1]
+            return ["Alliances: ", _parties(alliances), "."] if alliances else "No alliance forms. (CL-3)"
+        case pb.ClassicAllianceDissolved():
+            return [_side(event.alliance.seats), " are the last party, so the alliance dissolves. (CL-12)"]
+        case pb.ClassicBetrayalSkipped():
+            cause = "is already out" if event.seat in table.play.out else "has no ally left"
+            return [player(event.seat), f" meant to betray, but {cause}. (CL-7)"]
+        case pb.ClassicAlliesDisagreed():
+            sequel = " again, so the dice choose" if event.again else ", and do not attack"
+            return [_side(event.alliance.seats), f" disagree on a target{sequel}. (CL-6)"]
+        case pb.ClassicAttackSkipped():
+            attackers, target = event.attackers.seats, event.target.seats
+            gone = target if table.play.living(tuple(attackers)) else attackers
+            attack: Words = [_side(attackers), " would attack ", _side(target)]
+            return [attack, ", but ", are(list(gone)), " already out. (CL-9)"]
+        case pb.ClassicRoundPassedQuietly():
+            return ["Nobody fights. ", _warning(table.play.quiet_rounds + 1)]
+    return ()
+
+
+def prompt(table: ClassicTable, viewer: int) -> Words:
+    state = table.play
+    if state.forming:
+        cap = table.options["max_alliance"]
+        orders: Words = ["Send me ", code("ally NAME, NAME"), " or ", code("solo")]
+        if viewer != SPECTATOR:
+            advice = ". Your allies must name the same group, and silence means solo."
+            return [f"{table.code}, alliances. ", orders, within(table), advice]
+        limit = f" of up to {cap}" if cap else ""
+        return [f"Talk, and form alliances{limit}. ", orders, " in private", within(table), "."]
+    attack: Words = ["Send me ", code("attack NAME")]
+    if viewer == SPECTATOR:
+        roster: Words = [f"Round {table.phase.round}. Parties: ", _parties(state.standing())]
+        return [roster, ". ", attack, " in private", within(table), "."]
+    ask: Words = [f"{table.code}, round {table.phase.round}. ", attack, within(table), "."]
+    if not (allies := state.allies(viewer)):
+        return ask
+    agree: Words = [" Agree on a target with ", players(allies), ", using ", code("team TEXT"), ". "]
+    return [ask, agree, "Or add ", code("betray"), " to fight them instead."]
+
+
+def acknowledge(table: ClassicTable, seat: int, order: Proto) -> Words:
+    state = table.play
+    match order:
+        case pb.ClassicAlly() if others := set(order.seats) - {seat}:
+            return ["Your order: ally with ", players(others), ". It forms if they name the same group."]
+        case pb.ClassicAttack():
+            target = state.living(state.party_of(order.seat))
+            whole_party: Words = [", and so all of ", _side(target)] if len(target) > 1 else ""
+            cover = " It is only a cover, since you are betraying." if seat in state.betrayers else ""
+            return ["Your order: attack ", player(order.seat), whole_party, ".", cover]
+        case pb.ClassicBetray():
+            cover_due: Words = [" Now send a cover ", code("attack NAME"), "."] if seat not in state.attacks else ""
+            betrayal: Words = ["Your order: betray ", players(state.allies(seat)), ". They are not told."]
+            return [betrayal, cover_due, " ", code("loyal"), " takes it back."]
+        case pb.ClassicLoyal():
+            return ["Your order: stay loyal to ", players(state.allies(seat)), "."]
+    return "Your order: solo."
+
+
+def describe(view: GameView) -> Words:
+    detail = pb.ClassicView.FromString(view.detail.value)
+    targets: list[Words] = [[player(aim.attacker), " attacks ", player(aim.target)] for aim in detail.targets]
+    return lines(
+        [
+            ["Parties: ", _parties(party.seats for party in detail.parties), "."] if detail.parties else "",
+            ["Ordered in your party: ", joined(targets, "; "), "."] if targets else "",
+            _warning(detail.quiet_rounds) if detail.quiet_rounds else "",
+        ]
+    )
+
+
+def _clash(battle: BattleFought) -> Words:
+    attackers, defenders = _side(battle.attackers), _side(battle.defenders)
+    match battle.purpose:
+        case rounds.BETRAYAL.purpose:
+            return [attackers, " betrays ", defenders]
+        case rounds.LAST_DUEL.purpose:
+            return [attackers, " and ", defenders, " are the last two, and fight"]
+        case rounds.FORCED_FIGHT.purpose:
+            return ["After three quiet rounds, ", attackers, " must fight ", defenders]
+    return [attackers, " attacks " if len(battle.attackers) == 1 else " attack ", defenders]
+
+
+def _warning(quiet_rounds: int) -> str:
+    left = rounds.MOST_QUIET_ROUNDS + 1 - quiet_rounds
+    return f"After {counted(left, 'more quiet round')}, two random parties must fight. (CL-11)"
+
+
+def _side(seats: Sequence[int]) -> Words:
+    return _bracketed(seats) if len(seats) > 1 else player(seats[0])
+
+
+def _parties(parties: Iterable[Sequence[int]]) -> Words:
+    return joined(map(_bracketed, parties), " · ")
+
+
+def _bracketed(seats: Sequence[int]) -> Words:
+    return ["[", joined(map(player, seats), ", "), "]"]

@@ -1,0 +1,78 @@
+"""Which orders are legal, who sees them, and who is awaited (CL-1, CL-2, CL-5)."""
+
+from google.protobuf.message import Message as Proto
+
+from rollkeeper.engine.audience import Audience, only
+from rollkeeper.engine.guards import require_in_play
+from rollkeeper.engine.refusal import Refusal
+from rollkeeper.games.classic.state import ClassicTable, alive
+from rollkeeper.messages import Words, code, player
+from rollkeeper.v1 import classic_pb2 as pb
+
+
+def check_order(table: ClassicTable, seat: int, order: Proto) -> Audience:
+    state = table.play
+    _require_its_phase(table, order)
+    match order:
+        case pb.ClassicAlly():
+            for named in order.seats:
+                require_in_play(table, named, state.out)
+            size, cap = len({seat, *order.seats}), table.options["max_alliance"]
+            if 0 < cap < size:
+                cause = f"That alliance would have {size} members, you included, and the limit is {cap}."
+                raise Refusal("illegal_order", cause, rule="CL-1")
+        case pb.ClassicAttack():
+            require_in_play(table, order.seat, state.out)
+            if order.seat in state.party_of(seat):
+                who: Words = "yourself" if order.seat == seat else ["your ally ", player(order.seat)]
+                raise Refusal("illegal_order", "You cannot attack ", who, ". Name another party.", rule="CL-5")
+            return only(team(table, seat))
+        case pb.ClassicBetray() | pb.ClassicLoyal() if not state.allies(seat):
+            cure: Words = ["Send ", code("attack NAME"), "."]
+            raise Refusal("illegal_order", "You have no allies to betray or stand by. ", cure, rule="CL-5")
+    return only([seat])
+
+
+def _require_its_phase(table: ClassicTable, order: Proto) -> None:
+    declaring = isinstance(order, pb.ClassicAlly | pb.ClassicSolo)
+    if table.play.forming and not declaring:
+        cure: Words = ["Send ", code("ally NAME, NAME"), " or ", code("solo"), "."]
+        raise Refusal("wrong_phase", "Alliances are still forming. ", cure, rule="CL-1")
+    if declaring and not table.play.forming:
+        cure = ["Send ", code("attack NAME"), "."]
+        raise Refusal("wrong_phase", "The alliance phase is over. ", cure, rule="CL-4")
+
+
+def choices(table: ClassicTable, seat: int) -> list[Proto]:
+    """Larger alliances are too many to list, and are typed."""
+    state = table.play
+    others = [other for other in alive(table) if other not in state.party_of(seat)]
+    if state.forming:
+        pairs = [] if table.options["max_alliance"] == 1 else others
+        return [pb.ClassicSolo(), *(pb.ClassicAlly(seats=[other]) for other in pairs)]
+    attacks: list[Proto] = [pb.ClassicAttack(seat=other) for other in others]
+    if not state.allies(seat):
+        return attacks
+    return [*attacks, pb.ClassicLoyal() if seat in state.betrayers else pb.ClassicBetray()]
+
+
+def given(table: ClassicTable, seat: int) -> list[Proto]:
+    state = table.play
+    if state.forming and seat in state.lists:
+        others = sorted(state.lists[seat] - {seat})
+        return [pb.ClassicAlly(seats=others) if others else pb.ClassicSolo()]
+    attack: list[Proto] = [pb.ClassicAttack(seat=state.attacks[seat])] if seat in state.attacks else []
+    return [*attack, pb.ClassicBetray()] if seat in state.betrayers else attack
+
+
+def awaited(table: ClassicTable) -> list[int]:
+    answered = table.play.lists if table.play.forming else table.play.attacks
+    return [seat for seat in alive(table) if seat not in answered]
+
+
+def missed(table: ClassicTable) -> frozenset[int] | None:
+    return None if table.play.forming else frozenset(awaited(table)) - table.play.betrayers
+
+
+def team(table: ClassicTable, seat: int) -> list[int]:
+    return [seat, *table.play.allies(seat)]

@@ -1,0 +1,118 @@
+"""Resolving a phase, and what comes after it (CL-6 to CL-12)."""
+
+from collections.abc import Iterator, Sequence
+from typing import Final, TypeAlias
+
+from rollkeeper.dice.cup import Why
+from rollkeeper.engine.battle import roll_battle
+from rollkeeper.engine.step import Step
+from rollkeeper.games.classic.alliances import form_parties
+from rollkeeper.games.classic.state import Classic, Party, alive
+from rollkeeper.v1 import classic_pb2 as pb
+from rollkeeper.v1.table_pb2 import BattleFought
+
+ClassicStep: TypeAlias = Step[Classic]
+
+BETRAYAL: Final = Why("betrayal", "CL-7")
+ATTACK: Final = Why("attack", "CL-8")
+LAST_DUEL: Final = Why("last duel", "CL-10")
+FORCED_FIGHT: Final = Why("forced fight", "CL-11")
+MOST_QUIET_ROUNDS: Final = 2
+
+
+def begin_classic(step: ClassicStep) -> None:
+    step.open_phase("alliances", round_number=0, seconds=step.table.options["alliance_time"])
+
+
+def begin_hunger_games(step: ClassicStep) -> None:
+    _settle_parties(step)
+
+
+def resolve(step: ClassicStep) -> None:
+    if step.table.play.forming:
+        _settle_parties(step)
+        return
+    _resolve_betrayals(step)
+    _resolve_attacks(step)
+    if not any(isinstance(event.body, BattleFought) for event in step.events):
+        _pass_quietly(step)
+    _move_on(step)
+
+
+def after_modkill(step: ClassicStep) -> None:
+    if len(survivors := alive(step.table)) <= 1:
+        step.end(survivors)
+    elif len(step.table.play.standing()) == 1:
+        _move_on(step)
+
+
+def _settle_parties(step: ClassicStep) -> None:
+    parties = form_parties(alive(step.table), step.table.play.lists)
+    step.announce(pb.ClassicPartiesFormed(parties=map(_message, parties)))
+    _move_on(step)
+
+
+def _resolve_betrayals(step: ClassicStep) -> None:
+    betrayers = sorted(step.table.play.betrayers)
+    for seat in step.shuffle(betrayers, Why("order of betrayals", "CL-7"), lambda seat: [seat]):
+        state = step.table.play
+        if seat in state.out or not state.allies(seat):
+            step.announce(pb.ClassicBetrayalSkipped(seat=seat))
+        else:
+            roll_battle(step, [seat], state.allies(seat), BETRAYAL)
+
+
+def _resolve_attacks(step: ClassicStep) -> None:
+    attacks = list(_agreed_attacks(step))
+    for attackers, target in step.shuffle(attacks, Why("order of attacks", "CL-8"), lambda attack: attack[0]):
+        living = step.table.play.living
+        if living(attackers) and living(target):
+            roll_battle(step, attackers, target, ATTACK)
+        else:
+            step.announce(pb.ClassicAttackSkipped(attackers=_message(attackers), target=_message(target)))
+
+
+def _agreed_attacks(step: ClassicStep) -> Iterator[tuple[Party, Party]]:
+    state = step.table.play
+    for party in state.standing():
+        loyal = [seat for seat in party if seat not in state.betrayers]
+        named = sorted({state.party_of(state.attacks[seat]) for seat in loyal if seat in state.attacks})
+        if len(named) > 1:
+            again = state.party_of(party[0]) in state.disagreed_last_round
+            step.announce(pb.ClassicAlliesDisagreed(alliance=_message(party), again=again))
+            standing = [left for target in named if (left := state.living(target))] if again else []
+            named = step.pick(standing, 1, Why("target of a split alliance", "CL-6"), _itself)
+        for target in named:
+            # A party that modkills have emptied keeps its names, to say whom the skipped attack was on.
+            yield party, state.living(target) or target
+
+
+def _pass_quietly(step: ClassicStep) -> None:
+    state = step.table.play
+    if state.quiet_rounds < MOST_QUIET_ROUNDS:
+        step.announce(pb.ClassicRoundPassedQuietly())
+    else:
+        first, second = step.pick(state.standing(), 2, Why("parties that must fight", "CL-11"), _itself)
+        roll_battle(step, first, second, FORCED_FIGHT)
+
+
+def _move_on(step: ClassicStep) -> None:
+    standing = step.table.play.standing()
+    if len(standing) == 1 and len(standing[0]) > 1:
+        step.announce(pb.ClassicAllianceDissolved(alliance=_message(standing[0])))
+    if len(alive(step.table)) == 2:
+        first, second = step.table.play.standing()
+        roll_battle(step, first, second, LAST_DUEL)
+    table = step.table
+    if len(survivors := alive(table)) == 1:
+        step.end(survivors)
+    else:
+        step.open_phase("attacks", round_number=table.phase.round + 1, seconds=table.options["round_time"])
+
+
+def _message(party: Sequence[int]) -> pb.ClassicParty:
+    return pb.ClassicParty(seats=party)
+
+
+def _itself(party: Party) -> Party:
+    return party

@@ -1,0 +1,103 @@
+"""The state of a game of Classic, and how events change it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import TypeAlias
+
+from google.protobuf.message import Message as Proto
+
+from rollkeeper.engine.table import Table
+from rollkeeper.v1 import classic_pb2 as pb
+from rollkeeper.v1.table_pb2 import BattleFought, Modkilled, PhaseOpened
+
+# Seats, in order.
+Party: TypeAlias = tuple[int, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Classic:
+    # What each player has declared, themselves included (CL-2).
+    lists: Mapping[int, frozenset[int]] = field(default_factory=dict)
+    # As they were formed, so that an attack on a fallen member still finds the rest (CL-9).
+    parties: tuple[Party, ...] = ()
+    out: frozenset[int] = frozenset()
+    attacks: Mapping[int, int] = field(default_factory=dict)
+    betrayers: frozenset[int] = frozenset()
+    disagreeing: frozenset[Party] = frozenset()
+    disagreed_last_round: frozenset[Party] = frozenset()
+    quiet_rounds: int = 0
+
+    @property
+    def forming(self) -> bool:
+        return not self.parties
+
+    def party_of(self, seat: int) -> Party:
+        return next((party for party in self.parties if seat in party), (seat,))
+
+    def living(self, party: Party) -> Party:
+        return tuple(seat for seat in party if seat not in self.out)
+
+    def allies(self, seat: int) -> Party:
+        return tuple(ally for ally in self.living(self.party_of(seat)) if ally != seat)
+
+    def standing(self) -> list[Party]:
+        """What is left of each party."""
+        return sorted(left for party in self.parties if (left := self.living(party)))
+
+
+ClassicTable: TypeAlias = Table[Classic]
+
+
+def alive(table: ClassicTable) -> list[int]:
+    return [seat for seat in table.numbers if seat not in table.play.out]
+
+
+def take_order(table: ClassicTable, seat: int, order: Proto) -> Classic:
+    state = table.play
+    match order:
+        case pb.ClassicAlly():
+            return replace(state, lists={**state.lists, seat: frozenset([seat, *order.seats])})
+        case pb.ClassicSolo():
+            return replace(state, lists={**state.lists, seat: frozenset([seat])})
+        case pb.ClassicAttack():
+            return replace(state, attacks={**state.attacks, seat: order.seat})
+        case pb.ClassicBetray():
+            return replace(state, betrayers=state.betrayers | {seat})
+        case pb.ClassicLoyal():
+            return replace(state, betrayers=state.betrayers - {seat})
+    return state
+
+
+def evolve(table: ClassicTable, event: Proto) -> Classic:
+    state = table.play
+    match event:
+        case PhaseOpened():
+            return Classic(
+                parties=state.parties,
+                out=state.out,
+                disagreed_last_round=state.disagreeing,
+                quiet_rounds=state.quiet_rounds,
+            )
+        case Modkilled():
+            return _without(state, frozenset(event.seats))
+        case BattleFought():
+            return replace(state, out=state.out.union(event.harmed), quiet_rounds=0)
+        case pb.ClassicPartiesFormed():
+            return replace(state, parties=tuple(tuple(party.seats) for party in event.parties))
+        case pb.ClassicAllianceDissolved():
+            return replace(state, parties=tuple((seat,) for seat in event.alliance.seats))
+        case pb.ClassicAlliesDisagreed():
+            return replace(state, disagreeing=state.disagreeing | {state.party_of(event.alliance.seats[0])})
+        case pb.ClassicRoundPassedQuietly():
+            return replace(state, quiet_rounds=state.quiet_rounds + 1)
+    return state
+
+
+def _without(state: Classic, gone: frozenset[int]) -> Classic:
+    return replace(
+        state,
+        out=state.out | gone,
+        lists={seat: names - gone for seat, names in state.lists.items() if seat not in gone},
+        attacks={seat: target for seat, target in state.attacks.items() if seat not in gone},
+        betrayers=state.betrayers - gone,
+    )

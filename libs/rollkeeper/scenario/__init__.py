@@ -1,0 +1,1 @@
+"""Games written down, and played with no servers. docs/scenarios.md has the format."""

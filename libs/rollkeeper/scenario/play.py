@@ -1,0 +1,84 @@
+"""Playing a scenario, and comparing the result with what it expects."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from rollkeeper.engine.audience import SPECTATOR
+from rollkeeper.engine.game import AnyTable
+from rollkeeper.engine.narration import narrate
+from rollkeeper.messages import fill, plain, tidy
+from rollkeeper.scenario.dice import ScriptedDice
+from rollkeeper.scenario.sandbox import HOST, Sandbox
+from rollkeeper.scenario.script import Scenario, ScriptLine, Unusable, require_known
+from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, Reply
+from rollkeeper.v1.message_pb2 import Message
+
+
+@dataclass(frozen=True)
+class Played:
+    narration: list[str]
+    result: Mapping[str, object]
+    failures: list[str]
+
+
+def play(scenario: Scenario) -> Played:
+    dice = ScriptedDice(scenario)
+    box = Sandbox(scenario.game, scenario.options, dice)
+    for name in scenario.players:
+        box.say(name, "join")
+    before, seen = box.table, len(box.events)
+    box.say(HOST, "start")
+    narration = list(_told_to_the_room(box, before, seen))
+
+    refused = []
+    for number, line in enumerate(scenario.lines, 1):
+        before, seen = box.table, len(box.events)
+        try:
+            reply = _act(box, line)
+        except Unusable as error:
+            raise Unusable(f'Script line {number}, "{line.as_written}": {error}') from None
+        accepted = reply.status == STATUS_ACCEPTED and not before.over
+        refused += [] if accepted else [number]
+        narration.append(f"> {tidy(line.as_written)}")
+        narration += [f"  {'' if accepted else 'Refused: '}{text}" for text in _lines(box, reply.message)]
+        narration += _told_to_the_room(box, before, seen)
+
+    def name_of(seat: int) -> str:
+        return scenario.players[seat - 1]
+
+    result = {
+        "refused": refused,
+        "finished": box.table.over,
+        "winners": list(map(name_of, box.table.winners)),
+        "dice_left": dice.left(),
+        **scenario.game.result(box.table, name_of),
+    }
+    require_known("[expect] key", scenario.expect, list(result))
+    failures = [
+        f"{key}: expected {_shown(expected)}, got {_shown(result[key])}"
+        for key, expected in scenario.expect.items()
+        if _shown(expected) != _shown(result[key])
+    ]
+    return Played(narration, result, failures)
+
+
+def _act(box: Sandbox, line: ScriptLine) -> Reply:
+    if line.kind == "deadline":
+        return box.run_out_the_clock()
+    return box.say(HOST, f"modkill {line.text}") if line.kind == "modkill" else box.say(line.speaker, line.text)
+
+
+def _told_to_the_room(box: Sandbox, before: AnyTable, seen: int) -> Iterator[str]:
+    posts, _ = narrate(box.game, before, box.events[seen:]) if box.events[seen:] else ([], before)
+    for post in posts:
+        if post.to == SPECTATOR:
+            yield from _lines(box, post.message)
+
+
+def _lines(box: Sandbox, message: Message) -> list[str]:
+    return plain(fill(message, box.labels, box.texts).spans, box.now).splitlines()
+
+
+def _shown(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, sort_keys=True, default=str)

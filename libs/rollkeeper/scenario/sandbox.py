@@ -1,0 +1,88 @@
+"""A table in memory, which takes the same lines as a live one."""
+
+from collections.abc import Sequence
+from random import Random
+from typing import Final
+
+from google.protobuf.message import Message as Proto
+
+from rollkeeper import __version__
+from rollkeeper.chat import grammar, manual, reports
+from rollkeeper.chat.referee import rule_on
+from rollkeeper.dice.cup import Dice
+from rollkeeper.engine.events import Event, pack
+from rollkeeper.engine.game import AnyGame
+from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine.view import bind, view_for
+from rollkeeper.messages import Words, spans
+from rollkeeper.v1 import table_pb2 as pb
+from rollkeeper.v1.bus_pb2 import Command, Sender
+from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, Reply
+from rollkeeper.v1.message_pb2 import Message
+
+# People are known here by their names. No name is a line break, so no player is taken for the host.
+HOST: Final = "\n"
+CODE: Final = "SNDBX"
+
+
+class Sandbox:
+    def __init__(self, game: AnyGame, options: Sequence[pb.Option], dice: Dice, signer: bytes = b"") -> None:
+        self.game = game
+        self.table = game.new_table()
+        self.events: list[Event] = []
+        self.labels = {HOST: "The host"}
+        self.texts: dict[str, str] = {}
+        self.now = 1
+        self._dice = dice
+        self._random = Random(0)
+        opening = pb.Open(
+            code=CODE,
+            game=game.id,
+            rules_version=game.rules_version,
+            options=options,
+            host=pb.Person(id=HOST, name_id=HOST),
+            release=__version__,
+            signer=signer,
+        )
+        self.apply(Command(table=pb.TableCommand(open=opening)))
+
+    def say(self, who: str, typed: str) -> Reply:
+        """A private message to the referee."""
+        try:
+            line = grammar.parse(typed)
+            if line.verb in ("host", "proof") or line.code not in ("", CODE):
+                raise Refusal("not_here", "That means nothing in a scenario.")
+            if line.verb in manual.VERBS:
+                return self._answer(manual.answer(line))
+            if line.verb in reports.VERBS:
+                view = view_for(self.game, self.table, self.table.seat_of(who))
+                return self._answer(reports.answer(line.verb, self.game, view))
+            return self.send(who, grammar.game_command(line))
+        except Refusal as refusal:
+            return refusal.reply()
+
+    def order(self, seat: int, order: Proto) -> Reply:
+        return self.send(self.table.seat(seat).member.person, Command(order=pack(order)))
+
+    def send(self, who: str, command: Command) -> Reply:
+        command.sender.CopyFrom(Sender(person=who, name=who))
+        command.sent_at_us = command.sent_at_us or self.now
+        return self.apply(command)
+
+    def run_out_the_clock(self) -> Reply:
+        due_at = self.table.due_at or 0
+        self.now = max(self.now, due_at)
+        expiry = pb.TableCommand(phase=self.table.phase.number, expire=pb.Expire(due_at_us=due_at))
+        return self.apply(Command(table=expiry))
+
+    def apply(self, command: Command) -> Reply:
+        verdict = rule_on(command, self.game, self.table, self.labels, self._dice, self.now, self._random.randbytes)
+        self.now += 1
+        self.table = verdict.table
+        self.events += verdict.events
+        self.labels |= {name.id: name.label for name in verdict.names}
+        self.texts |= {text.id: text.body for text in verdict.texts}
+        return verdict.reply
+
+    def _answer(self, words: Words) -> Reply:
+        return Reply(status=STATUS_ACCEPTED, message=bind(Message(spans=spans(words)), self.table))

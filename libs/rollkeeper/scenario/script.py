@@ -1,0 +1,157 @@
+"""Reading a scenario from TOML."""
+
+import difflib
+import re
+import tomllib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Final, Literal, NamedTuple
+
+import msgspec
+
+from rollkeeper.engine import options
+from rollkeeper.engine.game import AnyGame
+from rollkeeper.engine.names import fold
+from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine.registry import require_game
+from rollkeeper.messages import plain, spans
+from rollkeeper.textfiles import decode_text
+from rollkeeper.v1.table_pb2 import Option
+
+LARGEST_FILE: Final = 1_000_000
+# Word processors turn two hyphens into a dash.
+_DIRECTIVE = re.compile(r"(?:--|[–—])\s*(\S*)\s*(.*)")
+
+
+class Unusable(Exception):
+    """The scenario cannot be played. The message says what to change."""
+
+
+class ScriptLine(NamedTuple):
+    kind: Literal["message", "deadline", "modkill"]
+    speaker: str
+    text: str
+    as_written: str
+
+
+@dataclass(frozen=True)
+class Scenario:
+    title: str
+    rules: Sequence[str]
+    game: AnyGame
+    options: Sequence[Option]
+    players: Sequence[str]
+    order: Sequence[str]
+    dice: Mapping[str, Sequence[int]]
+    lines: Sequence[ScriptLine]
+    expect: Mapping[str, object]
+
+
+class _File(msgspec.Struct):
+    game: str
+    players: list[str]
+    title: str = ""
+    rules: list[str] = []
+    order: list[str] = []
+    script: str = ""
+    options: dict[str, Any] = {}
+    dice: dict[str, Any] = {}
+    expect: dict[str, Any] = {}
+
+
+def read_scenario(data: bytes) -> Scenario:
+    document = _lower_keys(_toml(data))
+    try:
+        game = require_game(str(document["game"])) if "game" in document else None
+        require_known("key", document, _File.__struct_fields__)
+        file = msgspec.convert(document, _File)
+        assert game is not None
+        pinned = options.pin(game.options, file.options.items())
+    except Refusal as refusal:
+        raise Unusable(plain(spans(refusal.words), 0)) from None
+    except msgspec.ValidationError as error:
+        raise Unusable(f"{error}.".replace("$.", "")) from None
+
+    players = _players(file.players, game)
+    order = [_player(name, players, "`order`") for name in file.order]
+    written = (line.strip() for line in file.script.split("\n"))
+    script = [line for line in written if line and not line.startswith("#")]
+    return Scenario(
+        title=file.title,
+        rules=file.rules,
+        game=game,
+        options=pinned,
+        players=players,
+        order=[*dict.fromkeys([*order, *players])],
+        dice={_player(name, players, "[dice]"): _faces(name, faces) for name, faces in file.dice.items()},
+        lines=[_line(line, number, players) for number, line in enumerate(script, 1)],
+        expect=_lower_keys(file.expect),
+    )
+
+
+def require_known(what: str, given: Iterable[str], known: Sequence[str]) -> None:
+    for key in given:
+        if key not in known:
+            guess = difflib.get_close_matches(key, known, n=1)
+            cure = f"Did you mean `{guess[0]}`?" if guess else f"Use one of: {', '.join(known)}."
+            raise Unusable(f"Unknown {what} `{key}`. {cure}")
+
+
+def _toml(data: bytes) -> dict[str, Any]:
+    if len(data) > LARGEST_FILE:
+        raise Unusable(f"The file is over the limit of {LARGEST_FILE:,} bytes.")
+    try:
+        return tomllib.loads(decode_text(data).replace("\r\n", "\n").replace("\r", "\n"))
+    except (ValueError, RecursionError) as error:
+        raise Unusable(f"This is not valid TOML: {error}.") from None
+
+
+def _lower_keys(table: Mapping[str, Any]) -> dict[str, Any]:
+    lowered = {key.lower(): value for key, value in table.items()}
+    if len(lowered) < len(table):
+        raise Unusable(f"Two of these keys differ only in case: {', '.join(table)}. Keep one.")
+    return lowered
+
+
+def _players(names: list[str], game: AnyGame) -> list[str]:
+    names = [name.strip() for name in names]
+    if len(names) not in game.players:
+        limits = f"{game.players[0]} to {game.players[-1]}"
+        raise Unusable(f"{game.title} takes {limits} players, and `players` has {len(names)}.")
+    if len(set(names)) < len(names) or not all(names):
+        raise Unusable("Every name in `players` must be different, and none empty.")
+    return names
+
+
+def _find(typed: str, players: Sequence[str]) -> str | None:
+    alike = [name for name in players if fold(name) == fold(typed)]
+    return typed if typed in players else alike[0] if len(alike) == 1 else None
+
+
+def _player(typed: str, players: Sequence[str], where: str) -> str:
+    if name := _find(typed, players):
+        return name
+    raise Unusable(f'{where} names "{typed}", who is not one of `players`: {", ".join(players)}.')
+
+
+def _faces(name: str, faces: object) -> list[int]:
+    if not isinstance(faces, list) or not all(type(face) is int and face > 0 for face in faces):
+        raise Unusable(f"[dice] {name} must be a list of whole numbers from 1, such as [45, 80].")
+    return faces
+
+
+def _line(written: str, number: int, players: Sequence[str]) -> ScriptLine:
+    if directive := _DIRECTIVE.fullmatch(written):
+        word, name = directive[1].lower(), directive[2]
+        if word == "deadline" and not name:
+            return ScriptLine("deadline", "", "", written)
+        if word == "modkill" and name:
+            return ScriptLine("modkill", "", name, written)
+    # A name may have colons of its own.
+    for colon in re.finditer(":", written[:200]):
+        if speaker := _find(written[: colon.start()].strip(), players):
+            return ScriptLine("message", speaker, written[colon.end() :].strip(), written)
+    raise Unusable(
+        f'Script line {number}, "{written[:60]}", must be `-- deadline`, `-- modkill NAME`, '
+        f"or `NAME: TEXT` from one of {', '.join(players)}."
+    )
