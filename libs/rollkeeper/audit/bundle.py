@@ -1,0 +1,86 @@
+"""The audit bundle as JSON: its shape, and what its signature covers."""
+
+import json
+from typing import Annotated, Any, Final
+
+import msgspec
+from google.protobuf import json_format
+
+from rollkeeper.textfiles import decode_text
+from rollkeeper.v1 import log_pb2
+
+FORMAT: Final = "rollkeeper-bundle"
+VERSION: Final = 1
+LARGEST_BUNDLE: Final = 64 * 2**20
+
+Hash = Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{64}\Z")]
+
+
+class Unsound(Exception):
+    """The first thing found wrong with a bundle."""
+
+
+class Record(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    """One event. A withheld one has a digest in place of its nonce, data and readable form."""
+
+    number: int
+    event: dict[str, Any] | None = None
+    nonce: Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{32}\Z")] | None = None
+    data: str | None = None
+    digest: Hash | None = None
+    head: Hash
+
+
+class Bundle(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
+    format: str
+    version: int
+    code: str
+    names: dict[str, str]
+    luck: dict[str, str]
+    events: list[Record]
+    signer: Hash
+    signature: Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{128}\Z")]
+
+
+def readable(data: bytes) -> dict[str, Any] | None:
+    """An event in protobuf's JSON form, or None if its game is not installed."""
+    try:
+        return json_format.MessageToDict(log_pb2.Event.FromString(data), preserving_proto_field_name=True)
+    except (TypeError, json_format.Error):
+        return None
+
+
+def signed_bytes(bundle: Bundle) -> bytes:
+    """Everything but the signature, as canonical JSON, so that reformatting a file does not break it."""
+    document = msgspec.to_builtins(bundle)
+    del document["signature"]
+    return json.dumps(document, sort_keys=True, separators=(",", ":"), ensure_ascii=False).encode()
+
+
+def write_bundle(bundle: Bundle) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(bundle), indent=1) + b"\n"
+
+
+def read_bundle(data: bytes) -> Bundle:
+    if len(data) > LARGEST_BUNDLE:
+        raise Unsound(f"The file is over the limit of {LARGEST_BUNDLE // 2**20} MiB.")
+    try:
+        document = json.loads(decode_text(data), object_pairs_hook=_without_repeats)
+        json.dumps(document, ensure_ascii=False).encode()
+    except (ValueError, RecursionError) as error:
+        raise Unsound(f"The file is not JSON, or is cut short ({error}). Export it again.") from None
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise Unsound("The file is not a Rollkeeper bundle. `rollkeeper export` writes one.")
+    if document.get("version") != VERSION:
+        raise Unsound(f"The bundle is not of version {VERSION}. A newer release of Rollkeeper may read it.")
+    try:
+        return msgspec.convert(document, Bundle)
+    except msgspec.ValidationError as error:
+        raise Unsound(f"The bundle is malformed: {error}.") from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """With a repeated key, a reader could see one value while the other is checked."""
+    if len(unique := dict(pairs)) < len(pairs):
+        raise Unsound("The bundle is malformed: an object has the same key twice.")
+    return unique

@@ -1,0 +1,73 @@
+"""Checking every roll against its commitment. This needs no secret event, and no game's rules."""
+
+from collections.abc import Iterable, Mapping
+
+from rollkeeper.audit.bundle import Unsound
+from rollkeeper.dice import scheme
+from rollkeeper.dice.state import DiceState, evolve_dice
+from rollkeeper.engine.battle import rolls_in
+from rollkeeper.engine.events import Event
+from rollkeeper.v1.dice_pb2 import ChainCommitted, DiceRolled, Roll, SaltFixed
+from rollkeeper.v1.table_pb2 import BattleFought, Seated, TableCommand
+
+
+def check_dice(events: Iterable[Event | None], luck_texts: Mapping[str, str]) -> int:
+    """Gives the number of rolls."""
+    state, last_link = DiceState(), b""
+    rolls: dict[int, Roll] = {}
+    for number, event in enumerate(events, 1):
+        match body := event and event.body:
+            case TableCommand() if body.join.luck.id in luck_texts and state.upcoming:
+                digest = scheme.text_digest(state.upcoming.commitment, luck_texts[body.join.luck.id])
+                if digest != body.join.luck.digest:
+                    raise Unsound(f"The luck in event {number} is not the digest of the joiner's message.")
+            case Seated():
+                state = state.with_luck(body.luck)
+            case ChainCommitted():
+                _check_commitment(state, body, number)
+                state = evolve_dice(state, body)
+            case SaltFixed():
+                last_link = _check_salt(state, body, number)
+                state = evolve_dice(state, body)
+            case DiceRolled():
+                _check_rolls(state, last_link, body, number)
+                state, last_link = evolve_dice(state, body), body.link
+                rolls |= {roll.number: roll for roll in body.rolls}
+            case BattleFought():
+                for roll in rolls_in(body):
+                    if roll != rolls.get(roll.number):
+                        raise Unsound(f"Roll {roll.number} has been changed: event {number} misquotes it.")
+    return state.rolls
+
+
+def _check_commitment(state: DiceState, chain: ChainCommitted, number: int) -> None:
+    if chain.scheme != scheme.SCHEME:
+        raise Unsound(f"Event {number} uses dice scheme {chain.scheme}, which needs a newer release.")
+    if state.upcoming:
+        raise Unsound(f"Event {number} replaces a commitment that was never used.")
+
+
+def _check_salt(state: DiceState, fixed: SaltFixed, number: int) -> bytes:
+    if state.upcoming is None:
+        raise Unsound(f"Event {number} fixes a salt, but no dice were committed for it.")
+    # A later chain's luck comes from orders, which only a finished game shows.
+    is_the_joiners = state.current is not None or tuple(fixed.luck) == state.luck
+    if not is_the_joiners or fixed.salt != scheme.salt_of(fixed.luck):
+        raise Unsound(f"The salt in event {number} does not follow from the players' luck.")
+    return state.upcoming.commitment
+
+
+def _check_rolls(state: DiceState, last_link: bytes, rolled: DiceRolled, number: int) -> None:
+    chain = state.current
+    if chain is None:
+        raise Unsound(f"Event {number} rolls before the salt was fixed.")
+    if rolled.link_index != chain.used + 1:
+        raise Unsound(f"A link was skipped: event {number} uses link {rolled.link_index}, not {chain.used + 1}.")
+    if scheme.walk(rolled.link, 1) != last_link:
+        raise Unsound(f"The link in event {number} is not the next one from the commitment.")
+    for expected, roll in enumerate(rolled.rolls, state.rolls + 1):
+        if roll.number != expected or not 1 <= roll.sides <= scheme.MOST_SIDES:
+            raise Unsound(f"Event {number} has roll {roll.number}, a d{roll.sides}, where roll {expected} is due.")
+        face = scheme.face(rolled.link, chain.salt, roll.number, roll.sides)
+        if face != roll.face:
+            raise Unsound(f"Roll {roll.number} has been changed: it shows {roll.face}, but the dice give {face}.")

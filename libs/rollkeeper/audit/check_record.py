@@ -1,0 +1,62 @@
+"""Checking that a bundle's events are all there, in order, and unchanged."""
+
+import base64
+import json
+
+from google.protobuf.message import DecodeError
+
+from rollkeeper.audit.bundle import Bundle, Record, Unsound, readable
+from rollkeeper.audit.hashchain import digest_of, first_head, game_stream, next_head
+from rollkeeper.engine.events import Event, decode
+
+
+def read_events(bundle: Bundle) -> list[Event | None]:
+    """None stands for a withheld event."""
+    numbers = [record.number for record in bundle.events]
+    for expected, number in enumerate(numbers, 1):
+        if number == expected:
+            continue
+        if number < expected:
+            raise Unsound(f"An event has been added: there is an extra event after event {expected - 1}.")
+        if expected in numbers:
+            raise Unsound(f"Events have been reordered: event {number} stands where {expected} should.")
+        raise Unsound(f"Event {expected} has been dropped.")
+    return [_read(record) for record in bundle.events]
+
+
+def check_hashes(bundle: Bundle) -> None:
+    head = first_head(game_stream(bundle.code))
+    for record in bundle.events:
+        nonce = bytes.fromhex(record.nonce or "")
+        head = next_head(head, bytes.fromhex(record.digest) if record.digest else digest_of(nonce, _data(record)))
+        if head.hex() != record.head:
+            raise Unsound(f"Event {record.number} does not match its hash: it was changed, added or moved.")
+
+
+def _data(record: Record) -> bytes:
+    return base64.b64decode(record.data or "", validate=True)
+
+
+def _read(record: Record) -> Event | None:
+    if record.digest and (record.data, record.nonce, record.event) == (None, None, None):
+        return None
+    if record.digest or not (record.data and record.nonce):
+        raise Unsound(f"Event {record.number} must have either a digest, or a nonce and data.")
+    try:
+        event, recorded = decode(_data(record)), readable(_data(record))
+    except (ValueError, DecodeError):
+        raise Unsound(f"Event {record.number} has been changed: its data is not an event.") from None
+    if record.event is not None and recorded is not None and record.event != recorded:
+        raise Unsound(f"Event {record.number} has been changed: {_difference(record.event, recorded, 'event')}.")
+    return event
+
+
+def _difference(shown: object, recorded: object, path: str) -> str:
+    if isinstance(shown, dict) and isinstance(recorded, dict):
+        for key in shown | recorded:
+            if shown.get(key) != recorded.get(key):
+                return _difference(shown.get(key), recorded.get(key), f"{path}.{key}")
+    if isinstance(shown, list) and isinstance(recorded, list) and len(shown) == len(recorded):
+        at = next(n for n, item in enumerate(shown) if item != recorded[n])
+        return _difference(shown[at], recorded[at], f"{path}[{at}]")
+    return f"{path} reads {json.dumps(shown)[:80]}, but its data says {json.dumps(recorded)[:80]}"

@@ -1,0 +1,50 @@
+"""Deciding every recorded command again, and comparing the events."""
+
+from dataclasses import dataclass
+from itertools import zip_longest
+
+from rollkeeper.audit.bundle import Unsound
+from rollkeeper.dice.cup import Cup
+from rollkeeper.dice.state import Chain
+from rollkeeper.engine.decide import decide
+from rollkeeper.engine.events import Event, by_command
+from rollkeeper.engine.game import AnyGame
+from rollkeeper.engine.refusal import Refusal
+from rollkeeper.v1.dice_pb2 import ChainCommitted, DiceRolled
+from rollkeeper.v1.table_pb2 import TableCommand
+
+
+@dataclass(frozen=True)
+class _RecordedDice:
+    """The chain and link that one command revealed. Where it revealed none, the comparison fails."""
+
+    events: list[Event]
+
+    def new_chain(self) -> ChainCommitted:
+        return next((e.body for e in self.events if isinstance(e.body, ChainCommitted)), ChainCommitted())
+
+    def cup(self, chain: Chain, rolls_before: int) -> Cup:
+        link = next((e.body.link for e in self.events if isinstance(e.body, DiceRolled)), b"")
+        return Cup(chain, link, rolls_before)
+
+
+def check_rules(game: AnyGame, events: list[Event]) -> None:
+    table, first = game.new_table(), 1
+    for recorded in by_command(events):
+        command = recorded[0].body
+        assert isinstance(command, TableCommand)
+        try:
+            ruled, table = decide(game, table, command, _RecordedDice(recorded), recorded[0].at)
+        except Exception as error:
+            cause = f"refuse it ({error.code})" if isinstance(error, Refusal) else "cannot be applied to it"
+            raise Unsound(f"Event {first} does not follow from the rules: they {cause}.") from None
+        for number, (due, found) in enumerate(zip_longest(ruled, recorded), first):
+            if due != found:
+                other = "a different " if due and found and type(due.body) is type(found.body) else ""
+                cause = f"they give {other}{_kind(due)} where the record has {_kind(found)}"
+                raise Unsound(f"Event {number} does not follow from the rules: {cause}.")
+        first += len(recorded)
+
+
+def _kind(event: Event | None) -> str:
+    return type(event.body).__name__ if event else "nothing"

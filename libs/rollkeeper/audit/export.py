@@ -1,0 +1,64 @@
+"""Making a bundle from a game's stored events."""
+
+import base64
+from collections.abc import Mapping, Sequence
+
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from rollkeeper.audit.bundle import FORMAT, VERSION, Bundle, Record, readable, signed_bytes
+from rollkeeper.audit.hashchain import Entry, digest_of
+from rollkeeper.engine.audience import SPECTATOR, may_see
+from rollkeeper.engine.events import Event, by_command, decode
+from rollkeeper.v1.dice_pb2 import DiceRolled
+from rollkeeper.v1.table_pb2 import Ended, PhaseOpened, TableCommand
+
+
+def make_bundle(
+    code: str,
+    entries: Sequence[Entry],
+    names: Mapping[str, str],
+    texts: Mapping[str, str],
+    key: Ed25519PrivateKey,
+) -> Bundle:
+    events = [decode(entry.data) for entry in entries]
+    over = isinstance(events[-1].body, Ended)
+    events = events[: _settled(events)]
+    # Of all that people typed, only their luck is given out: team talk stays a digest for ever.
+    luck = (event.body.join.luck.id for event in events if isinstance(event.body, TableCommand))
+    bundle = Bundle(
+        format=FORMAT,
+        version=VERSION,
+        code=code,
+        names=dict(names),
+        luck={text_id: texts[text_id] for text_id in luck if text_id in texts},
+        events=[
+            _record(entry, may_see(SPECTATOR, event.audience, game_over=over))
+            for entry, event in zip(entries, events, strict=False)
+        ],
+        signer=key.public_key().public_bytes_raw().hex(),
+        signature="",
+    )
+    bundle.signature = key.sign(signed_bytes(bundle)).hex()
+    return bundle
+
+
+def _settled(events: list[Event]) -> int:
+    """How many events come before the open phase's orders, whose very number is a secret."""
+    settled = count = 0
+    for group in by_command(events):
+        count += len(group)
+        if any(isinstance(event.body, PhaseOpened | DiceRolled | Ended) for event in group):
+            settled = count
+    return settled or count
+
+
+def _record(entry: Entry, shown: bool) -> Record:
+    if not shown:
+        return Record(number=entry.version, digest=digest_of(entry.nonce, entry.data).hex(), head=entry.head.hex())
+    return Record(
+        number=entry.version,
+        event=readable(entry.data),
+        nonce=entry.nonce.hex(),
+        data=base64.b64encode(entry.data).decode(),
+        head=entry.head.hex(),
+    )

@@ -1,0 +1,41 @@
+"""Telling a verified bundle as the room heard it, with the orders once they are public."""
+
+from collections.abc import Iterator
+
+from rollkeeper.audit.bundle import Bundle
+from rollkeeper.audit.verify import Report
+from rollkeeper.engine.audience import SPECTATOR
+from rollkeeper.engine.events import Event
+from rollkeeper.engine.inert import INERT
+from rollkeeper.engine.narration import narrate
+from rollkeeper.engine.registry import games
+from rollkeeper.messages import fill, plain, tidy
+from rollkeeper.v1.table_pb2 import TableCommand
+
+
+def replay(bundle: Bundle, report: Report) -> Iterator[tuple[int, str]]:
+    """Each message, with its time."""
+    game = games().get(report.opening.game, INERT)
+    table = game.new_table()
+    names = {name_id: tidy(label) for name_id, label in bundle.names.items()}
+    for events, head in _commands(bundle, report):
+        first = events[0].body
+        texts = {first.tell_team.text.id: "(not in the record)"} if isinstance(first, TableCommand) else {}
+        posts, table = narrate(game, table, events, head, game_over=report.over)
+        for post in posts:
+            if post.to == SPECTATOR:
+                yield events[0].at, plain(fill(post.message, names, texts).spans, events[0].at)
+
+
+def _commands(bundle: Bundle, report: Report) -> Iterator[tuple[list[Event], bytes]]:
+    """The events that are shown, by command. A withheld one is taken to begin a command."""
+    group: list[Event] = []
+    head = b""
+    for record, event in zip(bundle.events, report.events, strict=True):
+        if group and (event is None or isinstance(event.body, TableCommand)):
+            yield group, head
+            group = []
+        group += [event] if event else []
+        head = bytes.fromhex(record.head)
+    if group:
+        yield group, head
