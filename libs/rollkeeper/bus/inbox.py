@@ -1,0 +1,118 @@
+"""Taking a service's commands, in order and in batches, and answering them once they are handled."""
+
+import asyncio
+import random
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Final, NamedTuple
+
+import aio_pika
+from aio_pika.abc import AbstractChannel, AbstractConnection, AbstractIncomingMessage
+from google.protobuf.message import DecodeError
+
+from rollkeeper.bus.connection import stay_connected
+from rollkeeper.bus.topology import Topology
+from rollkeeper.runtime.batcher import Batcher
+from rollkeeper.runtime.logs import log
+from rollkeeper.runtime.service import race
+from rollkeeper.v1.bus_pb2 import Command, CommandBatch, Outcome, OutcomeBatch
+
+PREFETCH: Final = 64
+LARGEST_BATCH: Final = 1000
+
+# Gives one outcome for each command, in order.
+Handle = Callable[[Sequence[Command]], Awaitable[Sequence[Outcome]]]
+
+
+class _Parcel(NamedTuple):
+    channel: AbstractChannel
+    message: AbstractIncomingMessage
+    commands: Sequence[Command]
+
+
+class Inbox:
+    """A replica consumes its own queues at once, and another's only while that has no consumer."""
+
+    def __init__(self, topology: Topology, service: str, handle: Handle, replica: int, replicas: int) -> None:
+        self.consuming = asyncio.Event()
+        self._topology = topology
+        self._service = service
+        self._handle = handle
+        self._own = topology.queues_of(service)[replica::replicas]
+
+    async def run(self) -> None:
+        await stay_connected(self._topology.url, self._session)
+
+    async def _session(self, connection: AbstractConnection) -> None:
+        channel = await connection.channel(publisher_confirms=False)
+        await self._topology.declare(channel, self._service)
+        parcels = Batcher[_Parcel](LARGEST_BATCH, lambda parcel: len(parcel.commands))
+        for queue in self._own:
+            await _consume(connection, queue, parcels)
+        self.consuming.set()
+        between_batches = asyncio.Lock()
+        await race(
+            self._work(channel, parcels, between_batches),
+            self._cover(connection, channel, parcels, between_batches),
+        )
+
+    async def _work(self, replies: AbstractChannel, parcels: Batcher[_Parcel], lock: asyncio.Lock) -> None:
+        while True:
+            taken = await parcels.take()
+            async with lock:
+                # What came from a queue that has been handed back is its owner's again.
+                if batch := [parcel for parcel in taken if not parcel.channel.is_closed]:
+                    outcomes = await self._handle([command for parcel in batch for command in parcel.commands])
+                    await _answer(replies, batch, outcomes)
+
+    async def _cover(
+        self,
+        connection: AbstractConnection,
+        probe: AbstractChannel,
+        parcels: Batcher[_Parcel],
+        lock: asyncio.Lock,
+    ) -> None:
+        covered: dict[str, AbstractChannel] = {}
+        while True:
+            await asyncio.sleep(random.uniform(0.5, 1.5))
+            for queue in self._topology.queues_of(self._service):
+                consumers = (await probe.declare_queue(queue, passive=True)).declaration_result.consumer_count or 0
+                if consumers == 0 and (queue in self._own or queue in covered):
+                    raise ConnectionError(f"the broker has dropped the consumer of {queue}")
+                if consumers == 0:
+                    covered[queue] = await _consume(connection, queue, parcels)
+                    log.info("covering a queue", queue=queue)
+                elif consumers > 1 and queue in covered:
+                    async with lock:
+                        await covered.pop(queue).close()
+                    log.info("handed a queue back", queue=queue)
+
+
+async def _consume(connection: AbstractConnection, queue: str, parcels: Batcher[_Parcel]) -> AbstractChannel:
+    channel = await connection.channel(publisher_confirms=False)
+    await channel.set_qos(prefetch_count=PREFETCH)
+
+    async def receive(message: AbstractIncomingMessage) -> None:
+        # Nothing is awaited before the put, which keeps the queue's order.
+        try:
+            parcels.put(_Parcel(channel, message, CommandBatch.FromString(message.body).commands))
+        except DecodeError:
+            log.warning("dead-lettered a message that is not a CommandBatch", queue=queue, bytes=len(message.body))
+            await message.reject(requeue=False)
+
+    await (await channel.get_queue(queue, ensure=False)).consume(receive)
+    return channel
+
+
+async def _answer(replies: AbstractChannel, batch: Sequence[_Parcel], outcomes: Sequence[Outcome]) -> None:
+    answers: dict[str, OutcomeBatch] = {}
+    in_turn = iter(outcomes)
+    for parcel in batch:
+        for command in parcel.commands:
+            outcome = next(in_turn)
+            outcome.ticket = command.ticket
+            if parcel.message.reply_to:
+                answers.setdefault(parcel.message.reply_to, OutcomeBatch()).outcomes.append(outcome)
+    for reply_to, answer in answers.items():
+        await replies.default_exchange.publish(aio_pika.Message(answer.SerializeToString()), reply_to, mandatory=False)
+    for last in {id(parcel.channel): parcel for parcel in batch}.values():
+        await last.message.ack(multiple=True)

@@ -1,0 +1,125 @@
+"""Sending commands in batches, and matching their outcomes."""
+
+import asyncio
+import time
+from itertools import count
+from typing import Final, NamedTuple
+
+import aio_pika
+from aio_pika.abc import AbstractChannel, AbstractConnection, AbstractIncomingMessage
+from aio_pika.exceptions import DeliveryError
+from google.protobuf.message import DecodeError
+from opentelemetry.trace import Span, SpanKind
+
+from rollkeeper.bus.connection import stay_connected
+from rollkeeper.bus.topology import Topology
+from rollkeeper.messages import spans
+from rollkeeper.runtime.batcher import Batcher
+from rollkeeper.runtime.logs import log
+from rollkeeper.runtime.service import race
+from rollkeeper.runtime.tracing import Attributes, start_span, traceparent
+from rollkeeper.v1.bus_pb2 import Command, CommandBatch, Outcome, OutcomeBatch
+from rollkeeper.v1.gateway_pb2 import STATUS_RETRY, Reply
+from rollkeeper.v1.message_pb2 import Message
+
+MOST_IN_FLIGHT: Final = 10_000
+ANSWER_SECONDS: Final = 5
+_BATCH_BYTES: Final = 128 * 1024
+
+
+def retry_later(code: str, cause: str) -> Reply:
+    return Reply(status=STATUS_RETRY, code=code, private=True, message=Message(spans=spans(cause)))
+
+
+_UNAVAILABLE: Final = retry_later("unavailable", "The referee is not answering just now.")
+OVERLOADED: Final = retry_later("overloaded", "The referee is too busy just now.")
+
+
+class _Call(NamedTuple):
+    answer: "asyncio.Future[Outcome]"
+    timeout: asyncio.TimerHandle
+    span: Span
+
+
+class Sender:
+    def __init__(self, topology: Topology, *services: str) -> None:
+        self.connected = asyncio.Event()
+        self.connected_at = 0.0
+        self._topology = topology
+        self._services = services
+        self._tickets = count(1)
+        self._calls: dict[int, _Call] = {}
+        self._outboxes: dict[str, Batcher[Command]] = {}
+
+    def send(self, service: str, partition: int, command: Command) -> "asyncio.Future[Outcome]":
+        """Commands to one partition arrive in the order sent. With no definite answer, the outcome is a retry."""
+        loop = asyncio.get_running_loop()
+        answer: asyncio.Future[Outcome] = loop.create_future()
+        queue = self._topology.queue_for(service, partition)
+        if not self.connected.is_set():
+            answer.set_result(Outcome(reply=_UNAVAILABLE))
+        elif max(len(self._calls), len(self._outboxes[queue])) >= MOST_IN_FLIGHT:
+            answer.set_result(Outcome(reply=OVERLOADED))
+        else:
+            attributes: Attributes = {"messaging.system": "rabbitmq", "messaging.destination.name": queue}
+            span = start_span(f"send {service}", SpanKind.PRODUCER, command.traceparent, attributes)
+            command.ticket, command.traceparent = next(self._tickets), traceparent(span)
+            timeout = loop.call_later(ANSWER_SECONDS, self._give_up, command.ticket, _UNAVAILABLE)
+            self._calls[command.ticket] = _Call(answer, timeout, span)
+            self._outboxes[queue].put(command)
+        return answer
+
+    async def run(self) -> None:
+        await stay_connected(self._topology.url, self._session)
+
+    async def _session(self, connection: AbstractConnection) -> None:
+        # Otherwise a publish to a missing queue is silently dropped.
+        channel = await connection.channel(on_return_raises=True)
+        for service in self._services:
+            await self._topology.declare(channel, service)
+        replies = await channel.declare_queue(exclusive=True)
+        await replies.consume(self._receive, no_ack=True)
+        queues = [queue for service in self._services for queue in self._topology.queues_of(service)]
+        self._outboxes = {queue: Batcher(_BATCH_BYTES, Command.ByteSize) for queue in queues}
+        self.connected_at = time.monotonic()
+        self.connected.set()
+        try:
+            await race(*(self._publish(channel, queue, replies.name) for queue in queues))
+        finally:
+            self.connected.clear()
+            for ticket in list(self._calls):
+                self._give_up(ticket, _UNAVAILABLE)
+
+    async def _publish(self, channel: AbstractChannel, queue: str, reply_to: str) -> None:
+        while True:
+            commands = [command for command in await self._outboxes[queue].take() if command.ticket in self._calls]
+            if not commands:
+                continue
+            message = aio_pika.Message(CommandBatch(commands=commands).SerializeToString(), reply_to=reply_to)
+            try:
+                await channel.default_exchange.publish(message, queue, timeout=2 * ANSWER_SECONDS)
+            except DeliveryError as error:
+                # A returned message means that the queue is gone, and a new session declares it.
+                if error.message is not None:
+                    raise
+                for command in commands:
+                    self._give_up(command.ticket, OVERLOADED)
+
+    async def _receive(self, message: AbstractIncomingMessage) -> None:
+        try:
+            outcomes = OutcomeBatch.FromString(message.body).outcomes
+        except DecodeError:
+            log.warning("dropped a reply that is not an OutcomeBatch", bytes=len(message.body))
+            return
+        for outcome in outcomes:
+            self._settle(outcome)
+
+    def _give_up(self, ticket: int, reply: Reply) -> None:
+        self._settle(Outcome(ticket=ticket, reply=reply))
+
+    def _settle(self, outcome: Outcome) -> None:
+        if call := self._calls.pop(outcome.ticket, None):
+            call.timeout.cancel()
+            call.span.end()
+            if not call.answer.done():
+                call.answer.set_result(outcome)

@@ -1,0 +1,175 @@
+"""The client."""
+
+import asyncio
+import time
+import uuid
+from collections.abc import AsyncGenerator, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Final, Self
+
+import grpc
+from opentelemetry.trace import SpanKind
+
+from rollkeeper.client.conversation import Conversation
+from rollkeeper.client.errors import ClientError, Unauthorized, Unreachable, translate
+from rollkeeper.messages import plain
+from rollkeeper.runtime.service import backoff
+from rollkeeper.runtime.tracing import start_span, traceparent
+from rollkeeper.v1 import gateway_pb2 as pb
+from rollkeeper.v1.gateway_pb2_grpc import GatewayServiceStub
+
+_CALL_SECONDS: Final = 15
+# Longer than any line that the gateway takes, so that it is the one to explain the limit.
+_LINE_SENT: Final = 8000
+_LARGEST_REQUEST: Final = 64 * 1024
+_CHANNEL_OPTIONS: Final = (
+    ("grpc.initial_reconnect_backoff_ms", 100),
+    ("grpc.max_reconnect_backoff_ms", 1000),
+    ("grpc.keepalive_time_ms", 15_000),
+    ("grpc.keepalive_timeout_ms", 15_000),
+    ("grpc.http2.max_pings_without_data", 0),
+    ("grpc.max_receive_message_length", 64 * 2**20),
+)
+
+
+class Client:
+    """A connection to the gateway, to use with `async with`. `tls_ca` is a PEM certificate to trust."""
+
+    def __init__(self, address: str, token: str, *, tls_ca: bytes | None = None) -> None:
+        if not (token.isascii() and token.isprintable()):
+            raise Unauthorized("That token has characters that no token has. Copy it again.")
+        self._address = address
+        self._metadata = (("authorization", f"Bearer {token}"),)
+        is_local = address.startswith(("127.", "localhost:", "[::1]"))
+        options = (*_CHANNEL_OPTIONS, ("grpc.enable_http_proxy", int(not is_local)))
+        self._channel = (
+            grpc.aio.insecure_channel(address, options)
+            if tls_ca is None
+            else grpc.aio.secure_channel(address, grpc.ssl_channel_credentials(tls_ca), options)
+        )
+        self._stub = GatewayServiceStub(self._channel)
+        self._conversation: Conversation | None = None
+        self._clock_offset = 0
+        self._last_stamp = 0
+
+    async def __aenter__(self) -> Self:
+        try:
+            await self.hello()
+        except BaseException:
+            await self._channel.close()
+            raise
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        if self._conversation:
+            await self._conversation.close()
+        await self._channel.close()
+
+    async def hello(self) -> pb.HelloResponse:
+        """Checks the token, and sets this client's clock by the server's."""
+        before = time.time_ns() // 1000
+        with self._translated():
+            hello = await self._stub.Hello(pb.HelloRequest(), metadata=self._metadata, timeout=_CALL_SECONDS)
+        self._clock_offset = hello.now_us - min(max(hello.now_us, before), time.time_ns() // 1000)
+        return hello
+
+    def now(self) -> int:
+        """The server's time in microseconds. No two calls give the same, so stamps keep their order."""
+        self._last_stamp = max(self._last_stamp + 1, time.time_ns() // 1000 + self._clock_offset)
+        return self._last_stamp
+
+    async def send(self, request: pb.Request, *, timeout: float | None = 30) -> pb.Reply:
+        """Sends until there is a definite answer. Fills in a missing `id` and `sent_at_us`, in place."""
+        request.id = request.id or uuid.uuid4().hex
+        request.sent_at_us = request.sent_at_us or self.now()
+        if len(request.line) > _LINE_SENT:
+            request.line = request.line[:_LINE_SENT]
+        if request.ByteSize() > _LARGEST_REQUEST:
+            raise ClientError(f"That request is over the limit of {_LARGEST_REQUEST:,} bytes.")
+        span = start_span("Converse", SpanKind.CLIENT, request.traceparent, {"rpc.system": "grpc"})
+        request.traceparent = traceparent(span)
+        failure = Unreachable(f"Rollkeeper at {self._address} did not answer in time.")
+        delays = backoff()
+        try:
+            async with asyncio.timeout(timeout):
+                while True:
+                    try:
+                        reply = await self._converse().ask(request)
+                        if reply.status != pb.STATUS_RETRY:
+                            return reply
+                        failure = Unreachable(plain(reply.message.spans, self.now()))
+                    except Unreachable as error:
+                        failure = error
+                    await asyncio.sleep(next(delays))
+        except TimeoutError:
+            raise failure from None
+        finally:
+            span.end()
+
+    async def feed(self, reader: str = "", *, skip_history: bool = False) -> AsyncGenerator[pb.ReadFeedResponse]:
+        """The adapter's messages from the reader's cursor on, for ever, reconnecting as needed.
+
+        Nothing comes twice from one call. What has not been acknowledged comes again to the next.
+        """
+        request = pb.ReadFeedRequest(reader=reader, skip_history=skip_history)
+        through, delays = -1, backoff()
+        while True:
+            call = self._stub.ReadFeed(request, metadata=self._metadata)
+            try:
+                with self._translated():
+                    async for batch in call:
+                        if batch.through > through:
+                            new = [delivery for delivery in batch.deliveries if delivery.position > through]
+                            through = batch.through
+                            yield pb.ReadFeedResponse(deliveries=new, through=through)
+            except Unreachable:
+                await asyncio.sleep(next(delays))
+            finally:
+                call.cancel()
+
+    async def ack(self, through: int, reader: str = "", *, undeliverable: Mapping[int, str] | None = None) -> None:
+        """Moves the cursor, and parks the messages at these positions with a reason for each."""
+        request = pb.AckFeedRequest(reader=reader, through=through)
+        for position, reason in (undeliverable or {}).items():
+            request.undeliverable.add(position=position, reason=reason)
+        with self._translated():
+            await self._stub.AckFeed(request, metadata=self._metadata, timeout=_CALL_SECONDS)
+
+    async def feed_end(self) -> int:
+        """The position by which the feed will have told of everything accepted so far."""
+        request = pb.GetFeedEndRequest()
+        with self._translated():
+            return (await self._stub.GetFeedEnd(request, metadata=self._metadata, timeout=_CALL_SECONDS)).position
+
+    async def report_watermark(self, through_us: int) -> None:
+        request = pb.ReportWatermarkRequest(through_us=through_us)
+        with self._translated():
+            await self._stub.ReportWatermark(request, metadata=self._metadata, timeout=_CALL_SECONDS)
+
+    async def game(self, code: str, account: str = "") -> pb.GameView:
+        request = pb.GetGameRequest(game=code, account=account)
+        with self._translated():
+            return (await self._stub.GetGame(request, metadata=self._metadata, timeout=_CALL_SECONDS)).view
+
+    async def proof(self, code: str, number: int) -> pb.Proof:
+        request = pb.GetProofRequest(game=code, number=number)
+        with self._translated():
+            return (await self._stub.GetProof(request, metadata=self._metadata, timeout=_CALL_SECONDS)).proof
+
+    async def export(self, code: str) -> bytes:
+        """The game's signed bundle, as JSON."""
+        with self._translated():
+            call = self._stub.ExportGame(pb.ExportGameRequest(game=code), metadata=self._metadata, timeout=120)
+            return b"".join([response.piece async for response in call])
+
+    def _converse(self) -> Conversation:
+        if self._conversation is None or self._conversation.broken:
+            self._conversation = Conversation(lambda: self._stub.Converse(metadata=self._metadata), self._address)
+        return self._conversation
+
+    @contextmanager
+    def _translated(self) -> Iterator[None]:
+        try:
+            yield
+        except grpc.aio.AioRpcError as error:
+            raise translate(error, self._address) from None

@@ -1,0 +1,31 @@
+"""Why a call failed. A refused command is not a failure: it is a Reply."""
+
+import grpc
+
+
+class ClientError(Exception):
+    """The message is fit to show to a person."""
+
+
+class Unreachable(ClientError):
+    """No answer in time. A request may still have been carried out; sending it again is safe."""
+
+
+class Unauthorized(ClientError):
+    pass
+
+
+class NotFound(ClientError):
+    pass
+
+
+def translate(error: grpc.aio.AioRpcError, address: str) -> ClientError:
+    details = error.details() or error.code().name
+    match error.code():
+        case grpc.StatusCode.UNAUTHENTICATED | grpc.StatusCode.PERMISSION_DENIED:
+            return Unauthorized(details)
+        case grpc.StatusCode.NOT_FOUND:
+            return NotFound(details)
+        case grpc.StatusCode.INVALID_ARGUMENT | grpc.StatusCode.RESOURCE_EXHAUSTED | grpc.StatusCode.UNIMPLEMENTED:
+            return ClientError(details)
+    return Unreachable(f"Rollkeeper is not answering at {address}. Check the address, and that it is running.")

@@ -1,0 +1,1 @@
+"""What every process needs: settings, keys, logs, traces, batching and shutdown."""

@@ -1,0 +1,41 @@
+"""Logs as JSON lines on standard error."""
+
+import logging
+from typing import Final
+
+import structlog
+from opentelemetry import trace
+from structlog.typing import EventDict, Processor
+
+log: Final[structlog.stdlib.BoundLogger] = structlog.get_logger()
+
+
+def configure_logs(service: str, level: str) -> None:
+    def add_context(_logger: object, _method: str, line: EventDict) -> EventDict:
+        line["service"] = service
+        if (span := trace.get_current_span().get_span_context()).is_valid:
+            line.setdefault("trace_id", f"{span.trace_id:032x}")
+        return line
+
+    processors: list[Processor] = [
+        structlog.processors.add_log_level,
+        structlog.processors.TimeStamper("iso"),
+        add_context,
+        # Not dict_tracebacks: local variables hold secret orders.
+        structlog.processors.format_exc_info,
+    ]
+    structlog.configure(
+        processors=[*processors, structlog.stdlib.ProcessorFormatter.wrap_for_formatter],
+        wrapper_class=structlog.make_filtering_bound_logger(level.lower()),
+        logger_factory=lambda *_: logging.getLogger("rollkeeper"),
+        cache_logger_on_first_use=True,
+    )
+    handler = logging.StreamHandler()
+    as_json = structlog.processors.JSONRenderer()
+    handler.setFormatter(structlog.stdlib.ProcessorFormatter(as_json, foreign_pre_chain=processors))
+    logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    logging.captureWarnings(True)
+    logging.getLogger("rollkeeper").setLevel(logging.DEBUG)
+    # The bus reports a lost broker itself, in one line. These would add a traceback, or a message's bytes.
+    for library in ("aiormq", "aio_pika"):
+        logging.getLogger(library).setLevel(logging.CRITICAL)

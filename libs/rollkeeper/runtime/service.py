@@ -1,0 +1,78 @@
+"""A service's life, from its settings to SIGTERM."""
+
+import asyncio
+import contextlib
+import logging
+import random
+import signal
+from collections.abc import Callable, Coroutine, Iterator
+from typing import Any, Final
+
+from rollkeeper.runtime.logs import configure_logs, log
+from rollkeeper.runtime.settings import Settings, SetupError
+from rollkeeper.runtime.tracing import configure_tracing
+
+# A service logs this once it can do its job.
+READY: Final = "ready"
+
+Serve = Callable[[Settings], Coroutine[Any, Any, None]]
+
+
+def run_service(name: str, serve: Serve, settings: Settings) -> int:
+    """Gives the exit status."""
+    configure_logs(name, settings.log_level)
+    configure_tracing(name)
+    try:
+        asyncio.run(until_signalled(serve(settings)))
+    except SetupError as error:
+        log.error("cannot start", cause=str(error))
+        return 1
+    except Exception:
+        log.exception("crashed")
+        return 1
+    log.info("stopped")
+    return 0
+
+
+async def report_ready(*conditions: asyncio.Event) -> None:
+    """Logs READY once the conditions hold. Never returns, so that it can race a service's work."""
+    for condition in conditions:
+        await condition.wait()
+    # Past structlog's level filter, because a supervisor waits for this line.
+    logging.getLogger("rollkeeper").info(READY)
+    await asyncio.Future()
+
+
+async def until_signalled(work: Coroutine[Any, Any, object]) -> bool:
+    """Cancels the work, once, on Ctrl-C, SIGTERM or a closed terminal. Says whether it ran to its end."""
+    task = asyncio.ensure_future(work)
+    for signal_number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        # Under nohup, SIGHUP is meant to be ignored.
+        if signal_number != signal.SIGHUP or signal.getsignal(signal_number) != signal.SIG_IGN:
+            asyncio.get_running_loop().add_signal_handler(signal_number, lambda: task.cancelling() or task.cancel())
+    with contextlib.suppress(asyncio.CancelledError):
+        await task
+    return not task.cancelled()
+
+
+async def race(*work: Coroutine[Any, Any, object] | asyncio.Future[Any]) -> None:
+    """Runs all until the first ends, then cancels the rest. Its exception is raised as it is, not in a group."""
+    tasks = [asyncio.ensure_future(each) for each in work]
+    try:
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+    for task in done:
+        if task.cancelled():
+            raise ConnectionError("a library cancelled the call, as it does when its connection closes")
+        task.result()
+
+
+def backoff(longest: float = 1.0) -> Iterator[float]:
+    """Seconds to wait between tries, jittered so that replicas do not return in step."""
+    delay = 0.05
+    while True:
+        yield delay * random.uniform(0.5, 1)
+        delay = min(longest, delay * 2)

@@ -1,0 +1,63 @@
+"""Settings, from the environment. docs/operating.md lists them."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any, Final
+
+DEFAULT_PORT: Final = 7655
+
+
+class SetupError(Exception):
+    """Something that the operator must put right. The message names the cause and the cure."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Each field is read from ROLLKEEPER_<NAME>."""
+
+    database_url: str = field(default="", repr=False)
+    broker_url: str = field(default="", repr=False)
+    keys: str = ""
+    listen: str = ""
+    tls_cert: str = ""
+    tls_key: str = ""
+    gateway: str = ""
+    token: str = field(default="", repr=False)
+    tls_ca: str = ""
+    queues: int = field(default=1, metadata={"allowed": range(1, 65)})
+    replicas: int = field(default=1, metadata={"allowed": range(1, 65)})
+    replica: int = field(default=0, metadata={"allowed": range(64)})
+    cached_streams: int = field(default=10_000, metadata={"allowed": range(1, 10**7 + 1)})
+    rate_limit: int = field(default=20, metadata={"allowed": range(1, 10**6 + 1)})
+    log_level: str = "info"
+
+    @classmethod
+    def from_environment(cls, environment: Mapping[str, str] = os.environ) -> "Settings":
+        values: dict[str, Any] = {}
+        for setting in fields(cls):
+            if text := environment.get(variable(setting.name), "").strip():
+                allowed = setting.metadata.get("allowed")
+                values[setting.name] = _number(setting.name, text, allowed) if allowed else text
+        settings = cls(**values)
+        if settings.replica >= settings.replicas:
+            raise SetupError("ROLLKEEPER_REPLICA counts from 0, so it must be below ROLLKEEPER_REPLICAS.")
+        if settings.log_level.lower() not in ("debug", "info", "warning", "error"):
+            raise SetupError("ROLLKEEPER_LOG_LEVEL must be debug, info, warning or error.")
+        return settings
+
+    def required(self, name: str) -> str:
+        value: str = getattr(self, name)
+        if not value:
+            raise SetupError(f"Set {variable(name)}, or let `rollkeeper up` start this service.")
+        return value
+
+
+def variable(name: str) -> str:
+    return f"ROLLKEEPER_{name.upper()}"
+
+
+def _number(name: str, text: str, allowed: range) -> int:
+    if text.isdecimal() and len(text) < 12 and int(text) in allowed:
+        return int(text)
+    raise SetupError(f"{variable(name)} must be a number from {allowed[0]} to {allowed[-1]}, not {text!r}.")

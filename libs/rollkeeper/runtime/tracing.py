@@ -1,0 +1,44 @@
+"""OpenTelemetry traces. Batches mix many commands, so each command carries its own trace context."""
+
+import os
+from typing import Final
+
+from opentelemetry import trace
+from opentelemetry.trace import Span, SpanKind
+from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
+
+from rollkeeper import __version__
+
+Attributes = dict[str, str | int]
+
+_PROPAGATOR: Final = TraceContextTextMapPropagator()
+_TRACER: Final = trace.get_tracer("rollkeeper", __version__)
+_ENDPOINTS = ("OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")
+
+
+def configure_tracing(service: str) -> None:
+    """Exports over OTLP/gRPC if an endpoint is set. Otherwise spans are not recorded."""
+    if not any(os.environ.get(name) for name in _ENDPOINTS):
+        return
+    from opentelemetry.exporter.otlp.proto.grpc.trace_exporter import OTLPSpanExporter
+    from opentelemetry.sdk.resources import Resource
+    from opentelemetry.sdk.trace import TracerProvider
+    from opentelemetry.sdk.trace.export import BatchSpanProcessor
+
+    resource = Resource.create({"service.name": f"rollkeeper-{service}", "service.version": __version__})
+    provider = TracerProvider(resource=resource)
+    provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter()))
+    trace.set_tracer_provider(provider)
+
+
+def start_span(name: str, kind: SpanKind, parent: str, attributes: Attributes) -> Span:
+    """`parent` is a traceparent header, or empty. The caller ends the span."""
+    context = _PROPAGATOR.extract({"traceparent": parent}) if parent else None
+    return _TRACER.start_span(name, context, kind, attributes)
+
+
+def traceparent(span: Span) -> str:
+    carrier: dict[str, str] = {}
+    if span.get_span_context().is_valid:
+        _PROPAGATOR.inject(carrier, trace.set_span_in_context(span))
+    return carrier.get("traceparent", "")

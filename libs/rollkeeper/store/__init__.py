@@ -1,0 +1,1 @@
+"""Postgres: the event log, and the tables around it. migrations/ has the schema."""

@@ -1,0 +1,68 @@
+"""Adapters, and the tokens that they sign in with. Only a token's hash is stored."""
+
+import hashlib
+import secrets
+from typing import Final, NamedTuple
+
+from rollkeeper.chat.intake import BOTS
+from rollkeeper.store.database import Connection
+
+
+class Adapter(NamedTuple):
+    name: str
+    platform: str
+    # None is every community.
+    communities: list[str] | None
+    reports_watermarks: bool
+
+    def serves(self, community: str) -> bool:
+        return self.communities is None or community in self.communities
+
+
+BOTS_ADAPTER: Final = Adapter(BOTS, BOTS, None, reports_watermarks=True)
+_COLUMNS = ", ".join(Adapter._fields)
+
+
+def new_token() -> str:
+    return f"rk_{secrets.token_urlsafe(32)}"
+
+
+async def grant(connection: Connection, adapter: Adapter, token: str) -> None:
+    """Adds a token. The adapter's feed and its other tokens stay, so a token can be rotated in play."""
+    async with connection.transaction():
+        query = f"INSERT INTO adapters ({_COLUMNS}) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING"
+        await connection.execute(query, *adapter)
+        query = "INSERT INTO tokens (digest, adapter) VALUES ($1, $2) ON CONFLICT DO NOTHING"
+        await connection.execute(query, _digest(token), adapter.name)
+
+
+async def revoke(connection: Connection, name: str, *, keep_newest: bool = False) -> int:
+    """Gives the number of tokens revoked."""
+    rows = await connection.fetch(
+        """
+        DELETE FROM tokens WHERE digest IN
+            (SELECT digest FROM tokens WHERE adapter = $1 ORDER BY created_at DESC OFFSET $2) RETURNING 1
+        """,
+        name,
+        int(keep_newest),
+    )
+    return len(rows)
+
+
+async def holder_of(connection: Connection, token: str) -> Adapter | None:
+    query = f"SELECT {_COLUMNS} FROM adapters JOIN tokens ON adapter = name WHERE digest = $1"
+    row = await connection.fetchrow(query, _digest(token))
+    return Adapter(*row) if row else None
+
+
+async def all_adapters(connection: Connection) -> list[tuple[Adapter, int]]:
+    """Each with its number of tokens."""
+    rows = await connection.fetch(
+        f"SELECT {_COLUMNS}, (SELECT count(*) FROM tokens WHERE adapter = name) FROM adapters ORDER BY name"
+    )
+    return [(Adapter(*row[:-1]), row[-1]) for row in rows]
+
+
+def _digest(token: str) -> bytes:
+    # A token is 256 random bits, so a slow hash would add nothing.
+    return hashlib.sha256(token.encode()).digest()

@@ -1,0 +1,137 @@
+"""Connections to Postgres, and waiting out its absence."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
+from contextlib import asynccontextmanager
+from typing import TYPE_CHECKING, Any, Final, TypeAlias, TypeVar
+
+import asyncpg
+
+from rollkeeper.runtime.logs import log
+from rollkeeper.runtime.service import backoff
+from rollkeeper.runtime.settings import SetupError
+
+if TYPE_CHECKING:
+    Connection: TypeAlias = asyncpg.Connection[asyncpg.Record] | asyncpg.pool.PoolConnectionProxy[asyncpg.Record]
+else:
+    Connection = asyncpg.Connection
+
+T = TypeVar("T")
+
+# Failures that say nothing about the work itself, which may succeed if it is tried again.
+OUTAGES: Final = (
+    OSError,
+    asyncpg.InsufficientResourcesError,
+    asyncpg.InternalClientError,
+    asyncpg.OperatorInterventionError,
+    asyncpg.PostgresConnectionError,
+    asyncpg.PostgresSystemError,
+    asyncpg.ReadOnlySQLTransactionError,
+    asyncpg.IdleInTransactionSessionTimeoutError,
+    asyncpg.TransactionRollbackError,
+    asyncpg.InterfaceError,
+)
+_POSTGRES_EPOCH: Final = 946_684_800_000_000
+_SESSION: Final = {
+    "application_name": "rollkeeper",
+    # A frozen process must not hold its locks for ever.
+    "idle_in_transaction_session_timeout": "15s",
+    # Compiling takes longer than any query here.
+    "jit": "off",
+}
+
+
+class Database:
+    def __init__(self, url: str, pool: "asyncpg.Pool[asyncpg.Record]") -> None:
+        self.url = url
+        self._pool = pool
+        self._clock_offset = 0
+        self._clock_set_at = float("-inf")
+
+    @asynccontextmanager
+    async def connection(self) -> AsyncIterator[Connection]:
+        async with self._pool.acquire(timeout=10) as connection:
+            yield connection
+
+    async def run(self, work: Callable[[Connection], Awaitable[T]]) -> T:
+        async with self.connection() as connection:
+            return await work(connection)
+
+    async def persistently(self, work: Callable[[Connection], Awaitable[T]]) -> T:
+        """Does the work, trying again for as long as Postgres is away."""
+        delays, reported = backoff(), False
+        while True:
+            try:
+                result = await self.run(work)
+            except OUTAGES as error:
+                if not reported:
+                    log.warning("database unavailable", cause=describe(error))
+                reported = True
+                await asyncio.sleep(next(delays))
+            else:
+                if reported:
+                    log.info("database is back")
+                return result
+
+    def now(self) -> int:
+        """The database's time, which is the one clock that all services share."""
+        return time.time_ns() // 1000 + self._clock_offset
+
+    async def set_clock(self, connection: Connection) -> None:
+        """Measures this machine's clock against the database's, at most every ten seconds."""
+        if time.monotonic() - self._clock_set_at > 10:
+            before = time.time_ns() // 1000
+            theirs: int = await connection.fetchval("SELECT clock_timestamp()")
+            after = time.time_ns() // 1000
+            self._clock_offset = theirs - min(max(theirs, before), after)
+            self._clock_set_at = time.monotonic()
+
+
+@asynccontextmanager
+async def open_database(url: str, size: int = 4) -> AsyncIterator[Database]:
+    try:
+        pool = await asyncpg.create_pool(
+            url,
+            min_size=1,
+            max_size=size,
+            timeout=10,
+            command_timeout=60,
+            init=_prepare,
+            reset=_leave_as_it_is,
+            server_settings=_SESSION,
+        )
+    except (OSError, ValueError, asyncpg.PostgresError, asyncpg.InterfaceError) as error:
+        cure = "Check that it is running, and ROLLKEEPER_DATABASE_URL (postgresql://USER:PASSWORD@HOST/NAME)."
+        raise SetupError(f"Cannot use the database: {describe(error)}. {cure}") from None
+    try:
+        database = Database(url, pool)
+        await database.persistently(database.set_clock)
+        yield database
+    finally:
+        pool.terminate()
+
+
+def describe(error: BaseException) -> str:
+    """Only the first line: Postgres quotes the row's values in the rest."""
+    return str(error).partition("\n")[0].rstrip(".") or type(error).__name__
+
+
+def columns(rows: Iterable[Sequence[Any]]) -> list[Sequence[Any]]:
+    """Rows as one array for each column, which `unnest` turns back into rows."""
+    return list(zip(*rows, strict=True))
+
+
+async def _prepare(connection: "asyncpg.Connection[asyncpg.Record]") -> None:
+    # An instant is a timestamp in SQL, and microseconds since 1970 everywhere else.
+    await connection.set_type_codec(
+        "timestamptz",
+        schema="pg_catalog",
+        format="tuple",
+        encoder=lambda instant: (instant - _POSTGRES_EPOCH,),
+        decoder=lambda stored: stored[0] + _POSTGRES_EPOCH,
+    )
+
+
+async def _leave_as_it_is(_: object) -> None:
+    """No session state is ever set, so the pool's usual reset would be a wasted round trip."""

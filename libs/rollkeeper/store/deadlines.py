@@ -1,0 +1,93 @@
+"""Each game's pending deadline, and the watermarks that it waits for."""
+
+from collections.abc import Mapping
+from typing import Final, NamedTuple
+
+from rollkeeper.durations import MINUTE, SECOND
+from rollkeeper.store.database import Connection
+
+LONGEST_WAIT_FOR_AN_ADAPTER: Final = 10 * MINUTE
+# A watermark that stood still for this long was an absence.
+ABSENCE: Final = 5 * SECOND
+
+
+class Deadline(NamedTuple):
+    phase: int
+    opened_at: int
+    due_at: int
+    wake_at: int
+    adapters: tuple[str, ...]
+
+
+class Alarm(NamedTuple):
+    code: str
+    phase: int
+    due_at: int
+    # Before due_at, this is a reminder.
+    now: int
+    adapter_away: bool
+    outage: bool
+
+
+async def change(connection: Connection, deadlines: Mapping[str, Deadline | None]) -> None:
+    if cleared := [code for code, deadline in deadlines.items() if deadline is None]:
+        await connection.execute("DELETE FROM deadlines WHERE code = ANY($1::text[])", cleared)
+    if pending := [(code, *deadline) for code, deadline in deadlines.items() if deadline]:
+        await connection.executemany(
+            """
+            INSERT INTO deadlines (code, phase, opened_at, due_at, wake_at, adapters) VALUES ($1, $2, $3, $4, $5, $6)
+            ON CONFLICT (code) DO UPDATE
+            SET phase = $2, opened_at = $3, due_at = $4, wake_at = $5, adapters = $6, attempts = 0
+            """,
+            pending,
+        )
+
+
+async def claim_due(connection: Connection, limit: int) -> list[Alarm]:
+    """The alarms to send now. Each comes due again, a little later each time, until its row is changed."""
+    rows = await connection.fetch(
+        """
+        WITH due AS (
+            SELECT code, away FROM deadlines d,
+            LATERAL (SELECT EXISTS (SELECT FROM unnest(d.adapters) AS a (adapter) LEFT JOIN watermarks w USING (adapter)
+                                    WHERE w.through IS NULL OR w.through < d.due_at) AS away) AS waiting
+            WHERE wake_at <= now()
+              AND (due_at > now() OR NOT away OR due_at + $2 * interval '1 microsecond' <= now())
+            ORDER BY wake_at LIMIT $1 FOR UPDATE OF d SKIP LOCKED
+        )
+        UPDATE deadlines d
+        SET attempts = CASE WHEN due_at > now() THEN 0 ELSE attempts + 1 END,
+            wake_at = CASE WHEN due_at > now() THEN least(due_at, now() + interval '5 s')
+                           ELSE now() + least(attempts + 1, 10) * interval '2 s' END
+        FROM due WHERE d.code = due.code
+        RETURNING d.code, phase, due_at, now(), away,
+            -- A player may not have heard: an adapter was absent, or the phase has not even been announced.
+            away OR EXISTS (SELECT FROM watermarks WHERE adapter = ANY(d.adapters) AND resumed_at > d.opened_at)
+                 OR EXISTS (SELECT FROM views.games g WHERE g.code = d.code AND g.phase < d.phase)
+        """,
+        limit,
+        LONGEST_WAIT_FOR_AN_ADAPTER,
+    )
+    return [Alarm(*row) for row in rows]
+
+
+async def raise_watermark(connection: Connection, adapter: str, through: int) -> None:
+    await connection.execute(_RAISE_WATERMARKS.format(which="name = $3"), through, ABSENCE, adapter)
+
+
+async def vouch(connection: Connection, through: int) -> None:
+    """Raises the watermark of every adapter that does not report its own."""
+    await connection.execute(_RAISE_WATERMARKS.format(which="NOT reports_watermarks"), through, ABSENCE)
+
+
+# A watermark lost in a crash is only reported again, so this does not wait for the disk.
+_RAISE_WATERMARKS = """
+    WITH hurried AS (SELECT set_config('synchronous_commit', 'off', true))
+    INSERT INTO watermarks AS w (adapter, through)
+    SELECT name, least($1, now()) FROM adapters, hurried WHERE {which} ORDER BY name
+    ON CONFLICT (adapter) DO UPDATE
+    SET through = excluded.through,
+        resumed_at = CASE WHEN excluded.through > w.through + $2 * interval '1 microsecond'
+                          THEN excluded.through ELSE w.resumed_at END
+    WHERE excluded.through > w.through
+"""

@@ -1,0 +1,113 @@
+"""Each adapter's outbox: one gapless run of messages, with its readers' cursors."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from rollkeeper.store.adapters import Adapter
+from rollkeeper.store.database import Connection, columns
+from rollkeeper.v1.gateway_pb2 import Delivery
+from rollkeeper.v1.message_pb2 import Message
+
+
+class Outgoing(NamedTuple):
+    adapter: str
+    code: str
+    version: int
+    part: int
+    community: str
+    recipient: str
+    to_room: bool
+    message: bytes
+
+
+async def post(connection: Connection, messages: Sequence[Outgoing]) -> None:
+    """Holds each feed's row until the transaction ends, so positions become visible in order."""
+    counts = Counter(message.adapter for message in messages)
+    rows = await connection.fetch(
+        """
+        INSERT INTO feeds SELECT * FROM unnest($1::text[], $2::bigint[])
+        ON CONFLICT (adapter) DO UPDATE SET position = feeds.position + excluded.position
+        RETURNING adapter, position
+        """,
+        *columns(sorted(counts.items())),
+    )
+    positions = {adapter: iter(range(end - counts[adapter] + 1, end + 1)) for adapter, end in rows}
+    await connection.execute(
+        f"""
+        INSERT INTO feed_messages (position, {", ".join(Outgoing._fields)})
+        SELECT * FROM unnest($1::bigint[], $2::text[], $3::text[], $4::integer[], $5::smallint[], $6::text[],
+                             $7::text[], $8::boolean[], $9::bytea[])
+        """,
+        *columns((next(positions[message.adapter]), *message) for message in messages),
+    )
+
+
+async def read(connection: Connection, adapter: Adapter, after: int, limit: int) -> list[Delivery]:
+    """A delivery to someone who has since been forgotten has no recipient."""
+    rows = await connection.fetch(
+        """
+        SELECT position, m.community, code, message, to_room,
+            CASE WHEN to_room THEN (SELECT address FROM rooms WHERE id = recipient)
+                 WHEN $2 = 'bots' THEN recipient
+                 ELSE (SELECT account FROM accounts WHERE person = recipient AND platform = $2 LIMIT 1) END
+        FROM feed_messages m WHERE adapter = $1 AND position > $3 ORDER BY position LIMIT $4
+        """,
+        adapter.name,
+        adapter.platform,
+        after,
+        limit,
+    )
+    return [
+        Delivery(
+            position=position,
+            community=community,
+            game=code,
+            message=Message.FromString(message),
+            **{"room" if to_room else "account": address},
+        )
+        for position, community, code, message, to_room, address in rows
+    ]
+
+
+async def end_of(connection: Connection, adapter: str) -> int:
+    return await connection.fetchval("SELECT position FROM feeds WHERE adapter = $1", adapter) or 0
+
+
+async def purged_through(connection: Connection, adapter: str) -> int:
+    """The position before the oldest message that is still kept."""
+    query = """
+        SELECT coalesce((SELECT min(position) - 1 FROM feed_messages WHERE adapter = $1),
+                        (SELECT position FROM feeds WHERE adapter = $1))
+    """
+    return await connection.fetchval(query, adapter) or 0
+
+
+async def cursor_of(connection: Connection, adapter: str, reader: str) -> int | None:
+    query = "SELECT position FROM feed_cursors WHERE adapter = $1 AND reader = $2"
+    position: int | None = await connection.fetchval(query, adapter, _hashed(reader))
+    return position
+
+
+async def move_cursor(connection: Connection, adapter: str, reader: str, position: int) -> None:
+    """Never backwards, and never past the end."""
+    await connection.execute(
+        """
+        INSERT INTO feed_cursors AS c
+        VALUES ($1, $2, least($3, coalesce((SELECT position FROM feeds WHERE adapter = $1), 0)))
+        ON CONFLICT (adapter, reader) DO UPDATE SET position = greatest(c.position, excluded.position)
+        """,
+        adapter,
+        _hashed(reader),
+        position,
+    )
+
+
+async def park(connection: Connection, adapter: str, reasons: Mapping[int, str]) -> None:
+    query = "UPDATE feed_messages SET parked = $3 WHERE adapter = $1 AND position = $2"
+    await connection.executemany(query, [(adapter, *reason) for reason in reasons.items()])
+
+
+def _hashed(reader: str) -> bytes:
+    return hashlib.sha256(reader.encode()).digest()

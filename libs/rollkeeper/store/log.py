@@ -1,0 +1,134 @@
+"""The event log: appending behind a fence, and reading by stream or from a checkpoint."""
+
+import zlib
+from collections.abc import Collection, Mapping, Sequence
+from typing import Final, Literal, NamedTuple, TypeAlias
+
+from rollkeeper.audit.hashchain import Entry
+from rollkeeper.store.database import Connection, columns
+
+PARTITIONS: Final = 64
+
+# Named after the service that writes it.
+Log: TypeAlias = Literal["resolver", "lobby"]
+
+
+class Head(NamedTuple):
+    position: int
+    fence: int
+
+
+class Stored(NamedTuple):
+    partition: int
+    position: int
+    stream: str
+    version: int
+    type: str
+    ends_command: bool
+    nonce: bytes
+    data: bytes
+    head: bytes
+
+
+class Stretch(NamedTuple):
+    """The positions above `after`, up to and including `through`."""
+
+    partition: int
+    after: int
+    through: int
+
+
+class Fenced(Exception):
+    """Another writer has been at this partition, so whatever was decided may be stale."""
+
+
+_COLUMNS = ", ".join(f"e.{name}" for name in Stored._fields)
+
+
+def partition_of(stream: str) -> int:
+    return zlib.crc32(stream.encode()) % PARTITIONS
+
+
+def room_stream(room: str) -> str:
+    return f"room:{room}"
+
+
+async def read_heads(connection: Connection, log: Log) -> dict[int, Head]:
+    rows = await connection.fetch("SELECT partition, position, fence FROM heads WHERE log = $1", log)
+    return {partition: Head(position, fence) for partition, position, fence in rows}
+
+
+async def append(connection: Connection, log: Log, heads: Mapping[int, Head], events: Sequence[Stored]) -> None:
+    """Sets the heads, each of whose fences must be one past the stored one, and adds the events."""
+    moved = await connection.fetch(
+        """
+        UPDATE heads SET position = new.position, fence = new.fence
+        FROM unnest($2::smallint[], $3::bigint[], $4::bigint[]) AS new (partition, position, fence)
+        WHERE log = $1 AND heads.partition = new.partition AND heads.fence = new.fence - 1
+        RETURNING heads.partition
+        """,
+        log,
+        *columns((partition, *head) for partition, head in sorted(heads.items())),
+    )
+    if stale := heads.keys() - {row[0] for row in moved}:
+        raise Fenced(f"{log} partition {min(stale)} is past the expected fence {heads[min(stale)].fence - 1}")
+    if events:
+        await connection.execute(
+            """
+            INSERT INTO events (log, partition, position, stream, version, type, ends_command, nonce, data, head)
+            SELECT $1, * FROM unnest($2::smallint[], $3::bigint[], $4::text[], $5::integer[], $6::text[],
+                                     $7::boolean[], $8::bytea[], $9::bytea[], $10::bytea[])
+            """,
+            log,
+            *columns(events),
+        )
+
+
+async def read_streams(connection: Connection, first_versions: Mapping[str, int]) -> dict[str, list[Entry]]:
+    """Each stream from the given version on, in one query."""
+    streams: dict[str, list[Entry]] = {stream: [] for stream in first_versions}
+    rows = await connection.fetch(
+        """
+        SELECT e.* FROM unnest($1::text[], $2::integer[]) AS wanted (stream, first),
+        LATERAL (SELECT stream, version, nonce, data, head FROM events
+                 WHERE stream = wanted.stream AND version >= wanted.first ORDER BY version) AS e
+        ORDER BY e.stream, e.version
+        """,
+        list(first_versions),
+        list(first_versions.values()),
+    )
+    for stream, *entry in rows:
+        streams[stream].append(Entry(*entry))
+    return streams
+
+
+async def read_last(connection: Connection, streams: Collection[str]) -> dict[str, Stored]:
+    rows = await connection.fetch(
+        f"""
+        SELECT {_COLUMNS} FROM unnest($1::text[]) AS wanted (stream),
+        LATERAL (SELECT * FROM events WHERE stream = wanted.stream ORDER BY version DESC LIMIT 1) AS e
+        """,
+        list(streams),
+    )
+    return {row["stream"]: Stored(*row) for row in rows}
+
+
+async def read_stretches(connection: Connection, log: Log, stretches: Sequence[Stretch], about: int) -> list[Stored]:
+    """The start of each stretch, `about` so many events in all, in whole commands and in order."""
+    rows = await connection.fetch(
+        f"""
+        SELECT {_COLUMNS}
+        FROM unnest($2::smallint[], $3::bigint[], $4::bigint[]) AS s (partition, after, through),
+        LATERAL (SELECT position FROM events
+                 WHERE log = $1 AND partition = s.partition AND position >= least(s.after + $5, s.through)
+                   AND ends_command ORDER BY position LIMIT 1) AS stop,
+        LATERAL (SELECT * FROM events
+                 WHERE log = $1 AND partition = s.partition AND position > s.after AND position <= stop.position
+                 ORDER BY position) AS e
+        ORDER BY e.partition, e.position
+        """,
+        log,
+        *columns(stretches),
+        max(1, about // len(stretches)),
+    )
+    return [Stored(*row) for row in rows]

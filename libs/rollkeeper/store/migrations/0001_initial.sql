@@ -1,0 +1,193 @@
+CREATE TABLE installation (
+    only_row    boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+    -- Names this installation's queues, so that several can share a broker.
+    id          text NOT NULL,
+    dice_key_id text NOT NULL,
+    signer      bytea NOT NULL
+);
+
+-- The log ---------------------------------------------------------------------------------------------------
+
+-- Each writing service has a log of 64 partitions. Every batch moves its partitions' fences by
+-- compare-and-set, so a writer whose state is stale cannot commit.
+CREATE TABLE heads (
+    log       text,
+    partition smallint,
+    position  bigint NOT NULL DEFAULT 0,
+    fence     bigint NOT NULL DEFAULT 0,
+    PRIMARY KEY (log, partition)
+) WITH (fillfactor = 20);
+
+INSERT INTO heads (log, partition)
+SELECT log, partition FROM unnest(ARRAY['resolver', 'lobby']) AS log, generate_series(0, 63) AS partition;
+
+CREATE TABLE events (
+    -- Gapless within a partition, as version is within a stream.
+    position     bigint NOT NULL,
+    version      integer NOT NULL,
+    partition    smallint NOT NULL,
+    -- The last event of its command. Readers never stop between a command's events.
+    ends_command boolean NOT NULL,
+    log          text NOT NULL,
+    stream       text NOT NULL,
+    type         text NOT NULL,
+    nonce        bytea NOT NULL,
+    -- A rollkeeper.v1.Event.
+    data         bytea NOT NULL,
+    head         bytea NOT NULL,
+    PRIMARY KEY (log, partition, position),
+    UNIQUE (stream, version)
+);
+
+CREATE FUNCTION refuse_to_change_events() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    RAISE EXCEPTION 'events are immutable: % is not allowed', TG_OP USING ERRCODE = 'restrict_violation';
+END $$;
+
+CREATE TRIGGER events_are_immutable BEFORE UPDATE OR DELETE OR TRUNCATE ON events
+    FOR EACH STATEMENT EXECUTE FUNCTION refuse_to_change_events();
+ALTER TABLE events ENABLE ALWAYS TRIGGER events_are_immutable;
+
+CREATE TABLE checkpoints (
+    reader    text,
+    log       text,
+    partition smallint,
+    position  bigint NOT NULL DEFAULT 0,
+    PRIMARY KEY (reader, log, partition)
+) WITH (fillfactor = 20);
+
+-- Written in the same transaction as the events -------------------------------------------------------------
+
+CREATE TABLE receipts (
+    -- A hash of the sender and their id for the command, which may be a chat id.
+    key     bytea PRIMARY KEY,
+    kept_at timestamptz NOT NULL DEFAULT now(),
+    -- A rollkeeper.v1.Receipt.
+    answer  bytea NOT NULL
+);
+CREATE INDEX ON receipts USING brin (kept_at) WITH (autosummarize = on);
+
+CREATE TABLE deadlines (
+    code      text PRIMARY KEY,
+    phase     integer NOT NULL,
+    opened_at timestamptz NOT NULL,
+    due_at    timestamptz NOT NULL,
+    -- Whose watermarks the deadline waits for.
+    adapters  text[] NOT NULL,
+    -- When the timer next acts: to remind, to expire, or to send again.
+    wake_at   timestamptz NOT NULL,
+    attempts  integer NOT NULL DEFAULT 0
+);
+CREATE INDEX ON deadlines (wake_at);
+
+CREATE TABLE game_codes (code text PRIMARY KEY);
+
+-- Disposable.
+CREATE TABLE snapshots (
+    code    text PRIMARY KEY,
+    game    text NOT NULL,
+    version integer NOT NULL,
+    format  text NOT NULL,
+    state   bytea NOT NULL
+);
+
+-- Erasable: the only places that hold a name, a chat id or a person's words ---------------------------------
+
+CREATE TABLE accounts (
+    community text,
+    platform  text,
+    account   text,
+    person    text NOT NULL,
+    name      text NOT NULL,
+    -- The name as typed names are compared.
+    name_key  text NOT NULL,
+    PRIMARY KEY (community, platform, account)
+);
+CREATE INDEX ON accounts (person);
+CREATE INDEX ON accounts (community, platform, name_key);
+
+CREATE TABLE rooms (
+    id        text PRIMARY KEY,
+    community text NOT NULL,
+    platform  text NOT NULL,
+    address   text NOT NULL,
+    UNIQUE (community, platform, address)
+);
+
+CREATE TABLE names (
+    id     text PRIMARY KEY,
+    code   text NOT NULL,
+    person text NOT NULL,
+    label  text NOT NULL
+);
+CREATE INDEX ON names (code);
+CREATE INDEX ON names (person);
+
+CREATE TABLE texts (
+    id     text PRIMARY KEY,
+    code   text NOT NULL,
+    person text NOT NULL,
+    nonce  bytea NOT NULL,
+    body   text NOT NULL
+);
+CREATE INDEX ON texts (code);
+CREATE INDEX ON texts (person);
+
+-- Adapters and their feeds ----------------------------------------------------------------------------------
+
+CREATE TABLE adapters (
+    name               text PRIMARY KEY,
+    platform           text NOT NULL,
+    -- NULL is every community.
+    communities        text[],
+    -- If not, the gateway vouches for it whenever the gateway is up.
+    reports_watermarks boolean NOT NULL
+);
+
+CREATE TABLE tokens (
+    digest     bytea PRIMARY KEY,
+    adapter    text NOT NULL REFERENCES adapters,
+    created_at timestamptz NOT NULL DEFAULT now()
+);
+
+CREATE TABLE watermarks (
+    adapter    text PRIMARY KEY,
+    through    timestamptz NOT NULL,
+    -- When it last came back from an absence.
+    resumed_at timestamptz
+) WITH (fillfactor = 20);
+
+CREATE TABLE feeds (
+    adapter  text PRIMARY KEY,
+    position bigint NOT NULL
+) WITH (fillfactor = 20);
+
+-- An outbox, never rebuilt.
+CREATE TABLE feed_messages (
+    adapter   text,
+    position  bigint,
+    code      text NOT NULL,
+    -- The last event of the command that it tells of, and which of that command's messages it is.
+    version   integer NOT NULL,
+    part      smallint NOT NULL,
+    community text NOT NULL,
+    -- The id of a room, or of a person.
+    recipient text NOT NULL,
+    to_room   boolean NOT NULL,
+    -- A rollkeeper.v1.Message, which cites names and words by id.
+    message   bytea NOT NULL,
+    kept_at   timestamptz NOT NULL DEFAULT now(),
+    -- Why it could not be delivered.
+    parked    text,
+    PRIMARY KEY (adapter, position),
+    UNIQUE (code, version, part, recipient)
+);
+CREATE INDEX ON feed_messages USING brin (kept_at) WITH (autosummarize = on);
+
+CREATE TABLE feed_cursors (
+    adapter  text,
+    -- A hash of the reader's name, which may be a person's.
+    reader   bytea,
+    position bigint NOT NULL,
+    PRIMARY KEY (adapter, reader)
+);

@@ -1,0 +1,100 @@
+"""Reading the read models."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from rollkeeper.store.database import Connection
+from rollkeeper.v1.dice_pb2 import Roll
+from rollkeeper.v1.gateway_pb2 import Proof
+from rollkeeper.v1.message_pb2 import Player
+from rollkeeper.v1.table_pb2 import BattleFought
+
+
+class Listing(NamedTuple):
+    code: str
+    game: str
+    community: str
+    room: str
+    host: str
+    live: bool
+    version: int
+
+
+class Involvement(NamedTuple):
+    listing: Listing
+    # Has a seat, and is not out.
+    playing: bool
+
+
+class Whereabouts(NamedTuple):
+    by_code: dict[str, Listing]
+    # Each room's live game, or else its latest.
+    by_room: dict[str, Listing]
+    # The live games that each person hosts or sits in.
+    by_person: dict[str, list[Involvement]]
+
+
+_LISTING = ", ".join(f"g.{name}" for name in Listing._fields)
+
+
+async def locate(
+    connection: Connection, codes: Collection[str], rooms: Collection[str] = (), people: Collection[str] = ()
+) -> Whereabouts:
+    rows = await connection.fetch(
+        f"""
+        SELECT 'code', g.code, false, {_LISTING} FROM views.games g WHERE code = ANY($1::text[])
+        UNION ALL
+        SELECT 'room', g.room, false, {_LISTING} FROM unnest($2::text[]) AS r (id),
+        LATERAL (SELECT * FROM views.games WHERE room = r.id ORDER BY live DESC, opened_at DESC LIMIT 1) AS g
+        UNION ALL
+        SELECT 'person', person, NOT is_out, {_LISTING} FROM views.seats JOIN views.games g USING (code)
+        WHERE person = ANY($3::text[])
+        UNION ALL
+        SELECT 'person', host, false, {_LISTING} FROM views.games g WHERE live AND host = ANY($3::text[])
+        """,
+        list(codes),
+        list(rooms),
+        list(people),
+    )
+    found = Whereabouts({}, {}, {})
+    for kind, key, playing, *listing in rows:
+        if kind == "person":
+            found.by_person.setdefault(key, []).append(Involvement(Listing(*listing), playing))
+        else:
+            (found.by_code if kind == "code" else found.by_room)[key] = Listing(*listing)
+    return found
+
+
+async def find_game(connection: Connection, code: str) -> Listing | None:
+    return (await locate(connection, [code])).by_code.get(code)
+
+
+async def latest_codes(connection: Connection, count: int, game: str | None = None) -> list[str]:
+    query = "SELECT code FROM views.games WHERE game = coalesce($2, game) ORDER BY opened_at DESC LIMIT $1"
+    return [row[0] for row in await connection.fetch(query, count, game)]
+
+
+async def find_proof(connection: Connection, code: str, number: int) -> Proof | None:
+    row = await connection.fetchrow(
+        """
+        SELECT r.*, (SELECT battle FROM views.battles WHERE code = $1 AND $2 BETWEEN first_roll AND last_roll)
+        FROM views.rolls r WHERE code = $1 AND number = $2::bigint
+        """,
+        code,
+        number,
+    )
+    if row is None:
+        return None
+    return Proof(
+        game=code,
+        roll=Roll(**{name: row[name] for name in ("number", "sides", "face", "seat", "purpose", "rule")}),
+        roller=Player(seat=row["seat"], name_id=row["name_id"]) if row["seat"] else None,
+        battle=BattleFought.FromString(row["battle"]) if row["battle"] else None,
+        **{name: row[name] for name in ("commitment", "salt", "link_index", "link")},
+    )
+
+
+async def last_battle(connection: Connection, code: str) -> BattleFought | None:
+    query = "SELECT battle FROM views.battles WHERE code = $1 ORDER BY first_roll DESC LIMIT 1"
+    battle = await connection.fetchval(query, code)
+    return BattleFought.FromString(battle) if battle else None

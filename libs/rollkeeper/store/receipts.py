@@ -1,0 +1,52 @@
+"""First answers, kept so that a repeated command gets the same one and changes nothing."""
+
+import hashlib
+from collections.abc import Collection, Mapping
+from typing import Final
+
+from rollkeeper.durations import DAY
+from rollkeeper.messages import all_spans
+from rollkeeper.store.database import Connection
+from rollkeeper.v1.bus_pb2 import Outcome, Receipt
+
+KEPT_FOR: Final = 7 * DAY
+
+
+def key_of(person: str, command_id: str) -> bytes:
+    return hashlib.sha256(f"{person} {command_id}".encode()).digest()[:20]
+
+
+def seal(outcome: Outcome, line: str) -> bytes:
+    """The outcome without names, and with the sender's own words reduced to where they stand in the line."""
+    receipt = Receipt(reply=outcome.reply, version=outcome.version)
+    for span in all_spans(receipt.reply.message):
+        if span.HasField("player"):
+            span.player.name = ""
+        elif span.HasField("quote"):
+            start = line.find(span.quote)
+            start = start if start >= 0 else line.lower().find(span.quote.lower())
+            receipt.excerpts.add(start=max(start, 0), end=start + len(span.quote) if start >= 0 else 0)
+            span.quote = ""
+    return receipt.SerializeToString()
+
+
+def unseal(answer: bytes, line: str) -> Outcome:
+    receipt = Receipt.FromString(answer)
+    quotes = (span for span in all_spans(receipt.reply.message) if span.HasField("quote"))
+    for span, excerpt in zip(quotes, receipt.excerpts, strict=True):
+        span.quote = line[excerpt.start : excerpt.end]
+    return Outcome(reply=receipt.reply, version=receipt.version)
+
+
+async def find(connection: Connection, keys: Collection[bytes]) -> dict[bytes, bytes]:
+    rows = await connection.fetch("SELECT key, answer FROM receipts WHERE key = ANY($1::bytea[])", list(keys))
+    return {row[0]: row[1] for row in rows}
+
+
+async def keep(connection: Connection, answers: Mapping[bytes, bytes]) -> None:
+    """Fails on a key that is there already, which is how a race between two copies is lost."""
+    await connection.execute(
+        "INSERT INTO receipts (key, answer) SELECT * FROM unnest($1::bytea[], $2::bytea[])",
+        list(answers),
+        list(answers.values()),
+    )

@@ -1,0 +1,83 @@
+"""Writing the read models, into the live schema or a rebuild's shadow."""
+
+from dataclasses import dataclass, field
+from importlib import resources
+from typing import Final
+
+from rollkeeper.engine.battle import rolls_in
+from rollkeeper.engine.game import AnyGame, AnyTable
+from rollkeeper.engine.inert import INERT
+from rollkeeper.store.database import Connection
+from rollkeeper.store.tables import saved
+from rollkeeper.v1.dice_pb2 import DiceRolled
+from rollkeeper.v1.table_pb2 import BattleFought
+
+LIVE: Final = "views"
+
+_Row = tuple[object, ...]
+
+
+async def create(connection: Connection, schema: str) -> None:
+    definition = (resources.files("rollkeeper.store") / "views.sql").read_text(encoding="utf-8")
+    await connection.execute(definition.format(schema=schema))
+
+
+@dataclass
+class Changes:
+    games: list[_Row] = field(default_factory=list)
+    seats: dict[str, list[_Row]] = field(default_factory=dict)
+    rolls: list[_Row] = field(default_factory=list)
+    battles: list[_Row] = field(default_factory=list)
+
+    def set_game(self, game: AnyGame, table: AnyTable, version: int) -> None:
+        place = (table.community, table.room, table.host.person, table.opened_at)
+        progress = (not table.over, table.stage.value, table.phase.number, game is INERT)
+        self.games.append((*saved(game, table, version), *place, *progress))
+
+    def set_seats(self, game: AnyGame, table: AnyTable) -> None:
+        out = game.out(table)
+        seats = () if table.over else table.numbers
+        self.seats[table.code] = [(table.code, n, table.seat(n).member.person, n in out) for n in seats]
+
+    def add_rolls(self, table: AnyTable, rolled: DiceRolled) -> None:
+        """`table` is as it stood when they were rolled."""
+        chain = table.dice.current
+        assert chain is not None
+        source = (chain.commitment, chain.salt, rolled.link_index, rolled.link)
+        for roll in rolled.rolls:
+            roller = (roll.seat, table.seat(roll.seat).member.name_id if roll.seat else "")
+            self.rolls.append(
+                (table.code, roll.number, roll.sides, roll.face, *roller, roll.purpose, roll.rule, *source)
+            )
+
+    def add_battle(self, table: AnyTable, battle: BattleFought) -> None:
+        rolls = rolls_in(battle)
+        self.battles.append(
+            (table.code, rolls[0].number, rolls[-1].number, table.phase.number, battle.SerializeToString())
+        )
+
+    def extend(self, other: "Changes") -> None:
+        self.games += other.games
+        self.seats |= other.seats
+        self.rolls += other.rolls
+        self.battles += other.battles
+
+
+async def write(connection: Connection, schema: str, changes: Changes) -> None:
+    await connection.executemany(
+        f"""
+        INSERT INTO {schema}.games (code, game, version, format, state, community, room, host, opened_at,
+                                    live, stage, phase, parked)
+        VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
+        ON CONFLICT (code) DO UPDATE
+        SET version = $3, format = $4, state = $5, live = $10, stage = $11, phase = $12, parked = $13
+        """,
+        changes.games,
+    )
+    if changes.seats:
+        await connection.execute(f"DELETE FROM {schema}.seats WHERE code = ANY($1::text[])", list(changes.seats))
+    seats = [row for rows in changes.seats.values() for row in rows]
+    for name, rows in (("seats", seats), ("rolls", changes.rolls), ("battles", changes.battles)):
+        if rows:
+            values = ", ".join(f"${n}" for n in range(1, len(rows[0]) + 1))
+            await connection.executemany(f"INSERT INTO {schema}.{name} VALUES ({values})", rows)

@@ -1,0 +1,58 @@
+-- The read models. Nothing here is migrated: `rollkeeper rebuild` makes it all again from the log.
+CREATE SCHEMA {schema};
+
+CREATE TABLE {schema}.games (
+    code      text PRIMARY KEY,
+    game      text NOT NULL,
+    community text NOT NULL,
+    room      text NOT NULL,
+    host      text NOT NULL,
+    opened_at timestamptz NOT NULL,
+    live      boolean NOT NULL,
+    stage     text NOT NULL,
+    phase     integer NOT NULL,
+    -- The game's own code failed, so only what all games share is being followed.
+    parked    boolean NOT NULL,
+    -- The table as of this event: seats, parties, orders and clock.
+    version   integer NOT NULL,
+    format    text NOT NULL,
+    state     bytea NOT NULL
+) WITH (fillfactor = 70);
+CREATE INDEX ON {schema}.games (room, live, opened_at);
+CREATE INDEX ON {schema}.games (host) WHERE live;
+
+-- Who sits in which live game, for routing private messages.
+CREATE TABLE {schema}.seats (
+    code    text,
+    seat    integer,
+    person  text NOT NULL,
+    is_out  boolean NOT NULL,
+    PRIMARY KEY (code, seat)
+);
+CREATE INDEX ON {schema}.seats (person);
+
+CREATE TABLE {schema}.rolls (
+    code       text,
+    number     integer,
+    sides      integer NOT NULL,
+    face       integer NOT NULL,
+    seat       integer NOT NULL,
+    name_id    text NOT NULL,
+    purpose    text NOT NULL,
+    rule       text NOT NULL,
+    commitment bytea NOT NULL,
+    salt       bytea NOT NULL,
+    link_index integer NOT NULL,
+    link       bytea NOT NULL,
+    PRIMARY KEY (code, number)
+);
+
+CREATE TABLE {schema}.battles (
+    code       text,
+    first_roll integer,
+    last_roll  integer NOT NULL,
+    phase      integer NOT NULL,
+    -- A rollkeeper.v1.BattleFought.
+    battle     bytea NOT NULL,
+    PRIMARY KEY (code, first_roll)
+);

@@ -1,0 +1,54 @@
+"""Everything that one transaction will write."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from rollkeeper.audit.hashchain import digest_of, next_head
+from rollkeeper.engine.events import encode
+from rollkeeper.store import deadlines, receipts, tables, words
+from rollkeeper.store.database import Connection
+from rollkeeper.store.log import Head, Log, Stored, append, partition_of
+from rollkeeper.writer.decider import Decided, S, Stream
+
+
+class Batch:
+    def __init__(self, log: Log, heads: Mapping[int, Head]) -> None:
+        self.heads: dict[int, Head] = {}
+        self.events: list[Stored] = []
+        self.receipts: dict[bytes, bytes] = {}
+        self._log = log
+        self._heads_before = heads
+        self._decisions: list[Decided[Any]] = []
+
+    def add(self, name: str, stream: Stream[S], decided: Decided[S]) -> Stream[S]:
+        """Gives the stream as it will stand. Even a refusal moves the fence, since it too may be stale."""
+        partition = partition_of(name)
+        before = self._heads_before[partition]
+        position = self.heads.get(partition, before).position
+        version, head = stream.version, stream.head
+        for left, event in enumerate(decided.events, 1 - len(decided.events)):
+            nonce, data, kind = os.urandom(16), encode(event), event.body.DESCRIPTOR.full_name
+            position, version, head = position + 1, version + 1, next_head(head, digest_of(nonce, data))
+            self.events.append(Stored(partition, position, name, version, kind, left == 0, nonce, data, head))
+        self.heads[partition] = Head(position, before.fence + 1)
+        self._decisions.append(decided)
+        return Stream(decided.state, version, head)
+
+    async def commit(self, connection: Connection) -> None:
+        if not self.heads:
+            return
+        decisions = self._decisions
+        async with connection.transaction():
+            await append(connection, self._log, self.heads, self.events)
+            if self.receipts:
+                await receipts.keep(connection, self.receipts)
+            await deadlines.change(connection, {k: v for each in decisions for k, v in each.deadlines.items()})
+            if names := [name for each in decisions for name in each.names]:
+                await words.add_names(connection, names)
+            if texts := [text for each in decisions for text in each.texts]:
+                await words.add_texts(connection, texts)
+            if snapshots := [snapshot for each in decisions for snapshot in each.snapshots]:
+                await tables.save_snapshots(connection, snapshots)
+            if codes := [code for each in decisions for code in each.new_codes]:
+                await connection.execute("INSERT INTO game_codes SELECT unnest($1::text[])", codes)

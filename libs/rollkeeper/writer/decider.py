@@ -1,0 +1,46 @@
+"""What a service supplies to the writer."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Final, Generic, Protocol, TypeVar
+
+from rollkeeper.chat.intake import Name, Text
+from rollkeeper.engine.events import Event
+from rollkeeper.engine.refusal import Refusal
+from rollkeeper.store.database import Connection
+from rollkeeper.store.deadlines import Deadline
+from rollkeeper.store.tables import Saved
+from rollkeeper.v1.bus_pb2 import Command
+from rollkeeper.v1.gateway_pb2 import Reply
+
+S = TypeVar("S")
+
+FAILED: Final = Refusal("failed", "Something broke on my side, so that changed nothing. The operator's log has it.")
+
+
+@dataclass(frozen=True, slots=True)
+class Stream(Generic[S]):
+    state: S
+    version: int
+    head: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class Decided(Generic[S]):
+    """An answer, and all that must be committed before it is given. Rows are keyed by their game's code."""
+
+    state: S
+    reply: Reply
+    events: Sequence[Event] = ()
+    names: Sequence[tuple[str, Name]] = ()
+    texts: Sequence[tuple[str, Text]] = ()
+    deadlines: Mapping[str, Deadline | None] = field(default_factory=dict)
+    snapshots: Sequence[Saved] = ()
+    new_codes: Sequence[str] = ()
+
+
+class Decider(Protocol[S]):
+    async def load(self, connection: Connection, streams: Collection[str]) -> Mapping[str, Stream[S]]: ...
+
+    async def decide(self, connection: Connection, stream: Stream[S], command: Command, now: int) -> Decided[S]:
+        """May read, but never writes: it is called again if the batch does not commit."""

@@ -1,0 +1,118 @@
+"""Deciding and committing batches of commands, exactly once each."""
+
+import asyncio
+from collections.abc import Sequence
+from itertools import count
+from typing import Final, Generic
+
+import asyncpg
+from cachetools import LRUCache
+from opentelemetry.trace import SpanKind
+
+from rollkeeper.engine.refusal import Refusal
+from rollkeeper.runtime.logs import log
+from rollkeeper.runtime.service import backoff
+from rollkeeper.runtime.tracing import Attributes, start_span, traceparent
+from rollkeeper.store import receipts
+from rollkeeper.store.database import Connection, Database, describe
+from rollkeeper.store.log import Fenced, Head, Log, read_heads
+from rollkeeper.store.wakeups import wake
+from rollkeeper.v1.bus_pb2 import Command, Outcome
+from rollkeeper.writer.batch import Batch
+from rollkeeper.writer.decider import FAILED, Decided, Decider, S, Stream
+
+_TOO_OLD: Final = Refusal("too_old", "That was sent over a week ago, so I can't tell if it was done. Send it anew.")
+# A clash on a receipt or a game code is gone after deciding again. One that stays is a bug.
+_MOST_CLASHES: Final = 5
+
+
+class Writer(Generic[S]):
+    def __init__(self, database: Database, name: Log, decider: Decider[S], cached_streams: int) -> None:
+        self._database = database
+        self._name = name
+        self._decider = decider
+        # The cache is true for as long as the fences in these heads are.
+        self._heads: dict[int, Head] = {}
+        self._cache: LRUCache[str, Stream[S]] = LRUCache(cached_streams)
+
+    async def handle(self, commands: Sequence[Command]) -> list[Outcome]:
+        """Returns only once the outcomes are durable, however long Postgres is away."""
+        attributes: Attributes = {"messaging.system": "rabbitmq", "messaging.batch.message_count": len(commands)}
+        spans = [start_span(f"process {self._name}", SpanKind.CONSUMER, c.traceparent, attributes) for c in commands]
+        for command, span in zip(commands, spans, strict=True):
+            span.set_attribute("rollkeeper.stream", command.stream)
+            command.traceparent = traceparent(span)
+        try:
+            return await self._isolating_failures(commands)
+        finally:
+            for span in spans:
+                span.end()
+
+    async def _isolating_failures(self, commands: Sequence[Command]) -> list[Outcome]:
+        try:
+            return await self._database.persistently(lambda connection: self._until_committed(connection, commands))
+        except Exception as error:
+            if (half := len(commands) // 2) > 0:
+                return await self._isolating_failures(commands[:half]) + await self._isolating_failures(commands[half:])
+            # Postgres quotes the failing row, so its errors get no traceback.
+            trace = not isinstance(error, asyncpg.PostgresError)
+            log.error("a command failed", stream=commands[0].stream, cause=describe(error), exc_info=trace)
+            return [Outcome(reply=FAILED.reply())]
+
+    async def _until_committed(self, connection: Connection, commands: Sequence[Command]) -> list[Outcome]:
+        clashes, delays = count(1), backoff()
+        while True:
+            try:
+                return await self._attempt(connection, commands)
+            except BaseException as error:
+                # The commit may or may not have happened. Receipts and the log will tell.
+                self._heads.clear()
+                self._cache.clear()
+                clashed = isinstance(error, asyncpg.UniqueViolationError) and next(clashes) <= _MOST_CLASHES
+                if not clashed and not isinstance(error, Fenced):
+                    raise
+                log.info("deciding again", cause=describe(error))
+            await asyncio.sleep(next(delays))
+
+    async def _attempt(self, connection: Connection, commands: Sequence[Command]) -> list[Outcome]:
+        await self._database.set_clock(connection)
+        # Heads first: whatever is written after this read, the fence will catch.
+        self._heads = self._heads or await read_heads(connection, self._name)
+        streams = {c.stream: self._cache[c.stream] for c in commands if c.stream in self._cache}
+        if cold := {command.stream for command in commands} - streams.keys():
+            streams |= await self._decider.load(connection, cold)
+        keys = [receipts.key_of(c.sender.person, c.id) if c.HasField("sender") else b"" for c in commands]
+        answered = await receipts.find(connection, keys) if any(keys) else {}
+
+        batch, outcomes = Batch(self._name, self._heads), []
+        for command, key in zip(commands, keys, strict=True):
+            if first_answer := answered.get(key) or batch.receipts.get(key):
+                outcomes.append(receipts.unseal(first_answer, command.line))
+                continue
+            decided = await self._decide(connection, streams[command.stream], command)
+            streams[command.stream] = batch.add(command.stream, streams[command.stream], decided)
+            outcomes.append(Outcome(reply=decided.reply, version=streams[command.stream].version))
+            if key:
+                batch.receipts[key] = receipts.seal(outcomes[-1], command.line)
+
+        await self._commit(connection, batch, commands)
+        self._heads |= batch.heads
+        self._cache.update(streams)
+        return outcomes
+
+    async def _decide(self, connection: Connection, stream: Stream[S], command: Command) -> Decided[S]:
+        now = self._database.now()
+        if command.HasField("sender") and command.sent_at_us < now - receipts.KEPT_FOR:
+            return Decided(stream.state, _TOO_OLD.reply())
+        return await self._decider.decide(connection, stream, command, now)
+
+    async def _commit(self, connection: Connection, batch: Batch, commands: Sequence[Command]) -> None:
+        attributes: Attributes = {"db.system.name": "postgresql", "db.operation.batch.size": len(commands)}
+        spans = [start_span("commit", SpanKind.CLIENT, c.traceparent, attributes) for c in commands if c.traceparent]
+        try:
+            await batch.commit(connection)
+        finally:
+            for span in spans:
+                span.end()
+        if batch.events:
+            await wake(connection, self._name)
