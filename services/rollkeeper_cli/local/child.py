@@ -61,9 +61,7 @@ class Child:
         exited = asyncio.create_task(self.exited.wait())
         timeout = self.program.start_timeout
         try:
-            done, _ = await asyncio.wait(
-                [ready, exited], timeout=timeout, return_when=asyncio.FIRST_COMPLETED
-            )
+            done, _ = await asyncio.wait([ready, exited], timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
         finally:
             ready.cancel()
             exited.cancel()

@@ -20,9 +20,7 @@ async def download(prefix: Path, downloads: Path, specs: list[str]) -> None:
     client = Client([RetryMiddleware(3)], timeout=TIMEOUT_SECONDS)
     gateway = Gateway(cache_dir=downloads / "index", client=client)
     records = await solve([CHANNEL], specs, gateway=gateway, virtual_packages=VirtualPackage.detect())
-    await install(
-        records, prefix, cache_dir=downloads / "packages", client=client, show_progress=sys.stderr.isatty()
-    )
+    await install(records, prefix, cache_dir=downloads / "packages", client=client, show_progress=sys.stderr.isatty())
 
 
 def main(prefix: str, downloads: str, *specs: str) -> int:

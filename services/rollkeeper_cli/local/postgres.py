@@ -80,9 +80,7 @@ def _program(name: str, argv: list[str], folder: PostgresFolder) -> Program:
     )
 
 
-async def _create_cluster(
-    folder: PostgresFolder, programs: Path, password: str, supervisor: Supervisor
-) -> None:
+async def _create_cluster(folder: PostgresFolder, programs: Path, password: str, supervisor: Supervisor) -> None:
     """Builds the data under another name, so that the real one is either whole or absent."""
     draft, password_file = folder.path / "data.new", folder.path / "password.new"
     folder.make_empty(draft, programs / "postgres")

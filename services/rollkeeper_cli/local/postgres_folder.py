@@ -92,9 +92,7 @@ class PostgresFolder:
         with suppress(FileNotFoundError, ValueError):
             postmaster = int(pid_file.read_bytes().partition(b"\n")[0])
             if any(survivor.pid == postmaster for survivor in survivors):
-                raise LocalError(
-                    f"A PostgreSQL server (pid {postmaster}) is already using {self.data}. Stop it first."
-                )
+                raise LocalError(f"A PostgreSQL server (pid {postmaster}) is already using {self.data}. Stop it first.")
         # A busy backend outlives its postmaster, and may be too young to have been recorded.
         processes.kill(survivors)
         # PostgreSQL takes any process with the old pid, even a zombie, for a running server.

@@ -1,0 +1,1 @@
+"""Adapters. Each reaches Rollkeeper through the public gRPC client alone."""

@@ -1,0 +1,24 @@
+"""A client, from the settings."""
+
+from pathlib import Path
+
+from rollkeeper.client import Client
+from rollkeeper.runtime.settings import DEFAULT_PORT, Settings, SetupError
+
+
+def client_for(settings: Settings) -> Client:
+    try:
+        tls_ca = Path(settings.tls_ca).read_bytes() if settings.tls_ca else None
+    except OSError as error:
+        raise SetupError(f"Cannot read {settings.tls_ca}: {error.strerror}. Check ROLLKEEPER_TLS_CA.") from None
+    return Client(settings.gateway or f"127.0.0.1:{DEFAULT_PORT}", settings.token, tls_ca=tls_ca)
+
+
+async def only_community(client: Client, wanted: str | None = None) -> str:
+    """The community that was asked for, or else the one that the token is for."""
+    allowed = list((await client.hello()).communities)
+    if wanted and (wanted in allowed or not allowed):
+        return wanted
+    if not wanted and len(allowed) == 1:
+        return allowed[0]
+    raise SetupError(f"This token is for {', '.join(allowed) or 'every community'}. Name one with --community.")

@@ -1,0 +1,89 @@
+"""One person's chat. Everything that they type is a private message about their room."""
+
+import asyncio
+import contextlib
+import sys
+import uuid
+from typing import Final
+
+import click
+
+from rollkeeper.client import Client, Unreachable
+from rollkeeper.runtime.service import race
+from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, Reply, Request
+from rollkeeper_adapters.terminal import keyboard, screen
+
+_PATIENCE_SECONDS: Final = 3
+# A person can wait for ever, but a script must end.
+_PIPED_PATIENCE_SECONDS: Final = 60
+
+
+class Chat:
+    def __init__(self, client: Client, community: str, room: str, name: str) -> None:
+        self._client = client
+        self._community = community
+        self._room = room
+        self._name = name
+        self._account = name.casefold()
+        self._reader = "\n".join((community, room, self._account))
+        self._interactive = sys.stdin.isatty() and sys.stdout.isatty()
+        self._shown_through = -1
+        self._shown = asyncio.Condition()
+
+    async def run(self) -> None:
+        await race(self._listen(), self._talk())
+
+    async def _talk(self) -> None:
+        # This also fixes a newcomer's place in the feed, so that nothing they cause is missed.
+        await self._catch_up()
+        # Asked in any case, since only someone who has spoken can be named as a substitute.
+        status = await self._send("status")
+        if self._interactive:
+            click.echo(f"You are {self._name}, in the room {self._room}. Type `help` for commands; Ctrl-D quits.")
+            screen.show(screen.PRIVATE, status.message, self._client.now())
+        lines = keyboard.typed_lines(self._name) if self._interactive else keyboard.piped_lines()
+        async with contextlib.aclosing(lines):
+            async for line in lines:
+                reply = await self._send(line)
+                screen.show(screen.PRIVATE, reply.message, self._client.now())
+                if reply.status == STATUS_ACCEPTED and not self._interactive:
+                    await self._catch_up()
+        await self._catch_up()
+
+    async def _send(self, line: str) -> Reply:
+        message_id = uuid.uuid4().hex
+        request = Request(
+            id=message_id,
+            message_id=message_id,
+            community=self._community,
+            account=self._account,
+            name=self._name,
+            room=self._room,
+            private=True,
+            line=line,
+        )
+        try:
+            return await self._client.send(request, timeout=_PATIENCE_SECONDS)
+        except Unreachable as error:
+            click.echo(f"{error} Your line is kept, and is being sent again.", err=True)
+            return await self._client.send(request, timeout=None if self._interactive else _PIPED_PATIENCE_SECONDS)
+
+    async def _catch_up(self) -> None:
+        """Waits until all that has happened so far is on the screen, if the server is there to say."""
+        with contextlib.suppress(Unreachable, TimeoutError):
+            end = await self._client.feed_end()
+            async with asyncio.timeout(_PIPED_PATIENCE_SECONDS), self._shown:
+                await self._shown.wait_for(lambda: self._shown_through >= end)
+
+    async def _listen(self) -> None:
+        async with contextlib.aclosing(self._client.feed(self._reader, skip_history=True)) as feed:
+            async for batch in feed:
+                here = (each for each in batch.deliveries if each.community == self._community)
+                mine = [each for each in here if each.room == self._room or each.account == self._account]
+                for each in screen.still_news(mine, self._client.now()):
+                    screen.show(screen.ROOM if each.room else screen.PRIVATE, each.message, self._client.now())
+                with contextlib.suppress(Unreachable):
+                    await self._client.ack(batch.through, self._reader)
+                async with self._shown:
+                    self._shown_through = batch.through
+                    self._shown.notify_all()

@@ -1,0 +1,30 @@
+"""Messages as lines of text."""
+
+from collections.abc import Iterator, Sequence
+from typing import Final
+
+import click
+
+from rollkeeper.messages import plain
+from rollkeeper.v1.gateway_pb2 import Delivery
+from rollkeeper.v1.message_pb2 import Message
+
+ROOM: Final = click.style("[room]   ", fg="cyan")
+PRIVATE: Final = click.style("[private]", fg="magenta")
+
+
+def show(label: str, message: Message, now: int) -> None:
+    lines = plain(message.spans, now).splitlines()
+    if message.buttons and label == PRIVATE:
+        lines.append("Choices: " + " · ".join(plain(button.label, now) for button in message.buttons))
+    for line in lines:
+        click.echo(f"{label} {line}")
+
+
+def still_news(deliveries: Sequence[Delivery], now: int) -> Iterator[Delivery]:
+    """Leaves out private prompts that have been replaced or have expired. The room's are its history."""
+    newest = {each.message.key: each.position for each in deliveries if each.account}
+    for each in deliveries:
+        replaced = each.message.key and newest.get(each.message.key) != each.position
+        if each.room or not (replaced or 0 < each.message.expires_at_us < now):
+            yield each

@@ -1,0 +1,3 @@
+from rollkeeper_cli.main import main
+
+main()

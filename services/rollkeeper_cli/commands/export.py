@@ -1,0 +1,50 @@
+from pathlib import Path
+
+import click
+
+from rollkeeper.chat.codes import as_code
+from rollkeeper.engine.registry import game_named
+from rollkeeper.runtime.keys import signing_key
+from rollkeeper.runtime.settings import Settings, SetupError
+from rollkeeper.store.bundles import export_game
+from rollkeeper.store.installation import require_installation
+from rollkeeper.store.queries import latest_codes
+from rollkeeper_adapters.connection import client_for
+from rollkeeper_cli.local.home import Home
+from rollkeeper_cli.output import PROGRAM, write_file
+from rollkeeper_cli.reach import database_of
+from rollkeeper_cli.running import run
+
+
+@click.command()
+@click.argument("game")
+@click.option("-o", "--output", "file", required=True, type=click.Path(dir_okay=False, path_type=Path))
+def export(game: str, file: Path) -> None:
+    """Write a game's signed audit bundle.
+
+    GAME is its code, such as K7QF2, or a name such as classic for the latest of those. A game in play is
+    exported up to its last closed phase, with its orders withheld.
+    """
+
+    async def work(settings: Settings) -> None:
+        if settings.gateway and settings.token:
+            async with client_for(settings) as client:
+                bundle = await client.export(game)
+        else:
+            bundle = await _from_the_database(settings, game)
+        write_file(file, bundle)
+        click.echo(f"Wrote {file}. Check it with: {PROGRAM} verify {file}")
+
+    run(work)
+
+
+async def _from_the_database(given: Settings, typed: str) -> bytes:
+    async with database_of(Home.from_environment(), given) as (connection, settings):
+        key = signing_key(settings.keys, (await require_installation(connection)).signer)
+        kind = game_named(typed)
+        for code in await latest_codes(connection, 1, kind.id) if kind else [as_code(typed) or ""]:
+            if bundle := await export_game(connection, code, key):
+                return bundle
+        latest = await latest_codes(connection, 5)
+        cure = f"The latest are {', '.join(latest)}." if latest else "None has been hosted here."
+        raise SetupError(f"There is no game {typed[:20]!r}. {cure}")

@@ -1,0 +1,48 @@
+import asyncio
+import os
+import shlex
+from dataclasses import replace
+
+import click
+
+from rollkeeper.runtime.settings import Settings
+from rollkeeper_cli.local.home import Home
+from rollkeeper_cli.output import PROGRAM, note
+from rollkeeper_cli.running import run
+from rollkeeper_cli.stack import start_stack, supervised
+
+_HOW_TO_PLAY = """\
+Rollkeeper is ready. Its gateway is at {gateway}, and its data and logs are in {home}.
+
+To play, open a terminal for each player:
+
+    {program} chat --as Ana
+
+One of you types `host classic`, everyone types `join`, and the host types `start`.
+Alone? Type `addbot 3` before `start`. Or watch bots play: {program} demo classic
+
+Ctrl-C stops everything. Games carry on at the next start."""
+
+
+@click.command()
+@click.option("--database-url", metavar="URL", help="Use this PostgreSQL.  [env: ROLLKEEPER_DATABASE_URL]")
+@click.option("--broker-url", metavar="URL", help="Use this RabbitMQ.  [env: ROLLKEEPER_BROKER_URL]")
+def up(database_url: str | None, broker_url: str | None) -> None:
+    """Start the servers and every service, until Ctrl-C."""
+
+    async def work(settings: Settings) -> None:
+        home = Home.from_environment()
+        settings = replace(
+            settings, database_url=database_url or settings.database_url, broker_url=broker_url or settings.broker_url
+        )
+        async with supervised(home, note) as supervisor:
+            note("Starting...")
+            settings = await start_stack(home, supervisor, settings)
+            where = f"ROLLKEEPER_HOME={shlex.quote(str(home.path))} " if os.environ.get("ROLLKEEPER_HOME") else ""
+            click.echo(_HOW_TO_PLAY.format(gateway=settings.gateway, home=home.path, program=where + PROGRAM))
+            try:
+                await asyncio.Future()
+            finally:
+                note("Stopping...")
+
+    run(work, ends_by_signal=True)

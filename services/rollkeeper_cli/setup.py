@@ -1,0 +1,37 @@
+"""Making a database ready: its schema, and the keys that belong with it."""
+
+import secrets
+from pathlib import Path
+
+from rollkeeper.dice.keyed import key_id
+from rollkeeper.runtime import keys
+from rollkeeper.runtime.settings import Settings
+from rollkeeper.store.database import Connection
+from rollkeeper.store.installation import find_installation, install, migrate, require_installation
+from rollkeeper_cli.local.errors import explained
+from rollkeeper_cli.local.files import make_folders, write_atomically
+from rollkeeper_cli.local.home import Home
+
+
+def keys_folder(home: Home, settings: Settings) -> Path:
+    return Path(settings.keys).absolute() if settings.keys else home.path / "secrets"
+
+
+async def set_up(connection: Connection, folder: Path) -> list[str]:
+    """Names the migrations applied. Keys are made only for a new database, since others would not fit it."""
+    applied = await migrate(connection)
+    if await find_installation(connection) is None:
+        dice, signing = (_read_or_make(folder, name) for name in (keys.DICE_KEY, keys.SIGNING_KEY))
+        await install(connection, key_id(dice), keys.signer_of(signing))
+    installation = await require_installation(connection)
+    keys.dice_key(folder, installation.dice_key_id)
+    keys.signing_key(folder, installation.signer)
+    return applied
+
+
+def _read_or_make(folder: Path, name: str) -> bytes:
+    with explained(f"Cannot keep keys in {folder}", "Set ROLLKEEPER_KEYS to a folder that you can write to."):
+        if not (folder / name).exists():
+            make_folders(folder)
+            write_atomically(folder / name, secrets.token_hex(keys.KEY_BYTES) + "\n")
+    return keys.read_key(folder, name)

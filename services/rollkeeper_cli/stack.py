@@ -1,0 +1,89 @@
+"""The whole system on one machine: the servers, and each service as its own supervised process."""
+
+import asyncio
+import os
+import sys
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from functools import partial
+from typing import Final
+
+import msgspec
+
+from rollkeeper.bus.connection import check_broker
+from rollkeeper.chat.intake import BOTS
+from rollkeeper.runtime.service import READY
+from rollkeeper.runtime.settings import DEFAULT_PORT, Settings, variable
+from rollkeeper.store import adapters
+from rollkeeper.store.database import open_database
+from rollkeeper_cli.commands.service import SERVICES
+from rollkeeper_cli.local.home import Home
+from rollkeeper_cli.local.postgres import start_postgres
+from rollkeeper_cli.local.program import SERVICE_TIER, Program
+from rollkeeper_cli.local.rabbitmq import start_rabbitmq
+from rollkeeper_cli.local.supervisor import Supervisor
+from rollkeeper_cli.setup import keys_folder, set_up
+
+COMMUNITY: Final = "local"
+# Written once everything is ready. It counts only while the home is claimed.
+RUNNING: Final = "running.json"
+
+TERMINAL: Final = adapters.Adapter("terminal", "terminal", [COMMUNITY], reports_watermarks=False)
+_SHARED = ("database_url", "broker_url", "keys", "listen", "gateway", "token", "tls_ca")
+
+
+@asynccontextmanager
+async def supervised(home: Home, report: Callable[[str], None]) -> AsyncIterator[Supervisor]:
+    with home.claim():
+        home.write_private(RUNNING, "{}")
+        async with Supervisor(home, report) as supervisor:
+            try:
+                yield supervisor
+            finally:
+                (home.path / RUNNING).unlink(missing_ok=True)
+
+
+async def start_stack(home: Home, supervisor: Supervisor, settings: Settings) -> Settings:
+    """Gives the settings with which a terminal, or an operator's command, reaches the stack."""
+    if settings.broker_url:
+        await check_broker(settings.broker_url)
+    listen = settings.listen or f"127.0.0.1:{home.port('gateway', DEFAULT_PORT)}"
+    host, _, port = listen.rpartition(":")
+    gateway = f"127.0.0.1:{port}" if host in ("0.0.0.0", "[::]") else listen
+    settings = replace(settings, keys=str(keys_folder(home, settings)), listen=listen, gateway=gateway)
+
+    async def database() -> str:
+        url = settings.database_url or await start_postgres(home, supervisor)
+        async with open_database(url) as opened, opened.connection() as connection:
+            await set_up(connection, keys_folder(home, settings))
+            for adapter in (TERMINAL, adapters.BOTS_ADAPTER):
+                await adapters.grant(connection, adapter, _token(home, adapter))
+        return url
+
+    async def broker() -> str:
+        return settings.broker_url or await start_rabbitmq(home, supervisor)
+
+    database_url, broker_url = await asyncio.gather(database(), broker())
+    settings = replace(settings, database_url=database_url, broker_url=broker_url)
+    program = partial(service_program, replace(settings, token=_token(home, adapters.BOTS_ADAPTER)))
+    await asyncio.gather(*(supervisor.start(program(name)) for name in SERVICES))
+
+    settings = replace(settings, token=_token(home, TERMINAL))
+    home.write_private(RUNNING, msgspec.json.encode({name: getattr(settings, name) for name in _SHARED}).decode())
+    return settings
+
+
+def service_program(settings: Settings, service: str) -> Program:
+    return Program(
+        service,
+        # -P, so that a folder of the user's cannot shadow our packages.
+        [sys.executable, "-P", "-m", "rollkeeper_cli", "service", service],
+        {**os.environ, **{variable(name): getattr(settings, name) for name in _SHARED}},
+        ready_line=f'"event": "{READY}"',
+        tier=SERVICE_TIER + (service == BOTS),
+    )
+
+
+def _token(home: Home, adapter: adapters.Adapter) -> str:
+    return home.secret(f"{adapter.name}-token")

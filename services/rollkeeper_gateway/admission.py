@@ -1,0 +1,74 @@
+"""What a request must be before anything is looked up for it."""
+
+import re
+import time
+from typing import Final
+
+from cachetools import TTLCache
+
+from rollkeeper.chat.grammar import PREFIX
+from rollkeeper.chat.intake import BOTS
+from rollkeeper.durations import MINUTE
+from rollkeeper.engine.refusal import Refusal
+from rollkeeper.messages import quote
+from rollkeeper.store.adapters import Adapter
+from rollkeeper.v1.gateway_pb2 import Request
+from rollkeeper.v1.message_pb2 import Message
+
+LONGEST_ID: Final = 256
+LARGEST_ORDER: Final = 4096
+MOST_MENTIONS: Final = 64
+FASTEST_CLOCK: Final = 5 * MINUTE
+BURST_SECONDS: Final = 3
+
+
+def is_id(text: str) -> bool:
+    return 0 < len(text) <= LONGEST_ID and "\0" not in text
+
+
+def check(adapter: Adapter, request: Request, now: int) -> None:
+    for name in ("id", "community", "account", "room", "game", "message_id"):
+        required = name in ("id", "community", "account") or (name == "room" and not request.private)
+        if (required or getattr(request, name)) and not is_id(getattr(request, name)):
+            raise _malformed(f"`{name}` must be 1 to {LONGEST_ID} characters, with no NUL")
+    if not adapter.serves(request.community):
+        raise Refusal("forbidden", "This token is not good for the community ", quote(request.community), ".")
+    if adapter.platform == BOTS and not re.fullmatch("bot-[0-9]+", request.account):
+        raise Refusal("forbidden", "This token speaks only for bots.")
+    if not 0 < request.sent_at_us <= now + FASTEST_CLOCK:
+        raise _malformed("`sent_at_us` must be microseconds since 1970, and not in the future")
+    if request.WhichOneof("body") is None:
+        raise _malformed("it needs a `line` or an `order`")
+    if request.HasField("order") and (not request.game or request.order.ByteSize() > LARGEST_ORDER):
+        raise _malformed(f"an `order` needs a `game`, and is at most {LARGEST_ORDER} bytes")
+    if len(request.mentions) > MOST_MENTIONS or not all(is_id(m.text) and is_id(m.account) for m in request.mentions):
+        raise _malformed(f"it may have {MOST_MENTIONS} mentions, each with its text and account")
+
+
+def with_prefix(message: Message) -> None:
+    """For a message that is shown in a room."""
+    for span in message.spans:
+        if span.command:
+            span.command = PREFIX + span.command
+
+
+class RateLimit:
+    """A token bucket for each account, so that one person's flood delays nobody else."""
+
+    def __init__(self, per_second: int) -> None:
+        self._per_second = per_second
+        # When each bucket will be full again. One that is absent is full.
+        self._full_at: TTLCache[tuple[str, str, str], float] = TTLCache(100_000, BURST_SECONDS + 1)
+
+    def allows(self, adapter: Adapter, request: Request) -> bool:
+        key, now = (adapter.name, request.community, request.account), time.monotonic()
+        full_at = max(self._full_at.get(key, now), now) + 1 / self._per_second
+        if full_at > now + BURST_SECONDS:
+            # A bot's account plays in every game at once.
+            return adapter.platform == BOTS
+        self._full_at[key] = full_at
+        return True
+
+
+def _malformed(cause: str) -> Refusal:
+    return Refusal("malformed", f"The request is malformed: {cause}.")

@@ -1,0 +1,174 @@
+"""The RPCs of gateway.proto."""
+
+import asyncio
+import re
+from collections.abc import AsyncIterator
+from functools import partial
+from typing import Final
+
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from grpc import StatusCode
+
+from rollkeeper import __version__
+from rollkeeper.chat.codes import as_code
+from rollkeeper.runtime.batcher import Batcher
+from rollkeeper.store import checkpoints, deadlines, feeds, queries, words
+from rollkeeper.store.adapters import Adapter
+from rollkeeper.store.bundles import export_game
+from rollkeeper.store.database import Connection, Database
+from rollkeeper.store.log import read_heads
+from rollkeeper.store.wakeups import Wakeups
+from rollkeeper.v1 import gateway_pb2 as pb
+from rollkeeper_gateway import questions
+from rollkeeper_gateway.admission import with_prefix
+from rollkeeper_gateway.desk import Desk
+from rollkeeper_gateway.people import find_person
+from rollkeeper_gateway.rpc import Failure
+
+# A stream with this many requests whose replies it has not read is not read from either.
+MOST_UNANSWERED: Final = 2000
+_DELIVERIES_AT_A_TIME: Final = 500
+_PIECE_BYTES: Final = 2**20
+_FEED_END_SECONDS: Final = 10
+
+
+class Api:
+    def __init__(self, database: Database, desk: Desk, projected: Wakeups, key: Ed25519PrivateKey) -> None:
+        self._database = database
+        self._desk = desk
+        self._projected = projected
+        self._key = key
+
+    async def hello(self, adapter: Adapter, _: pb.HelloRequest) -> pb.HelloResponse:
+        await self._database.run(self._database.set_clock)
+        return pb.HelloResponse(
+            adapter=adapter.name,
+            platform=adapter.platform,
+            communities=adapter.communities,
+            now_us=self._database.now(),
+            release=__version__,
+        )
+
+    async def send(self, adapter: Adapter, request: pb.SendRequest) -> pb.SendResponse:
+        (reply,) = await self._desk.take(adapter, [request.request])
+        return pb.SendResponse(reply=await asyncio.shield(reply))
+
+    async def converse(
+        self, adapter: Adapter, frames: AsyncIterator[pb.ConverseRequest]
+    ) -> AsyncIterator[pb.ConverseResponse]:
+        done = Batcher[asyncio.Future[pb.Reply] | None](200)
+        room_for_more = asyncio.Event()
+        unanswered = 0
+
+        async def read() -> None:
+            nonlocal unanswered
+            async for frame in frames:
+                if len(frame.requests) > MOST_UNANSWERED * 5:
+                    raise Failure(StatusCode.INVALID_ARGUMENT, f"Send at most {MOST_UNANSWERED * 5} requests a frame.")
+                for reply in await self._desk.take(adapter, frame.requests):
+                    unanswered += 1
+                    reply.add_done_callback(done.put)
+                while unanswered >= MOST_UNANSWERED:
+                    room_for_more.clear()
+                    await room_for_more.wait()
+
+        reader = asyncio.create_task(read())
+        reader.add_done_callback(lambda _: done.put(None))
+        try:
+            while unanswered or not reader.done():
+                if replies := [reply.result() for reply in await done.take() if reply]:
+                    yield pb.ConverseResponse(replies=replies)
+                    unanswered -= len(replies)
+                    room_for_more.set()
+            reader.result()
+        finally:
+            reader.cancel()
+
+    async def read_feed(self, adapter: Adapter, request: pb.ReadFeedRequest) -> AsyncIterator[pb.ReadFeedResponse]:
+        async with self._database.connection() as connection:
+            through = await feeds.cursor_of(connection, adapter.name, request.reader)
+            if through is None and request.skip_history:
+                through = await feeds.end_of(connection, adapter.name)
+                await feeds.move_cursor(connection, adapter.name, request.reader, through)
+            through = max(through or 0, await feeds.purged_through(connection, adapter.name))
+        yield pb.ReadFeedResponse(through=through)
+        while True:
+            deliveries = await self._projected.until(partial(self._deliveries, adapter, through))
+            through = deliveries[-1].position
+            addressed = [delivery for delivery in deliveries if delivery.WhichOneof("recipient")]
+            yield pb.ReadFeedResponse(deliveries=addressed, through=through)
+
+    async def ack_feed(self, adapter: Adapter, request: pb.AckFeedRequest) -> pb.AckFeedResponse:
+        reasons = {each.position: each.reason for each in request.undeliverable}
+        # A code, because the feed must hold nobody's words.
+        if not all(re.fullmatch(r"\w{1,64}", reason) for reason in reasons.values()):
+            raise Failure(StatusCode.INVALID_ARGUMENT, "A reason is a short code, such as private_messages_closed.")
+        if max([request.through, *reasons]) >= 2**63:
+            raise Failure(StatusCode.INVALID_ARGUMENT, "That is not a position in this feed.")
+        async with self._database.connection() as connection:
+            if reasons:
+                await feeds.park(connection, adapter.name, reasons)
+            await feeds.move_cursor(connection, adapter.name, request.reader, request.through)
+        return pb.AckFeedResponse()
+
+    async def get_feed_end(self, adapter: Adapter, _: pb.GetFeedEndRequest) -> pb.GetFeedEndResponse:
+        heads = await self._database.run(partial(read_heads, log="resolver"))
+
+        async def narrated(connection: Connection) -> bool:
+            reached = await checkpoints.positions(connection, checkpoints.PROJECTOR, "resolver")
+            return all(reached.get(partition, 0) >= head.position for partition, head in heads.items())
+
+        try:
+            await asyncio.wait_for(self._projected.until(lambda: self._database.run(narrated)), _FEED_END_SECONDS)
+        except TimeoutError:
+            raise Failure(StatusCode.UNAVAILABLE, "The projector is behind. Try again.") from None
+        return pb.GetFeedEndResponse(position=await self._database.run(partial(feeds.end_of, adapter=adapter.name)))
+
+    async def report_watermark(
+        self, adapter: Adapter, request: pb.ReportWatermarkRequest
+    ) -> pb.ReportWatermarkResponse:
+        async with self._database.connection() as connection:
+            await deadlines.raise_watermark(connection, adapter.name, max(request.through_us, 0))
+        return pb.ReportWatermarkResponse()
+
+    async def get_game(self, adapter: Adapter, request: pb.GetGameRequest) -> pb.GetGameResponse:
+        async with self._database.connection() as connection:
+            listing = await _require_game(connection, adapter, request.game)
+            person = await find_person(connection, adapter, listing.community, request.account)
+            return pb.GetGameResponse(view=await questions.named_view(connection, listing.code, person))
+
+    async def get_proof(self, adapter: Adapter, request: pb.GetProofRequest) -> pb.GetProofResponse:
+        async with self._database.connection() as connection:
+            listing = await _require_game(connection, adapter, request.game)
+            proof = await queries.find_proof(connection, listing.code, request.number)
+            if proof is None:
+                raise Failure(StatusCode.NOT_FOUND, f"Game {listing.code} has no roll {request.number}.")
+            if proof.HasField("roller"):
+                await words.name(connection, [proof.roller])
+        return pb.GetProofResponse(proof=proof)
+
+    async def export_game(
+        self, adapter: Adapter, request: pb.ExportGameRequest
+    ) -> AsyncIterator[pb.ExportGameResponse]:
+        async with self._database.connection() as connection:
+            listing = await _require_game(connection, adapter, request.game)
+            bundle = await export_game(connection, listing.code, self._key) or b""
+        for start in range(0, len(bundle), _PIECE_BYTES):
+            yield pb.ExportGameResponse(piece=bundle[start : start + _PIECE_BYTES])
+
+    async def _deliveries(self, adapter: Adapter, after: int) -> list[pb.Delivery]:
+        async with self._database.connection() as connection:
+            deliveries = await feeds.read(connection, adapter, after, _DELIVERIES_AT_A_TIME)
+            await words.fill_in(connection, [delivery.message for delivery in deliveries])
+        for delivery in deliveries:
+            if delivery.room:
+                with_prefix(delivery.message)
+        return deliveries
+
+
+async def _require_game(connection: Connection, adapter: Adapter, typed: str) -> queries.Listing:
+    """Another community's game is as good as none."""
+    listing = await queries.find_game(connection, as_code(typed) or "")
+    if listing is None or not adapter.serves(listing.community):
+        raise Failure(StatusCode.NOT_FOUND, f"There is no game {typed[:20]!r}. A game's code looks like K7QF2.")
+    return listing

@@ -1,0 +1,57 @@
+from pathlib import Path
+from typing import Final
+
+import grpc
+
+from rollkeeper.bus.sender import Sender
+from rollkeeper.bus.topology import Topology
+from rollkeeper.runtime.keys import signing_key
+from rollkeeper.runtime.service import race, report_ready
+from rollkeeper.runtime.settings import DEFAULT_PORT, Settings, SetupError
+from rollkeeper.store.database import open_database
+from rollkeeper.store.installation import require_installation
+from rollkeeper.store.wakeups import Wakeups
+from rollkeeper_gateway.api import Api
+from rollkeeper_gateway.desk import Desk
+from rollkeeper_gateway.rpc import handlers
+from rollkeeper_gateway.vouching import vouch_for_adapters
+
+_OPTIONS: Final = (
+    # Otherwise a second gateway would silently share the port.
+    ("grpc.so_reuseport", 0),
+    ("grpc.max_receive_message_length", 4 * 2**20),
+    ("grpc.http2.min_ping_interval_without_data_ms", 5000),
+    ("grpc.keepalive_permit_without_calls", 1),
+)
+
+
+async def serve(settings: Settings) -> None:
+    async with open_database(settings.required("database_url"), size=10) as database:
+        installation = await database.persistently(require_installation)
+        key = signing_key(settings.required("keys"), installation.signer)
+        sender = Sender(Topology.of(settings, installation.id), "lobby", "resolver")
+        projected = Wakeups(database, "projector")
+        desk = Desk(database, sender, projected, settings.rate_limit)
+        server = grpc.aio.server(handlers=[handlers(Api(database, desk, projected, key), database)], options=_OPTIONS)
+        _listen(server, settings)
+        await server.start()
+        try:
+            vouching = vouch_for_adapters(database, sender, desk)
+            await race(sender.run(), projected.listen(), vouching, report_ready(sender.connected))
+        finally:
+            await server.stop(grace=None)
+
+
+def _listen(server: grpc.aio.Server, settings: Settings) -> None:
+    address = settings.listen or f"127.0.0.1:{DEFAULT_PORT}"
+    try:
+        if settings.tls_cert or settings.tls_key:
+            key, cert = (Path(settings.required(name)).read_bytes() for name in ("tls_key", "tls_cert"))
+            server.add_secure_port(address, grpc.ssl_server_credentials([(key, cert)]))
+        else:
+            server.add_insecure_port(address)
+    except OSError as error:
+        raise SetupError(f"Cannot read {error.filename}: {error.strerror}. Check the TLS settings.") from None
+    except RuntimeError:
+        cure = "Set ROLLKEEPER_LISTEN to a free HOST:PORT, and check any TLS files."
+        raise SetupError(f"Cannot listen on {address}. {cure}") from None

@@ -1,0 +1,55 @@
+"""Answering from the read models."""
+
+from rollkeeper.chat import reports
+from rollkeeper.chat.codes import read_citation
+from rollkeeper.engine.audience import SPECTATOR
+from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine.view import bind, view_for
+from rollkeeper.messages import Words, counted, spans
+from rollkeeper.store import queries, views, words
+from rollkeeper.store.database import Connection
+from rollkeeper.store.tables import Loaded, load_tables
+from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, GameView, Reply
+from rollkeeper.v1.message_pb2 import Message
+
+VERBS = reports.VERBS | {"proof"}
+
+
+async def answer(connection: Connection, code: str, verb: str, argument: str, person: str) -> Reply:
+    game, table, _, _ = loaded = await _load(connection, code)
+    if verb == "proof":
+        message = Message(spans=spans(await _proof(connection, loaded, argument)))
+    else:
+        # Only `orders` is private, so only it may use what the asker alone knows.
+        view = view_for(game, table, table.seat_of(person) if verb == "orders" else SPECTATOR)
+        battle = await queries.last_battle(connection, code) if verb == "status" else None
+        told = reports.answer(verb, game, view, battle)
+        message = Message(spans=spans(told), buttons=reports.buttons(verb, view))
+    await words.fill_in(connection, [bind(message, table)])
+    return Reply(status=STATUS_ACCEPTED, message=message, private=verb == "orders", game=code)
+
+
+async def named_view(connection: Connection, code: str, person: str) -> GameView:
+    game, table, _, _ = await _load(connection, code)
+    view = view_for(game, table, table.seat_of(person))
+    labels = (span for choice in (*view.orders, *view.choices) for span in choice.button.label)
+    in_labels = (span.player for span in labels if span.HasField("player"))
+    await words.name(connection, [view.host, *(seat.player for seat in view.seats), *in_labels])
+    return view
+
+
+async def _load(connection: Connection, code: str) -> Loaded:
+    """The read model, with any events that the projector has not reached, so one's own order always shows."""
+    return (await load_tables(connection, [code], f"{views.LIVE}.games"))[code]
+
+
+async def _proof(connection: Connection, loaded: Loaded, argument: str) -> Words:
+    table = loaded.table
+    _, number = read_citation(argument) or ("", 0)
+    if proof := await queries.find_proof(connection, table.code, number):
+        return reports.tell_proof(proof)
+    if 1 <= number <= table.dice.rolls:
+        raise Refusal("unknown_roll", f"Roll {number} has not been announced yet. Ask again in a moment.")
+    raise Refusal(
+        "unknown_roll", f"Game {table.code} has no roll {number}: it has had {counted(table.dice.rolls, 'roll')}."
+    )

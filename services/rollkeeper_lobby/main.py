@@ -1,0 +1,23 @@
+from rollkeeper.bus.sender import Sender
+from rollkeeper.bus.topology import Topology
+from rollkeeper.runtime.service import race
+from rollkeeper.runtime.settings import Settings
+from rollkeeper.store.database import open_database
+from rollkeeper.store.installation import require_installation
+from rollkeeper.store.wakeups import Wakeups
+from rollkeeper.writer.service import serve_commands
+from rollkeeper_lobby.handoff import hand_off_games
+from rollkeeper_lobby.rooms import Rooms
+
+
+async def serve(settings: Settings) -> None:
+    async with open_database(settings.required("database_url")) as database:
+        installation = await database.persistently(require_installation)
+        topology = Topology.of(settings, installation.id)
+        sender, wakeups = Sender(topology, "resolver"), Wakeups(database, "lobby")
+        await race(
+            serve_commands(settings, database, topology, "lobby", Rooms(installation.signer)),
+            hand_off_games(database, wakeups, sender),
+            sender.run(),
+            wakeups.listen(),
+        )

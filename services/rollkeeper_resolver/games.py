@@ -1,0 +1,108 @@
+"""Deciding commands on games' streams."""
+
+import os
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from typing import Final, NamedTuple
+
+from cachetools import LRUCache
+
+from rollkeeper.audit.hashchain import code_of, game_stream
+from rollkeeper.chat.referee import rule_on
+from rollkeeper.dice.keyed import KeyedDice
+from rollkeeper.engine.game import AnyGame, AnyTable
+from rollkeeper.engine.inert import INERT
+from rollkeeper.engine.registry import games
+from rollkeeper.engine.table import Stage
+from rollkeeper.messages import fill
+from rollkeeper.runtime.logs import log
+from rollkeeper.store import tables, words
+from rollkeeper.store.database import Connection
+from rollkeeper.store.deadlines import Deadline
+from rollkeeper.v1.bus_pb2 import Command
+from rollkeeper.v1.table_pb2 import Quarantine, TableCommand
+from rollkeeper.writer.decider import FAILED, Decided, Stream
+
+EVENTS_PER_SNAPSHOT: Final = 128
+FAILURES_BEFORE_QUARANTINE: Final = 3
+
+
+class Sitting(NamedTuple):
+    game: AnyGame
+    table: AnyTable
+    labels: Mapping[str, str]
+
+
+class Games:
+    def __init__(self, dice_key: bytes) -> None:
+        self._dice_key = dice_key
+        self._failures: LRUCache[str, int] = LRUCache(10_000)
+
+    async def load(self, connection: Connection, streams: Collection[str]) -> dict[str, Stream[Sitting]]:
+        codes = [code_of(stream) for stream in streams]
+        labels = await words.labels_in(connection, codes)
+        return {
+            game_stream(code): Stream(Sitting(game, table, labels[code]), version, head)
+            for code, (game, table, version, head) in (await tables.load_tables(connection, codes, "snapshots")).items()
+        }
+
+    async def decide(
+        self, connection: Connection, stream: Stream[Sitting], command: Command, now: int
+    ) -> Decided[Sitting]:
+        game, table, labels = stream.state
+        if table.stage is Stage.UNOPENED:
+            game = games().get(command.table.open.game, INERT)
+            stream = replace(stream, state=Sitting(game, game.new_table(), labels))
+        elif table.quarantined or table.over:
+            game = INERT
+        elif game is INERT and not command.table.HasField("abort"):
+            return self._quarantine(stream, command, now)
+
+        try:
+            # The timer's clock is the database's own, so it wins over this process's estimate.
+            decided = self._rule(stream, game, command, max(now, command.table.sent_at_us))
+        except Exception:
+            log.exception("a game's rules failed", stream=command.stream)
+            self._failures[command.stream] = failures = self._failures.get(command.stream, 0) + 1
+            if failures >= FAILURES_BEFORE_QUARANTINE:
+                return self._quarantine(stream, command, now)
+            return Decided(stream.state, FAILED.reply())
+        if decided.events:
+            self._failures.pop(command.stream, None)
+        return decided
+
+    def _quarantine(self, stream: Stream[Sitting], cause: Command, now: int) -> Decided[Sitting]:
+        log.error("quarantined a game", stream=cause.stream)
+        command = Command(stream=cause.stream, table=TableCommand(quarantine=Quarantine()))
+        return replace(self._rule(stream, INERT, command, now), reply=FAILED.reply())
+
+    def _rule(self, stream: Stream[Sitting], game: AnyGame, command: Command, now: int) -> Decided[Sitting]:
+        _, before, labels = stream.state
+        dice = KeyedDice(self._dice_key, command.stream, os.urandom)
+        reply, table, events, names, texts = rule_on(command, game, before, labels, dice, now, os.urandom)
+        if names:
+            labels = {**labels, **{name.id: name.label for name in names}}
+        fill(reply.message, labels, {})
+        if not events:
+            return Decided(stream.state, reply)
+
+        version = stream.version + len(events)
+        snapshot_due = version // EVENTS_PER_SNAPSHOT > stream.version // EVENTS_PER_SNAPSHOT and game is not INERT
+        deadline = _deadline(table)
+        return Decided(
+            Sitting(game, table, labels),
+            reply,
+            events,
+            names=[(table.code, name) for name in names],
+            texts=[(table.code, text) for text in texts],
+            deadlines={table.code: deadline} if deadline != _deadline(before) else {},
+            snapshots=[tables.saved(game, table, version)] if snapshot_due else (),
+        )
+
+
+def _deadline(table: AnyTable) -> Deadline | None:
+    if table.due_at is None:
+        return None
+    adapters = {table.host.adapter, *(seat.member.adapter for seat in table.seats if not seat.modkilled)}
+    phase = table.phase
+    return Deadline(phase.number, phase.opened_at, table.due_at, phase.remind_at or table.due_at, (*sorted(adapters),))

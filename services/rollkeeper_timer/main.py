@@ -1,0 +1,55 @@
+import asyncio
+from functools import partial
+from typing import Final
+
+from rollkeeper.audit.hashchain import game_stream
+from rollkeeper.bus.sender import Sender
+from rollkeeper.bus.topology import Topology
+from rollkeeper.runtime.logs import log
+from rollkeeper.runtime.service import race, report_ready
+from rollkeeper.runtime.settings import Settings
+from rollkeeper.store import deadlines, retention
+from rollkeeper.store.database import Database, open_database
+from rollkeeper.store.installation import require_installation
+from rollkeeper.store.log import partition_of
+from rollkeeper.v1.bus_pb2 import Command
+from rollkeeper.v1.table_pb2 import Expire, Remind, TableCommand
+
+POLL_SECONDS: Final = 0.1
+ALARMS_AT_A_TIME: Final = 1000
+PURGE_SECONDS: Final = 600
+
+
+async def serve(settings: Settings) -> None:
+    async with open_database(settings.required("database_url")) as database:
+        installation = await database.persistently(require_installation)
+        sender = Sender(Topology.of(settings, installation.id), "resolver")
+        await race(sender.run(), _sound_alarms(database, sender), _purge(database), report_ready(sender.connected))
+
+
+async def _sound_alarms(database: Database, sender: Sender) -> None:
+    while True:
+        await sender.connected.wait()
+        alarms = await database.persistently(partial(deadlines.claim_due, limit=ALARMS_AT_A_TIME))
+        commands = [_command(alarm) for alarm in alarms]
+        # The answers only set the pace. What stops an alarm is a change to its row.
+        await asyncio.gather(*(sender.send("resolver", partition_of(each.stream), each) for each in commands))
+        if len(alarms) < ALARMS_AT_A_TIME:
+            await asyncio.sleep(POLL_SECONDS)
+
+
+def _command(alarm: deadlines.Alarm) -> Command:
+    sent = TableCommand(phase=alarm.phase, sent_at_us=alarm.now)
+    if alarm.now < alarm.due_at:
+        sent.remind.CopyFrom(Remind(due_at_us=alarm.due_at))
+    else:
+        sent.expire.CopyFrom(Expire(due_at_us=alarm.due_at, outage=alarm.outage, adapter_away=alarm.adapter_away))
+        log.info("deadline due", game=alarm.code, phase=alarm.phase, late_ms=(alarm.now - alarm.due_at) // 1000)
+    return Command(stream=game_stream(alarm.code), table=sent)
+
+
+async def _purge(database: Database) -> None:
+    while True:
+        if deleted := await database.persistently(retention.purge):
+            log.info("purged old receipts and feed messages", rows=deleted)
+        await asyncio.sleep(PURGE_SECONDS)
