@@ -107,9 +107,7 @@ async def test_a_stale_pid_file_that_names_a_zombie_is_no_obstacle(used_home):
 
 async def test_an_interrupted_initdb_is_done_again(home):
     first = asyncio.create_task(start_and_query(home, "SELECT 1"))
-    await until(
-        lambda: (home.path / "postgres" / "data.new" / "global" / "pg_control").exists() or first.done()
-    )
+    await until(lambda: (home.path / "postgres" / "data.new" / "global" / "pg_control").exists() or first.done())
     os.killpg(recorded_pids(home)["initdb"], signal.SIGKILL)
     with pytest.raises(LocalError, match=r"initdb was killed.*initdb\.log"):
         await first

@@ -99,9 +99,7 @@ def test_the_servers_listen_only_on_loopback_and_on_the_homes_ports(sites):
 
 async def test_postgres_refuses_another_homes_password(sites):
     with pytest.raises(asyncpg.InvalidPasswordError):
-        await asyncpg.connect(
-            with_login(sites[0].postgres, f"rollkeeper:{urlsplit(sites[1].postgres).password}")
-        )
+        await asyncpg.connect(with_login(sites[0].postgres, f"rollkeeper:{urlsplit(sites[1].postgres).password}"))
 
 
 async def test_rabbitmq_refuses_a_wrong_password_and_has_no_guest(sites):

@@ -107,9 +107,7 @@ async def test_services_have_stopped_before_servers_are_asked_to(home, tmp_path)
 
 async def test_a_child_that_ignores_the_request_to_stop_is_killed_with_its_descendants(home):
     async with Supervisor(home) as supervisor:
-        await supervisor.start(
-            python_program("worker", f"{IGNORE_SIGTERM}; {DETACHED_GRANDCHILD}", stop_grace=0.2)
-        )
+        await supervisor.start(python_program("worker", f"{IGNORE_SIGTERM}; {DETACHED_GRANDCHILD}", stop_grace=0.2))
         everyone = family(supervisor.pid("worker"))
         assert os.getsid(everyone[0].pid) != os.getsid(0)
     assert survivors(everyone) == []
