@@ -7,6 +7,7 @@ from google.protobuf import any_pb2, descriptor_pool, message_factory
 from google.protobuf.message import Message as Proto
 
 from rollkeeper.engine.audience import Audience
+from rollkeeper.engine.registry import games
 from rollkeeper.v1 import dice_pb2, log_pb2, room_pb2, table_pb2
 
 # Importing a module is what lets `unpack` find its types by name.
@@ -37,6 +38,8 @@ def unpack(packed: any_pb2.Any) -> Proto:
 
 @cache
 def _message_type(name: str) -> type[Proto]:
+    # A game's types are unknown until the game is loaded, and a reader of the log may come first.
+    games()
     return message_factory.GetMessageClass(descriptor_pool.Default().FindMessageTypeByName(name))
 
 
