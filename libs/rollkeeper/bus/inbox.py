@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import Final, NamedTuple
 
 import aio_pika
-from aio_pika.abc import AbstractChannel, AbstractConnection, AbstractIncomingMessage
+from aio_pika.abc import AbstractChannel, AbstractConnection, AbstractIncomingMessage, AbstractQueue
 from google.protobuf.message import DecodeError
 
 from rollkeeper.bus.connection import stay_connected
@@ -48,6 +48,7 @@ class Inbox:
         parcels = Batcher[_Parcel](LARGEST_BATCH, lambda parcel: len(parcel.commands))
         for queue in self._own:
             await _consume(connection, queue, parcels)
+            await (await _owners_flag(channel, queue)).consume(_ignore, no_ack=True)
         self.consuming.set()
         between_batches = asyncio.Lock()
         await race(
@@ -81,10 +82,19 @@ class Inbox:
                 if consumers == 0:
                     covered[queue] = await _consume(connection, queue, parcels)
                     log.info("covering a queue", queue=queue)
-                elif consumers > 1 and queue in covered:
+                elif queue in covered and (await _owners_flag(probe, queue)).declaration_result.consumer_count:
                     async with lock:
                         await covered.pop(queue).close()
                     log.info("handed a queue back", queue=queue)
+
+
+async def _owners_flag(channel: AbstractChannel, queue: str) -> AbstractQueue:
+    """An empty queue that the owner consumes to show that it is there. A waiting consumer is not counted."""
+    return await channel.declare_queue(f"{queue}.owner", durable=True)
+
+
+async def _ignore(_: AbstractIncomingMessage) -> None:
+    pass
 
 
 async def _consume(connection: AbstractConnection, queue: str, parcels: Batcher[_Parcel]) -> AbstractChannel:

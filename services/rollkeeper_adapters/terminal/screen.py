@@ -1,5 +1,8 @@
 """Messages as lines of text."""
 
+import shutil
+import sys
+import textwrap
 from collections.abc import Iterator, Sequence
 from typing import Final
 
@@ -11,6 +14,7 @@ from rollkeeper.v1.message_pb2 import Message
 
 ROOM: Final = click.style("[room]   ", fg="cyan")
 PRIVATE: Final = click.style("[private]", fg="magenta")
+_INDENT: Final = " " * len("[private] ")
 
 
 def show(label: str, message: Message, now: int) -> None:
@@ -18,7 +22,15 @@ def show(label: str, message: Message, now: int) -> None:
     if message.buttons and label == PRIVATE:
         lines.append("Choices: " + " · ".join(plain(button.label, now) for button in message.buttons))
     for line in lines:
-        click.echo(f"{label} {line}")
+        click.echo(f"{label} {_wrapped(line)}")
+
+
+def _wrapped(line: str) -> str:
+    # A line that is all one command stays whole, so that it can be pasted.
+    if not sys.stdout.isatty() or (line.startswith("`") and line.count("`") == 2 and line.endswith("`")):
+        return line
+    width = max(20, shutil.get_terminal_size().columns - len(_INDENT))
+    return f"\n{_INDENT}".join(textwrap.wrap(line, width, break_long_words=False, break_on_hyphens=False))
 
 
 def still_news(deliveries: Sequence[Delivery], now: int) -> Iterator[Delivery]:

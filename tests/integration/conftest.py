@@ -1,0 +1,33 @@
+import pytest
+
+from rollkeeper.store.database import open_database
+from rollkeeper_cli.setup import set_up
+from tests.integration.harness import running_stack
+from tests.integration.servers import docker_answers, embedded, in_containers
+
+
+@pytest.fixture(scope="session")
+async def servers(tmp_path_factory):
+    async with in_containers() if docker_answers() else embedded(tmp_path_factory.mktemp("servers")) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+async def stack(servers, tmp_path_factory):
+    """Shared by most tests, each of which has a room of its own."""
+    async with running_stack(servers, tmp_path_factory.mktemp("home"), ROLLKEEPER_LOG_LEVEL="debug") as running:
+        yield running
+
+
+@pytest.fixture
+async def room(stack):
+    async with stack.room() as room:
+        yield room
+
+
+@pytest.fixture
+async def database(servers, tmp_path):
+    """Set up, and with no service running on it."""
+    async with open_database(await servers.new_database()) as database:
+        await database.run(lambda connection: set_up(connection, tmp_path))
+        yield database

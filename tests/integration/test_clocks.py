@@ -1,0 +1,55 @@
+import pytest
+
+from rollkeeper.durations import SECOND
+from rollkeeper.v1 import gateway_pb2 as pb
+from tests.integration.harness import until
+
+
+async def in_round(room, number):
+    return (await room.view()).round == number
+
+
+@pytest.mark.rules("G-7", "G-10")
+async def test_the_timer_starts_the_game_reminds_the_awaited_and_closes_the_round(room):
+    await room.open("hunger-games round_time=6s", "Ana", "Bo", "Cy", "Dee")
+    await room.do("Host", "autostart 1s")
+    await room.hears("Round 1.")
+    await room.do("Ana", "attack Bo")
+
+    await room.hears("Time is up.")
+    heard = room.heard_so_far()
+    assert heard.count("Waiting for Bo, Cy and Dee") == 1
+    assert "Bo, Cy and Dee missed the round" in heard
+    assert room.heard_so_far("Cy").count("round 1.") == 2
+    await room.do("Host", "abort")
+
+
+@pytest.mark.rules("G-9")
+async def test_a_deadline_waits_for_an_absent_adapter_and_for_the_orders_that_it_held(stack):
+    async with stack.room(watermarks=True) as away, stack.room() as present:
+        await away.start("hunger-games round_time=1s", "Ana", "Bo", "Cy", "Dee")
+        held = away.request("Ana", "attack Bo", sent_at_us=away.client.now())
+        # A later deadline elsewhere has fired, so the timer has had every chance at this one.
+        await present.start("hunger-games round_time=2s", "Ana", "Bo", "Cy")
+        await present.hears("Time is up.")
+        assert await in_round(away, 1)
+
+        assert (await away.client.send(held)).status == pb.STATUS_ACCEPTED
+        await away.client.report_watermark(away.client.now())
+        await away.hears("Ana attacks Bo")
+
+
+@pytest.mark.rules("G-10")
+async def test_nobody_is_modkilled_for_a_round_in_which_their_adapter_was_away(stack):
+    async with stack.room(watermarks=True) as room:
+        await room.client.report_watermark(room.client.now() - 60 * SECOND)
+        await room.start("hunger-games round_time=1s idle_limit=1", "Ana", "Bo", "Cy")
+
+        async def reported_and_closed():
+            await room.client.report_watermark(room.client.now())
+            return "Time is up." in room.heard_so_far()
+
+        await until(reported_and_closed)
+        first_round = room.heard_so_far().partition("Round 2.")[0]
+        assert "does not count because of an outage" in first_round
+        assert "modkilled" not in first_round
