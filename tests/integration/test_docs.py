@@ -1,0 +1,15 @@
+import asyncio
+import re
+import sys
+from pathlib import Path
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+async def test_the_api_pages_example_plays_a_game(stack):
+    (example,) = re.findall(r"```python\n(.*?)```", (DOCS / "api.md").read_text(), re.DOTALL)
+    env = stack.env | {"ROLLKEEPER_GATEWAY": stack.settings.gateway, "ROLLKEEPER_TOKEN": await stack.token()}
+    process = await asyncio.create_subprocess_exec(sys.executable, "-c", example, env=env, stdout=-1)
+    output, _ = await process.communicate()
+    assert process.returncode == 0
+    assert b"wins Hunger Games!" in output
