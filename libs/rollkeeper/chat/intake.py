@@ -1,5 +1,6 @@
 """Taking the names and words out of a command, which leaves what the log may keep."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from itertools import count, islice
@@ -15,7 +16,7 @@ from rollkeeper.engine.game import AnyGame, AnyTable
 from rollkeeper.engine.guards import require_host, require_live, require_own_live_seat, require_this_phase
 from rollkeeper.engine.labels import label_for
 from rollkeeper.engine.names import Names
-from rollkeeper.engine.reading import read_order
+from rollkeeper.engine.reading import read_order, split_verb
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.messages import command as typed_command
 from rollkeeper.v1 import table_pb2 as pb
@@ -24,6 +25,7 @@ from rollkeeper.v1.bus_pb2 import Command, Sender
 # The adapter that plays for bots. A bot's account is its person id: it has no identity to protect.
 BOTS: Final = "bots"
 _BOT_NAMES = ("Ash", "Birch", "Cedar", "Dogwood", "Elm", "Fir", "Ginkgo", "Hazel", "Ivy", "Juniper", "Kapok")
+_WORD_EDGE = r"(?:(?<!\w)|(?!\w))"
 
 
 class Name(NamedTuple):
@@ -87,7 +89,8 @@ class Intake:
         if self.command.HasField("order"):
             body = self._typed_order()
         else:
-            body = read_order(self.game, self._with_seat_numbers(self.command.order_words), self._seats())
+            verb, argument = split_verb(self.command.order_words)
+            body = read_order(self.game, f"{verb} {self._with_seat_numbers(argument)}", self._seats())
         order = pb.Order(seat=seat, body=pack(body))
         if self.command.message_id and wants_luck(self.table):
             order.luck = text_digest(self._commitment(), luck_text(self.command.message_id))
@@ -140,12 +143,17 @@ class Intake:
         return Names(self._seat_labels())
 
     def _with_seat_numbers(self, words: str) -> str:
-        for mention in sorted(self.command.mentions, key=lambda mention: -len(mention.typed)):
-            if mention.typed in words:
-                seat = self.table.seat_of(mention.who.person)
-                if not seat:
-                    raise Refusal("unknown_name", "Someone you mentioned is not in this game.", rule="G-13")
-                words = words.replace(mention.typed, f" #{seat}")
+        people = {mention.typed: mention.who.person for mention in self.command.mentions if mention.typed}
+
+        def seat_number(mention: re.Match[str]) -> str:
+            if seat := self.table.seat_of(people[mention[1]]):
+                return f" #{seat}"
+            raise Refusal("unknown_name", "Someone you mentioned is not in this game.", rule="G-13")
+
+        if people:
+            # In one pass and never inside a word, or a mention of Al would be found in `@Alan`.
+            spellings = "|".join(map(re.escape, sorted(people, key=len, reverse=True)))
+            words = re.sub(f"@?{_WORD_EDGE}({spellings}){_WORD_EDGE}", seat_number, words)
         return " ".join(words.split())
 
 

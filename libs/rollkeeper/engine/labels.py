@@ -17,13 +17,18 @@ _BLANK_LETTERS = "\u115f\u1160\u2800\u3164\uffa0"
 def label_for(name: str, taken: Iterable[str]) -> str:
     """The name itself or, if it reads or looks like one that is taken, `Name (2)`."""
     name = tidy(name)[:LONGEST_NAME].strip()
-    if all(char in _BLANK_LETTERS or unicodedata.category(char)[0] in "CMZ" for char in name):
+    # Neither could be told from nothing at all, on a screen or in a list.
+    if all(char in ", " or _has_no_shape(char) for char in name):
         name = "Player"
-    elif SEAT_NUMBER.fullmatch(name):
-        name = f"Player {name[1:]}"
+    elif number := SEAT_NUMBER.fullmatch(name):
+        name = f"Player {number[1]}"
     used = {shape for label in taken for shape in _shapes(label)}
     labels = chain([name], (f"{name} ({n})" for n in count(2)))
     return next(label for label in labels if used.isdisjoint(_shapes(label)))
+
+
+def _has_no_shape(char: str) -> bool:
+    return char in _BLANK_LETTERS or unicodedata.category(char) in ("Cf", "Mc", "Me", "Mn")
 
 
 @lru_cache(maxsize=4096)
@@ -36,7 +41,7 @@ def _shapes(label: str) -> tuple[tuple[str, str], ...]:
 def _latin_twin(char: str) -> str:
     if char.isascii():
         return char
-    if char in _BLANK_LETTERS:
+    if _has_no_shape(char):
         return ""
     # Imported late: it loads Unicode's whole table of look-alikes.
     from confusable_homoglyphs.confusables import confusables_data

@@ -8,7 +8,8 @@ from functools import lru_cache
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.messages import command, counted, players, quote
 
-SEAT_NUMBER = re.compile(r"#([0-9]{1,6})")
+# With any punctuation around it, since `#3.` would otherwise fold to a prefix of "3PO".
+SEAT_NUMBER = re.compile(r"[^\w\s,#]*#([0-9]{1,6})[^\w\s,#]*")
 _WORD = re.compile(r"[^\s,]+")
 _CONJUNCTIONS = ("and", "&")
 _MOST_WORDS_IN_A_NAME = 20
@@ -25,6 +26,10 @@ def fold(name: str) -> str:
 def _letters(text: str) -> str:
     bare = unicodedata.normalize("NFKD", text).casefold().translate(_STROKED)
     return "".join(char for char in bare if char.isalnum())
+
+
+def _has_seat_number(text: str) -> bool:
+    return "#" in text and any(SEAT_NUMBER.fullmatch(word) for word in _WORD.findall(text))
 
 
 class Names:
@@ -45,8 +50,12 @@ class Names:
 
     def find_all(self, typed: str) -> list[int]:
         """The seats in a list, such as `Ana, Gui Shark and #3`."""
-        # Whole names first, so that `Ana Bo` is two players even with an Anabolic at the table.
-        return self._read_list(typed, exact=True) or self._read_list(typed, exact=False) or []
+        if seats := self._read_list(typed, exact=True):
+            return seats
+        # A name such as `,_,` begins or ends with what otherwise parts a list.
+        if typed in self._labels:
+            return [self._labels.index(typed) + 1]
+        return self._read_list(typed, exact=False) or []
 
     def _read_list(self, typed: str, *, exact: bool) -> list[int] | None:
         words = list(_WORD.finditer(typed))
@@ -73,12 +82,25 @@ class Names:
         for length, word in enumerate(words, 1):
             stretch = typed[words[0].start() : word.end()]
             found = self._matches(stretch, exact=exact)
+            if not found and not self._begins_a_name(stretch):
+                break
             if len(found) == 1 and (length == 1 or self._holds_together(stretch, found[0])):
                 best = (found[0], length)
         return best
 
+    def _begins_a_name(self, stretch: str) -> bool:
+        if letters := _letters(stretch):
+            return any(name.startswith(letters) for name in self._folded)
+        return any(stretch.removeprefix("@") in label for label in self._labels)
+
     def _holds_together(self, stretch: str, seat: int) -> bool:
-        """Folding hides commas and names like `???`, which part a list unless the label has them too."""
+        """Whether several words are this seat's name, rather than part of a list."""
+        # `Ana Bo` is two players even with an Anabolic at the table, and `#1 #2` even with one so named.
+        if _has_seat_number(stretch) or not self._matches(stretch, exact=True):
+            ordinary = Names(["" if _has_seat_number(label) else label for label in self._labels])
+            if len(ordinary._read_list(stretch, exact=True) or ()) > 1:
+                return False
+        # Folding hides commas and names like `???`, which part a list unless the label has them too.
         label = self._labels[seat - 1]
         ends = stretch.replace(",", " ").split()
         parted = "," in stretch or not _letters(ends[0]) or not _letters(ends[-1])
@@ -87,7 +109,7 @@ class Names:
     def _matches(self, typed: str, *, exact: bool = False) -> list[int]:
         if number := SEAT_NUMBER.fullmatch(typed):
             return [int(number[1])] if 1 <= int(number[1]) <= len(self._labels) else []
-        if any(SEAT_NUMBER.fullmatch(word) for word in _WORD.findall(typed)):
+        if _has_seat_number(typed):
             return [n for n, label in enumerate(self._labels, 1) if label.casefold() == typed.casefold()]
         keys = {fold(typed), fold(typed.removeprefix("@"))} - {""}
         equal = [n for n, name in enumerate(self._folded, 1) if name in keys]
