@@ -12,6 +12,7 @@ from rollkeeper.v1 import log_pb2
 FORMAT: Final = "rollkeeper-bundle"
 VERSION: Final = 1
 LARGEST_BUNDLE: Final = 64 * 2**20
+_DEEPEST_EVENT: Final = 64
 
 Hash = Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{64}\Z")]
 
@@ -74,9 +75,21 @@ def read_bundle(data: bytes) -> Bundle:
     if document.get("version") != VERSION:
         raise Unsound(f"The bundle is not of version {VERSION}. A newer release of Rollkeeper may read it.")
     try:
-        return msgspec.convert(document, Bundle)
+        bundle = msgspec.convert(document, Bundle)
     except msgspec.ValidationError as error:
         raise Unsound(f"The bundle is malformed: {error}.") from None
+    for record in document["events"]:
+        # A null reads as an absent key, so the signature would not cover it.
+        if None in record.values():
+            raise Unsound(f"The bundle is malformed: event {record['number']} has a null.")
+        if _is_deeper_than(_DEEPEST_EVENT, record):
+            raise Unsound(f"The bundle is malformed: event {record['number']} is nested too deeply.")
+    return bundle
+
+
+def _is_deeper_than(levels: int, value: object) -> bool:
+    inside = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return levels < 0 or any(_is_deeper_than(levels - 1, item) for item in inside)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

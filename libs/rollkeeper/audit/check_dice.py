@@ -14,14 +14,18 @@ from rollkeeper.v1.table_pb2 import BattleFought, Seated, TableCommand
 def check_dice(events: Iterable[Event | None], luck_texts: Mapping[str, str]) -> int:
     """Gives the number of rolls."""
     state, last_link = DiceState(), b""
+    joiners_luck = b""
     rolls: dict[int, Roll] = {}
     for number, event in enumerate(events, 1):
         match body := event and event.body:
-            case TableCommand() if body.join.luck.id in luck_texts and state.upcoming:
-                digest = scheme.text_digest(state.upcoming.commitment, luck_texts[body.join.luck.id])
-                if digest != body.join.luck.digest:
+            case TableCommand():
+                joiners_luck, text = body.join.luck.digest, luck_texts.get(body.join.luck.id)
+                commitment = state.upcoming.commitment if state.upcoming else b""
+                if text is not None and joiners_luck != scheme.text_digest(commitment, text):
                     raise Unsound(f"The luck in event {number} is not the digest of the joiner's message.")
             case Seated():
+                if body.luck != joiners_luck:
+                    raise Unsound(f"The luck in event {number} is not what the joiner gave.")
                 state = state.with_luck(body.luck)
             case ChainCommitted():
                 _check_commitment(state, body, number)
@@ -63,6 +67,8 @@ def _check_rolls(state: DiceState, last_link: bytes, rolled: DiceRolled, number:
         raise Unsound(f"Event {number} rolls before the salt was fixed.")
     if rolled.link_index != chain.used + 1:
         raise Unsound(f"A link was skipped: event {number} uses link {rolled.link_index}, not {chain.used + 1}.")
+    if not rolled.rolls:
+        raise Unsound(f"A link was skipped: event {number} uses link {rolled.link_index} for no roll.")
     if scheme.walk(rolled.link, 1) != last_link:
         raise Unsound(f"The link in event {number} is not the next one from the commitment.")
     for expected, roll in enumerate(rolled.rolls, state.rolls + 1):

@@ -51,7 +51,8 @@ class Step(Generic[S]):
 
     def pick(self, items: Sequence[T], count: int, why: Why, seats: Callable[[T], Iterable[int]]) -> list[T]:
         """`count` of the items, in random order. `seats` says whom an item stands for."""
-        return self._shaken().pick(items, count, why, seats) if len(items) > 1 else list(items[:count])
+        count = min(count, len(items))
+        return self._shaken().pick(items, count, why, seats) if count and len(items) > 1 else list(items[:count])
 
     def shuffle(self, items: Sequence[T], why: Why, seats: Callable[[T], Iterable[int]]) -> list[T]:
         return self.pick(items, len(items), why, seats)

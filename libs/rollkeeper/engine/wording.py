@@ -112,7 +112,8 @@ def _tell_deadline(game: AnyGame, table: AnyTable, moved: pb.DeadlineMoved) -> W
         case moved.CAUSE_AUTOSTART:
             return "The autostart is off."
         case moved.CAUSE_TOO_FEW_PLAYERS:
-            return f"The autostart is off: {game.title} needs {game.players[0]} players. Sign-ups stay open."
+            needed = game.players[0] if game.players else "more"
+            return f"The autostart is off: {game.title} needs {needed} players. Sign-ups stay open."
         case moved.CAUSE_EXTENDED:
             return ["The host extends the phase. Orders are due", within(table), "."]
         case moved.CAUSE_RESUMED:

@@ -1,4 +1,6 @@
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Final
@@ -68,12 +70,13 @@ def replay(file: Path) -> None:
     """Verify a bundle, and tell its game."""
     bundle, report = _verified(file)
     day = None
-    for at, message in replaying.replay(bundle, report):
-        time = datetime.fromtimestamp(min(at // SECOND, _LAST_SECOND), UTC)
-        if day != time.date():
-            click.echo(f"{(day := time.date())}, in UTC")
-        for line in message.splitlines():
-            click.echo(f"{time:%H:%M:%S}  {tidy(line)}")
+    with _exit_if_unsound():
+        for at, message in replaying.replay(bundle, report):
+            time = datetime.fromtimestamp(min(max(0, at // SECOND), _LAST_SECOND), UTC)
+            if day != time.date():
+                click.echo(f"{(day := time.date())}, in UTC")
+            for line in message.splitlines():
+                click.echo(f"{time:%H:%M:%S}  {tidy(line)}")
     if not report.over:
         click.echo("The game was still in play here, so its orders are withheld.")
 
@@ -107,10 +110,18 @@ def check_roll(commitment: str, salt: str, link: str, link_index: int, number: i
 
 def _verified(file: Path, **posted: str) -> tuple[Bundle, verifying.Report]:
     try:
-        bundle = read_bundle(read_file(file, LARGEST_BUNDLE))
-        return bundle, verifying.verify(bundle, **posted)
+        data = read_file(file, LARGEST_BUNDLE)
     except OSError as error:
         raise click.ClickException(f"Cannot read {file}: {error.strerror}. Check the path.") from None
+    with _exit_if_unsound():
+        bundle = read_bundle(data)
+        return bundle, verifying.verify(bundle, **posted)
+
+
+@contextmanager
+def _exit_if_unsound() -> Iterator[None]:
+    try:
+        yield
     except Unsound as fault:
         click.echo(f"Not sound. {tidy(str(fault))}")
         raise SystemExit(1) from None
