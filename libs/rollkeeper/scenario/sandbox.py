@@ -31,6 +31,8 @@ class Sandbox:
         self.table = game.new_table()
         self.events: list[Event] = []
         self.labels = {HOST: "The host"}
+        # For those who are not to be shown under the name by which they are known here.
+        self.display_names: dict[str, str] = {}
         self.texts: dict[str, str] = {}
         self.now = 1
         self._dice = dice
@@ -65,7 +67,7 @@ class Sandbox:
         return self.send(self.table.seat(seat).member.person, Command(order=pack(order)))
 
     def send(self, who: str, command: Command) -> Reply:
-        command.sender.CopyFrom(Sender(person=who, name=who))
+        command.sender.CopyFrom(Sender(person=who, name=self.display_names.get(who, who)))
         command.sent_at_us = command.sent_at_us or self.now
         return self.apply(command)
 

@@ -21,6 +21,9 @@ from rollkeeper.v1.table_pb2 import Option
 LARGEST_FILE: Final = 1_000_000
 # Word processors turn two hyphens into a dash.
 _DIRECTIVE = re.compile(r"(?:--|[–—])\s*(\S*)\s*(.*)")
+# What comes along when a scenario is copied from a chat or a web page.
+_FENCED = re.compile(r"\s*```\w*\n(.*)```\s*", re.DOTALL)
+_HARD_SPACES = str.maketrans("\u00a0\u202f", "  ")
 
 
 class Unusable(Exception):
@@ -64,8 +67,9 @@ def read_scenario(data: bytes) -> Scenario:
     try:
         game = require_game(str(document["game"])) if "game" in document else None
         require_known("key", document, _File.__struct_fields__)
+        if game is None or "players" not in document:
+            raise Unusable("A scenario needs `game` and `players`, above any [table].")
         file = msgspec.convert(document, _File)
-        assert game is not None
         pinned = options.pin(game.options, file.options.items())
     except Refusal as refusal:
         raise Unusable(plain(spans(refusal.words), 0)) from None
@@ -83,7 +87,7 @@ def read_scenario(data: bytes) -> Scenario:
         options=pinned,
         players=players,
         order=[*dict.fromkeys([*order, *players])],
-        dice={_player(name, players, "[dice]"): _faces(name, faces) for name, faces in file.dice.items()},
+        dice=_dice(file.dice, players),
         lines=[_line(line, number, players) for number, line in enumerate(script, 1)],
         expect=_lower_keys(file.expect),
     )
@@ -101,7 +105,9 @@ def _toml(data: bytes) -> dict[str, Any]:
     if len(data) > LARGEST_FILE:
         raise Unusable(f"The file is over the limit of {LARGEST_FILE:,} bytes.")
     try:
-        return tomllib.loads(decode_text(data).replace("\r\n", "\n").replace("\r", "\n"))
+        text = decode_text(data).replace("\r\n", "\n").replace("\r", "\n").translate(_HARD_SPACES)
+        # The fence's line is kept, blank, so that an error still names the right one.
+        return tomllib.loads(f"\n{fenced[1]}" if (fenced := _FENCED.fullmatch(text)) else text)
     except (ValueError, RecursionError) as error:
         raise Unusable(f"This is not valid TOML: {error}.") from None
 
@@ -132,6 +138,15 @@ def _player(typed: str, players: Sequence[str], where: str) -> str:
     if name := _find(typed, players):
         return name
     raise Unusable(f'{where} names "{typed}", who is not one of `players`: {", ".join(players)}.')
+
+
+def _dice(written: Mapping[str, object], players: Sequence[str]) -> dict[str, list[int]]:
+    dice: dict[str, list[int]] = {}
+    for typed, faces in written.items():
+        if (name := _player(typed, players, "[dice]")) in dice:
+            raise Unusable(f"[dice] names {name} twice. Put all their faces in one list.")
+        dice[name] = _faces(typed, faces)
+    return dice
 
 
 def _faces(name: str, faces: object) -> list[int]:
