@@ -1,0 +1,83 @@
+import pytest
+
+from rollkeeper.engine.table import Stage
+from rollkeeper.scenario.sandbox import HOST
+from tests.rules.support import allied, do, expire, labels, signed_up, started, substitute, told
+
+
+def test_leaving_or_a_modkill_during_sign_ups_frees_the_seat():
+    box = signed_up()
+    do(box, "Ana", "leave")
+    do(box, HOST, "modkill Cy")
+    do(box, "Ana", "join")
+    assert do(box, "Zed", "pl") == "Classic (SNDBX), 3 players: #1 Bo, #2 Dee, #3 Ana."
+
+
+def test_nobody_joins_twice_or_after_the_start():
+    assert signed_up().say("Ana", "join").code == "already_seated"
+    assert started().say("Zed", "join").code == "already_started"
+
+
+@pytest.mark.parametrize(("game", "fewest"), [("classic", 3), ("hunger-games", 2)])
+def test_a_game_keeps_to_its_limits_on_players(game, fewest):
+    box = signed_up(game, [])
+    do(box, HOST, f"addbot {fewest - 1}")
+    assert box.say(HOST, "start").code == "too_few_players"
+    do(box, HOST, f"addbot {65 - fewest}")
+    assert box.say("Ana", "join").code == box.say(HOST, "addbot").code == "full"
+    assert len(set(labels(box))) == 64
+
+
+@pytest.mark.rules("G-12")
+@pytest.mark.parametrize(
+    "line",
+    ["start", "autostart 1m", "addbot", "modkill Bo", "sub Bo Zed", "extend 1m", "close", "pause", "resume", "abort"],
+)
+def test_only_the_host_gives_a_hosts_commands(line):
+    assert started().say("Ana", line).code == "not_host"
+
+
+@pytest.mark.rules("G-12")
+@pytest.mark.parametrize("line", ["modkill Bo", "extend 1m", "close", "pause", "abort"])
+def test_the_room_is_told_of_all_that_the_host_does(line):
+    box = started()
+    do(box, HOST, line)
+    assert told(box).startswith("The host ")
+
+
+@pytest.mark.rules("G-12")
+def test_an_aborted_game_has_no_winner_and_takes_nothing_more():
+    box = started()
+    do(box, HOST, "abort")
+    assert (box.table.stage, box.table.winners, box.table.due_at) == (Stage.ABORTED, (), None)
+    assert box.say("Ana", "attack Bo").code == "game_over"
+
+
+@pytest.mark.rules("G-12")
+def test_a_substitute_takes_over_the_seat_with_its_allies_and_order_but_not_its_misses():
+    box = allied()
+    expire(box)
+    do(box, "Bo", "attack Cy")
+    substitute(box, "Bo", "Zed")
+    assert told(box) == "Zed takes over from Bo. (G-12)"
+    assert "Agree on a target with Ana" in told(box, "Zed")
+    assert "Your order: attack Cy." in do(box, "Zed", "orders")
+    assert box.table.seat(2).misses == 0
+    assert box.say("Bo", "attack Dee").code == "not_seated"
+
+
+@pytest.mark.rules("G-12")
+def test_nobody_learns_a_second_seats_secrets_by_substitution():
+    box = started()
+    substitute(box, "Bo", "Zed")
+    assert substitute(box, "Cy", "Ana").code == substitute(box, "Cy", "Bo").code == "already_seated"
+    assert substitute(box, "Cy", HOST).code == "host_substitute"
+    substitute(box, "Zed", "Bo")
+    assert box.table.seat_of("Bo") == 2
+
+
+@pytest.mark.rules("G-11")
+def test_a_substitute_cannot_bring_a_modkilled_seat_back():
+    box = started()
+    do(box, "Bo", "leave")
+    assert substitute(box, "Bo", "Zed").code == "target_out"
