@@ -1,0 +1,58 @@
+from dataclasses import replace
+
+import pytest
+from google.protobuf.wrappers_pb2 import StringValue
+
+from rollkeeper.engine.audience import EVERYONE
+from rollkeeper.engine.game import AnyGame
+from rollkeeper.engine.view import may_act
+from tests.conformance.playthrough import Setup, every_game, every_setup_with_play, middling, positions
+from tests.conformance.secrecy import comparisons, overinformed
+
+
+@pytest.mark.rules("G-5", "G-12")
+@every_setup_with_play
+def test_changing_a_secret_order_changes_nothing_that_an_opponent_the_host_or_the_room_receives(setup):
+    compared = [outlets for box in positions(setup, 8) for outlets in comparisons(box)]
+    assert compared
+    assert set().union(*compared) == set()
+
+
+@pytest.mark.rules("G-5")
+@every_setup_with_play
+def test_a_view_holds_only_what_follows_from_the_events_that_its_viewer_may_see(setup):
+    assert [viewer for box in positions(setup, 8) for viewer in overinformed(box)] == []
+
+
+def leaky(game: AnyGame, outlet: str) -> AnyGame:
+    def secrets(table) -> str:
+        return repr([game.given(table, seat) for seat in table.numbers if may_act(game, table, seat)])
+
+    def announce(*order):
+        game.check_order(*order)
+        return EVERYONE
+
+    return {
+        "events": replace(game, check_order=announce),
+        "posts": replace(game, prompt=lambda table, _: secrets(table)),
+        "views": replace(game, view=lambda table, _: StringValue(value=secrets(table)), describe=lambda _: ""),
+        "replies": replace(game, acknowledge=lambda table, *_: secrets(table)),
+    }[outlet]
+
+
+def leaky_positions(game: AnyGame, outlet: str) -> list:
+    boxes = positions(Setup(game, middling(game), 0), 8)
+    for box in boxes:
+        box.game = leaky(game, outlet)
+    return boxes
+
+
+@every_game
+@pytest.mark.parametrize("outlet", ["events", "posts", "views", "replies"])
+def test_a_game_that_leaks_through_any_outlet_is_caught(game, outlet):
+    assert any(outlet in found for box in leaky_positions(game, outlet) for found in comparisons(box))
+
+
+@every_game
+def test_a_view_that_knows_too_much_is_caught(game):
+    assert any(overinformed(box) for box in leaky_positions(game, "views"))
