@@ -110,6 +110,7 @@ def test_a_name_that_looks_like_a_list_can_still_be_named(name):
         ("Ana", "\u0410na"),
         ("Ana", "Ana\u3164"),
         ("Ian", "lan"),
+        ("🦈", "@🦈"),
         ("BOB", "B0B"),
         ("Sam", "Sarn"),
         ("???", "???\u200b"),

@@ -34,7 +34,9 @@ def _has_no_shape(char: str) -> bool:
 @lru_cache(maxsize=4096)
 def _shapes(label: str) -> tuple[tuple[str, str], ...]:
     latin = "".join(map(_latin_twin, unicodedata.normalize("NFKD", label)))
-    return ("typed", fold(label)), ("seen", fold(latin.translate(_ALIKE_IN_ASCII)).replace("rn", "m"))
+    seen = fold(latin.translate(_ALIKE_IN_ASCII)).replace("rn", "m")
+    # Folding keeps the @ of a name without letters, but a typed name may drop it.
+    return ("typed", fold(label.lstrip("@"))), ("seen", seen)
 
 
 @cache
