@@ -1,0 +1,1 @@
+"""Files of lasting characters, for any campaign. `files` is the way in."""

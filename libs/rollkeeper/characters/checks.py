@@ -1,0 +1,64 @@
+"""Turning records into entries, or into every mistake in them."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from typing import get_args
+
+from rollkeeper.characters.columns import REQUIRED
+from rollkeeper.characters.entries import LONGEST_NAME, BadFile, Entry, Record, Status, echo
+from rollkeeper.engine.campaign import BadSheet, Campaign, Fault
+from rollkeeper.engine.names import fold
+from rollkeeper.messages import tidy
+
+_STATUSES: dict[str, Status] = {status: status for status in get_args(Status)}
+_LONGEST_VALUE = 200
+_ROUNDED_NUMBER = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.IGNORECASE)
+
+
+def checked(records: Iterable[Record], campaign: Campaign, file_faults: Iterable[str]) -> list[Entry]:
+    entries: list[Entry] = []
+    faults = list(file_faults)
+    by_name: dict[str, Entry] = {}
+    for record in records:
+        entry, mistakes = _entry(record, campaign)
+        if 0 < len(entry.name) <= LONGEST_NAME and (first := by_name.setdefault(fold(entry.name), entry)) is not entry:
+            cause = f"{echo(entry.name)} cannot be told from {echo(first.name)} at {first.place('name')}."
+            mistakes.insert(0, Fault("name", f"{cause} Rename or remove one."))
+        faults += [*record.faults, *(f"{record.place(field)}: {message}" for field, message in mistakes)]
+        entries.append(entry)
+    if faults:
+        raise BadFile(faults)
+    return entries
+
+
+def _entry(record: Record, campaign: Campaign) -> tuple[Entry, list[Fault]]:
+    # A required value is absent, rather than empty, only if its reader has already said why.
+    own = {key: _clean(record.values[key]) for key in (*REQUIRED, "status") if key in record.values}
+    faults = [Fault(key, message) for key, value in own.items() for message in _mistakes(key, value)]
+    given = {field: record.values[field] for field in campaign.fields if record.values.get(field, "").strip()}
+    try:
+        fields = campaign.write_sheet(campaign.read_sheet(given))
+    except BadSheet as bad:
+        fields = given
+        faults += bad.faults
+    name, owner, faction = (own.get(key, "") for key in REQUIRED)
+    status = _STATUSES.get(own.get("status", "").lower(), "approved")
+    return Entry(name, owner, faction, status, fields, record.place), faults
+
+
+def _clean(value: str) -> str:
+    return unicodedata.normalize("NFC", tidy(value)[: _LONGEST_VALUE + 1]).strip("\u200b ")
+
+
+def _mistakes(key: str, value: str) -> Iterator[str]:
+    longest = LONGEST_NAME if key == "name" else _LONGEST_VALUE
+    if key == "status":
+        if value and value.lower() not in _STATUSES:
+            yield f"{echo(value)} is not a status. Write approved, pending or waived, or leave it empty for approved."
+    elif not value:
+        yield f"The {key} is missing. Every character needs one."
+    elif len(value) > longest:
+        yield f"{echo(value)} is too long. Shorten it to {longest} characters."
+    elif key == "owner" and _ROUNDED_NUMBER.fullmatch(value):
+        yield f"A spreadsheet has rounded this account's id to {echo(value)}. Format the column as text and retype it."

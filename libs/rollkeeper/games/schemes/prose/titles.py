@@ -1,0 +1,50 @@
+"""A post with a tagged title, which opens a scheme (SC-3), a megascheme (SC-50), an event or a fight (SC-9)."""
+
+import re
+
+from rollkeeper.messages import tidy
+
+LONGEST_PROSE = 500
+
+_GAMES = {"scheme": "scheme", "megascheme": "megascheme", "event": "event-battle", "fight": "fight"}
+_FIELDS = {"goal": "goal", "how": "how", "method": "how", "stakes": "stakes", "as": "as", "character": "as"}
+_FLAGS = re.IGNORECASE | re.ASCII
+_TAG = rf"\[ ?({'|'.join(_GAMES)}) ?\]"
+_LEADING_TAG = re.compile(rf"{_TAG}(?: ?[-:\u2013\u2014] )?", _FLAGS)
+_TRAILING_TAG = re.compile(rf"(?: [-\u2013\u2014] )?{_TAG}(?: #+)?$", _FLAGS)
+_LABEL = rf"({'|'.join(_FIELDS)}) ?:"
+_FIELD = re.compile(rf"{_LABEL}(.*)", _FLAGS)
+_FIELD_AFTER_TITLE = re.compile(rf"; ?{_LABEL}", _FLAGS)
+
+
+def hosting_line(text: str) -> str:
+    """The chat line that hosts the game, or nothing if the first line has no tag."""
+    heading, *body = [line for line in map(tidy, text.split("\n")) if line] or [""]
+    tag = _LEADING_TAG.match(heading) or _TRAILING_TAG.search(heading)
+    if not tag and (first_field := _FIELD_AFTER_TITLE.search(heading)):
+        tag = _TRAILING_TAG.search(heading[: first_field.start()].rstrip())
+    if not tag:
+        return ""
+    title, *labelled = _FIELD_AFTER_TITLE.split(heading[: tag.start()] + heading[tag.end() :])
+    beside_title = [f"{label}:{value}" for label, value in zip(labelled[::2], labelled[1::2], strict=True)]
+    fields = _fields(beside_title + body)
+    parts = [f"host {_GAMES[tag[1].lower()]} {title.strip()}"]
+    parts += [f"{name}: {fields[name]}" for name in dict.fromkeys(_FIELDS.values()) if fields.get(name)]
+    return "; ".join(part.strip("; ").replace(";", ",") for part in parts)
+
+
+def _fields(lines: list[str]) -> dict[str, str]:
+    fields: dict[str, str] = {}
+    prose: list[str] = []
+    # A label alone on its line heads the next.
+    awaited = ""
+    for line in lines:
+        field = _FIELD.fullmatch(line)
+        if field and not fields.get(name := _FIELDS[field[1].lower()]):
+            fields[name] = field[2].strip("; ")
+            awaited = "" if fields[name] else name
+        elif awaited:
+            fields[awaited], awaited = line, ""
+        else:
+            prose.append(line)
+    return fields | {"how": fields.get("how") or " ".join(prose)[:LONGEST_PROSE]}

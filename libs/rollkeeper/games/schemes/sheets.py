@@ -1,0 +1,239 @@
+"""A character's sheet as people write it (SC-1), and the limits on a new one (SC-2)."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from difflib import get_close_matches
+from random import Random
+from typing import Final
+
+from google.protobuf.message import Message as Proto
+
+from rollkeeper.engine.campaign import BadSheet, Fault
+from rollkeeper.engine.options import Option
+from rollkeeper.games.schemes.powers import ROLES, TYPES, Role, type_named
+from rollkeeper.messages import LONGEST_ECHO, tidy
+from rollkeeper.v1.schemes_pb2 import SchemesItem, SchemesSheet
+
+FIELDS: Final[Mapping[str, str]] = {
+    "powers": "Destruction 3, Speed 1",
+    "immunities": "Subdual 2",
+    "traits": "Gadgeteer",
+    "invention": "power Field 2",
+}
+TRAITS: Final = ("Omnipresence", "Gadgeteer")
+LEVELS: Final = range(1, 100)
+
+LIMITS: Final = (
+    Option("max_powers", "number", 3, "powers on a new character", range(1, len(TYPES) + 1)),
+    Option("max_immunities", "number", 3, "immunities on a new character", range(len(TYPES) + 1)),
+    Option("max_level", "number", 4, "the highest level of a new character's power", LEVELS),
+    Option("max_total", "number", 15, "a new character's levels in all", range(1, 2501)),
+)
+_DEFAULT_LIMITS: Final = {limit.name: int(limit.default) for limit in LIMITS}
+
+_LONGEST_FIELD = 600
+_EMPTY = {"", "none", "n/a", "-", "\u2013", "\u2014"}
+_SEPARATOR = re.compile(r"[,;/&\r\n]|\band\b", re.IGNORECASE)
+# A sign or a fraction stays with its number, so that `Speed -1` and `Speed 1.5` are not read as level 1.
+_TOKEN = re.compile(r"[^\W\d_]+|(?:(?<!\w)[-\u2212]|(?<![\w.])\.)?\d+(?:\.\d+)*")
+_LEVEL_WORDS = {"level", "lvl", "lv", "l", "at"}
+_IS_IMMUNITY = {"power": False, "immunity": True}
+
+
+def read_sheet(fields: Mapping[str, str]) -> SchemesSheet:
+    reader = _Reader(fields)
+    powers = reader.items("powers")
+    if not powers and all(fault.field != "powers" for fault in reader.faults):
+        reader.fault("powers", f"A character needs at least one power, such as {FIELDS['powers']} (SC-1).")
+    items = powers + reader.items("immunities")
+    traits = reader.traits()
+    invention = reader.invention(items)
+    if reader.faults:
+        raise BadSheet(reader.faults)
+    return SchemesSheet(
+        items=items, invention=invention, omnipresence="Omnipresence" in traits, gadgeteer="Gadgeteer" in traits
+    )
+
+
+class _Reader:
+    """Reads on past a mistake, so that all are reported at once."""
+
+    def __init__(self, fields: Mapping[str, str]) -> None:
+        self.faults: list[Fault] = []
+        self._texts: dict[str, str] = {}
+        for field, text in fields.items():
+            if field not in FIELDS:
+                self.fault(field, _unknown(field, "part of a sheet", tuple(FIELDS)))
+            elif len(text) > _LONGEST_FIELD:
+                self.fault(field, f"This is over {_LONGEST_FIELD} characters. Write it like {FIELDS[field]}.")
+            elif text.strip().rstrip(".").lower() not in _EMPTY:
+                self._texts[field] = unicodedata.normalize("NFKC", text)
+
+    def fault(self, field: str, message: str) -> None:
+        self.faults.append(Fault(field, message))
+
+    def items(self, field: str) -> list[SchemesItem]:
+        items: list[SchemesItem] = []
+        for part in self._parts(field):
+            for item in self._items_in(field, part, _words(part), immunity=field == "immunities"):
+                if any(item.type == earlier.type for earlier in items):
+                    self.fault(field, f"{item.type} is listed twice. Give each type once, with one level.")
+                else:
+                    items.append(item)
+        return items
+
+    def traits(self) -> list[str]:
+        traits: list[str] = []
+        for part in self._parts("traits"):
+            named = [word.capitalize() for word in _TOKEN.findall(part)]
+            if not named or not set(named) <= set(TRAITS):
+                self.fault("traits", _unknown(part, "trait", TRAITS))
+                continue
+            for trait in named:
+                if trait in traits:
+                    self.fault("traits", f"{trait} is listed twice. Give each trait once.")
+                traits.append(trait)
+        return traits
+
+    def invention(self, owned: Sequence[SchemesItem]) -> SchemesItem | None:
+        if not (text := self._texts.get("invention")):
+            return None
+        words = [word for word in _words(text) if word.lower() != "to"]
+        kinds = [word.lower() for word in words if word.lower() in _IS_IMMUNITY]
+        rest = [word for word in words if word.lower() not in _IS_IMMUNITY]
+        if len(kinds) > 1 or sum(map(_is_number, rest)) > 1:
+            self.fault("invention", f"An invention is one power or one immunity, such as {FIELDS['invention']} (SC-1).")
+            return None
+        if not kinds:
+            self.fault("invention", "Say which kind of invention it is: power Field 2, or immunity Field 2.")
+        items = list(self._items_in("invention", text, rest, immunity=kinds == ["immunity"]))
+        if not kinds or not items:
+            return None
+        invention = items[0]
+        if any((item.immunity, item.type) == (invention.immunity, invention.type) for item in owned):
+            self.fault(
+                "invention",
+                f"This character already has the {kinds[0]} {invention.type}. "
+                "Choose a type that its owner lacks (SC-1).",
+            )
+        return invention
+
+    def _parts(self, field: str) -> list[str]:
+        return [part.strip() for part in _SEPARATOR.split(self._texts.get(field, "")) if part.strip()]
+
+    def _items_in(self, field: str, typed: str, words: Sequence[str], *, immunity: bool) -> Iterator[SchemesItem]:
+        """An item with a wrong level is still given, so that its other mistakes are found."""
+        if len(words) == 1 and not _is_number(words[0]):
+            if power := self._type(field, words[0]):
+                self.fault(field, f"{power} has no level. Write it like {power} 2.")
+                yield SchemesItem(immunity=immunity, type=power)
+            return
+        pairs = list(zip(words[::2], words[1::2], strict=False))
+        if not words or len(words) % 2 or any(_is_number(first) == _is_number(second) for first, second in pairs):
+            self.fault(field, f"{_echo(typed)} is not a type with a level. Write it like {FIELDS[field]}.")
+            return
+        for pair in pairs:
+            name, number = sorted(pair, key=_is_number)
+            power, level = self._type(field, name), self._level(field, number)
+            if power:
+                yield SchemesItem(immunity=immunity, type=power, level=level)
+
+    def _type(self, field: str, typed: str) -> str | None:
+        if not (power := type_named(typed)):
+            self.fault(field, _unknown(typed, "type", TYPES))
+        return power
+
+    def _level(self, field: str, typed: str) -> int:
+        if typed.isdecimal() and int(typed) in LEVELS:
+            return int(typed)
+        self.fault(field, f"A level is a whole number from {LEVELS[0]} to {LEVELS[-1]}, not {_echo(typed)}.")
+        return 0
+
+
+def _words(text: str) -> list[str]:
+    return [word for word in _TOKEN.findall(text) if word.lower() not in _LEVEL_WORDS]
+
+
+def _is_number(word: str) -> bool:
+    return word[-1].isdecimal()
+
+
+def _echo(typed: str) -> str:
+    return f'"{tidy(typed[:LONGEST_ECHO])}{"…" if len(typed) > LONGEST_ECHO else ""}"'
+
+
+def _unknown(typed: str, what: str, known: Sequence[str]) -> str:
+    by_lower = {name.lower(): name for name in known}
+    close = get_close_matches(typed.lower(), by_lower, n=1, cutoff=0.7)
+    cure = f"Did you mean {by_lower[close[0]]}?" if close else f"Choose from {', '.join(known)}."
+    return f"{_echo(typed)} is not a {what}. {cure}"
+
+
+def write_sheet(sheet: Proto) -> dict[str, str]:
+    assert isinstance(sheet, SchemesSheet)
+    kind = "immunity" if sheet.invention.immunity else "power"
+    traits = zip(TRAITS, (sheet.omnipresence, sheet.gadgeteer), strict=True)
+    return {
+        "powers": _written(item for item in sheet.items if not item.immunity),
+        "immunities": _written(item for item in sheet.items if item.immunity),
+        "traits": ", ".join(trait for trait, held in traits if held),
+        "invention": f"{kind} {_written([sheet.invention])}" if sheet.HasField("invention") else "",
+    }
+
+
+def _written(items: Iterable[SchemesItem]) -> str:
+    return ", ".join(f"{item.type} {item.level}" for item in items)
+
+
+def over_limits(sheet: Proto, limits: Mapping[str, int]) -> list[Fault]:
+    """A limit that is not given has its default."""
+    assert isinstance(sheet, SchemesSheet)
+    most = {**_DEFAULT_LIMITS, **limits}
+    placed = [("immunities" if item.immunity else "powers", item) for item in sheet.items]
+    if sheet.HasField("invention"):
+        placed.append(("invention", sheet.invention))
+    faults = []
+    for field in ("powers", "immunities"):
+        count, limit = sum(place == field for place, _ in placed), most[f"max_{field}"]
+        if count > limit:
+            cause = f"Too many {field}: {count}, where a new character may have {limit} (SC-2)."
+            faults.append(Fault(field, f"{cause} Drop {count - limit}."))
+    for field, item in placed:
+        if not item.immunity and item.level > most["max_level"]:
+            cause = f"{item.type} is level {item.level}, too high for a new character's power (SC-2)."
+            faults.append(Fault(field, f"{cause} Lower it to {most['max_level']}."))
+    if (total := sum(item.level for _, item in placed)) > most["max_total"]:
+        cause = f"The levels add up to {total}, where a new character may have {most['max_total']} in all (SC-2)."
+        faults.append(Fault("powers", f"{cause} Take off {total - most['max_total']}."))
+    return faults
+
+
+def most_games(sheet: Proto) -> int:
+    assert isinstance(sheet, SchemesSheet)
+    return 2 if sheet.omnipresence else 1
+
+
+def random_sheet(random: Random) -> SchemesSheet:
+    """Within the default limits, and with a power that gains enough advantage to end a battle."""
+    most = _DEFAULT_LIMITS
+    main = random.choice([power for power in TYPES if ROLES[power] in (Role.MANEUVER, Role.AGGRESSION)])
+    others = random.sample([power for power in TYPES if power != main], random.randrange(most["max_powers"]))
+    immunities = random.sample(TYPES, random.randint(0, most["max_immunities"]))
+    items = [SchemesItem(type=power) for power in (main, *others)]
+    items += [SchemesItem(immunity=True, type=power) for power in immunities]
+    inventions = []
+    if random.random() < 0.25:
+        immunity = random.random() < 0.5
+        lacked = [power for power in TYPES if power not in (immunities if immunity else (main, *others))]
+        inventions.append(SchemesItem(immunity=immunity, type=random.choice(lacked)))
+    spare = most["max_total"] - len(items) - len(inventions)
+    for item in items + inventions:
+        item.level = 1 + min(spare, random.randrange(most["max_level"]))
+        spare -= item.level - 1
+    return SchemesSheet(
+        items=items,
+        invention=inventions[0] if inventions else None,
+        omnipresence=random.random() < 0.15,
+        gadgeteer=random.random() < 0.2,
+    )

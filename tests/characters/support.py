@@ -1,0 +1,20 @@
+from pathlib import Path
+
+from rollkeeper.engine.campaign import Campaign
+from rollkeeper.games.schemes import sheets
+from rollkeeper.games.schemes.prose import find_commands
+
+SAMPLES = Path(__file__).parent / "samples"
+
+CAMPAIGN = Campaign(
+    id="schemes",
+    fields=sheets.FIELDS,
+    read_sheet=sheets.read_sheet,
+    write_sheet=sheets.write_sheet,
+    limits=sheets.LIMITS,
+    over_limits=sheets.over_limits,
+    most_games=sheets.most_games,
+    most_games_rule="SC-5",
+    random_sheet=sheets.random_sheet,
+    find_commands=find_commands,
+)
