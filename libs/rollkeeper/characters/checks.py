@@ -13,6 +13,7 @@ from rollkeeper.messages import tidy
 
 _STATUSES: dict[str, Status] = {status: status for status in get_args(Status)}
 _LONGEST_VALUE = 200
+_MOST_FAULTS = 10_000
 _ROUNDED_NUMBER = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.IGNORECASE)
 
 
@@ -21,6 +22,8 @@ def checked(records: Iterable[Record], campaign: Campaign, file_faults: Iterable
     faults = list(file_faults)
     by_name: dict[str, Entry] = {}
     for record in records:
+        if len(faults) >= _MOST_FAULTS:
+            raise BadFile([*faults, f"{record.place('name')}: Checking stopped here. Mend the mistakes above first."])
         entry, mistakes = _entry(record, campaign)
         if 0 < len(entry.name) <= LONGEST_NAME and (first := by_name.setdefault(fold(entry.name), entry)) is not entry:
             cause = f"{echo(entry.name)} cannot be told from {echo(first.name)} at {first.place('name')}."
@@ -43,7 +46,7 @@ def _entry(record: Record, campaign: Campaign) -> tuple[Entry, list[Fault]]:
         fields = given
         faults += bad.faults
     name, owner, faction = (own.get(key, "") for key in REQUIRED)
-    status = _STATUSES.get(own.get("status", "").lower(), "approved")
+    status = _STATUSES.get(fold(own.get("status", "")), "approved")
     return Entry(name, owner, faction, status, fields, record.place), faults
 
 
@@ -54,7 +57,7 @@ def _clean(value: str) -> str:
 def _mistakes(key: str, value: str) -> Iterator[str]:
     longest = LONGEST_NAME if key == "name" else _LONGEST_VALUE
     if key == "status":
-        if value and value.lower() not in _STATUSES:
+        if value and fold(value) not in _STATUSES:
             yield f"{echo(value)} is not a status. Write approved, pending or waived, or leave it empty for approved."
     elif not value:
         yield f"The {key} is missing. Every character needs one."

@@ -11,7 +11,7 @@ REQUIRED: Final = ("name", "owner", "faction")
 # For the file's keeper. It is never read.
 NOTES: Final = "notes"
 
-_ALIASES = {"character": "name", "charactername": "name", "player": "owner", "account": "owner", "note": NOTES}
+_ALIASES = {"character": "name", "charactername": "name", "player": "owner", "account": "owner"}
 _LONGEST_HEADING = 100
 
 

@@ -1,10 +1,13 @@
 """Reading and writing a campaign's characters as CSV or TOML."""
 
+import re
+from collections.abc import Iterable
+
 from rollkeeper.characters.checks import checked
 from rollkeeper.characters.columns import Columns
 from rollkeeper.characters.csv_format import find_header, read_csv, write_csv
-from rollkeeper.characters.entries import LONGEST_NAME, MOST_BYTES, MOST_CHARACTERS, BadFile, Entry, Status
-from rollkeeper.characters.toml_format import declares_characters, field_text, read_toml, resembles_toml, write_toml
+from rollkeeper.characters.entries import LONGEST_NAME, MOST_BYTES, MOST_CHARACTERS, BadFile, Entry, Record, Status
+from rollkeeper.characters.toml_format import field_text, is_surely_toml, read_toml, resembles_toml, write_toml
 from rollkeeper.engine.campaign import Campaign
 from rollkeeper.textfiles import decode_text
 
@@ -23,15 +26,18 @@ __all__ = [
 
 # How .xlsx and .ods files begin, and how .xls files do.
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+# What is left around text that was copied out of a chat.
+_FENCE = re.compile(r"\A```\w*+$|^```\s*+\Z", re.MULTILINE)
 
 
 def read_characters(data: bytes, campaign: Campaign) -> list[Entry]:
     """Raises BadFile with every mistake. The limits on a new character are not checked."""
     text = _text(data)
     columns = Columns(campaign)
-    if not declares_characters(text) and (header := find_header(text, columns)):
+    records: Iterable[Record]
+    if not is_surely_toml(text) and (header := find_header(text, columns)):
         records, faults = read_csv(text, header, columns)
-    elif declares_characters(text) or resembles_toml(text):
+    elif resembles_toml(text):
         records, faults = read_toml(text, columns)
     else:
         cure = f"Begin a CSV file with the row {','.join(columns.written)}, or use [[characters]] tables in TOML."
@@ -51,4 +57,4 @@ def _text(data: bytes) -> str:
         text = "\0"
     if "\0" in text:
         raise BadFile(["the file: This is not text in a known encoding. Save it as CSV or TOML, in UTF-8."])
-    return text
+    return _FENCE.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))

@@ -12,17 +12,20 @@ from rollkeeper.engine.campaign import Campaign
 
 _LIST = "characters"
 _DECLARES_LIST = re.compile(rf"""^[ \t]*+(?:\[\[[ \t"']*+{_LIST}[ \t"']*+\]\]|{_LIST}[ \t]*+=)""", re.M | re.I)
-_TABLE_OR_KEY = re.compile(r"^[ \t]*+(?:\[\[?[\w. -]++\]|[\w-]++[ \t]*+=)", re.M)
+_NOT_A_COMMENT = re.compile(r"^[ \t]*+[^#\s].*", re.M)
+_TABLE_OR_KEY = re.compile(r"""^[ \t]*+(?:\[\[?[\w."' -]++\]|[\w-]++[ \t]*+=)""", re.M)
 _SUBTABLE = re.compile(rf"""[ \t]*+\[[ \t]*+{_LIST}[ \t]*+\.[ \t"']*+([\w-]++)""", re.I)
 _KEY = re.compile(r"""[ \t]*+["']?([\w -]++)["']?[ \t]*+[=.]""")
-_POSITION = re.compile(r"(.*) \(at (line \d+, column \d+|end of document)\)", re.DOTALL)
+_POSITION = re.compile(r"(.*) \(at (?:(line \d+, column \d+)|end of document)\)", re.DOTALL)
 # `tomllib` takes quadratic time and memory over a key with many dots.
 _DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){20}""")
 _MOST_KEYS = 100
 
 
-def declares_characters(text: str) -> bool:
-    return bool(_DECLARES_LIST.search(text))
+def is_surely_toml(text: str) -> bool:
+    """Even if a comment in it looks like a spreadsheet's header."""
+    first_line = _NOT_A_COMMENT.search(text)
+    return bool(first_line and _TABLE_OR_KEY.match(first_line[0]) and _DECLARES_LIST.search(text))
 
 
 def resembles_toml(text: str) -> bool:
@@ -44,9 +47,8 @@ def field_text(value: object) -> str:
     return str(value)
 
 
-def read_toml(text: str, columns: Columns) -> tuple[list[Record], list[str]]:
+def read_toml(text: str, columns: Columns) -> tuple[Iterable[Record], list[str]]:
     """The records, and the mistakes that belong to none of them."""
-    text = re.sub(r"\r\n?", "\n", text)
     document = _parse(text)
     listed = next((key for key in document if key.lower() == _LIST), None)
     cure = f"Put each character under a line that says [[{_LIST}]]."
@@ -61,7 +63,7 @@ def read_toml(text: str, columns: Columns) -> tuple[list[Record], list[str]]:
     if len(lines) != len(tables):
         lines = [{}] * len(tables)
     places = [Place(partial(_place, number, found)) for number, found in enumerate(lines, 1)]
-    return [_record(table, place, columns) for table, place in zip(tables, places, strict=True)], faults
+    return (_record(table, place, columns) for table, place in zip(tables, places, strict=True)), faults
 
 
 def _parse(text: str) -> dict[str, object]:
@@ -72,7 +74,8 @@ def _parse(text: str) -> dict[str, object]:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         found = _POSITION.fullmatch(str(error))
-        cause, place = found.groups() if found else (str(error), "the file")
+        cause, place = found.groups() if found else (str(error), "")
+        place = place or "line " + str(text.rstrip().count("\n") + 1)
         raise BadFile(
             [f'{place}: This is not valid TOML: {cause[:100]}. Write each line like name = "Moth".']
         ) from None

@@ -57,7 +57,10 @@ def _unbolded(text: str) -> Iterator[str | None]:
     """None stands for a line of prose."""
     for line in text.split("\n"):
         if any(char.isalnum() for char in line):
-            yield from _read_line(line) or [None]
+            commands = _read_line(line)
+            yield from commands
+            if not commands:
+                yield None
 
 
 def _bold_commands(page: Page) -> Iterator[_Found]:
@@ -104,33 +107,36 @@ def _may_hold_a_command(span: str) -> bool:
 def _read_span(span: str) -> list[str]:
     """A command may be wrapped over several lines, or share its span with lines of prose."""
     commands: list[list[str]] = []
-    goes_on = False
+    must_go_on = may_go_on = False
     for line in map(tidy, span.split("\n")):
-        awaited = bool(commands and goes_on and _UNFINISHED.search(commands[-1][-1]))
+        is_sentence = line[:1].isupper() and line.endswith((".", "!", "?"))
         if found := _read_line(line):
             commands += [[command] for command in found]
-            goes_on = bool(_TAKES_ANY_WORDS.match(found[-1])) and not line.endswith((".", "!"))
-        elif awaited or (goes_on and line and not (line[0].isupper() and line.endswith((".", "!", "?")))):
+        elif line and (must_go_on or (may_go_on and not is_sentence)):
             wrapped, _, others = line.partition(";")
             further = _read_line(others)
-            commands[-1] += [_without_full_stop(wrapped if further else line.replace(";", ","))] if line else []
+            commands[-1].append(_without_full_stop(wrapped if further else line.replace(";", ",")))
             commands += [[command] for command in further]
         else:
-            goes_on = False
+            may_go_on = False
+            continue
+        may_go_on = bool(_TAKES_ANY_WORDS.match(commands[-1][0])) and not line.endswith((".", "!", ";"))
+        must_go_on = may_go_on and bool(_UNFINISHED.search(line))
     return [" ".join(parts).strip(" ,") for parts in commands]
 
 
 def _read_line(line: str) -> list[str]:
+    # Each is a verb, and then its arguments.
     commands: list[list[str]] = []
     for part in filter(None, map(tidy, line.split(";"))):
         if command := _command(part):
-            commands.append([command])
+            commands.append(command.split(" ", 1))
         elif commands and _TAKES_ANY_WORDS.match(commands[-1][0]):
             # Kept, so that a second order without its `Action:` is refused rather than lost.
             commands[-1].append(_without_full_stop(part))
         else:
             return []
-    return [", ".join(parts) for parts in commands]
+    return [f"{verb} {', '.join(arguments)}".strip() for verb, *arguments in commands]
 
 
 def _command(words: str) -> str:

@@ -30,6 +30,7 @@ _TOKEN = re.compile(
 _TAG = re.compile(r"([<\[])(/?)(\w+|\*)(.*)", re.DOTALL)
 _CLOSING_TAG = re.compile(r"[<\[]/[a-zA-Z]")
 _LINE_END = re.compile(r"\r\n?|[\x85\u2028\u2029]")
+_BLANK_LINES = re.compile(r"\n(?:[ \t]*+\n)++")
 _SPACE_TO_LINE_END = re.compile(r"[ \t]*+\n")
 _BULLETS = re.compile(r"[^\S\n]*+(?:(?:[-+*]|\d{1,3}[.)])[ \t]++)*+")
 _HEADING = re.compile(r"#{1,6}[ \t]++")
@@ -40,7 +41,8 @@ _CODE_SPAN_LIMIT = re.compile(r"\n[ \t]*+(?=\n|>|\[/?quote|</?blockquote)", re.I
 
 
 def render(post: str) -> Page:
-    return _Scanner(_LINE_END.sub("\n", post).lstrip("\ufeff")).scan()
+    post = _LINE_END.sub("\n", post).lstrip("\ufeff")
+    return _Scanner(_BLANK_LINES.sub("\n\n", post)).scan()
 
 
 class _Scanner:
