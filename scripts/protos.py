@@ -42,11 +42,14 @@ def contents(folder: Path) -> set[tuple[str, bytes]]:
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         fresh = generate(Path(scratch))
-        if "--check" not in sys.argv:
-            shutil.rmtree(GENERATED, ignore_errors=True)
-            shutil.copytree(fresh, GENERATED)
-        elif stale := sorted({name for name, _ in contents(fresh) ^ contents(GENERATED)}):
+        stale = sorted({name for name, _ in contents(fresh) ^ contents(GENERATED)})
+        if stale and "--check" in sys.argv:
             sys.exit(f"Out of date: {', '.join(stale)}. Run: .venv/bin/python scripts/protos.py")
+        for name in stale:
+            if (fresh / name).exists():
+                shutil.copy(fresh / name, GENERATED)
+            else:
+                (GENERATED / name).unlink()
     print("The generated protobuf code is current.")
 
 

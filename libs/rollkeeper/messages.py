@@ -47,6 +47,25 @@ def player(seat: int) -> Span:
     return Span(player=Player(seat=seat))
 
 
+def named(name_id: str) -> Span:
+    """Whatever has a name but no seat to go by: a host, a side, a faction."""
+    return Span(player=Player(name_id=name_id))
+
+
+def kept(text_id: str) -> Span:
+    """A user's words that the log cites."""
+    return Span(text_id=text_id)
+
+
+def given_name(name: str) -> str:
+    """The id of a name that the rules give, such as NPC1. It is its own label."""
+    return f"={name}"
+
+
+def label_of(name_id: str, names: Mapping[str, str]) -> str:
+    return name_id[1:] if name_id.startswith("=") else names.get(name_id, FORGOTTEN)
+
+
 def players(seats: Iterable[int], conjunction: str = "and") -> Words:
     return listed([player(seat) for seat in sorted(seats)], conjunction)
 
@@ -113,7 +132,7 @@ def fill(message: Message, names: Mapping[str, str], texts: Mapping[str, str]) -
         if span.HasField("text_id"):
             span.quote = texts.get(span.text_id, FORGOTTEN)
         elif span.player.name_id and not span.player.name:
-            span.player.name = names.get(span.player.name_id, FORGOTTEN)
+            span.player.name = label_of(span.player.name_id, names)
     return message
 
 

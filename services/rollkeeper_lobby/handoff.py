@@ -14,7 +14,7 @@ from rollkeeper.store.log import Stored, partition_of, read_stretches
 from rollkeeper.store.wakeups import Wakeups
 from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.gateway_pb2 import STATUS_RETRY
-from rollkeeper.v1.room_pb2 import GameHosted
+from rollkeeper.v1.lobby_pb2 import GameHosted
 from rollkeeper.v1.table_pb2 import TableCommand
 
 _READER: Final = "hand-off"

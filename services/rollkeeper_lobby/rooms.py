@@ -7,10 +7,10 @@ from itertools import count
 from rollkeeper import __version__
 from rollkeeper.audit.hashchain import first_head, game_stream
 from rollkeeper.chat.codes import SHORTEST_CODE, new_code
-from rollkeeper.chat.intake import Name
 from rollkeeper.engine.audience import EVERYONE
 from rollkeeper.engine.events import Event, decode
 from rollkeeper.engine.labels import label_for
+from rollkeeper.engine.reader import Name
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import require_game
 from rollkeeper.messages import command as typed
@@ -18,7 +18,7 @@ from rollkeeper.store.database import Connection
 from rollkeeper.store.log import read_last
 from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, Reply
-from rollkeeper.v1.room_pb2 import GameHosted
+from rollkeeper.v1.lobby_pb2 import GameHosted
 from rollkeeper.v1.table_pb2 import Ended, Open, Person
 from rollkeeper.writer.decider import Decided, Stream
 

@@ -2,6 +2,8 @@
 
 import difflib
 import re
+from collections.abc import Mapping
+from functools import cache
 from typing import Final, NamedTuple
 
 from rollkeeper.chat.codes import as_code, read_citation
@@ -10,17 +12,20 @@ from rollkeeper.durations import read_seconds, show_seconds
 from rollkeeper.engine import options
 from rollkeeper.engine.reading import require_no_argument, split_verb
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.engine.registry import games, require_game
+from rollkeeper.engine.registry import campaigns, games
 from rollkeeper.messages import Words, code, command, quote, tidy
-from rollkeeper.v1.bus_pb2 import Command, HostGame, SubstituteNames
+from rollkeeper.v1.bus_pb2 import Command, SubstituteNames
 from rollkeeper.v1.table_pb2 import Autostart, Extend, TableCommand
 
 PREFIX: Final = "."
 LONGEST_LINE: Final = 4000
+LONGEST_POST: Final = 32_000
 MOST_BOTS_AT_ONCE: Final = 64
 
 _ME_IN = re.compile(r"/me in[.!]*", re.IGNORECASE)
-_FIRST_OPTION = re.compile(r"(?:^| )(?=[\w-]+=)")
+_VERB = re.compile(r"(\w+)(?::|(?=;))")
+# On one line, this is never a post, whatever is bold in it.
+_TEAM_TALK = re.compile(r"\.?(?:[A-Za-z0-9]{5,12} )?team .*")
 
 
 class Line(NamedTuple):
@@ -29,7 +34,7 @@ class Line(NamedTuple):
     argument: str
     # The game's code, if the line gave one.
     code: str
-    # All of the line, tidied.
+    # The line, tidied, or the commands that were found in a post.
     text: str
 
     @property
@@ -37,25 +42,43 @@ class Line(NamedTuple):
         return self.verb not in WORDS
 
     @property
+    def is_entry(self) -> bool:
+        return _senders().get(self.verb) == "entrant"
+
+    @property
     def is_secret(self) -> bool:
-        return self.is_order or self.verb == "team"
+        return self.verb == "team" or (self.is_order and _senders().get(self.verb, "seat") == "seat")
 
 
 def is_addressed(typed: str, *, private: bool) -> bool:
-    """Whether a line is meant for the referee at all."""
+    """Whether a line is plainly meant for the referee."""
     text = tidy(typed[: LONGEST_LINE + 1])
     return bool(text) if private else _has_prefix(text) or bool(_ME_IN.fullmatch(text))
 
 
+def commands_in(post: str) -> str:
+    """The commands in a forum post, as one line, which keeps any game's code that the post began with."""
+    if len(post) > LONGEST_POST or _TEAM_TALK.fullmatch(post.strip()):
+        return ""
+    first, *rest = post.split(maxsplit=1) or [""]
+    game_code = as_code(first.removeprefix(PREFIX)) if rest else None
+    for campaign in campaigns().values():
+        if found := campaign.find_commands(rest[0] if game_code else post):
+            return f"{game_code or ''} {found}".strip()
+    return ""
+
+
 def parse(typed: str) -> Line:
+    typed = commands_in(typed) or typed
     if len(typed) > LONGEST_LINE:
-        raise Refusal("too_long", f"That line is too long. The limit is {LONGEST_LINE:,} characters.")
+        limits = f"{LONGEST_LINE:,} characters, or {LONGEST_POST:,} for a post with a command in bold"
+        raise Refusal("too_long", f"That line is too long. The limit is {limits}.")
     text = tidy(typed)
     words = "join" if _ME_IN.fullmatch(text) else text.removeprefix(PREFIX) if _has_prefix(text) else text
-    verb, argument = split_verb(words)
+    verb, argument = _split(words)
     game_code = as_code(verb) if argument and not _is_known(verb) else None
     if game_code:
-        verb, argument = split_verb(argument)
+        verb, argument = _split(argument)
     if not _is_known(verb):
         raise unknown_word(verb)
     word = WORDS.get(verb.casefold())
@@ -66,6 +89,19 @@ def parse(typed: str) -> Line:
     if verb.casefold() == "proof":
         game_code = _citation(argument)[0] or game_code
     return Line(verb.casefold(), argument, game_code or "", text)
+
+
+def _split(words: str) -> tuple[str, str]:
+    """A verb may also end at a colon, which is dropped, or at a semicolon."""
+    verb = _VERB.match(words)
+    return (verb[1], words[verb.end() :].strip()) if verb else split_verb(words)
+
+
+@cache
+def _senders() -> Mapping[str, str]:
+    """Who sends the orders that begin with each word."""
+    forms = (form for game in games().values() for form in game.orders)
+    return {words.split()[0]: form.sender for form in forms for words in form.verbs}
 
 
 def _has_prefix(text: str) -> bool:
@@ -87,7 +123,7 @@ def unknown_word(typed: str) -> Refusal:
 
 
 def _is_known(verb: str) -> bool:
-    return verb.casefold() in WORDS or any(game.form_for(verb) for game in games().values())
+    return verb.casefold() in WORDS or verb.casefold() in _senders()
 
 
 def game_command(line: Line) -> Command:
@@ -113,13 +149,6 @@ def game_command(line: Line) -> Command:
     bare = TableCommand()
     getattr(bare, line.verb).SetInParent()
     return Command(table=bare)
-
-
-def host_command(line: Line) -> HostGame:
-    title, *settings = _FIRST_OPTION.split(re.sub(" ?= ?", "=", require_argument(line)))
-    game = require_game(title)
-    given = (setting.rstrip(",").partition("=")[::2] for setting in settings)
-    return HostGame(game=game.id, options=options.pin(game.options, given))
 
 
 def require_argument(line: Line) -> str:

@@ -1,10 +1,10 @@
 """Taking the names and words out of a command, which leaves what the log may keep."""
 
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping
 from itertools import count, islice
-from typing import Final, NamedTuple
+from random import Random
+from typing import Final
 
 from google.protobuf.message import DecodeError
 from google.protobuf.message import Message as Proto
@@ -13,11 +13,13 @@ from rollkeeper.dice.scheme import luck_text, text_digest
 from rollkeeper.engine.chains import wants_luck
 from rollkeeper.engine.events import pack, unpack
 from rollkeeper.engine.game import AnyGame, AnyTable
-from rollkeeper.engine.guards import require_host, require_live, require_own_live_seat, require_this_phase
+from rollkeeper.engine.guards import require_host, require_live
 from rollkeeper.engine.labels import label_for
-from rollkeeper.engine.names import Names
+from rollkeeper.engine.orders import orderer
+from rollkeeper.engine.reader import Reader
 from rollkeeper.engine.reading import read_order, split_verb
 from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine.table import Stage
 from rollkeeper.messages import command as typed_command
 from rollkeeper.v1 import table_pb2 as pb
 from rollkeeper.v1.bus_pb2 import Command, Sender
@@ -28,30 +30,22 @@ _BOT_NAMES = ("Ash", "Birch", "Cedar", "Dogwood", "Elm", "Fir", "Ginkgo", "Hazel
 _WORD_EDGE = r"(?:(?<!\w)|(?!\w))"
 
 
-class Name(NamedTuple):
-    id: str
-    person: str
-    label: str
-
-
-class Text(NamedTuple):
-    id: str
-    person: str
-    nonce: bytes
-    body: str
-
-
-@dataclass
 class Intake:
-    """Reads one command against one table, and collects what belongs in the erasable tables."""
+    """Reads one command against one table. What belongs in the erasable tables collects in `reader`."""
 
-    game: AnyGame
-    table: AnyTable
-    labels: Mapping[str, str]
-    command: Command
-    random_bytes: Callable[[int], bytes]
-    names: list[Name] = field(default_factory=list)
-    texts: list[Text] = field(default_factory=list)
+    def __init__(
+        self,
+        game: AnyGame,
+        table: AnyTable,
+        labels: Mapping[str, str],
+        command: Command,
+        random_bytes: Callable[[int], bytes],
+    ) -> None:
+        self.game = game
+        self.table = table
+        self.command = command
+        self.random_bytes = random_bytes
+        self.reader = Reader(table, labels, command.sender.person, random_bytes, command.entry.cast)
 
     def read(self, now: int) -> pb.TableCommand:
         command = self.command
@@ -60,23 +54,25 @@ class Intake:
         if command.HasField("sender"):
             # A clock that runs fast must not shield an order from being replaced.
             sent.actor, sent.sent_at_us = command.sender.person, min(command.sent_at_us, now)
-            sent.phase = command.phase
+            sent.phase, sent.staff = command.phase, command.sender.staff
         if not command.HasField("table"):
             require_live(self.table)
         match command.WhichOneof("body"):
             case "join_words":
-                luck = self._text(luck_text(command.message_id, command.join_words), self._commitment())
-                sent.join.CopyFrom(pb.Join(person=self._seat(command.sender), luck=luck))
+                person = self._seat(command.sender, command.sender.name)
+                sent.join.CopyFrom(pb.Join(person=person, luck=self._luck(command.join_words)))
+            case "entry":
+                sent.join.CopyFrom(self._entry())
             case "add_bots":
                 sent.add_bots.CopyFrom(pb.AddBots(bots=self._bots(command.add_bots)))
             case "order_words" | "order":
                 sent.order.CopyFrom(self._order(sent))
             case "team_words":
-                text = self._text(command.team_words, self.random_bytes(16))
-                sent.tell_team.CopyFrom(pb.TellTeam(seat=self.table.seat_of(sent.actor), text=text))
+                text = self.reader.keep_text(command.team_words, longest=len(command.team_words))
+                sent.tell_team.CopyFrom(pb.TellTeam(seat=self.reader.seat, text=text))
             case "modkill_name":
                 require_host(self.table, sent, "modkill")
-                sent.modkill.seat = self._seats().find(self._with_seat_numbers(command.modkill_name))
+                sent.modkill.seat = self.reader.find(self._with_seat_numbers(command.modkill_name))
             case "substitute":
                 require_host(self.table, sent, "seat a substitute")
                 sent.substitute.CopyFrom(self._substitute())
@@ -84,26 +80,40 @@ class Intake:
 
     def _order(self, sent: pb.TableCommand) -> pb.Order:
         # A late order is refused as late, whatever its words would mean by now.
-        seat = require_own_live_seat(self.game, self.table, sent.actor)
-        require_this_phase(self.table, sent)
-        if self.command.HasField("order"):
-            body = self._typed_order()
-        else:
-            verb, argument = split_verb(self.command.order_words)
-            body = read_order(self.game, f"{verb} {self._with_seat_numbers(argument)}", self._seats())
+        seat = orderer(self.game, self.table, sent, self.game.form_for(split_verb(self.command.order_words)[0]))
+        body = self._typed_order() if self.command.HasField("order") else self._read(self.command.order_words)
         order = pb.Order(seat=seat, body=pack(body))
-        if self.command.message_id and wants_luck(self.table):
+        if self.command.message_id and wants_luck(self.table) and self.table.stage is Stage.PLAYING:
             order.luck = text_digest(self._commitment(), luck_text(self.command.message_id))
         return order
+
+    def _read(self, words: str) -> Proto:
+        verb, argument = split_verb(words)
+        return read_order(self.game, f"{verb} {self._with_seat_numbers(argument)}", self.reader)
 
     def _typed_order(self) -> Proto:
         try:
             order = unpack(self.command.order)
         except DecodeError:
             raise Refusal("malformed", "That order's bytes are not the message that it names.") from None
+        if (form := self.game.form_of(order)) and form.words_only:
+            raise Refusal("malformed", "That order must be sent as a line.")
         # Unknown fields would carry anything at all into the log.
         order.DiscardUnknownFields()
         return order
+
+    def _entry(self) -> pb.Join:
+        entry = self.command.entry
+        if not self.game.in_campaign:
+            raise Refusal("malformed", f"{self.game.title} is not played with characters.")
+        join = pb.Join(character=entry.entrant.character)
+        if entry.WhichOneof("what"):
+            join.entry.CopyFrom(entry.order if entry.HasField("order") else pack(self._read(entry.words)))
+        if not self.reader.seat:
+            join.person.CopyFrom(self._seat(self.command.sender, entry.entrant.name))
+            if self.table.stage is Stage.SIGN_UP:
+                join.luck.CopyFrom(self._luck(""))
+        return join
 
     def _substitute(self) -> pb.Substitute:
         words = self.command.substitute.words
@@ -112,35 +122,36 @@ class Intake:
         for candidate in self.command.substitute.candidates:
             try:
                 old = words.removesuffix(candidate.typed).rstrip(", ")
-                seat = self._seats().find(self._with_seat_numbers(old))
+                seat = self.reader.find(self._with_seat_numbers(old))
             except Refusal as unclear:
                 refusal = unclear
             else:
-                return pb.Substitute(seat=seat, person=self._seat(candidate.who))
+                name = candidate.who.name
+                if self.table.seat(seat).character:
+                    name = f"{self.reader.seat_labels[seat - 1].partition(' / ')[0]} / {name}"
+                return pb.Substitute(seat=seat, person=self._seat(candidate.who, name))
         raise refusal
 
-    def _bots(self, wanted: int) -> list[pb.Person]:
-        free = (n for n in count(1) if not self.table.seat_of(f"bot-{n}"))
-        return [self._seat(Sender(person=f"bot-{n}", name=_bot_name(n), adapter=BOTS)) for n in islice(free, wanted)]
+    def _bots(self, wanted: int) -> Iterator[pb.Join]:
+        for number in islice((n for n in count(1) if not self.table.seat_of(f"bot-{n}")), wanted):
+            bot = pb.Join(person=self._seat(Sender(person=f"bot-{number}", adapter=BOTS), _bot_name(number)))
+            if part := self.game.in_campaign:
+                sheet = pack(part.campaign.random_sheet(Random(self.random_bytes(16))))
+                bot.character.CopyFrom(pb.Character(id=bot.person.id, name_id=bot.person.name_id, sheet=sheet))
+            yield bot
 
-    def _seat(self, who: Sender) -> pb.Person:
-        label = label_for(who.name, [*self._seat_labels(), *(name.label for name in self.names)])
-        self.names.append(name := Name(self.random_bytes(12).hex(), who.person, label))
-        return pb.Person(id=who.person, name_id=name.id, adapter=who.adapter, bot=who.adapter == BOTS)
+    def _seat(self, who: Sender, name: str) -> pb.Person:
+        label = label_for(name, [*self.reader.seat_labels, *(each.label for each in self.reader.names)])
+        name_id = self.reader.keep_name(label, who.person)
+        return pb.Person(id=who.person, name_id=name_id, adapter=who.adapter, bot=who.adapter == BOTS)
 
-    def _text(self, body: str, nonce: bytes) -> pb.Text:
-        self.texts.append(text := Text(self.random_bytes(12).hex(), self.command.sender.person, nonce, body))
-        return pb.Text(id=text.id, digest=text_digest(nonce, body))
+    def _luck(self, words: str) -> pb.Text:
+        text = luck_text(self.command.message_id, words)
+        return self.reader.keep_text(text, longest=len(text), nonce=self._commitment())
 
     def _commitment(self) -> bytes:
         chain = self.table.dice.upcoming
         return chain.commitment if chain else b""
-
-    def _seat_labels(self) -> list[str]:
-        return [self.labels.get(seat.member.name_id, "") for seat in self.table.seats]
-
-    def _seats(self) -> Names:
-        return Names(self._seat_labels())
 
     def _with_seat_numbers(self, words: str) -> str:
         people = {mention.typed: mention.who.person for mention in self.command.mentions if mention.typed}

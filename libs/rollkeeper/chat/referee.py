@@ -3,12 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from rollkeeper.chat.intake import Intake, Name, Text
+from rollkeeper.chat.intake import Intake
 from rollkeeper.dice.cup import Dice
 from rollkeeper.engine import answers
 from rollkeeper.engine.decide import decide
 from rollkeeper.engine.events import Event
 from rollkeeper.engine.game import AnyGame, AnyTable
+from rollkeeper.engine.reader import Name, Text
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.gateway_pb2 import Reply
@@ -40,4 +41,4 @@ def rule_on(
         if command.WhichOneof("body") in ("order", "order_words"):
             return Verdict(answers.order_refused(game, table, table.seat_of(command.sender.person), refusal), table)
         return Verdict(answers.refused(table, refusal), table)
-    return Verdict(answers.accepted(game, table, sent), after, events, intake.names, intake.texts)
+    return Verdict(answers.accepted(game, table, sent), after, events, intake.reader.names, intake.reader.texts)

@@ -22,7 +22,15 @@ def answer(verb: str, game: AnyGame, view: pb.GameView, last_battle: BattleFough
 
 def _players(game: AnyGame, view: pb.GameView) -> Words:
     def entry(number: int, seat: pb.GameView.Seat) -> Words:
-        note = " (winner)" if seat.won else " (modkilled)" if seat.modkilled else " (out)" if seat.out else ""
+        note = (
+            " (winner)"
+            if seat.won
+            else " (modkilled)"
+            if seat.modkilled
+            else " (out)"
+            if seat.out
+            else " (NPC)" * seat.npc
+        )
         return [f"#{number} ", player(number), note]
 
     seats = joined((entry(number, seat) for number, seat in enumerate(view.seats, 1)), ", ")
@@ -37,7 +45,7 @@ def _players(game: AnyGame, view: pb.GameView) -> Words:
 def _status(game: AnyGame, view: pb.GameView, last_battle: BattleFought | None) -> Words:
     heading: Words = [f"{game.title} ({view.code}), hosted by ", Span(player=view.host), ". "]
     awaited = [seat.player.seat for seat in view.seats if seat.awaited]
-    in_play = view.stage == pb.STAGE_PLAYING and not view.quarantined
+    in_play = view.stage in (pb.STAGE_SIGN_UP, pb.STAGE_PLAYING) and view.HasField("detail")
     return lines(
         [
             [heading, _stage(view)],
@@ -58,9 +66,11 @@ def _stage(view: pb.GameView) -> Words:
         return ["It is stopped because its rules keep failing. The host can ", command("abort"), " it."]
     if view.stage == pb.STAGE_SIGN_UP:
         start: Words = [" It starts in ", time_left(view.due_at_us), "."] if view.due_at_us else ""
+        entering: Words = [command(f"help {view.game}"), " to learn how to enter"]
+        how = entering if view.HasField("detail") else command("join")
         return [
             f"Sign-ups are open, with {counted(len(view.seats), 'player')}. Say ",
-            command("join"),
+            how,
             ".",
             start,
         ]

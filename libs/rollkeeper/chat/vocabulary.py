@@ -1,12 +1,12 @@
 """The commands that are the same in every game."""
 
-from typing import Final, NamedTuple
+from typing import Final, Literal, NamedTuple
 
 
 class Word(NamedTuple):
     usage: str
     summary: str
-    host_only: bool = False
+    who: Literal["anyone", "host", "staff"] = "anyone"
 
     @property
     def verb(self) -> str:
@@ -31,15 +31,22 @@ WORDS: Final = {
         Word("orders", "show, in private, what you have ordered and what you may do now"),
         Word("team TEXT", "talk to your team in private"),
         Word("proof ROLL", "show how to check a roll, such as 12 or K7QF2-12"),
-        Word("start", "close sign-ups and begin", host_only=True),
-        Word("autostart TIME|off", "begin after a wait, such as 2m", host_only=True),
-        Word("addbot [COUNT]", "seat a bot, or several", host_only=True),
-        Word("modkill NAME", "put a player out, or strike them from the sign-ups", host_only=True),
-        Word("sub OLD NEW", "give a player's seat to someone else", host_only=True),
-        Word("extend TIME", "add time to this phase, such as 1m", host_only=True),
-        Word("close", "end this phase now", host_only=True),
-        Word("pause", "stop the clock", host_only=True),
-        Word("resume", "restart the clock", host_only=True),
-        Word("abort", "end the game with no winner", host_only=True),
+        Word("character [new|edit|retire] NAME", "show a lasting character, or make, change or retire your own"),
+        Word("characters", "list the community's characters"),
+        Word("standings", "show the factions' standings"),
+        Word("start", "close sign-ups and begin", "host"),
+        Word("autostart TIME|off", "begin after a wait, such as 2m", "host"),
+        Word("addbot [COUNT]", "seat a bot, or several", "host"),
+        Word("modkill NAME", "put a player out, or strike them from the sign-ups", "host"),
+        Word("sub OLD NEW", "give a player's seat to someone else", "host"),
+        Word("extend TIME", "add time to this phase, such as 1m", "host"),
+        Word("close", "end this phase now", "host"),
+        Word("pause", "stop the clock", "host"),
+        Word("resume", "restart the clock", "host"),
+        Word("abort", "end the game with no winner", "host"),
+        Word("approve NAME", "approve a character's sheet", "staff"),
+        Word("waive NAME", "approve a sheet that is over the limits", "staff"),
+        Word("reject NAME", "turn a sheet down", "staff"),
+        Word("defaults GAME [option=value ...]", "show or set the community's options for a game or campaign", "staff"),
     )
 }

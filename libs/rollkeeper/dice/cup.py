@@ -25,10 +25,11 @@ class Cup:
         self._salt = chain.salt
         self._rolls_before = rolls_before
 
-    def roll(self, sides: int, why: Why, seat: int = 0) -> Roll:
+    def roll(self, sides: int, why: Why, seat: int = 0, name_id: str = "") -> Roll:
+        """Only a scenario's scripted faces need the roller's name."""
         number = self._rolls_before + len(self.record.rolls) + 1
         roll = Roll(number=number, sides=sides, seat=seat, purpose=why.purpose, rule=why.rule)
-        roll.face = self._face(roll)
+        roll.face = self._face(roll, name_id)
         self.record.rolls.append(roll)
         return roll
 
@@ -40,7 +41,7 @@ class Cup:
         left = list(items)
         return [left.pop(self.roll(len(left), why).face - 1 if len(left) > 1 else 0) for _ in range(count)]
 
-    def _face(self, roll: Roll) -> int:
+    def _face(self, roll: Roll, name_id: str) -> int:
         return scheme.face(self.record.link, self._salt, roll.number, roll.sides)
 
 

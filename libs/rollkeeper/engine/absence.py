@@ -10,7 +10,8 @@ from rollkeeper.engine.guards import (
 )
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.step import Step
-from rollkeeper.engine.table import S, Stage
+from rollkeeper.engine.table import S, Stage, Table
+from rollkeeper.messages import player
 from rollkeeper.v1 import table_pb2 as pb
 
 
@@ -30,14 +31,22 @@ def substitute(step: Step[S], sent: pb.TableCommand) -> None:
     require_host(table, sent, "seat a substitute")
     require_playing(table)
     require_in_play(table, seat, step.game.out(table))
+    _require_a_player(table, seat)
     if table.seat_of(person.id) or any(person.id in table.seat(n).former for n in table.numbers if n != seat):
         raise Refusal("already_seated", "The substitute has already had a seat in this game.", rule="G-12")
-    if person.id == table.host.person and person.id not in table.seat(seat).former:
+    if person.id in (table.host.person, sent.actor) and person.id not in table.seat(seat).former:
         raise Refusal("host_substitute", "The host would see that seat's secrets. Pick another.", rule="G-12")
     step.announce(pb.Substituted(seat=seat, person=person))
 
 
+def _require_a_player(table: Table[S], seat: int) -> None:
+    if table.seat(seat).npc:
+        raise Refusal("not_a_player", player(seat), " is an NPC. Name a player.", rule="G-11")
+
+
 def _take_out(step: Step[S], seat: int, cause: pb.Modkilled.Cause.ValueType) -> None:
+    _require_a_player(step.table, seat)
+    step.game.check_removal(step.table, seat)
     if step.table.stage is Stage.SIGN_UP:
         step.announce(pb.Unseated(seat=seat))
     elif remove(step, [seat], cause):

@@ -19,6 +19,9 @@ def accepted(game: AnyGame, before: AnyTable, command: TableCommand) -> Reply:
         case "tell_team":
             seat = command.tell_team.seat
             words = ["Sent to ", players(set(game.team(before, seat)) - {seat}), "."]
+        case "join" if before.campaign:
+            if not before.seat_of(command.actor):
+                words = f"You have entered {before.code}. Your prompts will come here, in private."
         case "join":
             words = f"You have joined {game.title} ({before.code}). Your prompts will come here, in private."
     message = bind(Message(spans=spans(words)), before)

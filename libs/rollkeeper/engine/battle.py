@@ -17,7 +17,9 @@ def roll_battle(
     why: Why,
     *,
     attacker_immunity: bool = False,
+    target: int = 0,
 ) -> BattleFought:
+    """With a `target`, the other defenders only help, and come to no harm."""
     battle = BattleFought(purpose=why.purpose, rule=why.rule, attackers=attackers, defenders=defenders)
     lead = 0
     while lead == 0:
@@ -26,7 +28,7 @@ def roll_battle(
         battle.bouts.add(attack=attack, defence=defence)
         lead = max(roll.face for roll in attack) - max(roll.face for roll in defence)
     battle.attackers_won = lead > 0
-    battle.harmed.extend(defenders if lead > 0 else () if attacker_immunity else attackers)
+    battle.harmed.extend(([target] if target else defenders) if lead > 0 else () if attacker_immunity else attackers)
     step.announce(battle)
     return battle
 

@@ -28,7 +28,8 @@ def expire(step: Step[S], sent: pb.TableCommand) -> None:
     if late < 0:
         raise Refusal("stale", "That deadline is not due yet.")
     # An adapter that never returns must not hold the phase open for ever.
-    if late > REOPEN_AFTER and not (expiry.adapter_away and step.table.phase.reopened):
+    given_up = expiry.adapter_away and step.table.phase.reopened
+    if late > REOPEN_AFTER and not given_up and not step.game.fixed_clocks:
         step.announce(_Moved(cause=_Moved.CAUSE_OUTAGE, due_at_us=step.now + REOPEN_FOR))
     elif step.table.stage is Stage.SIGN_UP:
         start_by_the_clock(step)
@@ -45,7 +46,7 @@ def remind(step: Step[S], sent: pb.TableCommand) -> None:
 
 def extend(step: Step[S], sent: pb.TableCommand) -> None:
     table = step.table
-    require_host(table, sent, "extend a phase")
+    _require_the_clock(step, sent, "extend a phase")
     require_this_phase(table, sent)
     clock_reads = table.paused_at or step.now
     due_at = max(table.phase.due_at or 0, clock_reads) + sent.extend.seconds * SECOND
@@ -55,14 +56,14 @@ def extend(step: Step[S], sent: pb.TableCommand) -> None:
 
 
 def close(step: Step[S], sent: pb.TableCommand) -> None:
-    require_host(step.table, sent, "close a phase")
+    _require_the_clock(step, sent, "close a phase")
     require_this_phase(step.table, sent)
     _require_running(step.table)
     close_phase(step, pb.PhaseClosed.CAUSE_HOST)
 
 
 def pause(step: Step[S], sent: pb.TableCommand) -> None:
-    require_host(step.table, sent, "pause it")
+    _require_the_clock(step, sent, "pause it")
     require_playing(step.table)
     _require_running(step.table)
     step.announce(pb.Paused())
@@ -76,6 +77,12 @@ def resume(step: Step[S], sent: pb.TableCommand) -> None:
     left = max(0, (table.phase.due_at or 0) - table.paused_at)
     step.announce(_Moved(cause=_Moved.CAUSE_RESUMED, due_at_us=step.now + left))
     close_if_all_in(step)
+
+
+def _require_the_clock(step: Step[S], sent: pb.TableCommand, to: str) -> None:
+    if step.game.fixed_clocks:
+        raise Refusal("fixed_clocks", f"This game's clocks are fixed, so nobody can {to}.", rule="G-12")
+    require_host(step.table, sent, to)
 
 
 def _require_running(table: Table[S]) -> None:

@@ -10,7 +10,7 @@ from rollkeeper.v1 import table_pb2 as pb
 def close_if_all_in(step: Step[S]) -> None:
     table = step.table
     running = table.stage is Stage.PLAYING and table.paused_at is None
-    if running and table.options.get("early", True) and not step.game.waiting_for(table):
+    if running and not step.game.waiting_for(table) and step.game.closes_early(table):
         close_phase(step, pb.PhaseClosed.CAUSE_ALL_IN)
 
 

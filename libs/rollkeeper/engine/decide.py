@@ -5,12 +5,12 @@ from typing import Any, Generic, NamedTuple
 
 from rollkeeper.dice.cup import Dice
 from rollkeeper.engine import absence, chains, clock, orders, signup
-from rollkeeper.engine.events import Event
+from rollkeeper.engine.events import Event, unpack
 from rollkeeper.engine.game import Game
-from rollkeeper.engine.guards import require_host, require_live
+from rollkeeper.engine.guards import require_host, require_live, require_this_game
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.step import Step
-from rollkeeper.engine.table import S, Table
+from rollkeeper.engine.table import S, Stage, Table
 from rollkeeper.v1 import table_pb2 as pb
 
 
@@ -47,10 +47,18 @@ def _open(step: Step[S], command: pb.TableCommand) -> None:
     if step.table.dice.upcoming or step.table.dice.current:
         raise Refusal("already_open", "This game is already open.")
     step.announce(step.dice.new_chain())
+    if command.open.HasField("brief"):
+        step.announce(unpack(command.open.brief))
+    if seconds := signup.joining_seconds(step):
+        signup.start_after(step, seconds)
 
 
 def _abort(step: Step[S], command: pb.TableCommand) -> None:
-    require_host(step.table, command, "abort it")
+    table = step.table
+    # A starter may call off what has not begun, and what has broken down.
+    if not (command.actor == table.host.person and (table.stage is Stage.SIGN_UP or table.quarantined)):
+        require_host(table, command, "abort it")
+    require_this_game(table, command)
     step.announce(pb.Ended(aborted=True))
 
 

@@ -9,7 +9,7 @@ from rollkeeper.dice.state import evolve_dice
 from rollkeeper.durations import SECOND
 from rollkeeper.engine.events import Event, unpack
 from rollkeeper.engine.game import Game
-from rollkeeper.engine.options import values_of
+from rollkeeper.engine.options import lists_of, values_of
 from rollkeeper.engine.table import Member, Phase, S, Seat, Stage, Table
 from rollkeeper.v1 import dice_pb2
 from rollkeeper.v1 import table_pb2 as pb
@@ -32,16 +32,16 @@ def evolve(game: Game[S], table: Table[S], event: Event) -> Table[S]:
     return table if play is table.play else replace(table, play=play)
 
 
-def slot_of(game: Game[S], seat: int, order: Proto) -> str:
+def slots_of(game: Game[S], seat: int, order: Proto) -> list[str]:
     form = game.form_of(order)
-    return f"{seat} {form.slot if form else ''}"
+    return [f"{seat} {slot}" for slot in form.slots(order)] if form else []
 
 
 def _after_command(game: Game[S], table: Table[S], command: pb.TableCommand, now: int) -> Table[S]:
     """Opening a table and giving an order are their own record. Other commands act through later events."""
     if command.HasField("order"):
         seat, order = command.order.seat, unpack(command.order.body)
-        sent_at = {**table.phase.sent_at, slot_of(game, seat, order): command.sent_at_us}
+        sent_at = {**table.phase.sent_at, **dict.fromkeys(slots_of(game, seat, order), command.sent_at_us)}
         return replace(
             table,
             now=now,
@@ -58,6 +58,8 @@ def _after_command(game: Game[S], table: Table[S], command: pb.TableCommand, now
             game=opening.game,
             rules_version=opening.rules_version,
             options=values_of(opening.options),
+            lists=lists_of(opening.options),
+            campaign=opening.campaign,
             community=opening.community,
             room=opening.room,
             host=_member(opening.host),
@@ -105,14 +107,23 @@ def _after_seating(table: Table[S], body: Proto) -> Table[S]:
     match body:
         case pb.Seated():
             dice = table.dice.with_luck(body.luck)
-            return replace(table, seats=(*table.seats, Seat(_member(body.person))), dice=dice)
+            new = Seat(_member(body.person), character=body.character.id)
+            return replace(table, seats=(*table.seats, new), dice=dice)
+        case pb.NpcSeated():
+            former = [p for n, seat in seats if n == body.seat for p in (*seat.former, seat.member.person)]
+            new = Seat(Member(name_id=body.name_id), former=tuple(former))
+            changed = [*table.seats[: body.seat - 1], new, *table.seats[body.seat :]]
+        case pb.Renamed():
+            old = table.seat(body.seat)
+            new = replace(old, member=replace(old.member, name_id=body.name_id))
+            changed = [new if n == body.seat else seat for n, seat in seats]
         case pb.Unseated():
             changed = [seat for n, seat in seats if n != body.seat]
         case pb.Modkilled():
             changed = [replace(seat, modkilled=True) if n in body.seats else seat for n, seat in seats]
         case pb.Substituted():
             old = table.seat(body.seat)
-            new = Seat(_member(body.person), former=(*old.former, old.member.person))
+            new = Seat(_member(body.person), former=(*old.former, old.member.person), character=old.character)
             changed = [new if n == body.seat else seat for n, seat in seats]
         case pb.MissesCounted():
             step = 0 if body.excused else 1

@@ -1,15 +1,16 @@
 """What a game supplies to the engine."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from random import Random
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, TypeAlias
 
 from google.protobuf.message import Message as Proto
 
 from rollkeeper.engine.audience import Audience
-from rollkeeper.engine.names import Names
+from rollkeeper.engine.campaign import Campaign
 from rollkeeper.engine.options import Option
+from rollkeeper.engine.reader import Reader
 from rollkeeper.engine.rulebook import Rulebook
 from rollkeeper.engine.table import S, Stage, Table
 from rollkeeper.messages import Words
@@ -27,8 +28,49 @@ class OrderForm(NamedTuple):
     verbs: tuple[str, ...]
     usage: str
     summary: str
-    # A later order replaces an earlier one in the same slot (G-6).
-    slot: str = "order"
+    # A later order replaces an earlier one that fills the same slot (G-6).
+    slots: Callable[[Any], Iterable[str]] = lambda _: ["order"]
+    # Who sends it: a seat, a character that the lobby has cleared to enter, or staff.
+    sender: Literal["seat", "entrant", "staff"] = "seat"
+    # It cites a name or a text, so it can only be read from words, and never sent ready-made.
+    words_only: bool = False
+
+
+@dataclass(frozen=True)
+class SetUp:
+    """What a scenario's own keys ask for. Players are known here by their names."""
+
+    # Who comes first in the draw with this purpose, whatever the scenario's `order`.
+    drawn_first: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    # Each player's sheet and entry.
+    entrants: Mapping[str, tuple[Proto, Proto]] = field(default_factory=dict)
+
+
+class DemoLine(NamedTuple):
+    speaker: str
+    line: str
+    staff: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class InCampaign(Generic[S]):
+    """What a game adds if it is played with lasting characters.
+
+    Any number of such games share a room, staff run them, and characters come in by entries, not by `join`.
+    """
+
+    campaign: Campaign
+    # What follows the game's name in `host`. The result is announced as the game's first event.
+    read_brief: Callable[[str, Reader], Proto]
+    brief_usage: str
+    # The entry that the host's own character makes. With none, only staff may host.
+    starters_entry: str
+    # After this long the game starts, whoever has entered. With 0, it waits to be started.
+    joining_seconds: Callable[[Table[S]], int]
+    # Rules on an entry from a seat, which may be new. With None, it finds the seat a place.
+    enter: Callable[["Step[S]", int, Proto | None], None]
+    # Whether the seat's character counts against its limit of games. None if this game never does.
+    holds: Callable[[Table[S], int], bool] | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,7 +115,7 @@ class Game(Generic[S]):
     team: Callable[[Table[S], int], Iterable[int]]
 
     # Words. `read` is given the kind of order, and whatever followed its verb.
-    read: Callable[[OrderForm, str, Names], Proto]
+    read: Callable[[OrderForm, str, Reader], Proto]
     # An order as it would be typed.
     spell: Callable[[Proto], Words]
     # What an order means, told to the seat that gave it (G-5).
@@ -94,6 +136,24 @@ class Game(Generic[S]):
 
     # The game's own keys in a scenario's result. Seats are given as `name(seat)`.
     result: Callable[[Table[S], Callable[[int], str]], Mapping[str, object]]
+
+    # The rest is optional.
+    in_campaign: InCampaign[S] | None = None
+    # Otherwise it is only for scenarios.
+    hostable: bool = True
+    # No phase is paused, extended, closed by hand or reopened after an outage (G-9, G-12).
+    fixed_clocks: bool = False
+    # Whether the phase may close once nobody is awaited (G-7).
+    closes_early: Callable[[Table[S]], bool] = lambda table: bool(table.options.get("early", True))
+    # For an order that takes effect at once.
+    after_order: Callable[["Step[S]", int, Proto], None] = lambda *_: None
+    # Raises a Refusal if the seat can neither leave nor be modkilled just now.
+    check_removal: Callable[[Table[S], int], None] = lambda *_: None
+    # A scenario's own keys, and their reader, which raises ValueError with the cause and the cure.
+    set_up_keys: tuple[str, ...] = ()
+    set_up: Callable[[Mapping[str, Any], Sequence[str]], SetUp] = lambda *_: SetUp()
+    # The lines that set a demo up, if it needs more than bots. Their speakers then play as the bot would.
+    demo: Sequence[Sequence[DemoLine]] = ()
 
     def out(self, table: Table[S]) -> frozenset[int]:
         return table.modkilled.union(self.eliminated(table))

@@ -3,15 +3,9 @@
 from rollkeeper.engine.audience import SPECTATOR
 from rollkeeper.engine.game import Game
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.engine.table import Member, S, Stage, Table
-from rollkeeper.messages import Words, command, player
-from rollkeeper.v1.message_pb2 import Player, Span
+from rollkeeper.engine.table import S, Stage, Table
+from rollkeeper.messages import Words, command, named, player
 from rollkeeper.v1.table_pb2 import TableCommand
-
-
-def named(member: Member) -> Span:
-    """Someone by name rather than by seat: the host, or a player whose seat has changed hands."""
-    return Span(player=Player(name_id=member.name_id))
 
 
 def require_live(table: Table[S], *, despite_quarantine: bool = False) -> None:
@@ -25,8 +19,10 @@ def require_live(table: Table[S], *, despite_quarantine: bool = False) -> None:
 
 
 def require_host(table: Table[S], sent: TableCommand, to: str) -> None:
-    if sent.actor != table.host.person:
-        raise Refusal("not_host", "Only this game's host, ", named(table.host), f", can {to}.", rule="G-12")
+    if table.campaign and not sent.staff:
+        raise Refusal("not_staff", f"Staff run this game, so only they can {to}.", rule="G-12")
+    if sent.actor != table.host.person and not sent.staff:
+        raise Refusal("not_host", "Only this game's host, ", named(table.host.name_id), f", can {to}.", rule="G-12")
     require_this_game(table, sent)
 
 
@@ -43,7 +39,7 @@ def require_sign_up(table: Table[S]) -> None:
 
 def require_playing(table: Table[S]) -> None:
     if table.stage is not Stage.PLAYING:
-        raise Refusal("not_started", "The game has not started. The host begins it with ", command("start"), ".")
+        raise Refusal("not_started", "The game has not started. ", command("status"), " says what it is waiting for.")
 
 
 def require_this_phase(table: Table[S], sent: TableCommand) -> None:
@@ -56,7 +52,9 @@ def require_this_phase(table: Table[S], sent: TableCommand) -> None:
 def require_seat(table: Table[S], person: str) -> int:
     seat = table.seat_of(person)
     if seat == SPECTATOR:
-        cure: Words = [" Say ", command("join"), " to take one."] if table.stage is Stage.SIGN_UP else []
+        cure: Words = (
+            [" Say ", command("join"), " to take one."] if table.stage is Stage.SIGN_UP and not table.campaign else []
+        )
         raise Refusal("not_seated", "You have no seat in this game.", cure)
     return seat
 

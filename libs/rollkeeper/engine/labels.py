@@ -1,5 +1,6 @@
 """Giving each seat a label that cannot be mistaken for another's (G-13)."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from functools import cache, lru_cache
@@ -10,6 +11,8 @@ from rollkeeper.engine.names import SEAT_NUMBER, fold
 from rollkeeper.messages import tidy
 
 LONGEST_NAME: Final = 32
+# The names that games give to their NPCs.
+_NPC = re.compile("npc[0-9]+")
 _ALIKE_IN_ASCII = str.maketrans("I1|0", "lllo")
 _BLANK_LETTERS = "\u115f\u1160\u2800\u3164\uffa0"
 
@@ -22,6 +25,8 @@ def label_for(name: str, taken: Iterable[str]) -> str:
         name = "Player"
     elif number := SEAT_NUMBER.fullmatch(name):
         name = f"Player {number[1]}"
+    elif _NPC.fullmatch(fold(name)):
+        name = f"Player {name}"
     used = {shape for label in taken for shape in _shapes(label)}
     labels = chain([name], (f"{name} ({n})" for n in count(2)))
     return next(label for label in labels if used.isdisjoint(_shapes(label)))

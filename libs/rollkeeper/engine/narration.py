@@ -40,6 +40,8 @@ def narrate(
     for event in events:
         before, table = table, evolve(game, table, event)
         words = game.narrate(before, event.body) or wording.tell(game, before, table, event.body)
+        # Bound now, because a seat can change hands later in the same command.
+        words = list(bind(Message(spans=spans(words)), table).spans)
         for viewer in _listeners(table, event, game_over) if words else ():
             told.setdefault(viewer, []).append(words)
 
@@ -50,7 +52,7 @@ def narrate(
         Post(viewer, Message(spans=spans(lines(words)), priority=_priority(viewer, is_result)))
         for viewer, words in told.items()
     ]
-    if table.stage is Stage.SIGN_UP and _opens(events[0]):
+    if _opens(events[0]) and not table.campaign:
         posts[0].message.buttons.append(Button(label=spans("join"), line="join", game=table.code))
     if table.stage is Stage.PLAYING and not table.quarantined:
         posts += _prompts(game, table, events)
@@ -62,7 +64,9 @@ def _listeners(table: AnyTable, event: Event, game_over: bool) -> list[int]:
         return [SPECTATOR]
     # The sender has had their answer already.
     sender = table.seat_of(event.body.actor) if isinstance(event.body, pb.TableCommand) else SPECTATOR
-    return [seat for seat in table.numbers if seat != sender and may_see(seat, event.audience)]
+    return [
+        seat for seat in table.numbers if seat != sender and not table.seat(seat).npc and may_see(seat, event.audience)
+    ]
 
 
 def _prompts(game: AnyGame, table: AnyTable, events: Sequence[Event]) -> Iterator[Post]:

@@ -1,6 +1,7 @@
 """A game's options: declaring them, reading them from a host, and pinning them in the log."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Final, Literal
 
@@ -10,20 +11,25 @@ from rollkeeper.messages import Words, code, listed, quote
 from rollkeeper.v1 import table_pb2
 
 LONGEST_WAIT: Final = 30 * 24 * 3600
+LONGEST_LIST: Final = 10
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
 @dataclass(frozen=True)
 class Option:
     name: str
-    kind: Literal["flag", "number", "seconds"]
+    kind: Literal["flag", "number", "seconds", "list"]
     default: int | bool
     summary: str
     allowed: range = range(1, LONGEST_WAIT + 1)
     # What 0 is called, if it switches the option off.
     zero: str = ""
+    # Otherwise a host may set it for their own game.
+    staff_only: bool = False
 
     def show(self, value: int | bool) -> str:
+        if self.kind == "list":
+            return "A | B | C"
         if self.kind == "flag":
             return "true" if value else "false"
         if value == 0 and self.zero:
@@ -46,7 +52,7 @@ class Option:
             return 0
         if self.kind == "seconds":
             return read_seconds(text)
-        return int(text) if text.isascii() and text.isdigit() and len(text) < 10 else None
+        return int(text) if re.fullmatch("[-+]?[0-9]{1,9}", text) else None
 
     def _takes(self) -> Words:
         if self.kind == "flag":
@@ -63,17 +69,52 @@ def idle_limit(default: int = 2) -> Option:
     return Option("idle_limit", "number", default, "missed rounds before a modkill", range(1, 101), "never")
 
 
-def pin(options: Sequence[Option], given: Iterable[tuple[str, object]]) -> list[table_pb2.Option]:
+def pin(
+    options: Sequence[Option], given: Iterable[tuple[str, object]], defaults: Iterable[table_pb2.Option] = ()
+) -> list[table_pb2.Option]:
     """Every option's value, so that a later change of default leaves the game alone."""
-    known = {option.name: option for option in options}
-    values = {option.name: option.default for option in options}
+    pinned = stored({option.name: option.default for option in options if option.kind != "list"})
+    names = {option.name for option in options}
+    return latest([*pinned, *(each for each in defaults if each.name in names), *read_options(options, given)])
+
+
+def latest(options: Iterable[table_pb2.Option]) -> list[table_pb2.Option]:
+    return list({option.name: option for option in options}.values())
+
+
+def read_options(
+    options: Sequence[Option],
+    given: Iterable[tuple[str, object]],
+    keep_text: Callable[[str], table_pb2.Text] | None = None,
+) -> list[table_pb2.Option]:
+    read = []
     for typed, value in given:
-        option = known.get(typed.lower().replace("-", "_"))
-        if option is None:
-            names = listed([code(name) for name in known])
-            raise Refusal("bad_option", "There is no option ", quote(typed), ". This game has ", names, ".")
-        values[option.name] = option.read(value)
-    return stored(values)
+        option = option_named(options, typed)
+        if option.kind != "list":
+            read += stored({option.name: option.read(value)})
+        elif keep_text is None:
+            raise Refusal(
+                "bad_option", code(option.name), " is set for a whole community, with ", code("defaults"), "."
+            )
+        else:
+            texts = table_pb2.Option.Texts(texts=map(keep_text, split_list(str(value))))
+            read.append(table_pb2.Option(name=option.name, list=texts))
+    return read
+
+
+def option_named(options: Sequence[Option], typed: str) -> Option:
+    for option in options:
+        if option.name == typed.lower().replace("-", "_"):
+            return option
+    names = listed([code(option.name) for option in options])
+    raise Refusal("bad_option", "There is no option ", quote(typed), ". This game has ", names, ".")
+
+
+def split_list(typed: str) -> list[str]:
+    items = [item.strip() for item in typed.split("|") if item.strip()]
+    if not 1 <= len(items) <= LONGEST_LIST:
+        raise Refusal("bad_argument", f"Give 1 to {LONGEST_LIST} choices, like this: ", code("A | B | C"), ".")
+    return items
 
 
 def stored(values: Mapping[str, int | bool]) -> list[table_pb2.Option]:
@@ -86,4 +127,8 @@ def stored(values: Mapping[str, int | bool]) -> list[table_pb2.Option]:
 
 
 def values_of(options: Iterable[table_pb2.Option]) -> dict[str, int | bool]:
-    return {option.name: option.flag if option.HasField("flag") else option.number for option in options}
+    return {o.name: o.flag if o.HasField("flag") else o.number for o in options if not o.HasField("list")}
+
+
+def lists_of(options: Iterable[table_pb2.Option]) -> dict[str, tuple[str, ...]]:
+    return {o.name: tuple(text.id for text in o.list.texts) for o in options if o.HasField("list")}

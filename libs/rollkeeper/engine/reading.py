@@ -3,7 +3,7 @@
 from google.protobuf.message import Message as Proto
 
 from rollkeeper.engine.game import AnyGame, OrderForm
-from rollkeeper.engine.names import Names
+from rollkeeper.engine.reader import Reader
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.messages import code, listed, quote
 
@@ -13,14 +13,14 @@ def split_verb(words: str) -> tuple[str, str]:
     return verb, rest.strip()
 
 
-def read_order(game: AnyGame, words: str, names: Names) -> Proto:
+def read_order(game: AnyGame, words: str, reader: Reader) -> Proto:
     verb, rest = split_verb(words)
     form = game.form_for(verb)
     if form is None:
-        usages = listed([code(form.usage) for form in game.orders])
+        usages = listed([code(form.usage) for form in game.orders if form.sender != "staff"])
         raise Refusal("unknown_command", quote(verb), f" is not an order in {game.title}, which has ", usages, ".")
     second, after = split_verb(rest)
-    return game.read(form, after if f"{verb} {second}".casefold() in form.verbs else rest, names)
+    return game.read(form, after if f"{verb} {second}".casefold() in form.verbs else rest, reader)
 
 
 def require_argument(form: OrderForm, argument: str) -> str:

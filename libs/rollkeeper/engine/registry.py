@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from functools import cache
 from importlib.metadata import entry_points
 
+from rollkeeper.engine.campaign import Campaign
 from rollkeeper.engine.game import AnyGame
 from rollkeeper.engine.names import fold
 from rollkeeper.engine.refusal import Refusal
@@ -24,6 +25,12 @@ def games() -> Mapping[str, AnyGame]:
     return dict(sorted(found.items()))
 
 
+@cache
+def campaigns() -> Mapping[str, Campaign]:
+    parts = (game.in_campaign for game in games().values())
+    return {part.campaign.id: part.campaign for part in parts if part}
+
+
 def game_named(typed: str) -> AnyGame | None:
     """By id or title, in any case."""
     return next((g for g in games().values() if fold(typed) in (fold(g.id), fold(g.title))), None)
@@ -32,5 +39,5 @@ def game_named(typed: str) -> AnyGame | None:
 def require_game(typed: str) -> AnyGame:
     if game := game_named(typed):
         return game
-    known = listed([code(game_id) for game_id in games()], "or")
+    known = listed([code(game_id) for game_id, game in games().items() if game.hostable], "or")
     raise Refusal("unknown_game", "There is no game called ", quote(typed), ". Try ", known, ".")

@@ -47,7 +47,7 @@ class Step(Generic[S]):
 
     def roll(self, sides: int, why: Why, seat: int = 0) -> Roll:
         """One die, rolled by a seat or by the table. Every roll is public at once."""
-        return self._shaken().roll(sides, why, seat)
+        return self._shaken().roll(sides, why, seat, self.table.seat(seat).member.name_id if seat else "")
 
     def pick(self, items: Sequence[T], count: int, why: Why, seats: Callable[[T], Iterable[int]]) -> list[T]:
         """`count` of the items, in random order. `seats` says whom an item stands for."""

@@ -36,6 +36,11 @@ class Seat:
     misses: int = 0
     # Those who sat here before a substitution, and so know this seat's secrets.
     former: tuple[str, ...] = ()
+    character: str = ""
+
+    @property
+    def npc(self) -> bool:
+        return not self.member.person
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +66,9 @@ class Table(Generic[S]):
     game: str = ""
     rules_version: int = 0
     options: Mapping[str, int | bool] = field(default_factory=dict)
+    # The options that are lists of users' words, by the ids of those words.
+    lists: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    campaign: str = ""
     community: str = ""
     room: str = ""
     host: Member = Member()
@@ -95,4 +103,5 @@ class Table(Generic[S]):
         return self.seats[number - 1]
 
     def seat_of(self, person: str) -> int:
-        return next((n for n, seat in enumerate(self.seats, 1) if seat.member.person == person), SPECTATOR)
+        held = (n for n, seat in enumerate(self.seats, 1) if seat.member.person == person and not seat.npc)
+        return next(held, SPECTATOR)

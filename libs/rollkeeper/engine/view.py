@@ -38,12 +38,13 @@ def view_for(game: AnyGame, table: AnyTable, viewer: int) -> GameView:
         view.seats.add(
             player=Player(seat=number, name_id=seat.member.name_id),
             bot=seat.member.bot,
+            npc=seat.npc,
             out=number in out,
             modkilled=seat.modkilled,
             awaited=number in awaited,
             won=number in table.winners,
         )
-    if table.phase.number and not table.quarantined:
+    if (table.phase.number or table.campaign) and not table.quarantined:
         view.detail.CopyFrom(pack(game.view(table, viewer)))
     if may_act(game, table, viewer):
         view.orders.extend(_choice(game, table, order) for order in game.given(table, viewer))
@@ -53,7 +54,7 @@ def view_for(game: AnyGame, table: AnyTable, viewer: int) -> GameView:
 
 def may_act(game: AnyGame, table: AnyTable, viewer: int) -> bool:
     playing = table.stage is Stage.PLAYING and not table.quarantined
-    return playing and viewer != SPECTATOR and viewer not in game.out(table)
+    return playing and viewer != SPECTATOR and viewer not in game.out(table) and not table.seat(viewer).npc
 
 
 def buttons_for(game: AnyGame, table: AnyTable, seat: int) -> list[Button]:

@@ -9,8 +9,7 @@ from rollkeeper.durations import show_countdown
 from rollkeeper.engine.battle import cite, tell_dice
 from rollkeeper.engine.events import unpack
 from rollkeeper.engine.game import AnyGame, AnyTable
-from rollkeeper.engine.guards import named
-from rollkeeper.messages import Words, code, command, counted, lines, player, players, time_left
+from rollkeeper.messages import Words, code, command, counted, kept, lines, named, player, players, time_left
 from rollkeeper.v1 import dice_pb2
 from rollkeeper.v1 import table_pb2 as pb
 from rollkeeper.v1.message_pb2 import Span
@@ -48,9 +47,10 @@ def tell(game: AnyGame, before: AnyTable, after: AnyTable, body: Proto) -> Words
 def _tell_command(game: AnyGame, table: AnyTable, sent: pb.TableCommand) -> Words:
     match sent.WhichOneof("action"):
         case "order":
-            return [player(sent.order.seat), " orders: ", game.spell(unpack(sent.order.body)), "."]
+            who: Words = [player(sent.order.seat), " orders: "] if sent.order.seat else "From the staff: "
+            return [who, game.spell(unpack(sent.order.body)), "."]
         case "tell_team":
-            return [player(sent.tell_team.seat), " to the team: ", Span(text_id=sent.tell_team.text.id)]
+            return [player(sent.tell_team.seat), " to the team: ", kept(sent.tell_team.text.id)]
         case "open":
             changed = [
                 f"{option.name}={option.show(table.options[option.name])}"
@@ -58,11 +58,14 @@ def _tell_command(game: AnyGame, table: AnyTable, sent: pb.TableCommand) -> Word
                 if table.options.get(option.name, option.default) != option.default
             ]
             options = f", with {', '.join(changed)}" if changed else ""
+            invitation: Words = [
+                [" Say ", command("join"), " to play, with lucky words of your own if you like."],
+                [" The host begins with ", command("start"), "."],
+            ]
             return [
-                [named(table.host), f" is hosting {game.title} ({table.code}){options}. Say "],
-                [command("join"), " to play, with lucky words of your own if you like. "],
-                ["The host begins with ", command("start"), ".\n"],
-                ["Records are signed by ", short(sent.open.signer), "."] if sent.open.signer else "",
+                [named(table.host.name_id), f" is hosting {game.title} ({table.code}){options}."],
+                "" if table.campaign else invitation,
+                ["\nRecords are signed by ", short(sent.open.signer), "."] if sent.open.signer else "",
             ]
     return ()
 
@@ -72,17 +75,21 @@ def _tell_seating(before: AnyTable, after: AnyTable, body: Proto) -> Words:
         case pb.Seated():
             luck: Words = [", adding luck ", short(body.luck)] if body.luck else ""
             return [player(len(after.seats)), " joins", luck, f". {counted(len(after.seats), 'player')}."]
+        case pb.NpcSeated() if body.seat in before.numbers:
+            return [player(body.seat), " takes over the seat."]
+        case pb.Renamed():
+            return [named(before.seat(body.seat).member.name_id), " is now called ", player(body.seat), "."]
         case pb.Unseated():
-            return [named(before.seat(body.seat).member), f" leaves. {counted(len(after.seats), 'player')}."]
+            return [named(before.seat(body.seat).member.name_id), f" leaves. {counted(len(after.seats), 'player')}."]
         case pb.Substituted():
-            return [player(body.seat), " takes over from ", named(before.seat(body.seat).member), ". (G-12)"]
+            return [player(body.seat), " takes over from ", named(before.seat(body.seat).member.name_id), ". (G-12)"]
         case pb.Modkilled(cause=pb.Modkilled.CAUSE_LEFT):
             return [players(body.seats), " leaves the game, and is out. (G-11)"]
         case pb.Modkilled(cause=pb.Modkilled.CAUSE_IDLE):
             rounds = counted(before.options["idle_limit"], "round")
             return [are(list(body.seats)), f" modkilled for missing {rounds} in a row. (G-10)"]
         case pb.Modkilled():
-            return ["The host modkills ", players(body.seats), ". (G-11)"]
+            return ["Staff modkill " if before.campaign else "The host modkills ", players(body.seats), ". (G-11)"]
         case pb.MissesCounted() if body.seats:
             excuse = ", which does not count because of an outage" if body.excused else ""
             return [players(body.seats), f" missed the round{excuse}. (G-10)"]
@@ -148,13 +155,16 @@ def _tell_outcome(game: AnyGame, table: AnyTable, body: Proto) -> Words:
             winners = list(body.attackers if body.attackers_won else body.defenders)
             sides: Words = [players(body.attackers), " against ", players(body.defenders)]
             return [sides, ": ", tell_dice(body), ". ", are(winners, "wins", "win"), "."]
+        case pb.StandingChanged():
+            others = f", and every other faction's by {body.others:+}" if body.others else ""
+            return ["The standing of ", named(body.faction), f" changes by {body.change:+}{others}."]
         case pb.Quarantined():
             cure: Words = ["Nothing is lost, and the host can ", command("abort"), " it."]
             return [f"Game {table.code} is stopped because its rules keep failing. ", cure]
         case pb.Ended() if body.aborted:
-            return f"The host aborts game {table.code}."
+            return f"Game {table.code} is cancelled." if table.campaign else f"The host aborts game {table.code}."
         case pb.Ended() if body.winners:
-            return [are(list(body.winners), "wins", "win"), f" {game.title}!"]
+            return [are(list(body.winners), "wins", "win"), f" {table.code if table.campaign else game.title}!"]
         case pb.Ended():
             return f"{game.title} ends with no winner."
     return ()

@@ -5,13 +5,16 @@ from collections.abc import Callable, Iterable, Sequence
 
 from rollkeeper.dice.cup import Cup, T, Why
 from rollkeeper.dice.state import Chain
+from rollkeeper.engine.names import fold
 from rollkeeper.scenario.script import Scenario, Unusable
 from rollkeeper.v1.dice_pb2 import ChainCommitted, Roll
 
 
 class ScriptedDice:
-    def __init__(self, scenario: Scenario) -> None:
+    def __init__(self, scenario: Scenario, name_of: Callable[[str], str]) -> None:
+        """`name_of` turns a name id into what the scenario calls that player or NPC."""
         self._scenario = scenario
+        self._name_of = name_of
         self._faces = {name: deque(faces) for name, faces in scenario.dice.items()}
 
     def new_chain(self) -> ChainCommitted:
@@ -21,17 +24,24 @@ class ScriptedDice:
         return _ScriptedCup(self, chain, rolls_before)
 
     def left(self) -> dict[str, int]:
-        return {name: len(self._faces[name]) for name in self._scenario.players if self._faces.get(name)}
+        return {
+            name: len(self._faces[name]) for name in (*self._scenario.players, *self._faces) if self._faces.get(name)
+        }
 
-    def rank(self, seat: int) -> int:
-        return self._scenario.order.index(self._scenario.players[seat - 1])
+    def rank(self, seats: Iterable[int], why: Why) -> int:
+        """Where the earliest of these seats stands. An extra seat, or an item that is nobody, stands last."""
+        players = self._scenario.players
+        order = [*self._scenario.set_up.drawn_first.get(why.purpose, ()), *self._scenario.order]
+        return min((order.index(players[seat - 1]) for seat in seats if seat <= len(players)), default=len(order))
 
-    def face(self, roll: Roll) -> int:
-        name = self._scenario.players[roll.seat - 1] if roll.seat else "The table"
+    def face(self, roll: Roll, name_id: str) -> int:
+        name = self._name_of(name_id) if roll.seat else "The table"
+        npcs = {fold(key): faces for key, faces in self._faces.items() if key not in self._scenario.players}
+        faces = self._faces.get(name) or npcs.get(fold(name))
         which = f"roll {roll.number}, a d{roll.sides} for the {roll.purpose} ({roll.rule})"
-        if not self._faces.get(name):
+        if not faces:
             raise Unusable(f"{name} has run out of dice at {which}. Add a face under [dice].")
-        if (face := self._faces[name].popleft()) > roll.sides:
+        if (face := faces.popleft()) > roll.sides:
             raise Unusable(f"{name} cannot roll {face} at {which}. Change it under [dice].")
         return face
 
@@ -42,7 +52,7 @@ class _ScriptedCup(Cup):
         self._dice = dice
 
     def pick(self, items: Sequence[T], count: int, why: Why, seats: Callable[[T], Iterable[int]]) -> list[T]:
-        return sorted(items, key=lambda item: min(map(self._dice.rank, seats(item))))[:count]
+        return sorted(items, key=lambda item: self._dice.rank(seats(item), why))[:count]
 
-    def _face(self, roll: Roll) -> int:
-        return self._dice.face(roll)
+    def _face(self, roll: Roll, name_id: str) -> int:
+        return self._dice.face(roll, name_id)

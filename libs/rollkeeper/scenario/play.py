@@ -1,18 +1,21 @@
 """Playing a scenario, and comparing the result with what it expects."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from rollkeeper.engine.audience import SPECTATOR
-from rollkeeper.engine.game import AnyTable
+from rollkeeper.engine.game import AnyTable, SetUp
+from rollkeeper.engine.names import fold
 from rollkeeper.engine.narration import narrate
-from rollkeeper.messages import fill, plain, tidy
+from rollkeeper.messages import fill, label_of, plain, tidy
 from rollkeeper.scenario.dice import ScriptedDice
 from rollkeeper.scenario.sandbox import HOST, Sandbox
 from rollkeeper.scenario.script import Scenario, ScriptLine, Unusable, require_known
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, Reply
 from rollkeeper.v1.message_pb2 import Message
+from rollkeeper.v1.table_pb2 import NpcSeated, Renamed
 
 
 @dataclass(frozen=True)
@@ -23,12 +26,19 @@ class Played:
 
 
 def play(scenario: Scenario) -> Played:
-    dice = ScriptedDice(scenario)
-    box = Sandbox(scenario.game, scenario.options, dice)
+    # A label may differ from the name that the scenario uses, as `Ana (2)` does.
+    players: dict[str, str] = {}
+
+    def called(name_id: str) -> str:
+        return players.get(name_id) or label_of(name_id, box.labels)
+
+    dice = ScriptedDice(scenario, called)
+    box: Sandbox = Sandbox(scenario.game, scenario.options, dice)
     for name in scenario.players:
-        box.say(name, "join")
+        _seat(box, name, scenario.set_up)
+    players |= {seat.member.name_id: seat.member.person for seat in box.table.seats}
     before, seen = box.table, len(box.events)
-    box.say(HOST, "start")
+    box.start()
     narration = list(_told_to_the_room(box, before, seen))
 
     refused = []
@@ -45,8 +55,9 @@ def play(scenario: Scenario) -> Played:
         narration += _told_to_the_room(box, before, seen)
 
     def name_of(seat: int) -> str:
-        return scenario.players[seat - 1]
+        return called(box.table.seat(seat).member.name_id)
 
+    _require_known_rollers(scenario, box)
     result = {
         "refused": refused,
         "finished": box.table.over,
@@ -61,6 +72,22 @@ def play(scenario: Scenario) -> Played:
         if _shown(expected) != _shown(result[key])
     ]
     return Played(narration, result, failures)
+
+
+def _seat(box: Sandbox, name: str, set_up: SetUp) -> None:
+    if name in set_up.entrants:
+        sheet, entry = set_up.entrants[name]
+        box.add_character(name, name, sheet)
+        box.enter(name, entry)
+    else:
+        box.say(name, "join")
+
+
+def _require_known_rollers(scenario: Scenario, box: Sandbox) -> None:
+    npcs = {fold(label_of(e.body.name_id, box.labels)) for e in box.events if isinstance(e.body, NpcSeated | Renamed)}
+    for name in scenario.dice:
+        if name not in scenario.players and fold(name) not in npcs and not re.fullmatch("npc[0-9]+", fold(name)):
+            raise Unusable(f'[dice] names "{name}", who is not one of `players`: {", ".join(scenario.players)}.')
 
 
 def _act(box: Sandbox, line: ScriptLine) -> Reply:

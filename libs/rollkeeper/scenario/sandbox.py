@@ -1,6 +1,6 @@
 """A table in memory, which takes the same lines as a live one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from random import Random
 from typing import Final
 
@@ -8,15 +8,17 @@ from google.protobuf.message import Message as Proto
 
 from rollkeeper import __version__
 from rollkeeper.chat import grammar, manual, reports
+from rollkeeper.chat.lobby_grammar import LOBBY_QUESTIONS, LOBBY_VERBS, split_character
 from rollkeeper.chat.referee import rule_on
 from rollkeeper.dice.cup import Dice
 from rollkeeper.engine.events import Event, pack
 from rollkeeper.engine.game import AnyGame
+from rollkeeper.engine.reader import Reader
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.view import bind, view_for
-from rollkeeper.messages import Words, spans
+from rollkeeper.messages import Words, given_name, spans
 from rollkeeper.v1 import table_pb2 as pb
-from rollkeeper.v1.bus_pb2 import Command, Sender
+from rollkeeper.v1.bus_pb2 import Command, Entry, Sender
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, Reply
 from rollkeeper.v1.message_pb2 import Message
 
@@ -26,39 +28,84 @@ CODE: Final = "SNDBX"
 
 
 class Sandbox:
-    def __init__(self, game: AnyGame, options: Sequence[pb.Option], dice: Dice, signer: bytes = b"") -> None:
+    """HOST is also the staff. A campaign's game can be given another `host`, and that host's brief."""
+
+    def __init__(
+        self,
+        game: AnyGame,
+        options: Sequence[pb.Option],
+        dice: Dice,
+        signer: bytes = b"",
+        *,
+        host: str = HOST,
+        brief: str = "",
+        characters: Iterable[tuple[str, str, Proto]] = (),
+    ) -> None:
         self.game = game
         self.table = game.new_table()
         self.events: list[Event] = []
-        self.labels = {HOST: "The host"}
+        self.labels = {host: host, HOST: "The host"}
         # For those who are not to be shown under the name by which they are known here.
         self.display_names: dict[str, str] = {}
         self.texts: dict[str, str] = {}
         self.now = 1
         self._dice = dice
         self._random = Random(0)
+        # Stands in for the lobby: one character for each person.
+        self.characters: dict[str, Entry.Named] = {}
+        for character in characters:
+            self.add_character(*character)
         opening = pb.Open(
             code=CODE,
             game=game.id,
             rules_version=game.rules_version,
             options=options,
-            host=pb.Person(id=HOST, name_id=HOST),
+            host=pb.Person(id=host, name_id=host),
             release=__version__,
             signer=signer,
         )
+        if part := game.in_campaign:
+            opening.campaign = part.campaign.id
+            if brief:
+                reader = Reader(self.table, {}, host, self._random.randbytes, list(self.characters.values()))
+                opening.brief.CopyFrom(pack(part.read_brief(brief, reader)))
+                self.texts |= {text.id: text.body for text in reader.texts}
         self.apply(Command(table=pb.TableCommand(open=opening)))
+
+    def add_character(self, who: str, name: str, sheet: Proto, faction: str = "") -> None:
+        character_id = self._random.randbytes(12).hex()
+        self.labels[character_id] = name
+        faction = given_name(faction) if faction else ""
+        character = pb.Character(id=character_id, name_id=character_id, faction=faction, sheet=pack(sheet))
+        self.characters[who] = Entry.Named(character=character, name=name)
+
+    def enter(self, who: str, entry: str | Proto | None = None) -> Reply:
+        """With no entry, the game finds the character a place."""
+        if who not in self.characters:
+            return Refusal("needs_character", "You have no character.").reply()
+        command = Command(entry=Entry(entrant=self.characters[who], cast=list(self.characters.values())))
+        if isinstance(entry, str):
+            command.entry.words = split_character(entry, [self.characters[who].name])[0]
+        elif entry is not None:
+            command.entry.order.CopyFrom(pack(entry))
+        return self.send(who, command)
+
+    def start(self) -> Reply:
+        return self.say(HOST, "start") if self.table.due_at is None else self.run_out_the_clock()
 
     def say(self, who: str, typed: str) -> Reply:
         """A private message to the referee."""
         try:
             line = grammar.parse(typed)
-            if line.verb in ("host", "proof") or line.code not in ("", CODE):
+            if line.verb in (*LOBBY_VERBS, *LOBBY_QUESTIONS, "proof") or line.code not in ("", CODE):
                 raise Refusal("not_here", "That means nothing in a scenario.")
             if line.verb in manual.VERBS:
                 return self._answer(manual.answer(line))
             if line.verb in reports.VERBS:
                 view = view_for(self.game, self.table, self.table.seat_of(who))
                 return self._answer(reports.answer(line.verb, self.game, view))
+            if line.is_entry and self.game.in_campaign:
+                return self.enter(who, f"{line.verb} {line.argument}")
             return self.send(who, grammar.game_command(line))
         except Refusal as refusal:
             return refusal.reply()
@@ -67,7 +114,7 @@ class Sandbox:
         return self.send(self.table.seat(seat).member.person, Command(order=pack(order)))
 
     def send(self, who: str, command: Command) -> Reply:
-        command.sender.CopyFrom(Sender(person=who, name=self.display_names.get(who, who)))
+        command.sender.CopyFrom(Sender(person=who, name=self.display_names.get(who, who), staff=who == HOST))
         command.sent_at_us = command.sent_at_us or self.now
         return self.apply(command)
 

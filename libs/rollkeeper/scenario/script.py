@@ -10,10 +10,11 @@ from typing import Any, Final, Literal, NamedTuple
 import msgspec
 
 from rollkeeper.engine import options
-from rollkeeper.engine.game import AnyGame
+from rollkeeper.engine.game import AnyGame, SetUp
 from rollkeeper.engine.names import fold
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import require_game
+from rollkeeper.engine.signup import MOST_SEATS
 from rollkeeper.messages import plain, spans
 from rollkeeper.textfiles import decode_text
 from rollkeeper.v1.table_pb2 import Option
@@ -48,6 +49,7 @@ class Scenario:
     dice: Mapping[str, Sequence[int]]
     lines: Sequence[ScriptLine]
     expect: Mapping[str, object]
+    set_up: SetUp
 
 
 class _File(msgspec.Struct):
@@ -66,7 +68,7 @@ def read_scenario(data: bytes) -> Scenario:
     document = _lower_keys(_toml(data))
     try:
         game = require_game(str(document["game"])) if "game" in document else None
-        require_known("key", document, _File.__struct_fields__)
+        require_known("key", document, (*_File.__struct_fields__, *(game.set_up_keys if game else ())))
         if game is None or "players" not in document:
             raise Unusable("A scenario needs `game` and `players`, above any [table].")
         file = msgspec.convert(document, _File)
@@ -77,6 +79,10 @@ def read_scenario(data: bytes) -> Scenario:
         raise Unusable(f"{error}.".replace("$.", "")) from None
 
     players = _players(file.players, game)
+    try:
+        set_up = game.set_up({key: document[key] for key in game.set_up_keys if key in document}, players)
+    except ValueError as error:
+        raise Unusable(str(error)) from None
     order = [_player(name, players, "`order`") for name in file.order]
     written = (line.strip() for line in file.script.split("\n"))
     script = [line for line in written if line and not line.startswith("#")]
@@ -90,6 +96,7 @@ def read_scenario(data: bytes) -> Scenario:
         dice=_dice(file.dice, players),
         lines=[_line(line, number, players) for number, line in enumerate(script, 1)],
         expect=_lower_keys(file.expect),
+        set_up=set_up,
     )
 
 
@@ -121,8 +128,10 @@ def _lower_keys(table: Mapping[str, Any]) -> dict[str, Any]:
 
 def _players(names: list[str], game: AnyGame) -> list[str]:
     names = [name.strip() for name in names]
-    if len(names) not in game.players:
-        limits = f"{game.players[0]} to {game.players[-1]}"
+    # A campaign's scenario may also list outsiders, who can arrive later.
+    allowed = range(game.players[0], MOST_SEATS) if game.in_campaign else game.players
+    if len(names) not in allowed:
+        limits = f"{allowed[0]} to {allowed[-1]}"
         raise Unusable(f"{game.title} takes {limits} players, and `players` has {len(names)}.")
     if len(set(names)) < len(names) or not all(names):
         raise Unusable("Every name in `players` must be different, and none empty.")
@@ -143,7 +152,8 @@ def _player(typed: str, players: Sequence[str], where: str) -> str:
 def _dice(written: Mapping[str, object], players: Sequence[str]) -> dict[str, list[int]]:
     dice: dict[str, list[int]] = {}
     for typed, faces in written.items():
-        if (name := _player(typed, players, "[dice]")) in dice:
+        # Any other name may be an NPC's, which only the play can tell.
+        if (name := _find(typed, players) or typed) in dice:
             raise Unusable(f"[dice] names {name} twice. Put all their faces in one list.")
         dice[name] = _faces(typed, faces)
     return dice

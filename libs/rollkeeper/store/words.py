@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
-from rollkeeper.chat.intake import Name, Text
-from rollkeeper.messages import FORGOTTEN, all_spans, fill
+from rollkeeper.engine.reader import Name, Text
+from rollkeeper.messages import all_spans, fill, label_of
 from rollkeeper.store.database import Connection
 from rollkeeper.v1.message_pb2 import Message, Player
 
@@ -54,7 +54,7 @@ async def fill_in(connection: Connection, messages: Sequence[Message]) -> None:
 async def name(connection: Connection, players: Sequence[Player]) -> None:
     labels = await _labels(connection, {player.name_id for player in players})
     for player in players:
-        player.name = labels.get(player.name_id, FORGOTTEN)
+        player.name = label_of(player.name_id, labels)
 
 
 async def _pairs(connection: Connection, query: str, argument: object) -> dict[str, str]:

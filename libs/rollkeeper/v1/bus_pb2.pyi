@@ -8,6 +8,7 @@ from google.protobuf import any_pb2 as _any_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from rollkeeper.v1 import gateway_pb2 as _gateway_pb2
 from rollkeeper.v1 import table_pb2 as _table_pb2
 import builtins as _builtins
@@ -64,6 +65,11 @@ class Command(_message.Message):
     TEAM_WORDS_FIELD_NUMBER: _builtins.int
     MODKILL_NAME_FIELD_NUMBER: _builtins.int
     SUBSTITUTE_FIELD_NUMBER: _builtins.int
+    ENTRY_FIELD_NUMBER: _builtins.int
+    ENTER_GAME_FIELD_NUMBER: _builtins.int
+    SET_DEFAULTS_FIELD_NUMBER: _builtins.int
+    PUT_CHARACTERS_FIELD_NUMBER: _builtins.int
+    REVIEW_CHARACTER_FIELD_NUMBER: _builtins.int
     stream: _builtins.str
     ticket: _builtins.int
     """Matches an Outcome to its caller."""
@@ -98,6 +104,18 @@ class Command(_message.Message):
     def order(self) -> _any_pb2.Any: ...
     @_builtins.property
     def substitute(self) -> Global___SubstituteNames: ...
+    @_builtins.property
+    def entry(self) -> Global___Entry: ...
+    @_builtins.property
+    def enter_game(self) -> Global___EnterGame:
+        """These are the lobby's, on a community's stream."""
+
+    @_builtins.property
+    def set_defaults(self) -> Global___SetDefaults: ...
+    @_builtins.property
+    def put_characters(self) -> Global___PutCharacters: ...
+    @_builtins.property
+    def review_character(self) -> Global___ReviewCharacter: ...
     def __init__(
         self,
         *,
@@ -120,12 +138,17 @@ class Command(_message.Message):
         team_words: _builtins.str = ...,
         modkill_name: _builtins.str = ...,
         substitute: Global___SubstituteNames | None = ...,
+        entry: Global___Entry | None = ...,
+        enter_game: Global___EnterGame | None = ...,
+        set_defaults: Global___SetDefaults | None = ...,
+        put_characters: Global___PutCharacters | None = ...,
+        review_character: Global___ReviewCharacter | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["add_bots", b"add_bots", "body", b"body", "host_game", b"host_game", "join_words", b"join_words", "modkill_name", b"modkill_name", "order", b"order", "order_words", b"order_words", "sender", b"sender", "substitute", b"substitute", "table", b"table", "team_words", b"team_words"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["add_bots", b"add_bots", "body", b"body", "enter_game", b"enter_game", "entry", b"entry", "host_game", b"host_game", "join_words", b"join_words", "modkill_name", b"modkill_name", "order", b"order", "order_words", b"order_words", "put_characters", b"put_characters", "review_character", b"review_character", "sender", b"sender", "set_defaults", b"set_defaults", "substitute", b"substitute", "table", b"table", "team_words", b"team_words"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["add_bots", b"add_bots", "body", b"body", "host_game", b"host_game", "id", b"id", "join_words", b"join_words", "line", b"line", "mentions", b"mentions", "message_id", b"message_id", "modkill_name", b"modkill_name", "order", b"order", "order_words", b"order_words", "phase", b"phase", "sender", b"sender", "sent_at_us", b"sent_at_us", "stream", b"stream", "substitute", b"substitute", "table", b"table", "team_words", b"team_words", "ticket", b"ticket", "traceparent", b"traceparent"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["add_bots", b"add_bots", "body", b"body", "enter_game", b"enter_game", "entry", b"entry", "host_game", b"host_game", "id", b"id", "join_words", b"join_words", "line", b"line", "mentions", b"mentions", "message_id", b"message_id", "modkill_name", b"modkill_name", "order", b"order", "order_words", b"order_words", "phase", b"phase", "put_characters", b"put_characters", "review_character", b"review_character", "sender", b"sender", "sent_at_us", b"sent_at_us", "set_defaults", b"set_defaults", "stream", b"stream", "substitute", b"substitute", "table", b"table", "team_words", b"team_words", "ticket", b"ticket", "traceparent", b"traceparent"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_body: _TypeAlias = _typing.Literal["host_game", "table", "join_words", "add_bots", "order_words", "order", "team_words", "modkill_name", "substitute"]  # noqa: Y015
+    _WhichOneofReturnType_body: _TypeAlias = _typing.Literal["host_game", "table", "join_words", "add_bots", "order_words", "order", "team_words", "modkill_name", "substitute", "entry", "enter_game", "set_defaults", "put_characters", "review_character"]  # noqa: Y015
     _WhichOneofArgType_body: _TypeAlias = _typing.Literal["body", b"body"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_body) -> _WhichOneofReturnType_body | None: ...
 
@@ -138,19 +161,22 @@ class Sender(_message.Message):
     PERSON_FIELD_NUMBER: _builtins.int
     NAME_FIELD_NUMBER: _builtins.int
     ADAPTER_FIELD_NUMBER: _builtins.int
+    STAFF_FIELD_NUMBER: _builtins.int
     person: _builtins.str
     name: _builtins.str
     adapter: _builtins.str
+    staff: _builtins.bool
     def __init__(
         self,
         *,
         person: _builtins.str = ...,
         name: _builtins.str = ...,
         adapter: _builtins.str = ...,
+        staff: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["adapter", b"adapter", "name", b"name", "person", b"person"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["adapter", b"adapter", "name", b"name", "person", b"person", "staff", b"staff"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -188,26 +214,274 @@ class HostGame(_message.Message):
     ROOM_FIELD_NUMBER: _builtins.int
     GAME_FIELD_NUMBER: _builtins.int
     OPTIONS_FIELD_NUMBER: _builtins.int
+    BRIEF_FIELD_NUMBER: _builtins.int
+    CHARACTER_FIELD_NUMBER: _builtins.int
     community: _builtins.str
     room: _builtins.str
     game: _builtins.str
+    brief: _builtins.str
+    """In a campaign: what the host wrote, and which of their characters starts it."""
+    character: _builtins.str
     @_builtins.property
-    def options(self) -> _containers.RepeatedCompositeFieldContainer[_table_pb2.Option]: ...
+    def options(self) -> _containers.RepeatedCompositeFieldContainer[Global___Setting]: ...
     def __init__(
         self,
         *,
         community: _builtins.str = ...,
         room: _builtins.str = ...,
         game: _builtins.str = ...,
-        options: _abc.Iterable[_table_pb2.Option] | None = ...,
+        options: _abc.Iterable[Global___Setting] | None = ...,
+        brief: _builtins.str = ...,
+        character: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["community", b"community", "game", b"game", "options", b"options", "room", b"room"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "character", b"character", "community", b"community", "game", b"game", "options", b"options", "room", b"room"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___HostGame: _TypeAlias = HostGame  # noqa: Y015
+
+@_typing.final
+class Setting(_message.Message):
+    """As it was typed."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    VALUE_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    value: _builtins.str
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        value: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "value", b"value"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Setting: _TypeAlias = Setting  # noqa: Y015
+
+@_typing.final
+class SetDefaults(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SUBJECT_FIELD_NUMBER: _builtins.int
+    OPTIONS_FIELD_NUMBER: _builtins.int
+    subject: _builtins.str
+    """A game's id, or a campaign's."""
+    @_builtins.property
+    def options(self) -> _containers.RepeatedCompositeFieldContainer[Global___Setting]: ...
+    def __init__(
+        self,
+        *,
+        subject: _builtins.str = ...,
+        options: _abc.Iterable[Global___Setting] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["options", b"options", "subject", b"subject"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SetDefaults: _TypeAlias = SetDefaults  # noqa: Y015
+
+@_typing.final
+class EnterGame(_message.Message):
+    """Asks the lobby to reserve a character, and to pass an Entry on to the game."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CODE_FIELD_NUMBER: _builtins.int
+    GAME_FIELD_NUMBER: _builtins.int
+    WORDS_FIELD_NUMBER: _builtins.int
+    code: _builtins.str
+    game: _builtins.str
+    words: _builtins.str
+    """May end with "as NAME"."""
+    def __init__(
+        self,
+        *,
+        code: _builtins.str = ...,
+        game: _builtins.str = ...,
+        words: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "game", b"game", "words", b"words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EnterGame: _TypeAlias = EnterGame  # noqa: Y015
+
+@_typing.final
+class Entry(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class Named(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        CHARACTER_FIELD_NUMBER: _builtins.int
+        NAME_FIELD_NUMBER: _builtins.int
+        name: _builtins.str
+        @_builtins.property
+        def character(self) -> _table_pb2.Character: ...
+        def __init__(
+            self,
+            *,
+            character: _table_pb2.Character | None = ...,
+            name: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["character", b"character"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["character", b"character", "name", b"name"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    ENTRANT_FIELD_NUMBER: _builtins.int
+    WORDS_FIELD_NUMBER: _builtins.int
+    ORDER_FIELD_NUMBER: _builtins.int
+    CAST_FIELD_NUMBER: _builtins.int
+    words: _builtins.str
+    @_builtins.property
+    def entrant(self) -> Global___Entry.Named: ...
+    @_builtins.property
+    def order(self) -> _any_pb2.Any: ...
+    @_builtins.property
+    def cast(self) -> _containers.RepeatedCompositeFieldContainer[Global___Entry.Named]:
+        """The community's characters whose names are in the words."""
+
+    def __init__(
+        self,
+        *,
+        entrant: Global___Entry.Named | None = ...,
+        words: _builtins.str = ...,
+        order: _any_pb2.Any | None = ...,
+        cast: _abc.Iterable[Global___Entry.Named] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["entrant", b"entrant", "order", b"order", "what", b"what", "words", b"words"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cast", b"cast", "entrant", b"entrant", "order", b"order", "what", b"what", "words", b"words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_what: _TypeAlias = _typing.Literal["words", "order"]  # noqa: Y015
+    _WhichOneofArgType_what: _TypeAlias = _typing.Literal["what", b"what"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_what) -> _WhichOneofReturnType_what | None: ...
+
+Global___Entry: _TypeAlias = Entry  # noqa: Y015
+
+@_typing.final
+class PutCharacters(_message.Message):
+    """Adds or changes characters: all of them, or none."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    class _Source:
+        ValueType = _typing.NewType("ValueType", _builtins.int)
+        V: _TypeAlias = ValueType  # noqa: Y015
+
+    class _SourceEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[PutCharacters._Source.ValueType], _builtins.type):
+        DESCRIPTOR: _descriptor.EnumDescriptor
+        SOURCE_UNSPECIFIED: PutCharacters._Source.ValueType  # 0
+        """Replaces a character of the same name."""
+        SOURCE_NEW: PutCharacters._Source.ValueType  # 1
+        """A player's own, which then need approval. An edit changes only the fields given."""
+        SOURCE_EDIT: PutCharacters._Source.ValueType  # 2
+
+    class Source(_Source, metaclass=_SourceEnumTypeWrapper): ...
+    SOURCE_UNSPECIFIED: PutCharacters.Source.ValueType  # 0
+    """Replaces a character of the same name."""
+    SOURCE_NEW: PutCharacters.Source.ValueType  # 1
+    """A player's own, which then need approval. An edit changes only the fields given."""
+    SOURCE_EDIT: PutCharacters.Source.ValueType  # 2
+
+    @_typing.final
+    class Put(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        RECORD_FIELD_NUMBER: _builtins.int
+        OWNER_FIELD_NUMBER: _builtins.int
+        owner: _builtins.str
+        @_builtins.property
+        def record(self) -> _gateway_pb2.CharacterRecord: ...
+        def __init__(
+            self,
+            *,
+            record: _gateway_pb2.CharacterRecord | None = ...,
+            owner: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["record", b"record"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["owner", b"owner", "record", b"record"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    CAMPAIGN_FIELD_NUMBER: _builtins.int
+    PUTS_FIELD_NUMBER: _builtins.int
+    SOURCE_FIELD_NUMBER: _builtins.int
+    campaign: _builtins.str
+    source: Global___PutCharacters.Source.ValueType
+    @_builtins.property
+    def puts(self) -> _containers.RepeatedCompositeFieldContainer[Global___PutCharacters.Put]: ...
+    def __init__(
+        self,
+        *,
+        campaign: _builtins.str = ...,
+        puts: _abc.Iterable[Global___PutCharacters.Put] | None = ...,
+        source: Global___PutCharacters.Source.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "puts", b"puts", "source", b"source"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PutCharacters: _TypeAlias = PutCharacters  # noqa: Y015
+
+@_typing.final
+class ReviewCharacter(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    class _Verdict:
+        ValueType = _typing.NewType("ValueType", _builtins.int)
+        V: _TypeAlias = ValueType  # noqa: Y015
+
+    class _VerdictEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[ReviewCharacter._Verdict.ValueType], _builtins.type):
+        DESCRIPTOR: _descriptor.EnumDescriptor
+        VERDICT_UNSPECIFIED: ReviewCharacter._Verdict.ValueType  # 0
+        VERDICT_APPROVE: ReviewCharacter._Verdict.ValueType  # 1
+        VERDICT_WAIVE: ReviewCharacter._Verdict.ValueType  # 2
+        VERDICT_REJECT: ReviewCharacter._Verdict.ValueType  # 3
+        VERDICT_RETIRE: ReviewCharacter._Verdict.ValueType  # 4
+
+    class Verdict(_Verdict, metaclass=_VerdictEnumTypeWrapper): ...
+    VERDICT_UNSPECIFIED: ReviewCharacter.Verdict.ValueType  # 0
+    VERDICT_APPROVE: ReviewCharacter.Verdict.ValueType  # 1
+    VERDICT_WAIVE: ReviewCharacter.Verdict.ValueType  # 2
+    VERDICT_REJECT: ReviewCharacter.Verdict.ValueType  # 3
+    VERDICT_RETIRE: ReviewCharacter.Verdict.ValueType  # 4
+
+    NAME_FIELD_NUMBER: _builtins.int
+    VERDICT_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    verdict: Global___ReviewCharacter.Verdict.ValueType
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        verdict: Global___ReviewCharacter.Verdict.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "verdict", b"verdict"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReviewCharacter: _TypeAlias = ReviewCharacter  # noqa: Y015
 
 @_typing.final
 class SubstituteNames(_message.Message):
@@ -262,21 +536,27 @@ class Outcome(_message.Message):
     TICKET_FIELD_NUMBER: _builtins.int
     REPLY_FIELD_NUMBER: _builtins.int
     VERSION_FIELD_NUMBER: _builtins.int
+    FAULTS_FIELD_NUMBER: _builtins.int
     ticket: _builtins.int
     version: _builtins.int
     """The stream's version after the command."""
     @_builtins.property
     def reply(self) -> _gateway_pb2.Reply: ...
+    @_builtins.property
+    def faults(self) -> _containers.RepeatedCompositeFieldContainer[_gateway_pb2.CharacterFault]:
+        """Why a PutCharacters was refused. Not kept in its receipt."""
+
     def __init__(
         self,
         *,
         ticket: _builtins.int = ...,
         reply: _gateway_pb2.Reply | None = ...,
         version: _builtins.int = ...,
+        faults: _abc.Iterable[_gateway_pb2.CharacterFault] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["reply", b"reply"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["reply", b"reply", "ticket", b"ticket", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["faults", b"faults", "reply", b"reply", "ticket", b"ticket", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -89,6 +89,7 @@ class Request(_message.Message):
     MESSAGE_ID_FIELD_NUMBER: _builtins.int
     MENTIONS_FIELD_NUMBER: _builtins.int
     TRACEPARENT_FIELD_NUMBER: _builtins.int
+    STAFF_FIELD_NUMBER: _builtins.int
     LINE_FIELD_NUMBER: _builtins.int
     ORDER_FIELD_NUMBER: _builtins.int
     id: _builtins.str
@@ -109,6 +110,8 @@ class Request(_message.Message):
     """The platform's id for the message, which adds to a game's luck."""
     traceparent: _builtins.str
     """W3C trace context."""
+    staff: _builtins.bool
+    """The adapter vouches that the sender is one of the community's staff."""
     line: _builtins.str
     @_builtins.property
     def mentions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Mention]: ...
@@ -131,12 +134,13 @@ class Request(_message.Message):
         message_id: _builtins.str = ...,
         mentions: _abc.Iterable[Global___Mention] | None = ...,
         traceparent: _builtins.str = ...,
+        staff: _builtins.bool = ...,
         line: _builtins.str = ...,
         order: _any_pb2.Any | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["body", b"body", "line", b"line", "order", b"order"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["account", b"account", "body", b"body", "community", b"community", "game", b"game", "id", b"id", "line", b"line", "mentions", b"mentions", "message_id", b"message_id", "name", b"name", "order", b"order", "phase", b"phase", "private", b"private", "room", b"room", "sent_at_us", b"sent_at_us", "traceparent", b"traceparent"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["account", b"account", "body", b"body", "community", b"community", "game", b"game", "id", b"id", "line", b"line", "mentions", b"mentions", "message_id", b"message_id", "name", b"name", "order", b"order", "phase", b"phase", "private", b"private", "room", b"room", "sent_at_us", b"sent_at_us", "staff", b"staff", "traceparent", b"traceparent"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_body: _TypeAlias = _typing.Literal["line", "order"]  # noqa: Y015
     _WhichOneofArgType_body: _TypeAlias = _typing.Literal["body", b"body"]  # noqa: Y015
@@ -270,12 +274,14 @@ class GameView(_message.Message):
         MODKILLED_FIELD_NUMBER: _builtins.int
         AWAITED_FIELD_NUMBER: _builtins.int
         WON_FIELD_NUMBER: _builtins.int
+        NPC_FIELD_NUMBER: _builtins.int
         bot: _builtins.bool
         out: _builtins.bool
         """Eliminated or modkilled."""
         modkilled: _builtins.bool
         awaited: _builtins.bool
         won: _builtins.bool
+        npc: _builtins.bool
         @_builtins.property
         def player(self) -> _message_pb2.Player: ...
         def __init__(
@@ -287,10 +293,11 @@ class GameView(_message.Message):
             modkilled: _builtins.bool = ...,
             awaited: _builtins.bool = ...,
             won: _builtins.bool = ...,
+            npc: _builtins.bool = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _typing.Literal["player", b"player"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["awaited", b"awaited", "bot", b"bot", "modkilled", b"modkilled", "out", b"out", "player", b"player", "won", b"won"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["awaited", b"awaited", "bot", b"bot", "modkilled", b"modkilled", "npc", b"npc", "out", b"out", "player", b"player", "won", b"won"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -436,6 +443,106 @@ class Proof(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Proof: _TypeAlias = Proof  # noqa: Y015
+
+@_typing.final
+class CharacterRecord(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    class _Status:
+        ValueType = _typing.NewType("ValueType", _builtins.int)
+        V: _TypeAlias = ValueType  # noqa: Y015
+
+    class _StatusEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[CharacterRecord._Status.ValueType], _builtins.type):
+        DESCRIPTOR: _descriptor.EnumDescriptor
+        STATUS_UNSPECIFIED: CharacterRecord._Status.ValueType  # 0
+        STATUS_PENDING: CharacterRecord._Status.ValueType  # 1
+        STATUS_APPROVED: CharacterRecord._Status.ValueType  # 2
+        STATUS_WAIVED: CharacterRecord._Status.ValueType  # 3
+        """Approved, although it is over the community's limits."""
+
+    class Status(_Status, metaclass=_StatusEnumTypeWrapper): ...
+    STATUS_UNSPECIFIED: CharacterRecord.Status.ValueType  # 0
+    STATUS_PENDING: CharacterRecord.Status.ValueType  # 1
+    STATUS_APPROVED: CharacterRecord.Status.ValueType  # 2
+    STATUS_WAIVED: CharacterRecord.Status.ValueType  # 3
+    """Approved, although it is over the community's limits."""
+
+    @_typing.final
+    class FieldsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    NAME_FIELD_NUMBER: _builtins.int
+    OWNER_FIELD_NUMBER: _builtins.int
+    FACTION_FIELD_NUMBER: _builtins.int
+    STATUS_FIELD_NUMBER: _builtins.int
+    FIELDS_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    owner: _builtins.str
+    """An account on the adapter's platform. Empty if the owner has none there."""
+    faction: _builtins.str
+    status: Global___CharacterRecord.Status.ValueType
+    @_builtins.property
+    def fields(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """The campaign's own, such as "powers": "Destruction 3, Speed 1"."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        owner: _builtins.str = ...,
+        faction: _builtins.str = ...,
+        status: Global___CharacterRecord.Status.ValueType = ...,
+        fields: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["faction", b"faction", "fields", b"fields", "name", b"name", "owner", b"owner", "status", b"status"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CharacterRecord: _TypeAlias = CharacterRecord  # noqa: Y015
+
+@_typing.final
+class CharacterFault(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    INDEX_FIELD_NUMBER: _builtins.int
+    FIELD_FIELD_NUMBER: _builtins.int
+    MESSAGE_FIELD_NUMBER: _builtins.int
+    index: _builtins.int
+    """Which of the characters sent, from 0."""
+    field: _builtins.str
+    message: _builtins.str
+    def __init__(
+        self,
+        *,
+        index: _builtins.int = ...,
+        field: _builtins.str = ...,
+        message: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["field", b"field", "index", b"index", "message", b"message"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CharacterFault: _TypeAlias = CharacterFault  # noqa: Y015
 
 @_typing.final
 class HelloRequest(_message.Message):
@@ -871,3 +978,93 @@ class ExportGameResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ExportGameResponse: _TypeAlias = ExportGameResponse  # noqa: Y015
+
+@_typing.final
+class ListCharactersRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COMMUNITY_FIELD_NUMBER: _builtins.int
+    CAMPAIGN_FIELD_NUMBER: _builtins.int
+    community: _builtins.str
+    campaign: _builtins.str
+    def __init__(
+        self,
+        *,
+        community: _builtins.str = ...,
+        campaign: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "community", b"community"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListCharactersRequest: _TypeAlias = ListCharactersRequest  # noqa: Y015
+
+@_typing.final
+class ListCharactersResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CHARACTERS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def characters(self) -> _containers.RepeatedCompositeFieldContainer[Global___CharacterRecord]: ...
+    def __init__(
+        self,
+        *,
+        characters: _abc.Iterable[Global___CharacterRecord] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["characters", b"characters"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListCharactersResponse: _TypeAlias = ListCharactersResponse  # noqa: Y015
+
+@_typing.final
+class ImportCharactersRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COMMUNITY_FIELD_NUMBER: _builtins.int
+    CAMPAIGN_FIELD_NUMBER: _builtins.int
+    CHARACTERS_FIELD_NUMBER: _builtins.int
+    community: _builtins.str
+    campaign: _builtins.str
+    @_builtins.property
+    def characters(self) -> _containers.RepeatedCompositeFieldContainer[Global___CharacterRecord]: ...
+    def __init__(
+        self,
+        *,
+        community: _builtins.str = ...,
+        campaign: _builtins.str = ...,
+        characters: _abc.Iterable[Global___CharacterRecord] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "characters", b"characters", "community", b"community"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ImportCharactersRequest: _TypeAlias = ImportCharactersRequest  # noqa: Y015
+
+@_typing.final
+class ImportCharactersResponse(_message.Message):
+    """With any fault, nothing has changed."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FAULTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def faults(self) -> _containers.RepeatedCompositeFieldContainer[Global___CharacterFault]: ...
+    def __init__(
+        self,
+        *,
+        faults: _abc.Iterable[Global___CharacterFault] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["faults", b"faults"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ImportCharactersResponse: _TypeAlias = ImportCharactersResponse  # noqa: Y015

@@ -84,6 +84,16 @@ class GatewayServiceStub:
                 request_serializer=rollkeeper_dot_v1_dot_gateway__pb2.ExportGameRequest.SerializeToString,
                 response_deserializer=rollkeeper_dot_v1_dot_gateway__pb2.ExportGameResponse.FromString,
                 _registered_method=True)
+        self.ListCharacters = channel.unary_unary(
+                '/rollkeeper.v1.GatewayService/ListCharacters',
+                request_serializer=rollkeeper_dot_v1_dot_gateway__pb2.ListCharactersRequest.SerializeToString,
+                response_deserializer=rollkeeper_dot_v1_dot_gateway__pb2.ListCharactersResponse.FromString,
+                _registered_method=True)
+        self.ImportCharacters = channel.unary_unary(
+                '/rollkeeper.v1.GatewayService/ImportCharacters',
+                request_serializer=rollkeeper_dot_v1_dot_gateway__pb2.ImportCharactersRequest.SerializeToString,
+                response_deserializer=rollkeeper_dot_v1_dot_gateway__pb2.ImportCharactersResponse.FromString,
+                _registered_method=True)
 
 
 class GatewayServiceServicer:
@@ -159,6 +169,20 @@ class GatewayServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListCharacters(self, request, context):
+        """A community's lasting characters.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ImportCharacters(self, request, context):
+        """Adds characters and replaces those of the same names, as staff: all of them, or none.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_GatewayServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -211,6 +235,16 @@ def add_GatewayServiceServicer_to_server(servicer, server):
                     servicer.ExportGame,
                     request_deserializer=rollkeeper_dot_v1_dot_gateway__pb2.ExportGameRequest.FromString,
                     response_serializer=rollkeeper_dot_v1_dot_gateway__pb2.ExportGameResponse.SerializeToString,
+            ),
+            'ListCharacters': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListCharacters,
+                    request_deserializer=rollkeeper_dot_v1_dot_gateway__pb2.ListCharactersRequest.FromString,
+                    response_serializer=rollkeeper_dot_v1_dot_gateway__pb2.ListCharactersResponse.SerializeToString,
+            ),
+            'ImportCharacters': grpc.unary_unary_rpc_method_handler(
+                    servicer.ImportCharacters,
+                    request_deserializer=rollkeeper_dot_v1_dot_gateway__pb2.ImportCharactersRequest.FromString,
+                    response_serializer=rollkeeper_dot_v1_dot_gateway__pb2.ImportCharactersResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -483,6 +517,60 @@ class GatewayService:
             '/rollkeeper.v1.GatewayService/ExportGame',
             rollkeeper_dot_v1_dot_gateway__pb2.ExportGameRequest.SerializeToString,
             rollkeeper_dot_v1_dot_gateway__pb2.ExportGameResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListCharacters(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rollkeeper.v1.GatewayService/ListCharacters',
+            rollkeeper_dot_v1_dot_gateway__pb2.ListCharactersRequest.SerializeToString,
+            rollkeeper_dot_v1_dot_gateway__pb2.ListCharactersResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ImportCharacters(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rollkeeper.v1.GatewayService/ImportCharacters',
+            rollkeeper_dot_v1_dot_gateway__pb2.ImportCharactersRequest.SerializeToString,
+            rollkeeper_dot_v1_dot_gateway__pb2.ImportCharactersResponse.FromString,
             options,
             channel_credentials,
             insecure,

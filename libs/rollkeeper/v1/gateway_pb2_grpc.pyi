@@ -51,6 +51,10 @@ class GatewayServiceStub:
     """One roll, with all that is needed to check it."""
     ExportGame: _grpc.UnaryStreamMultiCallable[_gateway_pb2.ExportGameRequest, _gateway_pb2.ExportGameResponse]
     """A signed audit bundle, in pieces."""
+    ListCharacters: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.ListCharactersRequest, _gateway_pb2.ListCharactersResponse]
+    """A community's lasting characters."""
+    ImportCharacters: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.ImportCharactersRequest, _gateway_pb2.ImportCharactersResponse]
+    """Adds characters and replaces those of the same names, as staff: all of them, or none."""
 
 @_typing.type_check_only
 class GatewayServiceAsyncStub(GatewayServiceStub):
@@ -75,6 +79,10 @@ class GatewayServiceAsyncStub(GatewayServiceStub):
     """One roll, with all that is needed to check it."""
     ExportGame: _aio.UnaryStreamMultiCallable[_gateway_pb2.ExportGameRequest, _gateway_pb2.ExportGameResponse]  # type: ignore[assignment]
     """A signed audit bundle, in pieces."""
+    ListCharacters: _aio.UnaryUnaryMultiCallable[_gateway_pb2.ListCharactersRequest, _gateway_pb2.ListCharactersResponse]  # type: ignore[assignment]
+    """A community's lasting characters."""
+    ImportCharacters: _aio.UnaryUnaryMultiCallable[_gateway_pb2.ImportCharactersRequest, _gateway_pb2.ImportCharactersResponse]  # type: ignore[assignment]
+    """Adds characters and replaces those of the same names, as staff: all of them, or none."""
 
 class GatewayServiceServicer(metaclass=_abc_1.ABCMeta):
     @_abc_1.abstractmethod
@@ -156,5 +164,21 @@ class GatewayServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_gateway_pb2.ExportGameResponse], _abc.AsyncIterator[_gateway_pb2.ExportGameResponse]]:
         """A signed audit bundle, in pieces."""
+
+    @_abc_1.abstractmethod
+    def ListCharacters(
+        self,
+        request: _gateway_pb2.ListCharactersRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gateway_pb2.ListCharactersResponse, _abc.Awaitable[_gateway_pb2.ListCharactersResponse]]:
+        """A community's lasting characters."""
+
+    @_abc_1.abstractmethod
+    def ImportCharacters(
+        self,
+        request: _gateway_pb2.ImportCharactersRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gateway_pb2.ImportCharactersResponse, _abc.Awaitable[_gateway_pb2.ImportCharactersResponse]]:
+        """Adds characters and replaces those of the same names, as staff: all of them, or none."""
 
 def add_GatewayServiceServicer_to_server(servicer: GatewayServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

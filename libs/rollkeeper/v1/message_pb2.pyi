@@ -132,8 +132,9 @@ class Player(_message.Message):
     NAME_ID_FIELD_NUMBER: _builtins.int
     NAME_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
-    """From 1. 0 for someone who has no seat, such as the host."""
+    """From 1. 0 for whatever has a name but no seat, such as the host, a side or a faction."""
     name_id: _builtins.str
+    """An id that starts with "=" is a name that the rules gave, such as "=NPC1"."""
     name: _builtins.str
     """A user's words. Never stored: the gateway fills it in from name_id."""
     def __init__(

@@ -32,6 +32,7 @@ class TableCommand(_message.Message):
     ACTOR_FIELD_NUMBER: _builtins.int
     SENT_AT_US_FIELD_NUMBER: _builtins.int
     PHASE_FIELD_NUMBER: _builtins.int
+    STAFF_FIELD_NUMBER: _builtins.int
     OPEN_FIELD_NUMBER: _builtins.int
     JOIN_FIELD_NUMBER: _builtins.int
     ADD_BOTS_FIELD_NUMBER: _builtins.int
@@ -55,6 +56,8 @@ class TableCommand(_message.Message):
     sent_at_us: _builtins.int
     phase: _builtins.int
     """The phase that it was meant for, where the sender knew. Otherwise sent_at_us decides."""
+    staff: _builtins.bool
+    """Whether the actor was one of the community's staff."""
     @_builtins.property
     def open(self) -> Global___Open: ...
     @_builtins.property
@@ -97,6 +100,7 @@ class TableCommand(_message.Message):
         actor: _builtins.str = ...,
         sent_at_us: _builtins.int = ...,
         phase: _builtins.int = ...,
+        staff: _builtins.bool = ...,
         open: Global___Open | None = ...,
         join: Global___Join | None = ...,
         add_bots: Global___AddBots | None = ...,
@@ -118,7 +122,7 @@ class TableCommand(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["abort", b"abort", "action", b"action", "add_bots", b"add_bots", "autostart", b"autostart", "close", b"close", "expire", b"expire", "extend", b"extend", "join", b"join", "leave", b"leave", "modkill", b"modkill", "open", b"open", "order", b"order", "pause", b"pause", "quarantine", b"quarantine", "remind", b"remind", "resume", b"resume", "start", b"start", "substitute", b"substitute", "tell_team", b"tell_team"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["abort", b"abort", "action", b"action", "actor", b"actor", "add_bots", b"add_bots", "autostart", b"autostart", "close", b"close", "expire", b"expire", "extend", b"extend", "join", b"join", "leave", b"leave", "modkill", b"modkill", "open", b"open", "order", b"order", "pause", b"pause", "phase", b"phase", "quarantine", b"quarantine", "remind", b"remind", "resume", b"resume", "sent_at_us", b"sent_at_us", "start", b"start", "substitute", b"substitute", "tell_team", b"tell_team"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["abort", b"abort", "action", b"action", "actor", b"actor", "add_bots", b"add_bots", "autostart", b"autostart", "close", b"close", "expire", b"expire", "extend", b"extend", "join", b"join", "leave", b"leave", "modkill", b"modkill", "open", b"open", "order", b"order", "pause", b"pause", "phase", b"phase", "quarantine", b"quarantine", "remind", b"remind", "resume", b"resume", "sent_at_us", b"sent_at_us", "staff", b"staff", "start", b"start", "substitute", b"substitute", "tell_team", b"tell_team"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_action: _TypeAlias = _typing.Literal["open", "join", "add_bots", "leave", "start", "autostart", "order", "tell_team", "modkill", "substitute", "extend", "close", "pause", "resume", "abort", "remind", "expire", "quarantine"]  # noqa: Y015
     _WhichOneofArgType_action: _TypeAlias = _typing.Literal["action", b"action"]  # noqa: Y015
@@ -159,24 +163,46 @@ Global___Person: _TypeAlias = Person  # noqa: Y015
 class Option(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class Texts(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        TEXTS_FIELD_NUMBER: _builtins.int
+        @_builtins.property
+        def texts(self) -> _containers.RepeatedCompositeFieldContainer[Global___Text]: ...
+        def __init__(
+            self,
+            *,
+            texts: _abc.Iterable[Global___Text] | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["texts", b"texts"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     NAME_FIELD_NUMBER: _builtins.int
     NUMBER_FIELD_NUMBER: _builtins.int
     FLAG_FIELD_NUMBER: _builtins.int
+    LIST_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     number: _builtins.int
     flag: _builtins.bool
+    @_builtins.property
+    def list(self) -> Global___Option.Texts: ...
     def __init__(
         self,
         *,
         name: _builtins.str = ...,
         number: _builtins.int = ...,
         flag: _builtins.bool = ...,
+        list: Global___Option.Texts | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["flag", b"flag", "number", b"number", "value", b"value"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["flag", b"flag", "list", b"list", "number", b"number", "value", b"value"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["flag", b"flag", "name", b"name", "number", b"number", "value", b"value"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["flag", b"flag", "list", b"list", "name", b"name", "number", b"number", "value", b"value"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_value: _TypeAlias = _typing.Literal["number", "flag"]  # noqa: Y015
+    _WhichOneofReturnType_value: _TypeAlias = _typing.Literal["number", "flag", "list"]  # noqa: Y015
     _WhichOneofArgType_value: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_value) -> _WhichOneofReturnType_value | None: ...
 
@@ -207,6 +233,38 @@ class Text(_message.Message):
 Global___Text: _TypeAlias = Text  # noqa: Y015
 
 @_typing.final
+class Character(_message.Message):
+    """A lasting character, with the sheet that it has on entering. Cited elsewhere without the sheet."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    NAME_ID_FIELD_NUMBER: _builtins.int
+    FACTION_FIELD_NUMBER: _builtins.int
+    SHEET_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    name_id: _builtins.str
+    faction: _builtins.str
+    """The name id of its faction."""
+    @_builtins.property
+    def sheet(self) -> _any_pb2.Any: ...
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        name_id: _builtins.str = ...,
+        faction: _builtins.str = ...,
+        sheet: _any_pb2.Any | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["sheet", b"sheet"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["faction", b"faction", "id", b"id", "name_id", b"name_id", "sheet", b"sheet"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Character: _TypeAlias = Character  # noqa: Y015
+
+@_typing.final
 class Open(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -219,6 +277,8 @@ class Open(_message.Message):
     HOST_FIELD_NUMBER: _builtins.int
     RELEASE_FIELD_NUMBER: _builtins.int
     SIGNER_FIELD_NUMBER: _builtins.int
+    CAMPAIGN_FIELD_NUMBER: _builtins.int
+    BRIEF_FIELD_NUMBER: _builtins.int
     code: _builtins.str
     game: _builtins.str
     rules_version: _builtins.int
@@ -228,12 +288,18 @@ class Open(_message.Message):
     """The release of Rollkeeper that opened the game."""
     signer: _builtins.bytes
     """The Ed25519 public key that signs this game's bundles."""
+    campaign: _builtins.str
+    """Played with a campaign's characters. Such a game shares its room, and staff run it in place of a host."""
     @_builtins.property
     def options(self) -> _containers.RepeatedCompositeFieldContainer[Global___Option]:
         """Every option, defaults included."""
 
     @_builtins.property
     def host(self) -> Global___Person: ...
+    @_builtins.property
+    def brief(self) -> _any_pb2.Any:
+        """What the host wrote, as one of the game's own messages."""
+
     def __init__(
         self,
         *,
@@ -246,10 +312,12 @@ class Open(_message.Message):
         host: Global___Person | None = ...,
         release: _builtins.str = ...,
         signer: _builtins.bytes = ...,
+        campaign: _builtins.str = ...,
+        brief: _any_pb2.Any | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["host", b"host"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "host", b"host"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "community", b"community", "game", b"game", "host", b"host", "options", b"options", "release", b"release", "room", b"room", "rules_version", b"rules_version", "signer", b"signer"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "campaign", b"campaign", "code", b"code", "community", b"community", "game", b"game", "host", b"host", "options", b"options", "release", b"release", "room", b"room", "rules_version", b"rules_version", "signer", b"signer"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -261,19 +329,29 @@ class Join(_message.Message):
 
     PERSON_FIELD_NUMBER: _builtins.int
     LUCK_FIELD_NUMBER: _builtins.int
+    CHARACTER_FIELD_NUMBER: _builtins.int
+    ENTRY_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def person(self) -> Global___Person: ...
     @_builtins.property
     def luck(self) -> Global___Text: ...
+    @_builtins.property
+    def character(self) -> Global___Character:
+        """In a campaign: who enters, and one of the game's own entries. With no entry, the game finds them a place."""
+
+    @_builtins.property
+    def entry(self) -> _any_pb2.Any: ...
     def __init__(
         self,
         *,
         person: Global___Person | None = ...,
         luck: Global___Text | None = ...,
+        character: Global___Character | None = ...,
+        entry: _any_pb2.Any | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["luck", b"luck", "person", b"person"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["character", b"character", "entry", b"entry", "luck", b"luck", "person", b"person"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["luck", b"luck", "person", b"person"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["character", b"character", "entry", b"entry", "luck", b"luck", "person", b"person"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -285,11 +363,11 @@ class AddBots(_message.Message):
 
     BOTS_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def bots(self) -> _containers.RepeatedCompositeFieldContainer[Global___Person]: ...
+    def bots(self) -> _containers.RepeatedCompositeFieldContainer[Global___Join]: ...
     def __init__(
         self,
         *,
-        bots: _abc.Iterable[Global___Person] | None = ...,
+        bots: _abc.Iterable[Global___Join] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -357,6 +435,7 @@ class Order(_message.Message):
     BODY_FIELD_NUMBER: _builtins.int
     LUCK_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
+    """0 for an order from staff."""
     luck: _builtins.bytes
     """Set only while a new dice chain is gathering its salt."""
     @_builtins.property
@@ -591,23 +670,73 @@ class Seated(_message.Message):
 
     PERSON_FIELD_NUMBER: _builtins.int
     LUCK_FIELD_NUMBER: _builtins.int
+    CHARACTER_FIELD_NUMBER: _builtins.int
     luck: _builtins.bytes
     """Empty for a bot."""
     @_builtins.property
     def person(self) -> Global___Person: ...
+    @_builtins.property
+    def character(self) -> Global___Character: ...
     def __init__(
         self,
         *,
         person: Global___Person | None = ...,
         luck: _builtins.bytes = ...,
+        character: Global___Character | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["person", b"person"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["character", b"character", "person", b"person"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["luck", b"luck", "person", b"person"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["character", b"character", "luck", b"luck", "person", b"person"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Seated: _TypeAlias = Seated  # noqa: Y015
+
+@_typing.final
+class NpcSeated(_message.Message):
+    """A seat that no person holds: a new one at the end, or one whose player has been modkilled."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    NAME_ID_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    name_id: _builtins.str
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        name_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name_id", b"name_id", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___NpcSeated: _TypeAlias = NpcSeated  # noqa: Y015
+
+@_typing.final
+class Renamed(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    NAME_ID_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    name_id: _builtins.str
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        name_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name_id", b"name_id", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Renamed: _TypeAlias = Renamed  # noqa: Y015
 
 @_typing.final
 class Unseated(_message.Message):
@@ -945,6 +1074,32 @@ class BattleFought(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___BattleFought: _TypeAlias = BattleFought  # noqa: Y015
+
+@_typing.final
+class StandingChanged(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FACTION_FIELD_NUMBER: _builtins.int
+    CHANGE_FIELD_NUMBER: _builtins.int
+    OTHERS_FIELD_NUMBER: _builtins.int
+    faction: _builtins.str
+    change: _builtins.int
+    others: _builtins.int
+    """For each of the community's other factions."""
+    def __init__(
+        self,
+        *,
+        faction: _builtins.str = ...,
+        change: _builtins.int = ...,
+        others: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "faction", b"faction", "others", b"others"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StandingChanged: _TypeAlias = StandingChanged  # noqa: Y015
 
 @_typing.final
 class Quarantined(_message.Message):

@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Final, Generic, Protocol, TypeVar
 
-from rollkeeper.chat.intake import Name, Text
 from rollkeeper.engine.events import Event
+from rollkeeper.engine.reader import Name, Text
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.store.database import Connection
 from rollkeeper.store.deadlines import Deadline

@@ -19,9 +19,9 @@ ALLY: Final = OrderForm(
 SOLO: Final = OrderForm(pb.ClassicSolo, ("solo",), "solo", "play without allies")
 ATTACK: Final = OrderForm(pb.ClassicAttack, ("attack",), "attack NAME", "attack that player's whole party")
 BETRAY: Final = OrderForm(
-    pb.ClassicBetray, ("betray",), "betray", "secretly fight your own allies this round", slot="flag"
+    pb.ClassicBetray, ("betray",), "betray", "secretly fight your own allies this round", slots=lambda _: ["flag"]
 )
-LOYAL: Final = OrderForm(pb.ClassicLoyal, ("loyal",), "loyal", "take back a betrayal", slot="flag")
+LOYAL: Final = OrderForm(pb.ClassicLoyal, ("loyal",), "loyal", "take back a betrayal", slots=lambda _: ["flag"])
 FORMS: Final = (ALLY, SOLO, ATTACK, BETRAY, LOYAL)
 
 

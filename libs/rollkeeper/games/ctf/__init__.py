@@ -1,0 +1,54 @@
+"""Capture the Flag, by Redylriws and Rainshaft. rules.md has the rules."""
+
+from typing import Final
+
+from rollkeeper.engine.game import Game
+from rollkeeper.engine.options import EARLY, Option, idle_limit
+from rollkeeper.engine.rulebook import Rulebook
+from rollkeeper.games.ctf import bot, grammar, narration, orders, rounds, state, teams, view
+
+CTF: Final[Game[state.Ctf]] = Game(
+    id="ctf",
+    title="Capture the Flag",
+    summary="Two teams attack, heal and stand guard. Kill every enemy, or thin them out and run for the flag. "
+    "The winning team then rolls for the win.",
+    credit="Designed by Redylriws and Rainshaft for the Survivor room of Pokémon Showdown.",
+    rules_version=1,
+    rulebook=Rulebook.of(__name__),
+    players=range(3, 33),
+    options=(
+        Option("round_time", "seconds", 300, "the time for each round's orders"),
+        Option("npc", "flag", True, "even the teams, and replace early modkills, with NPCs"),
+        Option("npc_until_round", "number", 3, "the last round in which a modkill brings an NPC", range(1001)),
+        Option("max_rounds", "number", 50, "the rounds before a draw", range(1, 1001)),
+        idle_limit(),
+        EARLY,
+    ),
+    orders=grammar.FORMS,
+    blank=state.Ctf(),
+    evolve=state.evolve,
+    take_order=state.take_order,
+    begin=teams.begin,
+    check_order=orders.check_order,
+    after_order=orders.after_order,
+    resolve=rounds.resolve,
+    after_modkill=teams.after_modkill,
+    awaited=orders.awaited,
+    # The dead are not out: they talk, steer NPCs, and may be healed.
+    eliminated=lambda _: (),
+    missed=orders.missed,
+    team=orders.team,
+    read=grammar.read,
+    spell=grammar.spell,
+    acknowledge=narration.acknowledge,
+    narrate=narration.narrate,
+    prompt=narration.prompt,
+    view=view.view,
+    describe=view.describe,
+    given=orders.given,
+    choices=orders.choices,
+    bot=bot.play,
+    result=view.result,
+    set_up_keys=("red",),
+    set_up=teams.set_up,
+)

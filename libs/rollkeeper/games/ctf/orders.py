@@ -1,0 +1,105 @@
+"""Which orders are legal, who sees them, and who is awaited (CTF-2 to CTF-6)."""
+
+from google.protobuf.message import Message as Proto
+
+from rollkeeper.engine.audience import EVERYONE, Audience, only
+from rollkeeper.engine.guards import require_in_play
+from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine.step import Step
+from rollkeeper.games.ctf.state import CAPTURE, DEFEND, TEAMS, Action, Ctf, CtfTable
+from rollkeeper.messages import Words, code, player, players
+from rollkeeper.v1 import ctf_pb2 as pb
+from rollkeeper.v1.table_pb2 import Renamed
+
+
+def check_order(table: CtfTable, seat: int, order: Proto) -> Audience:
+    state = table.play
+    if isinstance(order, pb.CtfRename):
+        require_own_npc(state, seat, order.npc)
+        return EVERYONE
+    if isinstance(order, pb.CtfProposal):
+        require_own_npc(state, seat, order.npc)
+        if order.npc in state.bodies:
+            raise Refusal("illegal_order", player(order.npc), " is dead, and must be healed first.", rule="CTF-4")
+        _check_action(table, order.npc, Action.of(order.action))
+    elif seat in state.bodies:
+        steering: Words = [", steer an NPC with ", code("npc ORDER")] if state.living_npcs(state.teams[seat]) else ""
+        cure: Words = [" You can still use ", code("team TEXT"), steering, ", and be healed."]
+        raise Refusal("illegal_order", "The dead give no orders of their own.", cure, rule="CTF-6")
+    else:
+        _check_action(table, seat, Action.ordered(order))
+    return only(team(table, seat))
+
+
+def require_own_npc(state: Ctf, seat: int, npc: int) -> None:
+    own = own_npcs(state, seat)
+    if npc not in own:
+        cause: Words = ["Name one of your team's NPCs: ", players(own, "or"), "."] if own else "Your team has no NPC."
+        raise Refusal("illegal_order", cause, rule="CTF-4")
+
+
+def own_npcs(state: Ctf, seat: int) -> list[int]:
+    return [other for other in state.roster(state.teams[seat]) if other in state.npcs]
+
+
+def _check_action(table: CtfTable, actor: int, action: Action) -> None:
+    state = table.play
+    if not action.kind:
+        raise Refusal("malformed", "That proposal has no action.")
+    if action.kind in ("attack", "heal"):
+        require_in_play(table, action.target, state.removed)
+    legal = actions(state, actor)
+    if action not in legal:
+        needs = "a living enemy" if action.kind == "attack" else "a dead teammate"
+        targets = [each.target for each in legal if each.kind == action.kind]
+        cure: Words = [": ", players(targets, "or"), "."] if targets else ", and there is none."
+        raise Refusal("illegal_order", code(action.kind), f" must name {needs}", cure, rule="CTF-6")
+
+
+def actions(state: Ctf, actor: int) -> list[Action]:
+    attacks = [Action("attack", enemy) for enemy in state.living(state.enemy_of(actor))]
+    heals = [Action("heal", mate) for mate in state.roster(state.teams[actor]) if mate in state.bodies]
+    return [*attacks, *heals, CAPTURE, DEFEND]
+
+
+def after_order(step: Step[Ctf], _seat: int, order: Proto) -> None:
+    if isinstance(order, pb.CtfRename):
+        step.announce(Renamed(seat=order.npc, name_id=order.name_id))
+
+
+def choices(table: CtfTable, seat: int) -> list[Proto]:
+    state = table.play
+    own = [action.order() for action in actions(state, seat)] if seat not in state.bodies else []
+    npcs = state.living_npcs(state.teams[seat])
+    return [*own, *(pb.CtfProposal(npc=npc, action=each.message()) for npc in npcs for each in actions(state, npc))]
+
+
+def given(table: CtfTable, seat: int) -> list[Proto]:
+    state = table.play
+    return [*([state.orders[seat].order()] if seat in state.orders else []), *proposals_by(state, seat)]
+
+
+def proposals_by(state: Ctf, seat: int) -> list[pb.CtfProposal]:
+    made = sorted((npc, proposed[seat]) for npc, proposed in state.proposals.items() if seat in proposed)
+    return [pb.CtfProposal(npc=npc, action=action.message()) for npc, action in made]
+
+
+def awaited(table: CtfTable) -> frozenset[int]:
+    state = table.play
+    unsteered = (
+        seat
+        for each in TEAMS
+        for npc in state.living_npcs(each)
+        for seat in state.steerers(each)
+        if seat not in state.proposals.get(npc, ())
+    )
+    return missed(table).union(unsteered)
+
+
+def missed(table: CtfTable) -> frozenset[int]:
+    state = table.play
+    return frozenset(filter(state.is_alive, state.teams)) - state.npcs - state.orders.keys()
+
+
+def team(table: CtfTable, seat: int) -> list[int]:
+    return table.play.players(table.play.teams[seat])

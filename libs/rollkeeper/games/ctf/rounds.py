@@ -1,0 +1,120 @@
+"""Resolving a round (CTF-4, CTF-7 to CTF-14)."""
+
+from typing import Final
+
+from rollkeeper.dice.cup import Why
+from rollkeeper.engine.battle import roll_battle
+from rollkeeper.engine.step import Step
+from rollkeeper.games.ctf import ending
+from rollkeeper.games.ctf.state import DEFEND, TEAMS, Action, Ctf
+from rollkeeper.v1 import ctf_pb2 as pb
+
+JOINS_ON: Final = 51
+HEALS_ON: Final = 60
+CAPTURE_PER_ENEMY: Final = 40
+ATTACK: Final = Why("attack", "CTF-10")
+
+
+def open_round(step: Step[Ctf]) -> None:
+    table = step.table
+    step.open_phase("orders", round_number=table.phase.round + 1, seconds=table.options["round_time"])
+
+
+def resolve(step: Step[Ctf]) -> None:
+    _Round(step).play()
+    if step.table.over:
+        return
+    if step.table.phase.round >= step.table.options["max_rounds"]:
+        ending.draw(step, pb.CtfDecided.CAUSE_MAX_ROUNDS)
+    else:
+        open_round(step)
+
+
+def agreed_action(state: Ctf, npc: int) -> Action | None:
+    steerers, proposed = state.steerers(state.teams[npc]), state.proposals.get(npc, {})
+    # The living must all speak. Of the dead, it is enough that those who spoke agree.
+    votes = {proposed.get(seat) for seat in steerers if state.is_alive(seat) or seat in proposed}
+    return votes.pop() if len(votes) == 1 else None
+
+
+class _Round:
+    def __init__(self, step: Step[Ctf]) -> None:
+        self._step = step
+        state = step.table.play
+        self._actions = {seat: self._action_of(seat) for team in TEAMS for seat in state.living(team)}
+        self._on_guard = {seat for seat, action in self._actions.items() if action == DEFEND}
+        # Judged now, by where the bodies lay when the orders were given (CTF-12).
+        self._abroad = {
+            seat
+            for seat, action in self._actions.items()
+            if action.kind in ("attack", "capture") or state.bodies.get(action.target, False)
+        }
+
+    @property
+    def _state(self) -> Ctf:
+        return self._step.table.play
+
+    def play(self) -> None:
+        for kind, carry_out in (("attack", self._attack), ("heal", self._heal), ("capture", self._capture)):
+            actors = sorted(seat for seat, action in self._actions.items() if action.kind == kind)
+            for seat in self._step.shuffle(actors, Why(f"order of {kind}s", "CTF-7"), lambda seat: [seat]):
+                action = self._actions[seat]
+                if self._state.is_alive(seat) and self._target_fits(action):
+                    self._step.announce(pb.CtfActionBegan(seat=seat, action=action.message()))
+                    carry_out(seat, action.target)
+                else:
+                    self._step.announce(pb.CtfActionSkipped(seat=seat, action=action.message()))
+                self._on_guard.add(seat)
+                if self._step.table.over:
+                    return
+
+    def _action_of(self, seat: int) -> Action:
+        if seat not in self._state.npcs:
+            return self._state.orders.get(seat, DEFEND)
+        agreed = agreed_action(self._state, seat)
+        if agreed is None:
+            self._step.announce(pb.CtfNpcUndecided(npc=seat))
+        return agreed or DEFEND
+
+    def _target_fits(self, action: Action) -> bool:
+        if action.kind == "heal":
+            return action.target in self._state.bodies and action.target not in self._state.removed
+        return action.kind == "capture" or self._state.is_alive(action.target)
+
+    def _attack(self, seat: int, target: int) -> None:
+        defenders = [target, *self._defense_step(seat, apart_from=target)]
+        if roll_battle(self._step, [seat], defenders, ATTACK, attacker_immunity=True, target=target).harmed:
+            self._kill(target)
+
+    def _heal(self, seat: int, target: int) -> None:
+        if not self._state.bodies[target] or self._gets_through(seat):
+            roll = self._step.roll(100, Why("heal", "CTF-13"), seat)
+            self._step.announce(pb.CtfHealRolled(target=target, roll=roll, revived=roll.face >= HEALS_ON))
+            if roll.face >= HEALS_ON:
+                self._on_guard.add(target)
+
+    def _capture(self, seat: int, _target: int) -> None:
+        if self._gets_through(seat):
+            to_beat = CAPTURE_PER_ENEMY * len(self._state.living(self._state.enemy_of(seat)))
+            roll = self._step.roll(100, Why("capture", "CTF-14"), seat)
+            self._step.announce(pb.CtfCaptureRolled(roll=roll, to_beat=to_beat))
+            if roll.face > to_beat and self._gets_through(seat):
+                ending.win(self._step, self._state.teams[seat], pb.CtfDecided.CAUSE_CAPTURE, capturer=seat)
+
+    def _gets_through(self, intruder: int) -> bool:
+        guards, why = self._defense_step(intruder), Why("fight with an intruder", "CTF-11")
+        if guards and roll_battle(self._step, guards, [intruder], why, attacker_immunity=True).harmed:
+            self._kill(intruder)
+        return self._state.is_alive(intruder)
+
+    def _defense_step(self, against: int, apart_from: int = 0) -> list[int]:
+        enemies = self._state.living(self._state.enemy_of(against))
+        guards = [seat for seat in enemies if seat in self._on_guard and seat != apart_from]
+        rolls = [self._step.roll(100, Why("Defense Step", "CTF-9"), seat) for seat in guards]
+        joined = [roll.seat for roll in rolls if roll.face >= JOINS_ON]
+        self._step.announce(pb.CtfDefenseStep(against=against, rolls=rolls, joined=joined))
+        return joined
+
+    def _kill(self, seat: int) -> None:
+        self._step.announce(pb.CtfKilled(seat=seat, in_enemy_territory=seat in self._abroad))
+        ending.end_if_decided(self._step)

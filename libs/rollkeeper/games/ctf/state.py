@@ -1,0 +1,125 @@
+"""The state of a game of Capture the Flag, and how events change it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Final, NamedTuple, TypeAlias
+
+from google.protobuf.message import Message as Proto
+
+from rollkeeper.engine.table import Table
+from rollkeeper.v1 import ctf_pb2 as pb
+from rollkeeper.v1.table_pb2 import Modkilled, NpcSeated, PhaseOpened
+
+RED: Final = "Red"
+GREEN: Final = "Green"
+TEAMS: Final = {RED: pb.CTF_TEAM_RED, GREEN: pb.CTF_TEAM_GREEN}
+
+
+class Action(NamedTuple):
+    # A field of CtfAction.
+    kind: str
+    target: int = 0
+
+    @classmethod
+    def of(cls, message: pb.CtfAction) -> "Action":
+        return cls(message.WhichOneof("kind") or "", message.attack.seat or message.heal.seat)
+
+    @classmethod
+    def ordered(cls, order: Proto) -> "Action":
+        kind = next(kind for kind, message in _ORDERS.items() if isinstance(order, message))
+        return cls(kind, getattr(order, "seat", 0))
+
+    def order(self) -> Proto:
+        return _ORDERS[self.kind](**{"seat": self.target} if self.target else {})
+
+    def message(self) -> pb.CtfAction:
+        action = pb.CtfAction()
+        getattr(action, self.kind).CopyFrom(self.order())
+        return action
+
+
+_ORDERS: Final[Mapping[str, type[Proto]]] = {
+    "attack": pb.CtfAttack,
+    "heal": pb.CtfHeal,
+    "capture": pb.CtfCapture,
+    "defend": pb.CtfDefend,
+}
+DEFEND: Final = Action("defend")
+CAPTURE: Final = Action("capture")
+
+
+@dataclass(frozen=True, slots=True)
+class Ctf:
+    # Every seat's team, a removed seat's too.
+    teams: Mapping[int, str] = field(default_factory=dict)
+    npcs: frozenset[int] = frozenset()
+    removed: frozenset[int] = frozenset()
+    # For each of the dead, whether the body lies in enemy territory.
+    bodies: Mapping[int, bool] = field(default_factory=dict)
+    orders: Mapping[int, Action] = field(default_factory=dict)
+    # By NPC, then by proposer.
+    proposals: Mapping[int, Mapping[int, Action]] = field(default_factory=dict)
+
+    def roster(self, team: str) -> list[int]:
+        return [seat for seat in sorted(self.teams) if self.teams[seat] == team and seat not in self.removed]
+
+    def living(self, team: str) -> list[int]:
+        return [seat for seat in self.roster(team) if seat not in self.bodies]
+
+    def players(self, team: str) -> list[int]:
+        return [seat for seat in self.roster(team) if seat not in self.npcs]
+
+    def is_alive(self, seat: int) -> bool:
+        return seat not in self.bodies and seat not in self.removed
+
+    def enemy_of(self, seat: int) -> str:
+        return GREEN if self.teams[seat] == RED else RED
+
+    def steerers(self, team: str) -> list[int]:
+        """The players whose proposals decide for the team's NPCs (CTF-4)."""
+        players = self.players(team)
+        return [seat for seat in players if seat not in self.bodies] or players
+
+    def living_npcs(self, team: str) -> list[int]:
+        return [seat for seat in self.living(team) if seat in self.npcs]
+
+
+CtfTable: TypeAlias = Table[Ctf]
+
+
+def take_order(table: CtfTable, seat: int, order: Proto) -> Ctf:
+    state = table.play
+    if isinstance(order, pb.CtfRename):
+        return state
+    if isinstance(order, pb.CtfProposal):
+        proposed = {**state.proposals.get(order.npc, {}), seat: Action.of(order.action)}
+        return replace(state, proposals={**state.proposals, order.npc: proposed})
+    return replace(state, orders={**state.orders, seat: Action.ordered(order)})
+
+
+def evolve(table: CtfTable, event: Proto) -> Ctf:
+    state = table.play
+    match event:
+        case PhaseOpened():
+            return replace(state, orders={}, proposals={})
+        case pb.CtfTeamsDealt():
+            return replace(state, teams=dict.fromkeys(event.red, RED) | dict.fromkeys(event.green, GREEN))
+        case NpcSeated():
+            # Only Green is ever given an extra seat.
+            teams = {event.seat: GREEN, **state.teams}
+            return replace(state, teams=teams, npcs=state.npcs | {event.seat}, removed=state.removed - {event.seat})
+        case Modkilled():
+            return _without(state, frozenset(event.seats))
+        case pb.CtfKilled():
+            return replace(state, bodies={**state.bodies, event.seat: event.in_enemy_territory})
+        case pb.CtfHealRolled(revived=True):
+            return replace(state, bodies={seat: lies for seat, lies in state.bodies.items() if seat != event.target})
+    return state
+
+
+def _without(state: Ctf, gone: frozenset[int]) -> Ctf:
+    def kept(orders: Mapping[int, Action]) -> dict[int, Action]:
+        return {seat: action for seat, action in orders.items() if seat not in gone}
+
+    proposals = {npc: kept(proposed) for npc, proposed in state.proposals.items()}
+    return replace(state, removed=state.removed | gone, orders=kept(state.orders), proposals=proposals)

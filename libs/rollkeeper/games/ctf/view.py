@@ -1,0 +1,70 @@
+"""What one viewer may know, and that in words."""
+
+from collections.abc import Callable, Sequence
+
+from rollkeeper.games.ctf.grammar import spell, spell_action
+from rollkeeper.games.ctf.odds import capture_chance
+from rollkeeper.games.ctf.orders import proposals_by
+from rollkeeper.games.ctf.state import TEAMS, Action, CtfTable
+from rollkeeper.messages import Words, counted, joined, lines, player
+from rollkeeper.v1 import ctf_pb2 as pb
+from rollkeeper.v1.gateway_pb2 import GameView
+
+
+def view(table: CtfTable, viewer: int) -> pb.CtfView:
+    state, seen = table.play, pb.CtfView()
+    own_team = None if viewer in state.removed | state.npcs or table.over else state.teams.get(viewer)
+    for name, team in TEAMS.items():
+        for seat in state.roster(name):
+            member = seen.members.add(seat=seat, team=team, dead=seat in state.bodies)
+            member.in_enemy_territory = state.bodies.get(seat, False)
+            if name == own_team:
+                member.proposals.extend(proposals_by(state, seat))
+                if seat in state.orders:
+                    member.order.CopyFrom(state.orders[seat].message())
+    return seen
+
+
+def describe(game: GameView) -> Words:
+    members = pb.CtfView.FromString(game.detail.value).members
+    ordered: list[Words] = [[player(m.seat), ": ", joined(told, ", ")] for m in members if (told := _orders_of(m))]
+    own = [member.team for member in members if member.seat == game.seat]
+    enemies = sum(member.team not in own and not member.dead for member in members)
+    return lines(
+        [
+            rosters(members),
+            ["Ordered in your team: ", joined(ordered, "; "), "."] if ordered else "",
+            tell_chance(enemies) if own else "",
+        ]
+    )
+
+
+def rosters(members: Sequence[pb.CtfView.Member]) -> Words:
+    def entry(member: pb.CtfView.Member) -> Words:
+        where = "dead in enemy territory" if member.in_enemy_territory else "dead"
+        return [player(member.seat), f" ({where})" if member.dead else ""]
+
+    teams = (
+        [f"{name}: ", *joined((entry(m) for m in members if m.team == team), ", "), "."] for name, team in TEAMS.items()
+    )
+    return joined(teams, " ")
+
+
+def tell_chance(enemies: int) -> str:
+    against = f"{enemies} enemies" if enemies != 1 else counted(1, "enemy")
+    if chance := capture_chance(enemies):
+        return f"The chance of a capture against {against} on guard is {float(chance):.1%}. (CTF-14)"
+    return f"The chance of a capture is 0% while {against} live: all but two must die first. (CTF-14)"
+
+
+def result(table: CtfTable, name: Callable[[int], str]) -> dict[str, object]:
+    state = table.play
+    return {
+        "alive": [name(seat) for seat in table.numbers if state.is_alive(seat)],
+        "teams": {team: list(map(name, state.roster(team))) for team in TEAMS},
+    }
+
+
+def _orders_of(member: pb.CtfView.Member) -> list[Words]:
+    own = [spell_action(Action.of(member.order))] if member.HasField("order") else []
+    return [*own, *map(spell, member.proposals)]

@@ -1,0 +1,161 @@
+"""Schemes, the battle system of a play-by-post superhero forum. rules.md has the rules."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Final
+
+from rollkeeper.engine.campaign import Campaign
+from rollkeeper.engine.game import Game, InCampaign
+from rollkeeper.engine.options import Option
+from rollkeeper.engine.rulebook import Rulebook
+from rollkeeper.games.schemes import (
+    bot,
+    course,
+    demos,
+    entries,
+    grammar,
+    kinds,
+    narration,
+    orders,
+    prose,
+    scenarios,
+    sheets,
+    state,
+    view,
+)
+
+CAMPAIGN: Final = Campaign(
+    id="schemes",
+    fields=sheets.FIELDS,
+    read_sheet=sheets.read_sheet,
+    write_sheet=sheets.write_sheet,
+    limits=sheets.LIMITS,
+    over_limits=sheets.over_limits,
+    most_games=sheets.most_games,
+    most_games_rule="SC-5",
+    one_each_rule="SC-4",
+    random_sheet=sheets.random_sheet,
+    find_commands=prose.find_commands,
+)
+
+# A starter has a stake in the outcome, so all of these are the staff's to set.
+_staff_option = partial(Option, staff_only=True)
+_BATTLE_OPTIONS = (
+    _staff_option(
+        "speed", "number", 1, "how many times faster the clocks run; 1440 makes a day a minute", range(1, 86_401)
+    ),
+    _staff_option("max_rounds", "number", 30, "the rounds before the highest advantage wins", range(1, 1001)),
+)
+_SCHEME_OPTIONS = (
+    *_BATTLE_OPTIONS,
+    _staff_option("standing_gain", "number", 1, "the rise for an unopposed starter's faction", range(101)),
+    _staff_option("standing_dip", "number", 0, "the fall for every other faction", range(101)),
+    _staff_option("spoils", "list", 0, "the spoils, where staff write none for the game"),
+)
+_BATTLE_ORDERS = (grammar.SUPPORTS, grammar.OPPOSES, grammar.ARRIVE, grammar.ACTION)
+
+
+def _played(usage: str, needs: Sequence[str], starters_entry: str, *, counts: bool = True) -> InCampaign[state.Scheme]:
+    return InCampaign(
+        campaign=CAMPAIGN,
+        read_brief=partial(grammar.read_brief, usage, needs),
+        brief_usage=usage,
+        starters_entry=starters_entry,
+        joining_seconds=kinds.joining_seconds,
+        enter=entries.enter,
+        holds=entries.holds if counts else None,
+    )
+
+
+SCHEME: Final[Game[state.Scheme]] = Game(
+    id=kinds.SCHEME,
+    title="Scheme",
+    summary="A lasting character pursues a goal, and others support or oppose. If anyone opposes, powers and "
+    "immunities decide a battle, in rounds of two days, and the winners choose the spoils.",
+    credit="The battle system of a play-by-post superhero forum set in Emerald City.",
+    rules_version=1,
+    rulebook=Rulebook.of(__name__),
+    players=range(1, 7),
+    options=_SCHEME_OPTIONS,
+    orders=(*_BATTLE_ORDERS, grammar.VOTE, grammar.SPOILS),
+    in_campaign=_played("[SCHEME] TITLE; goal: TEXT; how: TEXT", ("goal", "how"), "support"),
+    fixed_clocks=True,
+    blank=state.Scheme(),
+    evolve=state.evolve,
+    take_order=state.take_order,
+    begin=course.begin,
+    check_order=orders.check_order,
+    check_removal=entries.check_removal,
+    resolve=course.resolve,
+    after_modkill=course.after_modkill,
+    awaited=orders.awaited,
+    closes_early=orders.closes_early,
+    eliminated=orders.eliminated,
+    # SC-13 stands in for G-10.
+    missed=lambda _: None,
+    team=orders.team,
+    read=grammar.read,
+    spell=grammar.spell,
+    acknowledge=narration.acknowledge,
+    narrate=narration.narrate,
+    prompt=narration.prompt,
+    view=view.view,
+    describe=view.describe,
+    given=orders.given,
+    choices=orders.choices,
+    bot=bot.play,
+    result=scenarios.result,
+    set_up_keys=("characters",),
+    set_up=scenarios.set_up,
+    demo=demos.SCHEME,
+)
+
+MEGASCHEME: Final[Game[state.Scheme]] = replace(
+    SCHEME,
+    id=kinds.MEGASCHEME,
+    title="Megascheme",
+    summary="A scheme for a whole community, with up to four named sides. It splits into fronts, and the side "
+    "that wins the most takes the great prize.",
+    players=range(1, 201),
+    options=(
+        *_SCHEME_OPTIONS,
+        _staff_option("great_prizes", "list", 0, "the great prizes, where staff write none for the game"),
+        _staff_option("small_prizes", "list", 0, "the prizes for sides that tie"),
+    ),
+    orders=(*SCHEME.orders, grammar.SIDE, grammar.FOUND, grammar.NAME, grammar.FALLBACK, grammar.TEAMMATES),
+    in_campaign=_played("[MEGASCHEME] TITLE; goal: TEXT; how: TEXT", ("goal", "how"), "support"),
+    demo=demos.MEGASCHEME,
+)
+
+EVENT_BATTLE: Final[Game[state.Scheme]] = replace(
+    SCHEME,
+    id=kinds.EVENT_BATTLE,
+    title="Event Battle",
+    summary="A battle of characters that staff open and start. Its rounds last a day, and never end early.",
+    players=range(2, 7),
+    options=_BATTLE_OPTIONS,
+    orders=_BATTLE_ORDERS,
+    in_campaign=_played("[EVENT] TITLE", (), ""),
+    demo=demos.EVENT_BATTLE,
+)
+
+FIGHT: Final[Game[state.Scheme]] = replace(
+    EVENT_BATTLE,
+    id=kinds.FIGHT,
+    title="Fight",
+    summary="A battle that characters agree on, for stakes of their own. It does not count as a scheme.",
+    players=range(2, 13),
+    orders=(grammar.ACCEPT, grammar.DECLINE, grammar.ARRIVE, grammar.ACTION),
+    in_campaign=_played("[FIGHT] NAME, NAME vs NAME; stakes: TEXT", ("stakes",), "accept", counts=False),
+    demo=demos.FIGHT,
+)
+
+SCHEME_BATTLE: Final[Game[state.Scheme]] = replace(
+    EVENT_BATTLE,
+    id=kinds.SCHEME_BATTLE,
+    title="Scheme Battle",
+    summary="A scheme's battle by itself, for scenarios.",
+    hostable=False,
+    demo=(),
+)

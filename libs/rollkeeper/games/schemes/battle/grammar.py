@@ -1,0 +1,119 @@
+"""Actions and openings as they are typed."""
+
+import difflib
+import re
+from typing import Final
+
+from rollkeeper.engine.names import Names
+from rollkeeper.engine.reading import split_verb
+from rollkeeper.engine.refusal import Refusal
+from rollkeeper.games.schemes.battle.openings import OPENINGS, spell_item
+from rollkeeper.games.schemes.battle.orders import require_offer
+from rollkeeper.games.schemes.battle.pieces import Action, Item, Offer, Taken
+from rollkeeper.games.schemes.battle.state import Battle
+from rollkeeper.games.schemes.powers import ROLES, TYPES, Role, type_named
+from rollkeeper.messages import Words, code, joined, player, quote
+from rollkeeper.v1 import schemes_pb2 as pb
+
+USAGE: Final = "Action: TYPE against NAME"
+_USAGES: Final = {
+    Role.INTERFERENCE: "Action: {} against ENEMY, or for ALLY",
+    Role.ACCUMULATION: "Action: {} against TYPE [for NAME, NAME]",
+}
+_NEXT_COMMAND = re.compile(
+    r"\s*;\s*(?=action\b|support\b|oppose\b|arrive\b|accept\b|decline\b|vote\b|take\b)", re.IGNORECASE
+)
+_ACTION = re.compile(r"action\b:?\s*(.*)", re.IGNORECASE)
+_OPENING = re.compile(r"take (?:the )?opening\b:?\s*(.*)", re.IGNORECASE)
+
+
+def bad_combination() -> Refusal:
+    cure: Words = [code("Action: take opening; Action: Speed against NAME"), ". Send anything else by itself."]
+    return Refusal("illegal_order", "A message may hold one opening and one action, like ", cure, rule="SC-0")
+
+
+def read(argument: str, battle: Battle, seat: int, names: Names) -> pb.SchemesOrder:
+    first, *others = _NEXT_COMMAND.split(argument.rstrip("; "))
+    labelled = [found[1] for other in others if (found := _ACTION.fullmatch(other))]
+    openings = [found[1] for part in (first, *labelled) if (found := _OPENING.fullmatch(part))]
+    actions = [part for part in (first, *labelled) if not _OPENING.fullmatch(part)]
+    if len(labelled) < len(others) or len(openings) > 1 or len(actions) > 1:
+        raise bad_combination()
+    return pb.SchemesOrder(
+        opening=_read_opening(openings[0], require_offer(battle, seat), names).message() if openings else None,
+        action=_read_action(actions[0], names).message() if actions else None,
+    )
+
+
+def _read_action(words: str, names: Names) -> Action:
+    first, rest = split_verb(words)
+    stated = Role.__members__.get(first.upper().replace("MANOEUVRE", "MANEUVER"))
+    typed, rest = split_verb(rest) if stated else (first, rest)
+    power = _read_type(typed)
+    role = ROLES[power]
+    if stated and stated is not role:
+        cause = f"{power} is {role.name.lower()}, not {stated.name.lower()}. The role can be left out."
+        raise Refusal("illegal_order", cause, rule="SC-0")
+
+    preposition, rest = split_verb(rest)
+    usage = Refusal(
+        "illegal_order", "Say ", code(_USAGES.get(role, "Action: {} against ENEMY").format(power)), ".", rule="SC-0"
+    )
+    if not rest or preposition.lower() not in ("against", "for" if role is Role.INTERFERENCE else "against"):
+        raise usage
+    if role is not Role.ACCUMULATION:
+        return Action(power, names.find(rest), for_ally=preposition.lower() == "for")
+    typed, rest = split_verb(rest)
+    preposition, subjects = split_verb(rest)
+    if rest and not (preposition.lower() == "for" and subjects.strip(", ")):
+        raise usage
+    return Action(power, grants=_read_type(typed), subjects=tuple(sorted(set(names.find_all(subjects)))))
+
+
+def _read_opening(words: str, offer: Offer, names: Names) -> Taken:
+    first, rest = split_verb(words)
+    # Its own name may come first, as in `take opening INJURE`.
+    words = rest if first.upper() == offer.opening else words
+    first, rest = split_verb(words)
+    if not words:
+        return Taken()
+    if offer.opening == "NEGATE":
+        return Taken(names.find(words))
+    if offer.opening == "BYPASS" and rest:
+        enemy, _, typed = words.rpartition(" ")
+        return Taken(names.find(enemy), Item(True, _read_type(typed)))
+    if offer.opening == "DISARM" and first.lower() in ("power", "immunity"):
+        return Taken(item=Item(first.lower() == "immunity", _read_type(rest)))
+    opening = OPENINGS[offer.opening]
+    raise Refusal(
+        "illegal_order", f"Your opening is {offer.opening}. Say ", code(opening.usage), ".", rule=opening.rule
+    )
+
+
+def _read_type(typed: str) -> str:
+    if found := type_named(typed.rstrip(",")):
+        return found
+    guess = difflib.get_close_matches(typed[:40].capitalize(), TYPES, n=1)
+    cure = f"Did you mean {guess[0]}?" if guess else f"The types are {', '.join(TYPES)}."
+    cause: Words = [quote(typed), " is not a type. "] if typed else ["Say ", code(USAGE), ". "]
+    raise Refusal("illegal_order", cause, cure, rule="SC-0")
+
+
+def spell(order: pb.SchemesOrder) -> Words:
+    parts: list[Words] = []
+    if order.HasField("opening"):
+        target, item = Taken.of(order.opening)
+        what = "" if item is None else f" {item.type if target else spell_item(item)}"
+        parts.append(["Action: take opening", [" ", player(target)] if target else "", what])
+    if order.HasField("action"):
+        parts.append(["Action: ", order.action.type, " ", spell_aim(Action.of(order.action))])
+    return joined(parts, "; ")
+
+
+def spell_aim(action: Action) -> Words:
+    if action.target:
+        return ["for " if action.for_ally else "against ", player(action.target)]
+    return [
+        f"against {action.grants}",
+        [" for ", joined(map(player, action.subjects), ", ")] if action.subjects else "",
+    ]

@@ -1,0 +1,100 @@
+"""Which actions, openings and arrivals are legal (SC-11, SC-14, SC-21)."""
+
+from collections.abc import Iterator
+
+from rollkeeper.engine.refusal import Refusal
+from rollkeeper.games.schemes.battle.openings import arguments_for, check_arguments
+from rollkeeper.games.schemes.battle.pieces import Action, Offer, Taken
+from rollkeeper.games.schemes.battle.state import MOST_ON_A_SIDE, Battle
+from rollkeeper.games.schemes.powers import ROLES, TYPES, Role
+from rollkeeper.messages import Words, listed, player, players
+from rollkeeper.v1 import schemes_pb2 as pb
+
+
+def check_order(battle: Battle, seat: int, order: pb.SchemesOrder) -> None:
+    if not order.HasField("action") and not order.HasField("opening"):
+        raise Refusal("malformed", "That order has neither an action nor an opening.")
+    if order.HasField("opening"):
+        check_arguments(battle, require_offer(battle, seat), Taken.of(order.opening))
+    if order.HasField("action"):
+        _check_action(battle, seat, Action.of(order.action))
+
+
+def require_offer(battle: Battle, seat: int) -> Offer:
+    if offer := battle.offer_to(seat):
+        return offer
+    cause = "You have no opening on offer. A success earns one for the next round, if your side can pay for it."
+    raise Refusal("illegal_order", cause, rule="SC-25")
+
+
+def _check_action(battle: Battle, seat: int, action: Action) -> None:
+    fighter = battle.fighters[seat]
+    if action.type not in fighter.usable_powers:
+        has = any((item.immunity, item.type) == (False, action.type) for item in fighter.sheet.items)
+        cause = f"Your {action.type} is disabled or disarmed." if has else "You do not have that power."
+        raise _illegal([cause, " You can use ", listed(list(fighter.usable_powers), "or") or "none", "."])
+    if action.role is Role.ACCUMULATION:
+        if action.grants not in TYPES or action.target or action.for_ally:
+            raise _illegal("An accumulation is against a type, such as Subdual.")
+        for subject in action.subjects:
+            if not battle.is_present(subject):
+                raise _illegal(["Its subjects must be present: ", players(battle.present(), "or"), "."])
+        return
+    if action.grants or action.subjects or (action.for_ally and action.role is not Role.INTERFERENCE):
+        raise _illegal(f"{action.type} is used against an enemy. Only interference can be for an ally.")
+    targets = battle.allies(seat) if action.for_ally else battle.enemies(seat)
+    if action.target not in targets:
+        needs = "an ally" if action.for_ally else "an enemy"
+        raise _illegal([f"That needs {needs} who is present: ", players(targets, "or"), "."])
+    if repeat := _repeat(battle, seat, action):
+        once: Words = [f" {action.type} at ", player(action.target), ", and a side may do that once a battle."]
+        raise _illegal([repeat, once, " Pick another target or power."], "SC-21")
+
+
+def _repeat(battle: Battle, seat: int, action: Action) -> Words:
+    """Who has used this interference up, if anyone."""
+    if action.role is not Role.INTERFERENCE:
+        return ()
+    if (battle.side_of(seat), action.type, action.target) in battle.aimed:
+        return "Your side has aimed"
+    same = [ally for ally in battle.allies(seat) if ally != seat and battle.actions.get(ally) == action]
+    return [player(same[0]), " is already aiming"] if same else ()
+
+
+def _illegal(cause: Words, rule: str = "SC-11") -> Refusal:
+    return Refusal("illegal_order", cause, rule=rule)
+
+
+def choices(battle: Battle, seat: int) -> list[pb.SchemesOrder]:
+    """Of the accumulations and BYPASSes, only those that would matter. The rest are typed."""
+    offer = battle.offer_to(seat)
+    ways = arguments_for(battle, offer) if offer else []
+    useful = [way for way in ways if not (way.target and way.item) or battle.fighters[way.target].item_like(way.item)]
+    actions = (action for action in _actions(battle, seat) if not _repeat(battle, seat, action))
+    return [
+        *(pb.SchemesOrder(opening=way.message()) for way in useful),
+        *(pb.SchemesOrder(action=action.message()) for action in actions),
+    ]
+
+
+def _actions(battle: Battle, seat: int) -> Iterator[Action]:
+    enemies = battle.enemies(seat)
+    threats = [each for each in TYPES if any(each in battle.fighters[enemy].usable_powers for enemy in enemies)]
+    for power in battle.fighters[seat].usable_powers:
+        if ROLES[power] is Role.ACCUMULATION:
+            yield from (Action(power, grants=threat) for threat in threats or TYPES[-1:])
+        else:
+            yield from (Action(power, enemy) for enemy in enemies)
+        if ROLES[power] is Role.INTERFERENCE:
+            yield from (Action(power, ally, for_ally=True) for ally in battle.allies(seat))
+
+
+def given(battle: Battle, seat: int) -> pb.SchemesOrder:
+    action, taken = battle.actions.get(seat), battle.taken.get(seat)
+    return pb.SchemesOrder(action=action.message() if action else None, opening=taken.message() if taken else None)
+
+
+def has_room(battle: Battle, side: int, seat: int) -> bool:
+    """Whether an outsider can arrive on this side."""
+    arriving = [other for other, arrival in battle.arriving.items() if arrival.side == side and other != seat]
+    return not battle.over and side > 0 and 0 < len(battle.present(side)) < MOST_ON_A_SIDE - len(arriving)

@@ -1,0 +1,142 @@
+"""Resolving one round of a battle (SC-14 to SC-16, SC-25 to SC-27)."""
+
+from collections.abc import Callable, Iterator
+from itertools import groupby
+from typing import Any, Final
+
+from rollkeeper.dice.cup import Why
+from rollkeeper.engine.step import Step
+from rollkeeper.games.schemes.battle import openings
+from rollkeeper.games.schemes.battle.pieces import Action, Item, Offer, Taken
+from rollkeeper.games.schemes.battle.state import Battle
+from rollkeeper.games.schemes.battle.suppression import outcome_of, suppressors
+from rollkeeper.games.schemes.powers import GAINS, Role
+from rollkeeper.v1 import schemes_pb2 as pb
+
+WINNING_ADVANTAGE: Final = 100
+MOST_STILL_ROUNDS: Final = 3
+
+_Ended, _Power = pb.SchemesBattleEnded, pb.SchemesPowerResolved
+
+
+class Referee:
+    """Rules on one battle. `current` gives that battle as the step's events have left it."""
+
+    def __init__(self, step: Step[Any], current: Callable[[], Battle]) -> None:
+        self._step = step
+        self._current = current
+        self._front = current().front
+
+    @property
+    def battle(self) -> Battle:
+        return self._current()
+
+    def resolve_round(self) -> None:
+        idle = [seat for seat in self.battle.present() if seat not in self.battle.actions]
+        self._step.announce(pb.SchemesRoundClosed(front=self._front, idle=idle))
+        for offer in self.battle.offers:
+            if offer.seat in self.battle.taken:
+                self._resolve_opening(offer, self.battle.taken[offer.seat])
+        for seat in self._order_of_powers():
+            self._resolve_power(seat, self.battle.actions[seat])
+            if self.battle.over:
+                break
+        if not self.battle.over:
+            self._end_round()
+
+    def end_if_one_side_is_left(self) -> None:
+        if len(sides := self.battle.sides_in()) <= 1 and not self.battle.over:
+            self._end(sides[0] if sides else 0, _Ended.CAUSE_LAST_SIDE)
+
+    def _resolve_opening(self, offer: Offer, taken: Taken) -> None:
+        battle, lapse = self.battle, pb.SchemesOpeningLapsed(front=self._front, offer=offer.message())
+        if not battle.is_present(offer.seat):
+            lapse.cause = lapse.CAUSE_USER_LEFT
+        elif not openings.condition_holds(battle, offer) or taken not in openings.arguments_for(battle, offer):
+            lapse.cause = lapse.CAUSE_UNUSABLE
+        elif not openings.can_pay(battle, offer):
+            lapse.cause = lapse.CAUSE_TOO_COSTLY
+        if lapse.cause:
+            self._step.announce(lapse)
+            return
+
+        target, cost = offer.target or taken.target or offer.seat, openings.cost_of(battle, offer)
+        lost = self._item_lost(offer.opening, target, taken.item)
+        self._step.announce(
+            pb.SchemesOpeningResolved(
+                front=self._front,
+                offer=offer.message(),
+                target=target,
+                cost=cost,
+                item=lost.message() if lost else None,
+            )
+        )
+        if offer.opening == "OVERWHELM":
+            self._end(battle.side_of(offer.seat), _Ended.CAUSE_OVERWHELMED)
+        self.end_if_one_side_is_left()
+
+    def _item_lost(self, opening: str, seat: int, named: Item | None) -> Item | None:
+        target = self.battle.fighters[seat]
+        if opening == "DISARM" and not target.sheet.gadgeteer:
+            return target.sheet.invention
+        if opening == "DISARM" and named is None:
+            return next(iter(self._step.pick(target.items, 1, Why("item lost to DISARM", "SC-35"), lambda _: ())), None)
+        return target.item_like(named) if named else None
+
+    def _order_of_powers(self) -> Iterator[int]:
+        """Lazily, so that no tie is rolled for after the battle has ended."""
+        battle = self.battle
+
+        def rank(seat: int) -> tuple[Role, bool, int]:
+            action, fighter = battle.actions[seat], battle.fighters[seat]
+            return action.role, fighter.side != battle.surprising_side, -fighter.sheet.level(action.type)
+
+        acting = [seat for seat in battle.present() if seat in battle.actions]
+        for _, tied in groupby(sorted(acting, key=rank), key=rank):
+            yield from self._step.shuffle(list(tied), Why("order of tied powers", "SC-16"), lambda seat: [seat])
+
+    def _resolve_power(self, seat: int, action: Action) -> None:
+        battle = self.battle
+        fighter = battle.fighters[seat]
+        event = _Power(
+            front=self._front,
+            seat=seat,
+            action=action.message(),
+            level=fighter.sheet.level(action.type),
+            outcome=_Power.OUTCOME_FAILURE,
+            target_left=bool(action.target) and not battle.is_present(action.target),
+            taken_away=action.type not in fighter.usable_powers,
+        )
+        if not event.target_left and not event.taken_away:
+            event.suppressors.extend(suppressors(battle, seat, action))
+            if action.role is not Role.ACCUMULATION or not event.suppressors:
+                event.outcome = outcome_of(event.level, event.suppressors)
+            event.gain = 0 if fighter.captured_by else GAINS[action.role][event.outcome - _Power.OUTCOME_SUCCESS]
+        if action.role is Role.ACCUMULATION and event.outcome == _Power.OUTCOME_SUCCESS:
+            holders = {
+                g.subject for g in battle.grants if (g.user, g.power, g.type) == (seat, action.type, action.grants)
+            }
+            event.granted.extend(
+                sorted(set(filter(battle.is_present, action.subjects or battle.allies(seat))) - holders)
+            )
+        self._step.announce(event)
+        if self.battle.advantage[fighter.side] >= WINNING_ADVANTAGE:
+            self._end(fighter.side, _Ended.CAUSE_ADVANTAGE)
+
+    def _end_round(self) -> None:
+        battle, table = self.battle, self._step.table
+        stalled = battle.stillness() >= MOST_STILL_ROUNDS
+        if stalled or table.phase.round >= table.options["max_rounds"]:
+            best = max(battle.advantage[side] for side in battle.sides_in())
+            leader, *tied = [side for side in battle.sides_in() if battle.advantage[side] == best]
+            self._end(0 if tied else leader, _Ended.CAUSE_STALLED if stalled else _Ended.CAUSE_MAX_ROUNDS)
+            return
+        for seat, arrival in battle.arriving.items():
+            if arrival.accepted is None or arrival.accepted.issuperset(battle.present()):
+                fighter = pb.SchemesFighter(seat=seat, side=arrival.side)
+                self._step.announce(pb.SchemesArrived(front=self._front, fighter=fighter))
+        offers = [offer.message() for offer in openings.offers_earned(self.battle)]
+        self._step.announce(pb.SchemesRoundEnded(front=self._front, offers=offers))
+
+    def _end(self, winner: int, cause: pb.SchemesBattleEnded.Cause.ValueType) -> None:
+        self._step.announce(_Ended(front=self._front, winner=winner, cause=cause))

@@ -1,0 +1,79 @@
+"""From the start, through the rounds, to the prizes (SC-6 to SC-10)."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine.step import Step
+from rollkeeper.games.schemes import fronts, kinds, prizes
+from rollkeeper.games.schemes.battle.resolution import Referee
+from rollkeeper.games.schemes.battle.state import Battle
+from rollkeeper.games.schemes.state import SUPPORT, Scheme
+from rollkeeper.v1 import schemes_pb2 as pb
+from rollkeeper.v1.table_pb2 import StandingChanged
+
+
+def begin(step: Step[Scheme]) -> None:
+    if len(step.table.play.entrants) < len(step.table.play.brief.invited):
+        raise Refusal("too_few_players", "A fight starts only when everyone in it has accepted.", rule="SC-9")
+    if step.table.game == kinds.MEGASCHEME:
+        fronts.settle_sides(step)
+    state = step.table.play
+    if len(state.standing()) < 2:
+        _end_unopposed(step)
+        return
+    everyone = sorted(seat for side in state.standing() for seat in state.members(side))
+    is_split = step.table.game == kinds.MEGASCHEME and not state.downgraded
+    for front, seats in enumerate(fronts.split(step) if is_split else [everyone], 1):
+        fighters = [pb.SchemesFighter(seat=seat, side=state.entrant(seat).side) for seat in seats]
+        step.announce(pb.SchemesBattleBegan(front=front, fighters=fighters))
+    after_modkill(step)
+    if not step.table.over:
+        _open_round(step)
+
+
+def resolve(step: Step[Scheme]) -> None:
+    if step.table.play.prizes:
+        prizes.award(step)
+        return
+    for referee in _referees(step):
+        referee.resolve_round()
+    if not _conclude_if_fought_out(step):
+        _open_round(step)
+
+
+def after_modkill(step: Step[Scheme]) -> None:
+    for referee in _referees(step):
+        referee.end_if_one_side_is_left()
+    _conclude_if_fought_out(step)
+
+
+def _referees(step: Step[Scheme]) -> Iterator[Referee]:
+    def current(front: int) -> Battle:
+        return step.table.play.battles[front - 1]
+
+    return (Referee(step, partial(current, each.front)) for each in step.table.play.battles if not each.over)
+
+
+def _conclude_if_fought_out(step: Step[Scheme]) -> bool:
+    if fought_out := all(battle.over for battle in step.table.play.battles):
+        prizes.conclude(step)
+    return fought_out
+
+
+def _open_round(step: Step[Scheme]) -> None:
+    table = step.table
+    seconds = kinds.seconds(table, kinds.kind_of(table).round_hours)
+    step.open_phase("actions", round_number=table.phase.round + 1, seconds=seconds)
+
+
+def _end_unopposed(step: Step[Scheme]) -> None:
+    table, state = step.table, step.table.play
+    side = next(iter(state.standing()), 0)
+    members = state.members(side) if side else []
+    if members and kinds.kind_of(table).has_prizes and (side == SUPPORT or state.downgraded):
+        step.announce(pb.SchemesUnopposed(side=side))
+        if faction := state.entrant(members[0]).faction:
+            change, others = table.options["standing_gain"], -table.options["standing_dip"]
+            step.announce(StandingChanged(faction=faction, change=change, others=others))
+    step.end(members)

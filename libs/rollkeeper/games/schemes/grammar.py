@@ -1,0 +1,146 @@
+"""Briefs, entries and orders as they are typed."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Final
+
+from google.protobuf.message import Message as Proto
+
+from rollkeeper.engine.game import OrderForm
+from rollkeeper.engine.options import split_list
+from rollkeeper.engine.reader import Reader
+from rollkeeper.engine.reading import require_no_argument
+from rollkeeper.engine.refusal import Refusal
+from rollkeeper.games.schemes.battle import grammar as battle_grammar
+from rollkeeper.games.schemes.battle.state import MOST_ON_A_SIDE
+from rollkeeper.games.schemes.orders import require_fighting
+from rollkeeper.games.schemes.state import OPPOSE, SUPPORT, Scheme
+from rollkeeper.messages import Words, code, joined, kept, listed, quote
+from rollkeeper.v1 import schemes_pb2 as pb
+
+
+def _entry(message: type[Proto], usage: str, summary: str) -> OrderForm:
+    return OrderForm(message, (usage.split()[0].lower().rstrip(":"),), usage, summary, sender="entrant")
+
+
+SUPPORTS: Final = _entry(pb.SchemesTakeSide, "SUPPORT", "join the starter's side; add `as NAME` to pick a character")
+OPPOSES: Final = _entry(pb.SchemesTakeSide, "OPPOSE", "join the other side")
+SIDE: Final = _entry(pb.SchemesTakeSide, "Side: NAME", "join that side")
+FOUND: Final = _entry(pb.SchemesFoundSide, "Found: NAME", "found another side")
+NAME: Final = _entry(pb.SchemesNameSide, "Name: NAME", "name your side, if you are its first member")
+FALLBACK: Final = _entry(pb.SchemesFallBack, "Fallback: SIDE, SIDE", "where you go if your side dissolves, or `none`")
+TEAMMATES: Final = _entry(pb.SchemesWish, "Teammates: NAME, NAME", "whom you wish to share a front with, or `none`")
+ACCEPT: Final = _entry(pb.SchemesAccept, "ACCEPT", "accept the fight and its stakes, or those who ask to arrive")
+DECLINE: Final = _entry(pb.SchemesDecline, "DECLINE", "call the fight off before it starts")
+ARRIVE: Final = _entry(pb.SchemesArrive, "Arrive supporting|opposing|SIDE [on front N]", "enter a battle under way")
+ACTION: Final = OrderForm(
+    pb.SchemesOrder,
+    ("action",),
+    battle_grammar.USAGE,
+    "use a power; also `TYPE for ALLY`, `TYPE against TYPE [for NAMES]` and `take opening`",
+    slots=lambda order: [field.name for field, _ in order.ListFields()],
+)
+VOTE: Final = OrderForm(pb.SchemesVote, ("vote",), "vote N", "choose among the spoils")
+SPOILS: Final = OrderForm(
+    pb.SchemesSpoils,
+    ("spoils",),
+    "spoils A | B | C",
+    "write this game's spoils (staff)",
+    sender="staff",
+    words_only=True,
+)
+
+_BRIEF_LABEL = re.compile(r"\s*(goal|how|stakes)\s*:(.*)", re.IGNORECASE)
+_VERSUS = re.compile(r" (?:vs\.?|versus|v\.?|against) ", re.IGNORECASE)
+_FRONT = re.compile(r"(.*?) (?:(?:on|at|in) )?front ([0-9]{1,3})", re.IGNORECASE)
+_SIDE_WORDS: Final = {"support": SUPPORT, "supporting": SUPPORT, "oppose": OPPOSE, "opposing": OPPOSE}
+
+
+def read(form: OrderForm, argument: str, reader: Reader) -> Proto:
+    state: Scheme = reader.table.play
+    if form is ACTION:
+        return battle_grammar.read(argument, require_fighting(state, reader.seat), reader.seat, reader)
+    if form is SPOILS:
+        return pb.SchemesSpoils(options=map(reader.keep_text, split_list(argument)))
+    if ";" in argument:
+        raise battle_grammar.bad_combination()
+    if form in (SUPPORTS, OPPOSES, ACCEPT, DECLINE):
+        require_no_argument(form.usage, argument)
+        return pb.SchemesTakeSide(side=_SIDE_WORDS[form.verbs[0]]) if form in (SUPPORTS, OPPOSES) else form.message()
+    if not argument or (form is VOTE and not re.fullmatch("[0-9]{1,3}", argument)):
+        raise Refusal("missing_argument", "Say ", code(form.usage), ".")
+    return pb.SchemesVote(option=int(argument)) if form is VOTE else _read_entry(form, argument, reader)
+
+
+def _read_entry(form: OrderForm, argument: str, reader: Reader) -> Proto:
+    sides, none = reader.table.play.sides, argument.lower() == "none"
+    if form is ARRIVE:
+        where = _FRONT.fullmatch(argument)
+        return pb.SchemesArrive(
+            side=_side(where[1] if where else argument, reader), front=int(where[2]) if where else 0
+        )
+    if form is SIDE:
+        return pb.SchemesTakeSide(side=_side(argument, reader))
+    if form is FALLBACK:
+        return pb.SchemesFallBack(
+            sides=dict.fromkeys(_side(each.strip(), reader) for each in argument.split(",") if not none)
+        )
+    if form is TEAMMATES:
+        return pb.SchemesWish(teammates=[] if none else reader.characters(argument))
+    if "," in argument or argument.lower() in (*_SIDE_WORDS, "none"):
+        raise Refusal("name_taken", "A side's name has no comma, and is not a word of the commands.", rule="SC-50")
+    name_id = reader.new_name(argument, sides, "SC-50")
+    return pb.SchemesFoundSide(name_id=name_id) if form is FOUND else pb.SchemesNameSide(name_id=name_id)
+
+
+def _side(typed: str, reader: Reader) -> int:
+    state: Scheme = reader.table.play
+    if typed.lower() in _SIDE_WORDS:
+        return _SIDE_WORDS[typed.lower()]
+    try:
+        return reader.among(state.sides).find(typed)
+    except Refusal:
+        names = listed([state.side_name(side) for side in state.standing()], "or")
+        raise Refusal(
+            "unknown_name", quote(typed), " is not one side. Name ", names or "one", ".", rule="G-13"
+        ) from None
+
+
+def spell(order: Proto) -> Words:
+    if isinstance(order, pb.SchemesSpoils):
+        return ["spoils ", joined((kept(text.id) for text in order.options), " | ")]
+    return battle_grammar.spell(order) if isinstance(order, pb.SchemesOrder) else f"vote {getattr(order, 'option', 0)}"
+
+
+def read_brief(usage: str, needs: Sequence[str], words: str, reader: Reader) -> pb.SchemesBrief:
+    """`TITLE; goal: ...; how: ...`. A fight, which needs stakes, has its sides for a title."""
+    fields = _fields(words)
+    if missing := [name for name in ("title", *needs) if not fields.get(name)]:
+        rule = "SC-9" if "stakes" in needs else "SC-3"
+        raise Refusal("missing_argument", "That has no ", listed(missing, "or"), ". Say ", code(usage), ".", rule=rule)
+    texts = {"method" if name == "how" else name: reader.keep_text(text) for name, text in fields.items() if text}
+    parties = _parties(usage, fields["title"], reader) if "stakes" in needs else []
+    return pb.SchemesBrief(parties=parties, **texts)
+
+
+def _fields(words: str) -> Mapping[str, str]:
+    fields, name = {"title": ""}, "title"
+    for part in words.split(";"):
+        if labelled := _BRIEF_LABEL.fullmatch(part):
+            name, part = labelled[1].lower(), labelled[2]
+        fields[name] = "; ".join(filter(None, [fields.get(name), part.strip()]))
+    return fields
+
+
+def _parties(usage: str, title: str, reader: Reader) -> list[pb.SchemesBrief.Party]:
+    sides = _VERSUS.split(title)
+    parties = [reader.characters(side) for side in sides] if 2 <= len(sides) <= 4 else []
+    everyone = [character.id for party in parties for character in party]
+    if (
+        not parties
+        or not all(0 < len(party) <= MOST_ON_A_SIDE for party in parties)
+        or len(set(everyone)) < len(everyone)
+    ):
+        cause = "A fight has two to four sides, each of one to three characters. Say "
+        raise Refusal("bad_argument", cause, code(usage), ".", rule="SC-9")
+    return [pb.SchemesBrief.Party(characters=party) for party in parties]

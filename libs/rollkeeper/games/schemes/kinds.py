@@ -1,0 +1,43 @@
+"""How the games of this campaign differ, and their clocks (SC-6, SC-10, SC-12, SC-50, SC-55)."""
+
+from typing import Final, NamedTuple
+
+from rollkeeper.games.schemes.state import SchemeTable
+
+SCHEME: Final = "scheme"
+MEGASCHEME: Final = "megascheme"
+EVENT_BATTLE: Final = "event-battle"
+FIGHT: Final = "fight"
+# A scheme's battle by itself, for scenarios.
+SCHEME_BATTLE: Final = "scheme-battle"
+
+PRIZE_HOURS: Final = 48
+
+
+class Kind(NamedTuple):
+    joining_hours: int
+    round_hours: int
+    # Otherwise a round always runs to its deadline.
+    resolves_early: bool
+    has_prizes: bool
+
+
+_KINDS: Final = {
+    SCHEME: Kind(48, 48, resolves_early=True, has_prizes=True),
+    MEGASCHEME: Kind(72, 48, resolves_early=False, has_prizes=True),
+    EVENT_BATTLE: Kind(0, 24, resolves_early=False, has_prizes=False),
+    FIGHT: Kind(0, 48, resolves_early=True, has_prizes=False),
+    SCHEME_BATTLE: Kind(0, 48, resolves_early=True, has_prizes=False),
+}
+
+
+def kind_of(table: SchemeTable) -> Kind:
+    return _KINDS[SCHEME if table.play.downgraded else table.game]
+
+
+def seconds(table: SchemeTable, hours: int) -> int:
+    return max(1, hours * 3600 // table.options["speed"]) if hours else 0
+
+
+def joining_seconds(table: SchemeTable) -> int:
+    return seconds(table, kind_of(table).joining_hours)

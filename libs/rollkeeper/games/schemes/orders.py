@@ -1,0 +1,72 @@
+"""Who may order what, who sees it, and who is awaited (SC-8, SC-12, SC-13)."""
+
+from google.protobuf.message import Message as Proto
+
+from rollkeeper.engine.audience import EVERYONE, Audience, only
+from rollkeeper.engine.refusal import Refusal
+from rollkeeper.games.schemes import kinds, prizes
+from rollkeeper.games.schemes.battle import orders as battle_orders
+from rollkeeper.games.schemes.battle.state import Battle
+from rollkeeper.games.schemes.state import Scheme, SchemeTable
+from rollkeeper.messages import Words, code
+from rollkeeper.v1 import schemes_pb2 as pb
+
+
+def check_order(table: SchemeTable, seat: int, order: Proto) -> Audience:
+    if isinstance(order, pb.SchemesOrder):
+        battle_orders.check_order(require_fighting(table.play, seat), seat, order)
+    elif isinstance(order, pb.SchemesVote):
+        prizes.check_vote(table, seat, order.option)
+    else:
+        return EVERYONE
+    return only(team(table, seat))
+
+
+def require_fighting(state: Scheme, seat: int) -> Battle:
+    if battle := state.fighting(seat):
+        return battle
+    if any(seat in battle.arriving for battle in state.battles):
+        raise Refusal("illegal_order", "You are still arriving, and act from the round after you appear.", rule="SC-14")
+    if state.battle_of(seat):
+        raise Refusal("wrong_phase", "Your battle is over.", rule="SC-15")
+    cure: Words = ["Say ", code("Arrive supporting|opposing|SIDE"), " to come in."]
+    raise Refusal("illegal_order", "You are not in the battle. ", cure, rule="SC-14")
+
+
+def choices(table: SchemeTable, seat: int) -> list[Proto]:
+    if prize := table.play.prize_of(seat):
+        return [pb.SchemesVote(option=n) for n in range(1, len(prizes.options(table, prize.size)) + 1)]
+    battle = table.play.fighting(seat)
+    return [*battle_orders.choices(battle, seat)] if battle else []
+
+
+def given(table: SchemeTable, seat: int) -> list[Proto]:
+    if seat in table.play.votes:
+        return [pb.SchemesVote(option=table.play.votes[seat])]
+    battle = table.play.fighting(seat)
+    return [order] if battle and (order := battle_orders.given(battle, seat)).ListFields() else []
+
+
+def awaited(table: SchemeTable) -> list[int]:
+    state = table.play
+    deciders = [prize.decider for prize in state.prizes if prize.decider not in state.votes]
+    return [*deciders, *(seat for battle in state.battles for seat in battle.expected() if seat not in battle.actions)]
+
+
+def closes_early(table: SchemeTable) -> bool:
+    """A round in which nobody was awaited to begin with runs to its deadline."""
+    state = table.play
+    return bool(state.prizes) or (kinds.kind_of(table).resolves_early and any(b.expected() for b in state.battles))
+
+
+def eliminated(table: SchemeTable) -> list[int]:
+    state = table.play
+    gone = (seat for battle in state.battles for seat in battle.fighters if not battle.is_present(seat))
+    return [seat for seat in gone if not state.prize_of(seat)]
+
+
+def team(table: SchemeTable, seat: int) -> list[int]:
+    if prize := table.play.prize_of(seat):
+        return sorted({prize.decider, *prize.winners})
+    battle = table.play.battle_of(seat)
+    return battle.allies(seat) if battle and battle.is_present(seat) else [seat]

@@ -1,0 +1,180 @@
+"""The state of a scheme, a megascheme, an event battle or a fight, and how events change it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Final, NamedTuple, TypeAlias
+
+from google.protobuf.message import Message as Proto
+
+from rollkeeper.engine.table import Table
+from rollkeeper.games.schemes.battle import evolve as battles
+from rollkeeper.games.schemes.battle.pieces import Sheet
+from rollkeeper.games.schemes.battle.state import Battle
+from rollkeeper.messages import Words, given_name, named
+from rollkeeper.v1 import schemes_pb2 as pb
+from rollkeeper.v1.table_pb2 import Seated, Unseated
+
+SUPPORT: Final = 1
+OPPOSE: Final = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Entrant:
+    character: str
+    faction: str
+    sheet: Sheet
+    # 0 for an outsider.
+    side: int = 0
+    fallbacks: tuple[int, ...] = ()
+    teammates: tuple[str, ...] = ()
+    # Places in the queue of entries, since sides and wishes are first come, first served.
+    sided_at: int = 0
+    wished_at: int = 0
+
+
+class Invited(NamedTuple):
+    character: str
+    name_id: str
+    side: int
+
+
+class Brief(NamedTuple):
+    """The ids of what the starter wrote."""
+
+    title: str = ""
+    goal: str = ""
+    method: str = ""
+    stakes: str = ""
+    invited: tuple[Invited, ...] = ()
+
+
+class Prize(NamedTuple):
+    side: int
+    size: int
+    decider: int
+    winners: tuple[int, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Scheme:
+    brief: Brief = field(default_factory=Brief)
+    # By seat, from seat 1.
+    entrants: tuple[Entrant, ...] = ()
+    entries: int = 0
+    # Name ids, from side 1.
+    sides: tuple[str, ...] = (given_name("support"), given_name("oppose"))
+    battles: tuple[Battle, ...] = ()
+    # A megascheme that is fought as one battle (SC-53).
+    downgraded: bool = False
+    spoils: tuple[str, ...] = ()
+    prizes: tuple[Prize, ...] = ()
+    votes: Mapping[int, int] = field(default_factory=dict)
+
+    def entrant(self, seat: int) -> Entrant:
+        return self.entrants[seat - 1]
+
+    def members(self, side: int) -> list[int]:
+        """In the order in which they took the side."""
+        seats = [seat for seat, entrant in enumerate(self.entrants, 1) if entrant.side == side]
+        return sorted(seats, key=lambda seat: self.entrant(seat).sided_at)
+
+    def standing(self) -> list[int]:
+        return sorted({entrant.side for entrant in self.entrants} - {0})
+
+    def side_name(self, side: int) -> Words:
+        return named(self.sides[side - 1])
+
+    def battle_of(self, seat: int) -> Battle | None:
+        return next((battle for battle in self.battles if seat in battle.fighters), None)
+
+    def fighting(self, seat: int) -> Battle | None:
+        """The battle in which the seat can act now."""
+        battle = self.battle_of(seat)
+        return battle if battle and not battle.over and battle.is_present(seat) else None
+
+    def prize_of(self, seat: int) -> Prize | None:
+        return next((prize for prize in self.prizes if seat == prize.decider or seat in prize.winners), None)
+
+
+SchemeTable: TypeAlias = Table[Scheme]
+
+
+def take_order(table: SchemeTable, seat: int, order: Proto) -> Scheme:
+    state = table.play
+    match order:
+        case pb.SchemesOrder():
+            ordered = (battles.take_order(b, seat, order) if seat in b.fighters else b for b in state.battles)
+            return replace(state, battles=tuple(ordered))
+        case pb.SchemesVote():
+            return replace(state, votes={**state.votes, seat: order.option})
+        case pb.SchemesSpoils():
+            return replace(state, spoils=tuple(text.id for text in order.options), votes={})
+    return state
+
+
+def evolve(table: SchemeTable, event: Proto) -> Scheme:
+    state = _evolve_sides(table.play, event)
+
+    def sheet_of(seat: int) -> Sheet:
+        return state.entrant(seat).sheet
+
+    match event:
+        case pb.SchemesBrief():
+            parties = enumerate(event.parties, 1)
+            invited = tuple(Invited(c.id, c.name_id, side) for side, party in parties for c in party.characters)
+            brief = Brief(event.title.id, event.goal.id, event.method.id, event.stakes.id, invited)
+            # A fight's sides go by their first characters.
+            return replace(
+                state, brief=brief, sides=tuple(p.characters[0].name_id for p in event.parties) or state.sides
+            )
+        case pb.SchemesBattleBegan():
+            return replace(state, battles=(*state.battles, battles.begin(event, sheet_of)))
+        case pb.SchemesPrizeOffered():
+            return replace(
+                state, prizes=(*state.prizes, Prize(event.side, event.size, event.decider, (*event.winners,)))
+            )
+    return replace(state, battles=tuple(battles.evolve(battle, event, sheet_of) for battle in state.battles))
+
+
+def _evolve_sides(state: Scheme, event: Proto) -> Scheme:
+    match event:
+        case Seated():
+            sheet = Sheet.of(pb.SchemesSheet.FromString(event.character.sheet.value))
+            return replace(
+                state, entrants=(*state.entrants, Entrant(event.character.id, event.character.faction, sheet))
+            )
+        case Unseated():
+            return replace(state, entrants=(*state.entrants[: event.seat - 1], *state.entrants[event.seat :]))
+        case pb.SchemesSideNamed():
+            return replace(state, sides=(*state.sides[: event.side - 1], event.name_id, *state.sides[event.side :]))
+        case pb.SchemesEntered():
+            return _entered(replace(state, entries=state.entries + 1), event)
+        case pb.SchemesSideDissolved():
+            for move in event.moves:
+                state = _changed(state, move.seat, side=move.side)
+        case pb.SchemesDowngraded():
+            for seat in event.dropped:
+                state = _changed(state, seat, side=0)
+            return replace(state, downgraded=True)
+        case pb.SchemesArrived():
+            state = replace(state, entries=state.entries + 1)
+            return _changed(state, event.fighter.seat, side=event.fighter.side, sided_at=state.entries)
+    return state
+
+
+def _entered(state: Scheme, event: pb.SchemesEntered) -> Scheme:
+    before, teammates = state.entrant(event.seat), tuple(character.id for character in event.teammates)
+    return _changed(
+        state,
+        event.seat,
+        side=event.side,
+        fallbacks=tuple(event.fallbacks),
+        teammates=teammates,
+        sided_at=before.sided_at if event.side == before.side else state.entries,
+        wished_at=before.wished_at if teammates == before.teammates else state.entries,
+    )
+
+
+def _changed(state: Scheme, seat: int, **changes: Any) -> Scheme:
+    entrants = (replace(each, **changes) if n == seat else each for n, each in enumerate(state.entrants, 1))
+    return replace(state, entrants=tuple(entrants))
