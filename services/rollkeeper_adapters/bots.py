@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from random import Random
 from typing import Final
 
@@ -41,15 +41,16 @@ class Bots:
         async with contextlib.aclosing(self._client.feed()) as feed:
             async for batch in feed:
                 self._busy_since = self._client.now()
-                prompts: dict[str, list[Delivery]] = {}
-                for delivery in batch.deliveries:
-                    if delivery.account and delivery.message.priority == PRIORITY_PROMPT:
-                        prompts.setdefault(delivery.game, []).append(delivery)
-                async with asyncio.TaskGroup() as group:
-                    for one_games in prompts.values():
-                        group.create_task(self._answer_in_turn(one_games))
+                await self.answer_prompts(batch.deliveries)
                 self._busy_since = None
                 await self._client.ack(batch.through)
+
+    async def answer_prompts(self, deliveries: Iterable[Delivery]) -> None:
+        prompts: dict[str, list[Delivery]] = {}
+        for delivery in deliveries:
+            if delivery.account and delivery.message.priority == PRIORITY_PROMPT:
+                prompts.setdefault(delivery.game, []).append(delivery)
+        await asyncio.gather(*map(self._answer_in_turn, prompts.values()))
 
     async def report_watermarks(self) -> None:
         while True:

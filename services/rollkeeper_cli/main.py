@@ -20,6 +20,7 @@ _COMMANDS: Final = {
     "verify": "audit",
     "replay": "audit",
     "check-roll": "audit",
+    "characters": "characters",
     "token": "token",
     "rebuild": "database",
     "migrate": "database",

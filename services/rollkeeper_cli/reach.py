@@ -39,6 +39,12 @@ async def gateway_of(home: Home, settings: Settings) -> Settings | None:
     return await running_stack(home, settings) or (settings if settings.gateway else None)
 
 
+async def require_gateway(home: Home, settings: Settings) -> Settings:
+    if reached := await gateway_of(home, settings):
+        return reached
+    raise LocalError(f"Rollkeeper is not running in {home.path}. Start it with `{PROGRAM} up`.")
+
+
 @asynccontextmanager
 async def database_of(
     home: Home, settings: Settings, *, check: bool = True

@@ -30,6 +30,8 @@ COMMUNITY: Final = "local"
 RUNNING: Final = "running.json"
 
 TERMINAL: Final = adapters.Adapter("terminal", "terminal", [COMMUNITY], reports_watermarks=False)
+# Each demo has a community of its own, so that its characters and settings touch no other.
+DEMO: Final = adapters.Adapter("demo", "demo", None, reports_watermarks=False)
 _SHARED = ("database_url", "broker_url", "keys", "listen", "gateway", "token", "tls_ca")
 
 
@@ -57,8 +59,8 @@ async def start_stack(home: Home, supervisor: Supervisor, settings: Settings) ->
         url = settings.database_url or await start_postgres(home, supervisor)
         async with open_database(url) as opened, opened.connection() as connection:
             await set_up(connection, keys_folder(home, settings))
-            for adapter in (TERMINAL, adapters.BOTS_ADAPTER):
-                await adapters.grant(connection, adapter, _token(home, adapter))
+            for adapter in (TERMINAL, DEMO, adapters.BOTS_ADAPTER):
+                await adapters.grant(connection, adapter, token_of(home, adapter))
         return url
 
     async def broker() -> str:
@@ -66,10 +68,10 @@ async def start_stack(home: Home, supervisor: Supervisor, settings: Settings) ->
 
     database_url, broker_url = await asyncio.gather(database(), broker())
     settings = replace(settings, database_url=database_url, broker_url=broker_url)
-    program = partial(service_program, replace(settings, token=_token(home, adapters.BOTS_ADAPTER)))
+    program = partial(service_program, replace(settings, token=token_of(home, adapters.BOTS_ADAPTER)))
     await asyncio.gather(*(supervisor.start(program(name)) for name in SERVICES))
 
-    settings = replace(settings, token=_token(home, TERMINAL))
+    settings = replace(settings, token=token_of(home, TERMINAL))
     home.write_private(RUNNING, msgspec.json.encode({name: getattr(settings, name) for name in _SHARED}).decode())
     return settings
 
@@ -85,5 +87,5 @@ def service_program(settings: Settings, service: str) -> Program:
     )
 
 
-def _token(home: Home, adapter: adapters.Adapter) -> str:
+def token_of(home: Home, adapter: adapters.Adapter) -> str:
     return home.secret(f"{adapter.name}-token")

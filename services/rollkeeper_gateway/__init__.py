@@ -1,4 +1,4 @@
 """The gateway: authenticates, limits and routes requests, and serves queries and feeds. It keeps no state.
 
-A request passes through `rpc`, `api`, `desk` (with `admission` and `routing`), and then the bus.
+A request passes through `rpc`, `api`, `desk` and `dispatch`, and then goes on the bus.
 """

@@ -21,6 +21,7 @@ from rollkeeper.store.wakeups import Wakeups
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper_gateway import questions
 from rollkeeper_gateway.admission import with_prefix
+from rollkeeper_gateway.community import CommunityDesk
 from rollkeeper_gateway.desk import Desk
 from rollkeeper_gateway.people import find_person
 from rollkeeper_gateway.rpc import Failure
@@ -33,9 +34,12 @@ _FEED_END_SECONDS: Final = 10
 
 
 class Api:
-    def __init__(self, database: Database, desk: Desk, projected: Wakeups, key: Ed25519PrivateKey) -> None:
+    def __init__(
+        self, database: Database, desk: Desk, communities: CommunityDesk, projected: Wakeups, key: Ed25519PrivateKey
+    ) -> None:
         self._database = database
         self._desk = desk
+        self._communities = communities
         self._projected = projected
         self._key = key
 
@@ -155,6 +159,14 @@ class Api:
             bundle = await export_game(connection, listing.code, self._key) or b""
         for start in range(0, len(bundle), _PIECE_BYTES):
             yield pb.ExportGameResponse(piece=bundle[start : start + _PIECE_BYTES])
+
+    async def list_characters(self, adapter: Adapter, request: pb.ListCharactersRequest) -> pb.ListCharactersResponse:
+        return pb.ListCharactersResponse(characters=await self._communities.records(adapter, request))
+
+    async def import_characters(
+        self, adapter: Adapter, request: pb.ImportCharactersRequest
+    ) -> pb.ImportCharactersResponse:
+        return pb.ImportCharactersResponse(faults=await self._communities.put(adapter, request))
 
     async def _deliveries(self, adapter: Adapter, after: int) -> list[pb.Delivery]:
         async with self._database.connection() as connection:

@@ -4,50 +4,36 @@ import asyncio
 import contextlib
 from collections.abc import Coroutine, Sequence
 from functools import partial
-from typing import Any, Final, NamedTuple
+from typing import Any, Final
 
 from opentelemetry.trace import Span, SpanKind
 
-from rollkeeper.audit.hashchain import game_stream
-from rollkeeper.bus.sender import Sender, retry_later
+from rollkeeper.bus.sender import retry_later
 from rollkeeper.chat import grammar, manual
 from rollkeeper.chat.grammar import Line
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.messages import command as typed
 from rollkeeper.messages import spans
 from rollkeeper.runtime.logs import log
 from rollkeeper.runtime.tracing import start_span, traceparent
-from rollkeeper.store import queries, receipts, words
+from rollkeeper.store import queries
 from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.database import OUTAGES, Connection, Database
-from rollkeeper.store.log import Log, partition_of, room_stream
-from rollkeeper.store.wakeups import Wakeups
 from rollkeeper.v1 import gateway_pb2 as pb
-from rollkeeper.v1.bus_pb2 import Command, Outcome
 from rollkeeper.v1.message_pb2 import Message
-from rollkeeper_gateway import admission, people, questions
-from rollkeeper_gateway.routing import route
+from rollkeeper_gateway import admission, people
+from rollkeeper_gateway.dispatch import Case, Dispatcher
 
 _TOO_FAST: Final = retry_later("too_fast", "You are sending too fast. Wait a moment.")
 _NO_DATABASE: Final = retry_later("unavailable", "The referee's database is not answering just now.")
+_IGNORED: Final = pb.Reply(status=pb.STATUS_IGNORED)
 _BROKEN: Final = Refusal("failed", "Something broke on my side. The operator's log has it.")
 _SAID_ALOUD: Final = " Careful: you typed that in the room, where everyone could read it. Send it to me in private."
-_ROUTABLE_SECONDS: Final = 3
-
-
-class _Case(NamedTuple):
-    adapter: Adapter
-    request: pb.Request
-    line: Line
-    origin: people.Origin
-    known: queries.Whereabouts
 
 
 class Desk:
-    def __init__(self, database: Database, sender: Sender, projected: Wakeups, rate_limit: int) -> None:
+    def __init__(self, database: Database, dispatcher: Dispatcher, rate_limit: int) -> None:
         self._database = database
-        self._sender = sender
-        self._projected = projected
+        self._dispatcher = dispatcher
         self._rate_limit = admission.RateLimit(rate_limit)
         self._people = people.People()
         # When each request in flight arrived, oldest first.
@@ -61,7 +47,7 @@ class Desk:
         """Looks the whole batch up at once, and sends its commands on in order."""
         admitted = [self._admit(adapter, request) for request in requests]
         lines = {n: line for n, line in enumerate(admitted) if isinstance(line, Line)}
-        cases: dict[int, _Case] = {}
+        cases: dict[int, Case] = {}
         if lines:
             with contextlib.suppress(*OUTAGES):
                 cases = await self._database.run(partial(self._look_up, adapter, requests, lines))
@@ -74,8 +60,9 @@ class Desk:
         """The reply, where it needs nothing looked up."""
         try:
             admission.check(adapter, request, self._database.now())
-            if request.HasField("line") and not grammar.is_addressed(request.line, private=request.private):
-                return pb.Reply(status=pb.STATUS_IGNORED)
+            addressed = request.HasField("order") or grammar.is_addressed(request.line, private=request.private)
+            if not addressed and not grammar.commands_in(request.line):
+                return _IGNORED
             if not self._rate_limit.allows(adapter, request):
                 return _TOO_FAST
             line = grammar.parse(request.line) if request.HasField("line") else Line("", "", "", "")
@@ -87,7 +74,7 @@ class Desk:
 
     async def _look_up(
         self, adapter: Adapter, requests: Sequence[pb.Request], lines: dict[int, Line], connection: Connection
-    ) -> dict[int, _Case]:
+    ) -> dict[int, Case]:
         origins = await self._people.origins(connection, adapter, [requests[n] for n in lines])
         uncoded = [origin for origin, line in zip(origins, lines.values(), strict=True) if not line.code]
         known = await queries.locate(
@@ -97,21 +84,23 @@ class Desk:
             {origin.sender.person for origin in uncoded},
         )
         return {
-            n: _Case(adapter, requests[n], lines[n], origin, known) for n, origin in zip(lines, origins, strict=True)
+            n: Case(adapter, requests[n], lines[n], origin, known) for n, origin in zip(lines, origins, strict=True)
         }
 
-    def _start(self, request: pb.Request, work: _Case | pb.Reply) -> asyncio.Future[pb.Reply]:
+    def _start(self, request: pb.Request, work: Case | pb.Reply) -> asyncio.Future[pb.Reply]:
         task = asyncio.create_task(self._see_through(request, work))
         self._in_flight[task] = self._database.now()
         task.add_done_callback(self._in_flight.pop)
         return task
 
-    async def _see_through(self, request: pb.Request, work: _Case | pb.Reply) -> pb.Reply:
+    async def _see_through(self, request: pb.Request, work: Case | pb.Reply) -> pb.Reply:
+        if isinstance(work, Case) and work.is_only_talk:
+            work = _IGNORED
         span = start_span("request", SpanKind.SERVER, request.traceparent, {"rpc.system": "grpc"})
         request.traceparent = traceparent(span)
         reply = pb.Reply(id=request.id, community=request.community, account=request.account, private=request.private)
-        reply.MergeFrom(await _safely(self._answer(work)) if isinstance(work, _Case) else work)
-        if isinstance(work, _Case):
+        reply.MergeFrom(await _safely(self._dispatcher.answer(work)) if isinstance(work, Case) else work)
+        if isinstance(work, Case):
             if not request.private and work.line.is_secret and reply.status != pb.STATUS_RETRY:
                 reply.private = True
                 reply.message.spans.add(text=_SAID_ALOUD)
@@ -120,62 +109,6 @@ class Desk:
             admission.with_prefix(reply.message)
         span.end()
         return reply
-
-    async def _answer(self, case: _Case) -> pb.Reply:
-        _, request, line, origin, known = case
-        if line.verb in questions.VERBS:
-            code = route(request, line, origin, known).code
-            async with self._database.connection() as connection:
-                return await questions.answer(connection, code, line.verb, line.argument, origin.sender.person)
-
-        try:
-            outcome = await self._send(case, *self._command(case))
-        except Refusal:
-            # The game may have ended since an earlier copy of this request was accepted.
-            key = receipts.key_of(origin.sender.person, request.id)
-            if not (answered := await self._database.run(partial(receipts.find, keys=[key]))):
-                raise
-            outcome = receipts.unseal(answered[key], line.text)
-        if outcome.reply.status == pb.STATUS_ACCEPTED and not line.is_secret:
-            await self._until_routable(outcome.reply.game, 1 if line.verb == "host" else outcome.version)
-        if any(words.cited([outcome.reply.message])):
-            await self._database.run(partial(words.fill_in, messages=[outcome.reply.message]))
-        return outcome.reply
-
-    def _command(self, case: _Case) -> tuple[Log, Command]:
-        _, request, line, origin, known = case
-        if line.verb != "host":
-            command = Command(order=request.order) if request.HasField("order") else grammar.game_command(line)
-            command.stream = game_stream(route(request, line, origin, known).code)
-            return "resolver", command
-        hosting = grammar.host_command(line)
-        if not origin.room:
-            raise Refusal("no_room", "Say ", typed("host"), " in the room where the game is to be played.")
-        hosting.community, hosting.room = request.community, origin.room
-        return "lobby", Command(stream=room_stream(origin.room), host_game=hosting)
-
-    async def _send(self, case: _Case, service: Log, command: Command) -> Outcome:
-        adapter, request, line, origin, _ = case
-        if request.mentions or command.HasField("substitute"):
-            async with self._database.connection() as connection:
-                command.mentions.extend(await people.mentioned(connection, adapter, request))
-                if command.HasField("substitute"):
-                    found = people.substitutes(connection, adapter, request.community, line.argument, command.mentions)
-                    command.substitute.candidates.extend(await found)
-        command.sender.CopyFrom(origin.sender)
-        command.id, command.sent_at_us, command.phase = request.id, request.sent_at_us, request.phase
-        command.line, command.message_id, command.traceparent = line.text, request.message_id, request.traceparent
-        return await self._sender.send(service, partition_of(command.stream), command)
-
-    async def _until_routable(self, code: str, version: int) -> None:
-        """Holds the reply briefly, so that the sender's next line finds the game or seat that this one made."""
-
-        async def projected() -> bool:
-            listing = await self._database.run(partial(queries.find_game, code=code))
-            return listing is not None and listing.version >= version
-
-        with contextlib.suppress(*OUTAGES):
-            await asyncio.wait_for(self._projected.until(projected), _ROUTABLE_SECONDS)
 
 
 async def _safely(answering: Coroutine[Any, Any, pb.Reply]) -> pb.Reply:

@@ -2,6 +2,7 @@
 
 from rollkeeper.chat import reports
 from rollkeeper.chat.codes import read_citation
+from rollkeeper.chat.grammar import Line
 from rollkeeper.engine.audience import SPECTATOR
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.view import bind, view_for
@@ -15,7 +16,8 @@ from rollkeeper.v1.message_pb2 import Message
 VERBS = reports.VERBS | {"proof"}
 
 
-async def answer(connection: Connection, code: str, verb: str, argument: str, person: str) -> Reply:
+async def answer(connection: Connection, code: str, line: Line, person: str) -> Reply:
+    verb, argument = line.verb, line.argument
     game, table, _, _ = loaded = await _load(connection, code)
     if verb == "proof":
         message = Message(spans=spans(await _proof(connection, loaded, argument)))
@@ -36,6 +38,10 @@ async def named_view(connection: Connection, code: str, person: str) -> GameView
     in_labels = (span.player for span in labels if span.HasField("player"))
     await words.name(connection, [view.host, *(seat.player for seat in view.seats), *in_labels])
     return view
+
+
+async def characters_in(connection: Connection, code: str) -> list[str]:
+    return [seat.character for seat in (await _load(connection, code)).table.seats]
 
 
 async def _load(connection: Connection, code: str) -> Loaded:

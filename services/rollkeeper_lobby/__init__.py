@@ -1,1 +1,1 @@
-"""The lobby: what happens between games. It gives each room one game at a time."""
+"""The lobby: what happens between games. It keeps rooms, characters and defaults, and says who may host and enter."""

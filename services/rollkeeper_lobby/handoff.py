@@ -1,6 +1,7 @@
-"""Handing each hosted game to the resolver, by reading the log, so that no crash can lose one."""
+"""Handing games and entries to the resolver, by reading the log, so that no crash can lose one."""
 
 import asyncio
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Final
 
@@ -8,25 +9,36 @@ from rollkeeper.audit.hashchain import game_stream
 from rollkeeper.bus.sender import Sender
 from rollkeeper.engine.events import decode
 from rollkeeper.runtime.service import backoff
-from rollkeeper.store import checkpoints
+from rollkeeper.store import checkpoints, entries
 from rollkeeper.store.database import Connection, Database
-from rollkeeper.store.log import Stored, partition_of, read_stretches
+from rollkeeper.store.log import Log, Stored, partition_of, read_stretches
 from rollkeeper.store.wakeups import Wakeups
 from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.gateway_pb2 import STATUS_RETRY
-from rollkeeper.v1.lobby_pb2 import GameHosted
+from rollkeeper.v1.lobby_pb2 import CharacterReserved, GameHosted
 from rollkeeper.v1.table_pb2 import TableCommand
 
 _READER: Final = "hand-off"
 
 
-async def hand_off_games(database: Database, wakeups: Wakeups, sender: Sender) -> None:
+async def hand_off(database: Database, wakeups: Wakeups, sender: Sender) -> None:
     await database.persistently(partial(checkpoints.register, reader=_READER, log="lobby"))
     while True:
         events = await wakeups.until(lambda: database.persistently(_unread))
-        bodies = [decode(event.data).body for event in events]
-        await asyncio.gather(*(_open(sender, body) for body in bodies if isinstance(body, GameHosted)))
+        await _hand_off(database, sender, events)
         await database.persistently(partial(checkpoints.move_past, reader=_READER, log="lobby", events=events))
+
+
+async def _hand_off(database: Database, sender: Sender, events: Sequence[Stored]) -> None:
+    """Each step can be repeated: an open game refuses, an entry has a receipt, a settled one is gone."""
+    bodies = [(event.stream, decode(event.data).body) for event in events]
+    await _until_answered(sender, "resolver", (_open(body) for _, body in bodies if isinstance(body, GameHosted)))
+    if reserved := [(stream, body) for stream, body in bodies if isinstance(body, CharacterReserved)]:
+        pending = await database.persistently(partial(entries.find, keys=[body.entry for _, body in reserved]))
+        await _until_answered(
+            sender, "resolver", (pending[body.entry] for _, body in reserved if body.entry in pending)
+        )
+        await _until_answered(sender, "lobby", (Command(stream=stream, settle_entry=body) for stream, body in reserved))
 
 
 async def _unread(connection: Connection) -> list[Stored]:
@@ -34,12 +46,17 @@ async def _unread(connection: Connection) -> list[Stored]:
     return await read_stretches(connection, "lobby", stretches, about=500) if stretches else []
 
 
-async def _open(sender: Sender, hosted: GameHosted) -> None:
-    """A game that is open already refuses, and that is as definite an answer as any."""
-    stream = game_stream(hosted.open.code)
-    for delay in backoff():
-        command = Command(stream=stream, table=TableCommand(open=hosted.open, sent_at_us=hosted.sent_at_us))
-        reply = (await sender.send("resolver", partition_of(stream), command)).reply
-        if reply.status != STATUS_RETRY:
-            return
-        await asyncio.sleep(delay)
+def _open(hosted: GameHosted) -> Command:
+    opening = TableCommand(open=hosted.open, sent_at_us=hosted.sent_at_us)
+    return Command(stream=game_stream(hosted.open.code), table=opening)
+
+
+async def _until_answered(sender: Sender, service: Log, commands: Iterable[Command]) -> None:
+    """A refusal is as definite an answer as any."""
+    unanswered, delays = list(commands), backoff()
+    while unanswered:
+        outcomes = await asyncio.gather(*(sender.send(service, partition_of(each.stream), each) for each in unanswered))
+        unanswered = [
+            each for each, outcome in zip(unanswered, outcomes, strict=True) if outcome.reply.status == STATUS_RETRY
+        ]
+        await asyncio.sleep(next(delays) if unanswered else 0)

@@ -6,18 +6,18 @@ from rollkeeper.store.database import open_database
 from rollkeeper.store.installation import require_installation
 from rollkeeper.store.wakeups import Wakeups
 from rollkeeper.writer.service import serve_commands
-from rollkeeper_lobby.handoff import hand_off_games
-from rollkeeper_lobby.rooms import Rooms
+from rollkeeper_lobby.handoff import hand_off
+from rollkeeper_lobby.lobby import Lobby
 
 
 async def serve(settings: Settings) -> None:
     async with open_database(settings.required("database_url")) as database:
         installation = await database.persistently(require_installation)
         topology = Topology.of(settings, installation.id)
-        sender, wakeups = Sender(topology, "resolver"), Wakeups(database, "lobby")
+        sender, wakeups = Sender(topology, "resolver", "lobby"), Wakeups(database, "lobby")
         await race(
-            serve_commands(settings, database, topology, "lobby", Rooms(installation.signer)),
-            hand_off_games(database, wakeups, sender),
+            serve_commands(settings, database, topology, "lobby", Lobby(installation.signer)),
+            hand_off(database, wakeups, sender),
             sender.run(),
             wakeups.listen(),
         )

@@ -20,7 +20,7 @@ from rollkeeper.store.log import Stored
 from rollkeeper.store.tables import Loaded
 from rollkeeper.v1.dice_pb2 import DiceRolled
 from rollkeeper.v1.message_pb2 import PRIORITY_NOTICE, Message
-from rollkeeper.v1.table_pb2 import BattleFought
+from rollkeeper.v1.table_pb2 import BattleFought, StandingChanged
 
 
 class _Projected(NamedTuple):
@@ -73,7 +73,7 @@ class Projection:
         changes, messages = views.Changes(), []
         for events, last in _commands(stored):
             posts = narrate(game, table, events, last.head)[0] if self._narrating else []
-            table = _fold_noting_dice(game, table, events, changes)
+            table = _fold_into(game, table, events, changes)
             messages += [_outgoing(table, last, part, post) for part, post in enumerate(posts)]
         changes.set_game(game, table, stored[-1].version)
         if _routes(game, table) != _routes(game, start.table):
@@ -90,12 +90,14 @@ def _commands(stored: Sequence[Stored]) -> Iterator[tuple[list[Event], Stored]]:
             events = []
 
 
-def _fold_noting_dice(game: AnyGame, table: AnyTable, events: Sequence[Event], changes: views.Changes) -> AnyTable:
+def _fold_into(game: AnyGame, table: AnyTable, events: Sequence[Event], changes: views.Changes) -> AnyTable:
     for event in events:
         if isinstance(event.body, DiceRolled):
             changes.add_rolls(table, event.body)
         elif isinstance(event.body, BattleFought):
             changes.add_battle(table, event.body)
+        elif isinstance(event.body, StandingChanged):
+            changes.add_standing(table, event.body)
         table = evolve(game, table, event)
     return table
 

@@ -38,6 +38,7 @@ class Bundle(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     code: str
     names: dict[str, str]
     luck: dict[str, str]
+    texts: dict[str, str]
     events: list[Record]
     signer: Hash
     signature: Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{128}\Z")]

@@ -2,15 +2,17 @@
 
 import base64
 from collections.abc import Mapping, Sequence
+from itertools import compress
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from rollkeeper.audit.bundle import FORMAT, VERSION, Bundle, Record, readable, signed_bytes
+from rollkeeper.audit.cited import cited_in
 from rollkeeper.audit.hashchain import Entry, digest_of
 from rollkeeper.engine.audience import SPECTATOR, may_see
 from rollkeeper.engine.events import Event, by_command, decode
 from rollkeeper.v1.dice_pb2 import DiceRolled
-from rollkeeper.v1.table_pb2 import Ended, PhaseOpened, TableCommand
+from rollkeeper.v1.table_pb2 import Ended, PhaseOpened
 
 
 def make_bundle(
@@ -23,23 +25,25 @@ def make_bundle(
     events = [decode(entry.data) for entry in entries]
     over = isinstance(events[-1].body, Ended)
     events = events[: _settled(events)]
-    # Of all that people typed, only their luck is given out: team talk stays a digest for ever.
-    luck = (event.body.join.luck.id for event in events if isinstance(event.body, TableCommand))
+    shown = [may_see(SPECTATOR, event.audience, game_over=over) for event in events]
+    cited = cited_in(event.body for event in compress(events, shown))
     bundle = Bundle(
         format=FORMAT,
         version=VERSION,
         code=code,
-        names=dict(names),
-        luck={text_id: texts[text_id] for text_id in luck if text_id in texts},
-        events=[
-            _record(entry, may_see(SPECTATOR, event.audience, game_over=over))
-            for entry, event in zip(entries, events, strict=False)
-        ],
+        names=_only(cited.names, names),
+        luck=_only(cited.luck, texts),
+        texts=_only(cited.texts, texts),
+        events=list(map(_record, entries, shown)),
         signer=key.public_key().public_bytes_raw().hex(),
         signature="",
     )
     bundle.signature = key.sign(signed_bytes(bundle)).hex()
     return bundle
+
+
+def _only(ids: set[str], values: Mapping[str, str]) -> dict[str, str]:
+    return {key: values[key] for key in sorted(ids) if key in values}
 
 
 def _settled(events: list[Event]) -> int:

@@ -18,9 +18,11 @@ def replay(bundle: Bundle, report: Report) -> Iterator[tuple[int, str]]:
     game = games().get(report.opening.game, INERT)
     table = game.new_table()
     names = {name_id: tidy(label) for name_id, label in bundle.names.items()}
+    texts = {text_id: tidy(text) for text_id, text in bundle.texts.items()}
     for events, head in _commands(bundle, report):
         first = events[0].body
-        texts = {first.tell_team.text.id: "(not in the record)"} if isinstance(first, TableCommand) else {}
+        if isinstance(first, TableCommand):
+            texts[first.tell_team.text.id] = "(not in the record)"
         try:
             posts, table = narrate(game, table, events, head, game_over=report.over)
         except Exception:

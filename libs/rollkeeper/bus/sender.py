@@ -31,7 +31,7 @@ def retry_later(code: str, cause: str) -> Reply:
     return Reply(status=STATUS_RETRY, code=code, private=True, message=Message(spans=spans(cause)))
 
 
-_UNAVAILABLE: Final = retry_later("unavailable", "The referee is not answering just now.")
+UNAVAILABLE: Final = retry_later("unavailable", "The referee is not answering just now.")
 OVERLOADED: Final = retry_later("overloaded", "The referee is too busy just now.")
 
 
@@ -57,14 +57,14 @@ class Sender:
         answer: asyncio.Future[Outcome] = loop.create_future()
         queue = self._topology.queue_for(service, partition)
         if not self.connected.is_set():
-            answer.set_result(Outcome(reply=_UNAVAILABLE))
+            answer.set_result(Outcome(reply=UNAVAILABLE))
         elif max(len(self._calls), len(self._outboxes[queue])) >= MOST_IN_FLIGHT:
             answer.set_result(Outcome(reply=OVERLOADED))
         else:
             attributes: Attributes = {"messaging.system": "rabbitmq", "messaging.destination.name": queue}
             span = start_span(f"send {service}", SpanKind.PRODUCER, command.traceparent, attributes)
             command.ticket, command.traceparent = next(self._tickets), traceparent(span)
-            timeout = loop.call_later(ANSWER_SECONDS, self._give_up, command.ticket, _UNAVAILABLE)
+            timeout = loop.call_later(ANSWER_SECONDS, self._give_up, command.ticket, UNAVAILABLE)
             self._calls[command.ticket] = _Call(answer, timeout, span)
             self._outboxes[queue].put(command)
         return answer
@@ -88,7 +88,7 @@ class Sender:
         finally:
             self.connected.clear()
             for ticket in list(self._calls):
-                self._give_up(ticket, _UNAVAILABLE)
+                self._give_up(ticket, UNAVAILABLE)
 
     async def _publish(self, channel: AbstractChannel, queue: str, reply_to: str) -> None:
         while True:

@@ -3,7 +3,7 @@
 import asyncio
 import time
 import uuid
-from collections.abc import AsyncGenerator, Iterator, Mapping
+from collections.abc import AsyncGenerator, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Final, Self
 
@@ -20,8 +20,8 @@ from rollkeeper.v1.gateway_pb2_grpc import GatewayServiceStub
 
 _CALL_SECONDS: Final = 15
 # Longer than any line that the gateway takes, so that it is the one to explain the limit.
-_LINE_SENT: Final = 8000
-_LARGEST_REQUEST: Final = 64 * 1024
+_LINE_SENT: Final = 33_000
+_LARGEST_REQUEST: Final = 192 * 1024
 _CHANNEL_OPTIONS: Final = (
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 1000),
@@ -161,6 +161,20 @@ class Client:
         with self._translated():
             call = self._stub.ExportGame(pb.ExportGameRequest(game=code), metadata=self._metadata, timeout=120)
             return b"".join([response.piece async for response in call])
+
+    async def characters(self, community: str, campaign: str) -> list[pb.CharacterRecord]:
+        request = pb.ListCharactersRequest(community=community, campaign=campaign)
+        with self._translated():
+            listed = await self._stub.ListCharacters(request, metadata=self._metadata, timeout=_CALL_SECONDS)
+        return list(listed.characters)
+
+    async def import_characters(
+        self, community: str, campaign: str, characters: Iterable[pb.CharacterRecord]
+    ) -> list[pb.CharacterFault]:
+        """Gives the faults. If there are any, nothing has changed."""
+        request = pb.ImportCharactersRequest(community=community, campaign=campaign, characters=characters)
+        with self._translated():
+            return list((await self._stub.ImportCharacters(request, metadata=self._metadata, timeout=120)).faults)
 
     def _converse(self) -> Conversation:
         if self._conversation is None or self._conversation.broken:

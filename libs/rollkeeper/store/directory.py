@@ -67,5 +67,10 @@ async def find_accounts(
     return [Account(*row) for row in rows]
 
 
+async def accounts_of(connection: Connection, platform: str, people: Collection[str]) -> dict[str, str]:
+    query = "SELECT person, account FROM accounts WHERE platform = $1 AND person = ANY($2::text[])"
+    return {row[0]: row[1] for row in await connection.fetch(query, platform, list(people))}
+
+
 def _new_id() -> str:
     return secrets.token_hex(12)

@@ -53,6 +53,10 @@ def room_stream(room: str) -> str:
     return f"room:{room}"
 
 
+def community_stream(community: str) -> str:
+    return f"community:{community}"
+
+
 async def read_heads(connection: Connection, log: Log) -> dict[int, Head]:
     rows = await connection.fetch("SELECT partition, position, fence FROM heads WHERE log = $1", log)
     return {partition: Head(position, fence) for partition, position, fence in rows}

@@ -1,6 +1,6 @@
 """Reading the read models."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from rollkeeper.store.database import Connection
@@ -16,6 +16,7 @@ class Listing(NamedTuple):
     community: str
     room: str
     host: str
+    shared: bool
     live: bool
     version: int
 
@@ -28,8 +29,8 @@ class Involvement(NamedTuple):
 
 class Whereabouts(NamedTuple):
     by_code: dict[str, Listing]
-    # Each room's live game, or else its latest.
-    by_room: dict[str, Listing]
+    # Each room's live games, newest first, or else its latest.
+    by_room: dict[str, list[Listing]]
     # The live games that each person hosts or sits in.
     by_person: dict[str, list[Involvement]]
 
@@ -45,7 +46,8 @@ async def locate(
         SELECT 'code', g.code, false, {_LISTING} FROM views.games g WHERE code = ANY($1::text[])
         UNION ALL
         SELECT 'room', g.room, false, {_LISTING} FROM unnest($2::text[]) AS r (id),
-        LATERAL (SELECT * FROM views.games WHERE room = r.id ORDER BY live DESC, opened_at DESC LIMIT 1) AS g
+        LATERAL (SELECT * FROM views.games WHERE room = r.id ORDER BY live DESC, opened_at DESC
+                 LIMIT greatest(1, (SELECT count(*) FROM views.games WHERE room = r.id AND live))) AS g
         UNION ALL
         SELECT 'person', person, NOT is_out, {_LISTING} FROM views.seats JOIN views.games g USING (code)
         WHERE person = ANY($3::text[])
@@ -60,8 +62,10 @@ async def locate(
     for kind, key, playing, *listing in rows:
         if kind == "person":
             found.by_person.setdefault(key, []).append(Involvement(Listing(*listing), playing))
+        elif kind == "room":
+            found.by_room.setdefault(key, []).append(Listing(*listing))
         else:
-            (found.by_code if kind == "code" else found.by_room)[key] = Listing(*listing)
+            found.by_code[key] = Listing(*listing)
     return found
 
 
@@ -98,3 +102,18 @@ async def last_battle(connection: Connection, code: str) -> BattleFought | None:
     query = "SELECT battle FROM views.battles WHERE code = $1 ORDER BY first_roll DESC LIMIT 1"
     battle = await connection.fetchval(query, code)
     return BattleFought.FromString(battle) if battle else None
+
+
+async def standings(connection: Connection, community: str, founded: Mapping[str, int]) -> dict[str, int]:
+    """Each faction's standing, given when it first appeared."""
+    rows = await connection.fetch(
+        """
+        SELECT f.id, coalesce(sum(CASE WHEN s.faction = f.id THEN change WHEN at >= f.founded THEN others END), 0)
+        FROM unnest($2::text[], $3::timestamptz[]) AS f (id, founded)
+        LEFT JOIN views.standings s ON s.community = $1 GROUP BY f.id
+        """,
+        community,
+        list(founded),
+        list(founded.values()),
+    )
+    return {row[0]: row[1] for row in rows}

@@ -16,6 +16,11 @@ def key_of(person: str, command_id: str) -> bytes:
     return hashlib.sha256(f"{person} {command_id}".encode()).digest()[:20]
 
 
+def entry_id(command_id: str) -> str:
+    """The id under which the lobby passes a command on to a game. No sender's own id has a NUL."""
+    return f"{command_id}\0entry"
+
+
 def seal(outcome: Outcome, line: str) -> bytes:
     """The outcome without names, and with the sender's own words reduced to where they stand in the line."""
     receipt = Receipt(reply=outcome.reply, version=outcome.version)
@@ -34,7 +39,7 @@ def unseal(answer: bytes, line: str) -> Outcome:
     receipt = Receipt.FromString(answer)
     quotes = (span for span in all_spans(receipt.reply.message) if span.HasField("quote"))
     for span, excerpt in zip(quotes, receipt.excerpts, strict=True):
-        span.quote = line[excerpt.start : excerpt.end]
+        span.quote = line[excerpt.start : excerpt.end] or "…"
     return Outcome(reply=receipt.reply, version=receipt.version)
 
 

@@ -10,7 +10,7 @@ from rollkeeper.engine.inert import INERT
 from rollkeeper.store.database import Connection
 from rollkeeper.store.tables import saved
 from rollkeeper.v1.dice_pb2 import DiceRolled
-from rollkeeper.v1.table_pb2 import BattleFought
+from rollkeeper.v1.table_pb2 import BattleFought, StandingChanged
 
 LIVE: Final = "views"
 
@@ -28,15 +28,16 @@ class Changes:
     seats: dict[str, list[_Row]] = field(default_factory=dict)
     rolls: list[_Row] = field(default_factory=list)
     battles: list[_Row] = field(default_factory=list)
+    standings: list[_Row] = field(default_factory=list)
 
     def set_game(self, game: AnyGame, table: AnyTable, version: int) -> None:
-        place = (table.community, table.room, table.host.person, table.opened_at)
+        place = (table.community, table.room, table.host.person, table.opened_at, bool(table.campaign))
         progress = (not table.over, table.stage.value, table.phase.number, game is INERT)
         self.games.append((*saved(game, table, version), *place, *progress))
 
     def set_seats(self, game: AnyGame, table: AnyTable) -> None:
         out = game.out(table)
-        seats = () if table.over else table.numbers
+        seats = [n for n in table.numbers if not table.over and not table.seat(n).npc]
         self.seats[table.code] = [(table.code, n, table.seat(n).member.person, n in out) for n in seats]
 
     def add_rolls(self, table: AnyTable, rolled: DiceRolled) -> None:
@@ -56,28 +57,33 @@ class Changes:
             (table.code, rolls[0].number, rolls[-1].number, table.phase.number, battle.SerializeToString())
         )
 
+    def add_standing(self, table: AnyTable, changed: StandingChanged) -> None:
+        self.standings.append((table.code, changed.faction, table.community, changed.change, changed.others, table.now))
+
     def extend(self, other: "Changes") -> None:
         self.games += other.games
         self.seats |= other.seats
         self.rolls += other.rolls
         self.battles += other.battles
+        self.standings += other.standings
 
 
 async def write(connection: Connection, schema: str, changes: Changes) -> None:
     await connection.executemany(
         f"""
         INSERT INTO {schema}.games (code, game, version, format, state, community, room, host, opened_at,
-                                    live, stage, phase, parked)
-        VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
+                                    shared, live, stage, phase, parked)
+        VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
         ON CONFLICT (code) DO UPDATE
-        SET version = $3, format = $4, state = $5, live = $10, stage = $11, phase = $12, parked = $13
+        SET version = $3, format = $4, state = $5, live = $11, stage = $12, phase = $13, parked = $14
         """,
         changes.games,
     )
     if changes.seats:
         await connection.execute(f"DELETE FROM {schema}.seats WHERE code = ANY($1::text[])", list(changes.seats))
     seats = [row for rows in changes.seats.values() for row in rows]
-    for name, rows in (("seats", seats), ("rolls", changes.rolls), ("battles", changes.battles)):
+    added = {"seats": seats, "rolls": changes.rolls, "battles": changes.battles, "standings": changes.standings}
+    for name, rows in added.items():
         if rows:
             values = ", ".join(f"${n}" for n in range(1, len(rows[0]) + 1))
             await connection.executemany(f"INSERT INTO {schema}.{name} VALUES ({values})", rows)

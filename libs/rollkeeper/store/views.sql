@@ -8,6 +8,8 @@ CREATE TABLE {schema}.games (
     room      text NOT NULL,
     host      text NOT NULL,
     opened_at timestamptz NOT NULL,
+    -- Played in a campaign, so it shares its room with others.
+    shared    boolean NOT NULL,
     live      boolean NOT NULL,
     stage     text NOT NULL,
     phase     integer NOT NULL,
@@ -56,3 +58,15 @@ CREATE TABLE {schema}.battles (
     battle     bytea NOT NULL,
     PRIMARY KEY (code, first_roll)
 );
+
+CREATE TABLE {schema}.standings (
+    code      text,
+    faction   text,
+    community text NOT NULL,
+    change    integer NOT NULL,
+    -- For each other faction that there was at the time.
+    others    integer NOT NULL,
+    at        timestamptz NOT NULL,
+    PRIMARY KEY (code, faction)
+);
+CREATE INDEX ON {schema}.standings (community);

@@ -26,11 +26,12 @@ async def labels_in(connection: Connection, codes: Collection[str]) -> dict[str,
     return labels
 
 
-async def texts_in(connection: Connection, code: str) -> dict[str, str]:
-    return await _pairs(connection, "SELECT id, body FROM texts WHERE code = $1", code)
+async def texts_by_id(connection: Connection, ids: Collection[str]) -> dict[str, str]:
+    query = "SELECT id, body FROM texts WHERE id = ANY($1::text[])"
+    return await _pairs(connection, query, list(ids)) if ids else {}
 
 
-async def _labels(connection: Connection, ids: Collection[str]) -> dict[str, str]:
+async def labels_by_id(connection: Connection, ids: Collection[str]) -> dict[str, str]:
     query = "SELECT id, label FROM names WHERE id = ANY($1::text[])"
     return await _pairs(connection, query, list(ids)) if ids else {}
 
@@ -44,15 +45,13 @@ def cited(messages: Iterable[Message]) -> tuple[set[str], set[str]]:
 
 async def fill_in(connection: Connection, messages: Sequence[Message]) -> None:
     name_ids, text_ids = cited(messages)
-    names = await _labels(connection, name_ids)
-    query = "SELECT id, body FROM texts WHERE id = ANY($1::text[])"
-    texts = await _pairs(connection, query, list(text_ids)) if text_ids else {}
+    names, texts = await labels_by_id(connection, name_ids), await texts_by_id(connection, text_ids)
     for message in messages:
         fill(message, names, texts)
 
 
 async def name(connection: Connection, players: Sequence[Player]) -> None:
-    labels = await _labels(connection, {player.name_id for player in players})
+    labels = await labels_by_id(connection, {player.name_id for player in players})
     for player in players:
         player.name = label_of(player.name_id, labels)
 

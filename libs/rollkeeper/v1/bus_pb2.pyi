@@ -10,6 +10,7 @@ from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from rollkeeper.v1 import gateway_pb2 as _gateway_pb2
+from rollkeeper.v1 import lobby_pb2 as _lobby_pb2
 from rollkeeper.v1 import table_pb2 as _table_pb2
 import builtins as _builtins
 import sys
@@ -70,6 +71,7 @@ class Command(_message.Message):
     SET_DEFAULTS_FIELD_NUMBER: _builtins.int
     PUT_CHARACTERS_FIELD_NUMBER: _builtins.int
     REVIEW_CHARACTER_FIELD_NUMBER: _builtins.int
+    SETTLE_ENTRY_FIELD_NUMBER: _builtins.int
     stream: _builtins.str
     ticket: _builtins.int
     """Matches an Outcome to its caller."""
@@ -116,6 +118,8 @@ class Command(_message.Message):
     def put_characters(self) -> Global___PutCharacters: ...
     @_builtins.property
     def review_character(self) -> Global___ReviewCharacter: ...
+    @_builtins.property
+    def settle_entry(self) -> _lobby_pb2.CharacterReserved: ...
     def __init__(
         self,
         *,
@@ -143,12 +147,13 @@ class Command(_message.Message):
         set_defaults: Global___SetDefaults | None = ...,
         put_characters: Global___PutCharacters | None = ...,
         review_character: Global___ReviewCharacter | None = ...,
+        settle_entry: _lobby_pb2.CharacterReserved | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["add_bots", b"add_bots", "body", b"body", "enter_game", b"enter_game", "entry", b"entry", "host_game", b"host_game", "join_words", b"join_words", "modkill_name", b"modkill_name", "order", b"order", "order_words", b"order_words", "put_characters", b"put_characters", "review_character", b"review_character", "sender", b"sender", "set_defaults", b"set_defaults", "substitute", b"substitute", "table", b"table", "team_words", b"team_words"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["add_bots", b"add_bots", "body", b"body", "enter_game", b"enter_game", "entry", b"entry", "host_game", b"host_game", "join_words", b"join_words", "modkill_name", b"modkill_name", "order", b"order", "order_words", b"order_words", "put_characters", b"put_characters", "review_character", b"review_character", "sender", b"sender", "set_defaults", b"set_defaults", "settle_entry", b"settle_entry", "substitute", b"substitute", "table", b"table", "team_words", b"team_words"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["add_bots", b"add_bots", "body", b"body", "enter_game", b"enter_game", "entry", b"entry", "host_game", b"host_game", "id", b"id", "join_words", b"join_words", "line", b"line", "mentions", b"mentions", "message_id", b"message_id", "modkill_name", b"modkill_name", "order", b"order", "order_words", b"order_words", "phase", b"phase", "put_characters", b"put_characters", "review_character", b"review_character", "sender", b"sender", "sent_at_us", b"sent_at_us", "set_defaults", b"set_defaults", "stream", b"stream", "substitute", b"substitute", "table", b"table", "team_words", b"team_words", "ticket", b"ticket", "traceparent", b"traceparent"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["add_bots", b"add_bots", "body", b"body", "enter_game", b"enter_game", "entry", b"entry", "host_game", b"host_game", "id", b"id", "join_words", b"join_words", "line", b"line", "mentions", b"mentions", "message_id", b"message_id", "modkill_name", b"modkill_name", "order", b"order", "order_words", b"order_words", "phase", b"phase", "put_characters", b"put_characters", "review_character", b"review_character", "sender", b"sender", "sent_at_us", b"sent_at_us", "set_defaults", b"set_defaults", "settle_entry", b"settle_entry", "stream", b"stream", "substitute", b"substitute", "table", b"table", "team_words", b"team_words", "ticket", b"ticket", "traceparent", b"traceparent"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_body: _TypeAlias = _typing.Literal["host_game", "table", "join_words", "add_bots", "order_words", "order", "team_words", "modkill_name", "substitute", "entry", "enter_game", "set_defaults", "put_characters", "review_character"]  # noqa: Y015
+    _WhichOneofReturnType_body: _TypeAlias = _typing.Literal["host_game", "table", "join_words", "add_bots", "order_words", "order", "team_words", "modkill_name", "substitute", "entry", "enter_game", "set_defaults", "put_characters", "review_character", "settle_entry"]  # noqa: Y015
     _WhichOneofArgType_body: _TypeAlias = _typing.Literal["body", b"body"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_body) -> _WhichOneofReturnType_body | None: ...
 
@@ -299,20 +304,26 @@ class EnterGame(_message.Message):
     CODE_FIELD_NUMBER: _builtins.int
     GAME_FIELD_NUMBER: _builtins.int
     WORDS_FIELD_NUMBER: _builtins.int
+    SEATED_FIELD_NUMBER: _builtins.int
     code: _builtins.str
     game: _builtins.str
     words: _builtins.str
     """May end with "as NAME"."""
+    @_builtins.property
+    def seated(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The characters that have seats there. One of the sender's among them is the one that they mean."""
+
     def __init__(
         self,
         *,
         code: _builtins.str = ...,
         game: _builtins.str = ...,
         words: _builtins.str = ...,
+        seated: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "game", b"game", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "game", b"game", "seated", b"seated", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -173,28 +173,51 @@ class CharacterReserved(_message.Message):
 
     ID_FIELD_NUMBER: _builtins.int
     CODE_FIELD_NUMBER: _builtins.int
-    GAME_FIELD_NUMBER: _builtins.int
     ENTRY_FIELD_NUMBER: _builtins.int
+    COUNTS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     code: _builtins.str
-    game: _builtins.str
-    entry: _builtins.str
-    """A row of pending_entries."""
+    entry: _builtins.bytes
+    """The key of its row in pending_entries, and of the receipt that the resolver will write for it."""
+    counts: _builtins.bool
+    """Otherwise the game never counts against a character's limit, and nothing is held."""
     def __init__(
         self,
         *,
         id: _builtins.str = ...,
         code: _builtins.str = ...,
-        game: _builtins.str = ...,
-        entry: _builtins.str = ...,
+        entry: _builtins.bytes = ...,
+        counts: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "entry", b"entry", "game", b"game", "id", b"id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "counts", b"counts", "entry", b"entry", "id", b"id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___CharacterReserved: _TypeAlias = CharacterReserved  # noqa: Y015
+
+@_typing.final
+class EntrySettled(_message.Message):
+    """The game has answered this entry, one way or the other."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RESERVATION_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def reservation(self) -> Global___CharacterReserved: ...
+    def __init__(
+        self,
+        *,
+        reservation: Global___CharacterReserved | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["reservation", b"reservation"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["reservation", b"reservation"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EntrySettled: _TypeAlias = EntrySettled  # noqa: Y015
 
 @_typing.final
 class CharacterReleased(_message.Message):

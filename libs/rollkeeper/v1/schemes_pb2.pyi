@@ -262,7 +262,7 @@ Global___SchemesArrive: _TypeAlias = SchemesArrive  # noqa: Y015
 
 @_typing.final
 class SchemesAccept(_message.Message):
-    """A fight, or else those who have asked to arrive in it."""
+    """These answer a fight, or else those who have asked to arrive in it."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -816,6 +816,28 @@ class SchemesArrivalsAccepted(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___SchemesArrivalsAccepted: _TypeAlias = SchemesArrivalsAccepted  # noqa: Y015
+
+@_typing.final
+class SchemesArrivalsDeclined(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FRONT_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
+    front: _builtins.int
+    seat: _builtins.int
+    def __init__(
+        self,
+        *,
+        front: _builtins.int = ...,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["front", b"front", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SchemesArrivalsDeclined: _TypeAlias = SchemesArrivalsDeclined  # noqa: Y015
 
 @_typing.final
 class SchemesRoundClosed(_message.Message):

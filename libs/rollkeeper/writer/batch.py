@@ -6,7 +6,7 @@ from typing import Any
 
 from rollkeeper.audit.hashchain import digest_of, next_head
 from rollkeeper.engine.events import encode
-from rollkeeper.store import deadlines, receipts, tables, words
+from rollkeeper.store import deadlines, entries, receipts, tables, words
 from rollkeeper.store.database import Connection
 from rollkeeper.store.log import Head, Log, Stored, append, partition_of
 from rollkeeper.writer.decider import Decided, S, Stream
@@ -50,5 +50,6 @@ class Batch:
                 await words.add_texts(connection, texts)
             if snapshots := [snapshot for each in decisions for snapshot in each.snapshots]:
                 await tables.save_snapshots(connection, snapshots)
+            await entries.change(connection, {k: v for each in decisions for k, v in each.entries.items()})
             if codes := [code for each in decisions for code in each.new_codes]:
                 await connection.execute("INSERT INTO game_codes SELECT unnest($1::text[])", codes)

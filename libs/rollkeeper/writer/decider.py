@@ -11,7 +11,7 @@ from rollkeeper.store.database import Connection
 from rollkeeper.store.deadlines import Deadline
 from rollkeeper.store.tables import Saved
 from rollkeeper.v1.bus_pb2 import Command
-from rollkeeper.v1.gateway_pb2 import Reply
+from rollkeeper.v1.gateway_pb2 import CharacterFault, Reply
 
 S = TypeVar("S")
 
@@ -27,7 +27,7 @@ class Stream(Generic[S]):
 
 @dataclass(frozen=True, slots=True)
 class Decided(Generic[S]):
-    """An answer, and all that must be committed before it is given. Rows are keyed by their game's code."""
+    """An answer, and all that must be committed before it is given. Rows are keyed by a game's code."""
 
     state: S
     reply: Reply
@@ -37,6 +37,9 @@ class Decided(Generic[S]):
     deadlines: Mapping[str, Deadline | None] = field(default_factory=dict)
     snapshots: Sequence[Saved] = ()
     new_codes: Sequence[str] = ()
+    # None deletes a pending entry.
+    entries: Mapping[bytes, Command | None] = field(default_factory=dict)
+    faults: Sequence[CharacterFault] = ()
 
 
 class Decider(Protocol[S]):

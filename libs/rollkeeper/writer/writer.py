@@ -91,7 +91,9 @@ class Writer(Generic[S]):
                 continue
             decided = await self._decide(connection, streams[command.stream], command)
             streams[command.stream] = batch.add(command.stream, streams[command.stream], decided)
-            outcomes.append(Outcome(reply=decided.reply, version=streams[command.stream].version))
+            outcomes.append(
+                Outcome(reply=decided.reply, version=streams[command.stream].version, faults=decided.faults)
+            )
             if key:
                 batch.receipts[key] = receipts.seal(outcomes[-1], command.line)
 

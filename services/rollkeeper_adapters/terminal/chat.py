@@ -18,13 +18,18 @@ _PATIENCE_SECONDS: Final = 3
 _PIPED_PATIENCE_SECONDS: Final = 60
 
 
+def account_of(name: str) -> str:
+    return name.casefold()
+
+
 class Chat:
-    def __init__(self, client: Client, community: str, room: str, name: str) -> None:
+    def __init__(self, client: Client, community: str, room: str, name: str, *, staff: bool = False) -> None:
         self._client = client
         self._community = community
         self._room = room
         self._name = name
-        self._account = name.casefold()
+        self._staff = staff
+        self._account = account_of(name)
         self._reader = "\n".join((community, room, self._account))
         self._interactive = sys.stdin.isatty() and sys.stdout.isatty()
         self._shown_through = -1
@@ -60,6 +65,7 @@ class Chat:
             name=self._name,
             room=self._room,
             private=True,
+            staff=self._staff,
             line=line,
         )
         try:

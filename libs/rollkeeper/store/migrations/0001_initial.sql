@@ -114,8 +114,16 @@ CREATE TABLE rooms (
     UNIQUE (community, platform, address)
 );
 
+-- An entry on its way from the lobby to a game. It holds the sender's words until the game has answered.
+CREATE TABLE pending_entries (
+    key     bytea PRIMARY KEY,
+    -- A rollkeeper.v1.Command.
+    command bytea NOT NULL
+);
+
 CREATE TABLE names (
     id     text PRIMARY KEY,
+    -- A game's code, or a community's stream. Likewise in texts.
     code   text NOT NULL,
     person text NOT NULL,
     label  text NOT NULL

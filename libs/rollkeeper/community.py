@@ -1,0 +1,118 @@
+"""The state of a community: its characters, its factions and its default options."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from rollkeeper.engine import options
+from rollkeeper.engine.campaign import Campaign
+from rollkeeper.engine.events import Event
+from rollkeeper.engine.game import AnyGame
+from rollkeeper.engine.names import fold
+from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine.registry import campaigns, games
+from rollkeeper.messages import command, label_of, quote
+from rollkeeper.v1 import lobby_pb2 as pb
+from rollkeeper.v1.table_pb2 import Character, Option
+
+
+@dataclass(frozen=True, slots=True)
+class Lasting:
+    """A character between games."""
+
+    campaign: str
+    owner: str
+    approved: Character | None = None
+    pending: Character | None = None
+    waived: bool = False
+    # By game's code, the entries that it has not answered yet.
+    reserved: Mapping[str, frozenset[bytes]] = field(default_factory=dict)
+
+    @property
+    def latest(self) -> Character:
+        latest = self.pending or self.approved
+        assert latest is not None
+        return latest
+
+
+@dataclass(frozen=True, slots=True)
+class Community:
+    characters: Mapping[str, Lasting] = field(default_factory=dict)
+    # By name id, when each first appeared.
+    factions: Mapping[str, int] = field(default_factory=dict)
+    # By the id of a game or a campaign.
+    defaults: Mapping[str, tuple[Option, ...]] = field(default_factory=dict)
+    # Not from the log: these are the erasable names that it cites.
+    labels: Mapping[str, str] = field(default_factory=dict)
+
+    def name(self, character: Lasting) -> str:
+        return label_of(character.latest.name_id, self.labels)
+
+    def by_name(self) -> dict[str, Lasting]:
+        return {fold(self.name(character)): character for character in self.characters.values()}
+
+    def require(self, typed: str) -> Lasting:
+        if character := self.by_name().get(fold(typed)):
+            return character
+        raise Refusal(
+            "unknown_name", "No character is called ", quote(typed), ". ", command("characters"), " lists them."
+        )
+
+    def defaults_for(self, subject: str) -> list[Option]:
+        """A game's own defaults, over its campaign's."""
+        game = games().get(subject)
+        inherited = self.defaults.get(game.in_campaign.campaign.id, ()) if game and game.in_campaign else ()
+        return options.latest([*inherited, *self.defaults.get(subject, ())])
+
+    def limits(self, campaign: Campaign) -> dict[str, int]:
+        return options.values_of(options.pin(campaign.limits, (), self.defaults_for(campaign.id)))
+
+
+def options_of(subject: str) -> list[options.Option]:
+    """A campaign has its limits, and all its games' options."""
+    if subject in games():
+        return list(games()[subject].options)
+    played = [game for game in games().values() if _campaign_of(game) == subject]
+    return [*campaigns()[subject].limits, *{o.name: o for game in played for o in game.options}.values()]
+
+
+def _campaign_of(game: AnyGame) -> str:
+    return game.in_campaign.campaign.id if game.in_campaign else ""
+
+
+def evolve(state: Community, event: Event) -> Community:
+    match body := event.body:
+        case pb.DefaultsSet():
+            merged = options.latest([*state.defaults.get(body.subject, ()), *body.options])
+            return replace(state, defaults={**state.defaults, body.subject: tuple(merged)})
+        case pb.CharacterWritten():
+            known = state.characters.get(body.character.id) or Lasting(body.campaign, body.owner)
+            characters = {**state.characters, body.character.id: replace(known, pending=body.character)}
+            return replace(state, characters=characters, factions={body.character.faction: event.at, **state.factions})
+        case pb.CharacterApproved():
+            return _changed(
+                state, body.id, approved=state.characters[body.id].pending, pending=None, waived=body.waived
+            )
+        case pb.CharacterRejected() if state.characters[body.id].approved:
+            return _changed(state, body.id, pending=None)
+        case pb.CharacterRejected() | pb.CharacterRetired():
+            return replace(state, characters={key: each for key, each in state.characters.items() if key != body.id})
+    return _evolve_reservations(state, event)
+
+
+def _evolve_reservations(state: Community, event: Event) -> Community:
+    body = event.body.reservation if isinstance(event.body, pb.EntrySettled) else event.body
+    if not isinstance(body, pb.CharacterReserved | pb.CharacterReleased) or body.id not in state.characters:
+        return state
+    reserved = dict(state.characters[body.id].reserved)
+    if isinstance(body, pb.CharacterReleased):
+        del reserved[body.code]
+    elif body.counts and not isinstance(event.body, pb.EntrySettled):
+        reserved[body.code] = reserved.get(body.code, frozenset()) | {body.entry}
+    elif body.code in reserved:
+        reserved[body.code] -= {body.entry}
+    return _changed(state, body.id, reserved=reserved)
+
+
+def _changed(state: Community, character: str, **changes: Any) -> Community:
+    return replace(state, characters={**state.characters, character: replace(state.characters[character], **changes)})

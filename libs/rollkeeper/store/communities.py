@@ -1,0 +1,64 @@
+"""Loading a community, and finding where its characters are."""
+
+from dataclasses import replace
+from functools import reduce
+from typing import NamedTuple
+
+from cachetools import LRUCache
+
+from rollkeeper.audit.hashchain import first_head
+from rollkeeper.community import Community, Lasting, evolve
+from rollkeeper.engine.events import decode
+from rollkeeper.store import receipts, words
+from rollkeeper.store.database import Connection
+from rollkeeper.store.log import read_streams
+from rollkeeper.store.tables import Loaded, load_tables
+
+
+class LoadedCommunity(NamedTuple):
+    state: Community
+    version: int
+    head: bytes
+
+
+class Communities:
+    """Keeps each community as last read, and reads only the events since."""
+
+    def __init__(self) -> None:
+        self._cache: LRUCache[str, LoadedCommunity] = LRUCache(1000)
+
+    async def load(self, connection: Connection, stream: str) -> LoadedCommunity:
+        known = self._cache.get(stream) or LoadedCommunity(Community(), 0, first_head(stream))
+        if entries := (await read_streams(connection, {stream: known.version + 1}))[stream]:
+            state = reduce(evolve, (decode(entry.data) for entry in entries), known.state)
+            labels = (await words.labels_in(connection, [stream]))[stream]
+            known = self._cache[stream] = LoadedCommunity(
+                replace(state, labels=labels), entries[-1].version, entries[-1].head
+            )
+        return known
+
+
+async def games_holding(connection: Connection, character: Lasting) -> list[str]:
+    """The games that a character is in, or may be about to be.
+
+    Each game is asked directly, so a character is free from the moment that its game lets it go.
+    """
+    if not character.reserved:
+        return []
+    # Receipts first: a game that has answered an entry already shows it, so nothing falls between the two reads.
+    answered = await receipts.find(connection, [key for keys in character.reserved.values() for key in keys])
+    tables = await load_tables(connection, character.reserved, "snapshots")
+    return [
+        code
+        for code, unsettled in character.reserved.items()
+        if unsettled - answered.keys() or _holds(tables[code], character.latest.id)
+    ]
+
+
+def _holds(loaded: Loaded, character: str) -> bool:
+    table, part = loaded.table, loaded.game.in_campaign
+    seats = [number for number in table.numbers if table.seat(number).character == character]
+    if table.over or not seats:
+        return False
+    # A game whose rules are broken keeps its characters until it is aborted.
+    return part is None or (part.holds is not None and part.holds(table, seats[0]))

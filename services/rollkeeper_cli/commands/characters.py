@@ -1,0 +1,99 @@
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Final, NoReturn
+
+import click
+
+from rollkeeper.characters import files
+from rollkeeper.engine.campaign import Campaign
+from rollkeeper.engine.registry import campaigns
+from rollkeeper.messages import counted, tidy
+from rollkeeper.runtime.settings import Settings
+from rollkeeper.v1.gateway_pb2 import CharacterRecord
+from rollkeeper_adapters.connection import client_for, only_community
+from rollkeeper_adapters.terminal.chat import account_of
+from rollkeeper_cli.local.home import Home
+from rollkeeper_cli.output import note, read_file, write_file
+from rollkeeper_cli.reach import require_gateway
+from rollkeeper_cli.running import run
+from rollkeeper_cli.stack import TERMINAL
+
+_STATUSES: Final[dict[files.Status, CharacterRecord.Status.ValueType]] = {
+    "pending": CharacterRecord.STATUS_PENDING,
+    "approved": CharacterRecord.STATUS_APPROVED,
+    "waived": CharacterRecord.STATUS_WAIVED,
+}
+
+_community = click.option("--community", help="Needed only if the token is good for several.")
+_campaign = click.option(
+    "--campaign",
+    type=click.Choice(list(campaigns())),
+    default=next(iter(campaigns()), None),
+    show_default=True,
+    callback=lambda _context, _parameter, name: campaigns()[name],
+)
+
+
+@click.group()
+def characters() -> None:
+    """Import and export lasting characters."""
+
+
+@characters.command("import")
+@click.argument("file", type=click.Path(path_type=Path))
+@_community
+@_campaign
+def import_file(file: Path, community: str | None, campaign: Campaign) -> None:
+    """Add the characters in a CSV or TOML file, replacing any of the same names.
+
+    A file with mistakes is refused whole, with the place of each.
+    """
+    try:
+        entries = files.read_characters(read_file(file, files.MOST_BYTES), campaign)
+    except OSError as error:
+        raise click.ClickException(f"Cannot read {file}: {error.strerror}. Check the path.") from None
+    except files.BadFile as bad:
+        _refuse(file, bad.faults)
+
+    async def work(settings: Settings) -> None:
+        async with client_for(await require_gateway(Home.from_environment(), settings)) as client:
+            account = account_of if (await client.hello()).platform == TERMINAL.platform else str
+            records = [
+                CharacterRecord(
+                    name=e.name, owner=account(e.owner), faction=e.faction, status=_STATUSES[e.status], fields=e.fields
+                )
+                for e in entries
+            ]
+            faults = await client.import_characters(await only_community(client, community), campaign.id, records)
+        if faults:
+            _refuse(file, [f"{entries[fault.index].place(fault.field)}: {fault.message}" for fault in faults])
+        click.echo(f"Imported {counted(len(entries), 'character')}.")
+
+    run(work)
+
+
+@characters.command()
+@click.option("-o", "--output", "file", required=True, type=click.Path(dir_okay=False, path_type=Path))
+@_community
+@_campaign
+def export(file: Path, community: str | None, campaign: Campaign) -> None:
+    """Write the community's characters to a .csv or .toml file."""
+    write = {".csv": files.write_csv, ".toml": files.write_toml}.get(file.suffix.lower())
+    if write is None:
+        raise click.BadParameter("end the file's name with .csv or .toml.", param_hint="--output")
+
+    async def work(settings: Settings) -> None:
+        async with client_for(await require_gateway(Home.from_environment(), settings)) as client:
+            records = await client.characters(await only_community(client, community), campaign.id)
+        statuses = {number: name for name, number in _STATUSES.items()}
+        entries = [files.Entry(r.name, r.owner, r.faction, statuses[r.status], dict(r.fields)) for r in records]
+        write_file(file, write(entries, campaign))
+        click.echo(f"Wrote {counted(len(entries), 'character')} to {file}.")
+
+    run(work)
+
+
+def _refuse(file: Path, faults: Sequence[str]) -> NoReturn:
+    for fault in faults:
+        note(tidy(f"{file}, {fault}"))
+    raise click.ClickException(f"Nothing was imported. Mend {counted(len(faults), 'mistake')}, and try again.")

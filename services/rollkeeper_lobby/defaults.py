@@ -1,0 +1,22 @@
+"""A community's default options."""
+
+from rollkeeper.chat.community_reports import tell_defaults
+from rollkeeper.community import Community, evolve, options_of
+from rollkeeper.engine.audience import EVERYONE
+from rollkeeper.engine.events import Event
+from rollkeeper.engine.options import read_options
+from rollkeeper.v1.lobby_pb2 import DefaultsSet
+from rollkeeper_lobby.draft import Draft
+
+
+def set_defaults(draft: Draft, community: Community) -> None:
+    """Games that are open keep the options that they pinned."""
+    draft.require_staff("set defaults")
+    request, reader = draft.command.set_defaults, draft.reader()
+    given = [(setting.name, setting.value) for setting in request.options]
+    changed = DefaultsSet(
+        subject=request.subject, options=read_options(options_of(request.subject), given, reader.keep_text)
+    )
+    draft.events.append(changed)
+    draft.texts += [(draft.command.stream, text) for text in reader.texts]
+    draft.say(tell_defaults(evolve(community, Event(changed, EVERYONE, draft.now)), request.subject))

@@ -1,0 +1,92 @@
+"""Hosting a game: one at a time in a room, or any number in a campaign."""
+
+import secrets
+from itertools import count
+
+from rollkeeper import __version__
+from rollkeeper.audit.hashchain import game_stream
+from rollkeeper.chat.codes import SHORTEST_CODE, new_code
+from rollkeeper.community import Community
+from rollkeeper.engine import options
+from rollkeeper.engine.events import pack
+from rollkeeper.engine.game import AnyGame
+from rollkeeper.engine.labels import label_for
+from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine.registry import require_game
+from rollkeeper.messages import command
+from rollkeeper.store.database import Connection
+from rollkeeper.store.log import read_last
+from rollkeeper.v1.lobby_pb2 import GameHosted
+from rollkeeper.v1.table_pb2 import Ended, Open, Person
+from rollkeeper_lobby import entering
+from rollkeeper_lobby.draft import Draft
+
+
+async def host_in_room(draft: Draft, last_code: str, community: Community, signer: bytes) -> None:
+    game = require_game(draft.command.host_game.game)
+    # Asked of the log itself, so the room is free from the moment that its game's end is committed.
+    if last_code and not await _has_ended(draft.connection, last_code):
+        cause = f"This room already has a game, {last_code}. See its "
+        raise Refusal("room_busy", cause, command("status"), ", or ask its host to ", command("abort"), " it.")
+    _announce(draft, await _opening(draft, game, community, signer))
+
+
+async def host_in_campaign(draft: Draft, community: Community, signer: bytes) -> None:
+    request = draft.command.host_game
+    game = require_game(request.game)
+    part = game.in_campaign
+    if part is None or not game.hostable:
+        raise Refusal("unknown_game", f"{game.title} is only for scenarios. ", command("games"), " lists the rest.")
+    if not part.starters_entry:
+        draft.require_staff(f"host {game.title}")
+    cast = entering.cast_of(community, request.brief)
+    reader = draft.reader(cast)
+    opening = await _opening(draft, game, community, signer)
+    opening.campaign = part.campaign.id
+    opening.brief.CopyFrom(pack(part.read_brief(request.brief, reader)))
+    draft.texts += [(opening.code, text) for text in reader.texts]
+    _announce(draft, opening)
+    if part.starters_entry:
+        words = f"{part.starters_entry} as {request.character}" if request.character else part.starters_entry
+        await entering.reserve(draft, community, game, opening.code, words, {each.character.id for each in cast})
+
+
+async def _opening(draft: Draft, game: AnyGame, community: Community, signer: bytes) -> Open:
+    request, host = draft.command.host_game, draft.command.sender
+    for setting in request.options:
+        if (option := options.option_named(game.options, setting.name)).staff_only:
+            draft.require_staff(f"set {option.name}")
+    given = [(setting.name, setting.value) for setting in request.options]
+    code = await _free_code(draft.connection)
+    name_id = draft.keep_name(code, host.person, label_for(host.name, ()))
+    return Open(
+        code=code,
+        game=game.id,
+        rules_version=game.rules_version,
+        options=options.pin(game.options, given, community.defaults_for(game.id)),
+        community=request.community,
+        room=request.room,
+        host=Person(id=host.person, name_id=name_id, adapter=host.adapter),
+        release=__version__,
+        signer=signer,
+    )
+
+
+def _announce(draft: Draft, opening: Open) -> None:
+    draft.events.append(GameHosted(open=opening, sent_at_us=min(draft.command.sent_at_us, draft.now)))
+    draft.new_codes.append(opening.code)
+    draft.reply.game = opening.code
+
+
+async def _has_ended(connection: Connection, code: str) -> bool:
+    last = (await read_last(connection, [game_stream(code)])).get(game_stream(code))
+    return last is not None and last.type == Ended.DESCRIPTOR.full_name
+
+
+async def _free_code(connection: Connection) -> str:
+    # Codes grow longer as the short ones run out.
+    for clashes in count():
+        code = new_code(secrets.SystemRandom(), SHORTEST_CODE + clashes // 3)
+        if not await connection.fetchval("SELECT true FROM game_codes WHERE code = $1", code):
+            break
+    return code
