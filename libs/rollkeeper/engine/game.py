@@ -1,6 +1,6 @@
 """What a game supplies to the engine."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from random import Random
 from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, TypeAlias
@@ -147,6 +147,8 @@ class Game(Generic[S]):
     closes_early: Callable[[Table[S]], bool] = lambda table: bool(table.options.get("early", True))
     # For an order that takes effect at once.
     after_order: Callable[["Step[S]", int, Proto], None] = lambda *_: None
+    # The purposes of the draws that a public event follows from. Each is told just before the first such event.
+    draws_behind: Callable[[Proto], Collection[str]] = lambda _: ()
     # Raises a Refusal if the seat can neither leave nor be modkilled just now.
     check_removal: Callable[[Table[S], int], None] = lambda *_: None
     # A scenario's own keys, and their reader, which raises ValueError with the cause and the cure.

@@ -11,8 +11,8 @@ from rollkeeper.engine.names import SEAT_NUMBER, fold
 from rollkeeper.messages import tidy
 
 LONGEST_NAME: Final = 32
-# The names that games give to their NPCs.
-_NPC = re.compile("npc[0-9]+")
+# The names that games give to their NPCs, as typed or as seen, where 0 and 1 pass for letters.
+_NPC = re.compile("npc[0-9lo]+")
 _ALIKE_IN_ASCII = str.maketrans("I1|0", "lllo")
 _BLANK_LETTERS = "\u115f\u1160\u2800\u3164\uffa0"
 
@@ -25,7 +25,7 @@ def label_for(name: str, taken: Iterable[str]) -> str:
         name = "Player"
     elif number := SEAT_NUMBER.fullmatch(name):
         name = f"Player {number[1]}"
-    elif _NPC.fullmatch(fold(name)):
+    elif any(_NPC.fullmatch(shape) for _, shape in _shapes(name)):
         name = f"Player {name}"
     used = {shape for label in taken for shape in _shapes(label)}
     labels = chain([name], (f"{name} ({n})" for n in count(2)))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from rollkeeper.engine import wording
 from rollkeeper.engine.audience import SPECTATOR, may_see
+from rollkeeper.engine.draws import tell_draws
 from rollkeeper.engine.events import Event
 from rollkeeper.engine.evolve import evolve
 from rollkeeper.engine.game import AnyGame, AnyTable
@@ -35,9 +36,11 @@ def narrate(
 
     `head` is the hash chain's head after the last event. With `game_over`, the room is told the secrets too.
     """
-    rolls_before = table.dice.rolls
+    at_first, rolls_before, draws = table, table.dice.rolls, tell_draws(game, events)
     told: dict[int, list[Words]] = {}
-    for event in events:
+    for index, event in enumerate(events):
+        if index in draws:
+            told.setdefault(SPECTATOR, []).extend(draws[index])
         before, table = table, evolve(game, table, event)
         words = game.narrate(before, event.body) or wording.tell(game, before, table, event.body)
         # Bound now, because a seat can change hands later in the same command.
@@ -55,7 +58,7 @@ def narrate(
     if _opens(events[0]) and not table.campaign:
         posts[0].message.buttons.append(Button(label=spans("join"), line="join", game=table.code))
     if table.stage is Stage.PLAYING and not table.quarantined:
-        posts += _prompts(game, table, events)
+        posts += _prompts(game, at_first, table, events)
     return [Post(to, bind(message, table)) for to, message in posts if message.spans], table
 
 
@@ -69,7 +72,7 @@ def _listeners(table: AnyTable, event: Event, game_over: bool) -> list[int]:
     ]
 
 
-def _prompts(game: AnyGame, table: AnyTable, events: Sequence[Event]) -> Iterator[Post]:
+def _prompts(game: AnyGame, before: AnyTable, table: AnyTable, events: Sequence[Event]) -> Iterator[Post]:
     asked: set[int] = set()
     for event in events:
         match event.body:
@@ -81,6 +84,11 @@ def _prompts(game: AnyGame, table: AnyTable, events: Sequence[Event]) -> Iterato
                 asked.update(game.waiting_for(table))
             case pb.Substituted(seat=seat):
                 asked.add(seat)
+            # Either can ask more of those who remain, in the middle of a phase.
+            case pb.Modkilled():
+                asked.update(set(game.waiting_for(table)) - set(game.waiting_for(before)))
+            case pb.NpcSeated(seat=seat):
+                asked.update(set(game.waiting_for(table)) & set(game.team(table, seat)))
     for seat in sorted(asked):
         if may_act(game, table, seat):
             yield Post(seat, _prompt(game, table, seat))

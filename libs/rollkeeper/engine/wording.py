@@ -1,15 +1,14 @@
 """The engine's own words for the events that all games share."""
 
-from itertools import groupby
 from typing import Final
 
 from google.protobuf.message import Message as Proto
 
 from rollkeeper.durations import show_countdown
-from rollkeeper.engine.battle import cite, tell_dice
+from rollkeeper.engine.battle import tell_dice
 from rollkeeper.engine.events import unpack
 from rollkeeper.engine.game import AnyGame, AnyTable
-from rollkeeper.messages import Words, code, command, counted, kept, lines, named, player, players, time_left
+from rollkeeper.messages import Words, code, command, counted, kept, named, player, players, time_left
 from rollkeeper.v1 import dice_pb2
 from rollkeeper.v1 import table_pb2 as pb
 from rollkeeper.v1.message_pb2 import Span
@@ -76,7 +75,7 @@ def _tell_seating(before: AnyTable, after: AnyTable, body: Proto) -> Words:
             luck: Words = [", adding luck ", short(body.luck)] if body.luck else ""
             return [player(len(after.seats)), " joins", luck, f". {counted(len(after.seats), 'player')}."]
         case pb.NpcSeated() if body.seat in before.numbers:
-            return [player(body.seat), " takes over the seat."]
+            return [player(body.seat), " takes over from ", named(before.seat(body.seat).member.name_id), "."]
         case pb.Renamed():
             return [named(before.seat(body.seat).member.name_id), " is now called ", player(body.seat), "."]
         case pb.Unseated():
@@ -142,10 +141,6 @@ def _tell_dice(before: AnyTable, body: Proto) -> Words:
         case dice_pb2.SaltFixed() if before.dice.upcoming and before.dice.upcoming.commitment:
             source = "The players' luck gives" if body.luck else "No player has added luck, which leaves"
             return [f"{source} the salt ", code(body.salt.hex()), "."]
-        case dice_pb2.DiceRolled():
-            draws = groupby(body.rolls, key=lambda roll: (roll.seat, roll.purpose))
-            told = [f"The dice draw the {purpose}. {cite(rolls)}" for (seat, purpose), rolls in draws if not seat]
-            return lines(told)
     return ()
 
 

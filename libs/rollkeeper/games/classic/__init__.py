@@ -45,6 +45,7 @@ CLASSIC: Final[Game[state.Classic]] = Game(
     spell=grammar.spell,
     acknowledge=narration.acknowledge,
     narrate=narration.narrate,
+    draws_behind=narration.draws_behind,
     prompt=narration.prompt,
     view=view.view,
     describe=narration.describe,

@@ -41,6 +41,17 @@ def narrate(table: ClassicTable, event: Proto) -> Words:
     return ()
 
 
+def draws_behind(event: Proto) -> list[str]:
+    match event:
+        case BattleFought(purpose=rounds.BETRAYAL.purpose) | pb.ClassicBetrayalSkipped():
+            return [rounds.ORDER_OF_BETRAYALS.purpose]
+        case BattleFought(purpose=rounds.ATTACK.purpose) | pb.ClassicAttackSkipped():
+            return [rounds.SPLIT_TARGET.purpose, rounds.ORDER_OF_ATTACKS.purpose]
+        case BattleFought(purpose=rounds.FORCED_FIGHT.purpose):
+            return [rounds.FORCED_PARTIES.purpose]
+    return []
+
+
 def prompt(table: ClassicTable, viewer: int) -> Words:
     state = table.play
     if state.forming:

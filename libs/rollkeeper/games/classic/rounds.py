@@ -17,6 +17,10 @@ BETRAYAL: Final = Why("betrayal", "CL-7")
 ATTACK: Final = Why("attack", "CL-8")
 LAST_DUEL: Final = Why("last duel", "CL-10")
 FORCED_FIGHT: Final = Why("forced fight", "CL-11")
+ORDER_OF_BETRAYALS: Final = Why("order of betrayals", "CL-7")
+ORDER_OF_ATTACKS: Final = Why("order of attacks", "CL-8")
+SPLIT_TARGET: Final = Why("target of a split alliance", "CL-6")
+FORCED_PARTIES: Final = Why("parties that must fight", "CL-11")
 MOST_QUIET_ROUNDS: Final = 2
 
 
@@ -54,7 +58,7 @@ def _settle_parties(step: ClassicStep) -> None:
 
 def _resolve_betrayals(step: ClassicStep) -> None:
     betrayers = sorted(step.table.play.betrayers)
-    for seat in step.shuffle(betrayers, Why("order of betrayals", "CL-7"), lambda seat: [seat]):
+    for seat in step.shuffle(betrayers, ORDER_OF_BETRAYALS, lambda seat: [seat]):
         state = step.table.play
         if seat in state.out or not state.allies(seat):
             step.announce(pb.ClassicBetrayalSkipped(seat=seat))
@@ -64,7 +68,7 @@ def _resolve_betrayals(step: ClassicStep) -> None:
 
 def _resolve_attacks(step: ClassicStep) -> None:
     attacks = list(_agreed_attacks(step))
-    for attackers, target in step.shuffle(attacks, Why("order of attacks", "CL-8"), lambda attack: attack[0]):
+    for attackers, target in step.shuffle(attacks, ORDER_OF_ATTACKS, lambda attack: attack[0]):
         living = step.table.play.living
         if living(attackers) and living(target):
             roll_battle(step, attackers, target, ATTACK)
@@ -81,7 +85,7 @@ def _agreed_attacks(step: ClassicStep) -> Iterator[tuple[Party, Party]]:
             again = state.party_of(party[0]) in state.disagreed_last_round
             step.announce(pb.ClassicAlliesDisagreed(alliance=_message(party), again=again))
             standing = [left for target in named if (left := state.living(target))] if again else []
-            named = step.pick(standing, 1, Why("target of a split alliance", "CL-6"), _itself)
+            named = step.pick(standing, 1, SPLIT_TARGET, _itself)
         for target in named:
             # A party that modkills have emptied keeps its names, to say whom the skipped attack was on.
             yield party, state.living(target) or target
@@ -92,7 +96,7 @@ def _pass_quietly(step: ClassicStep) -> None:
     if state.quiet_rounds < MOST_QUIET_ROUNDS:
         step.announce(pb.ClassicRoundPassedQuietly())
     else:
-        first, second = step.pick(state.standing(), 2, Why("parties that must fight", "CL-11"), _itself)
+        first, second = step.pick(state.standing(), 2, FORCED_PARTIES, _itself)
         roll_battle(step, first, second, FORCED_FIGHT)
 
 
