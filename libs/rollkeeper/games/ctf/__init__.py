@@ -5,7 +5,7 @@ from typing import Final
 from rollkeeper.engine.game import Game
 from rollkeeper.engine.options import EARLY, Option, idle_limit
 from rollkeeper.engine.rulebook import Rulebook
-from rollkeeper.games.ctf import bot, grammar, narration, orders, rounds, state, teams, view
+from rollkeeper.games.ctf import bot, grammar, narration, orders, prompts, rounds, state, teams, view
 
 CTF: Final[Game[state.Ctf]] = Game(
     id="ctf",
@@ -40,9 +40,10 @@ CTF: Final[Game[state.Ctf]] = Game(
     team=orders.team,
     read=grammar.read,
     spell=grammar.spell,
-    acknowledge=narration.acknowledge,
+    acknowledge=prompts.acknowledge,
     narrate=narration.narrate,
-    prompt=narration.prompt,
+    draws_behind=narration.draws_behind,
+    prompt=prompts.prompt,
     view=view.view,
     describe=view.describe,
     given=orders.given,

@@ -20,13 +20,18 @@ def play(view: GameView, random: Random) -> list[Proto]:
     enemies = [member.seat for member in members if member.team != me.team and not member.dead]
     legal = {(choice.order.type_url, choice.order.value) for choice in view.choices}
 
+    # Nothing is sent twice, since an order after the one that closes the round would be late.
+    steered = {proposal.npc for proposal in me.proposals}
+    npcs = [m.seat for m in team if view.seats[m.seat - 1].npc and not m.dead and m.seat not in steered]
+    # Following a teammate is what makes an NPC act at all, and it is the living who decide.
+    proposed = [each for m in sorted(team, key=lambda m: m.dead) for each in m.proposals if _is_in(each, legal)]
     orders: list[Proto] = []
-    for npc in (member.seat for member in team if view.seats[member.seat - 1].npc and not member.dead):
-        # Following a teammate is what makes the NPC act at all.
-        proposed = [each for member in team for each in member.proposals if each.npc == npc and _is_in(each, legal)]
-        fresh = pb.CtfProposal(npc=npc, action=Action("attack", random.choice(enemies)).message())
-        orders.append(proposed[0] if proposed else fresh)
-    return orders if me.dead else [*orders, _choose(team, enemies, random).order()]
+    for npc in npcs:
+        # Not by chance, so that bots which answer at the same moment still agree.
+        usual = Action("attack", enemies[(view.round + npc) % len(enemies)])
+        fresh = pb.CtfProposal(npc=npc, action=usual.message())
+        orders.append(next((each for each in proposed if each.npc == npc), fresh))
+    return orders if me.dead or me.HasField("order") else [*orders, _choose(team, enemies, random).order()]
 
 
 def _choose(team: _Members, enemies: Sequence[int], random: Random) -> Action:

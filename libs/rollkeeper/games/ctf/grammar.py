@@ -5,6 +5,7 @@ from typing import Final
 from google.protobuf.message import Message as Proto
 
 from rollkeeper.engine.game import OrderForm
+from rollkeeper.engine.names import fold
 from rollkeeper.engine.reader import Reader
 from rollkeeper.engine.reading import require_argument, require_no_argument
 from rollkeeper.engine.refusal import Refusal
@@ -55,20 +56,29 @@ def _read_npc_order(argument: str, reader: Reader) -> Proto:
     own = own_npcs(state, reader.seat)
     if not own:
         require_own_npc(state, reader.seat, 0)
+    whole_names = {fold(reader.seat_labels[npc - 1]) for npc in own}
+    verbs_at = [at for at, word in enumerate(words[:20]) if word.casefold() in (*_ACTIONS, "rename")]
     refusals = []
-    for at in [at for at, word in enumerate(words[:20]) if word.casefold() in (*_ACTIONS, "rename")]:
+    # A verb that follows an NPC's whole name is the likeliest.
+    for at in sorted(verbs_at, key=lambda at: fold(" ".join(words[:at])) not in whole_names):
         try:
             npc = reader.find(" ".join(words[:at])) if at else own[0] if len(own) == 1 else 0
             require_own_npc(state, reader.seat, npc)
-            verb, rest = words[at].casefold(), " ".join(words[at + 1 :])
-            if verb == "rename":
-                seats = [seat.member.name_id for seat in reader.table.seats]
-                return pb.CtfRename(npc=npc, name_id=reader.new_name(rest, seats, "CTF-3"))
-            return pb.CtfProposal(npc=npc, action=Action.ordered(read(_ACTIONS[verb], rest, reader)).message())
+            return _read_for(npc, words[at].casefold(), " ".join(words[at + 1 :]), reader)
         except Refusal as refusal:
             refusals.append(refusal)
+            # Or a mistaken order for an NPC called Rename would rename it.
+            if words[0].casefold() == "rename" and at:
+                break
     usage: Words = ["Say ", code(PROPOSAL.usage), ", such as ", code("npc defend"), ", or ", code(RENAME.usage), "."]
-    raise refusals[-1] if refusals else Refusal("missing_argument", usage, rule="CTF-4")
+    raise refusals[0] if refusals else Refusal("missing_argument", usage, rule="CTF-4")
+
+
+def _read_for(npc: int, verb: str, argument: str, reader: Reader) -> Proto:
+    if verb == "rename":
+        seats = [seat.member.name_id for seat in reader.table.seats]
+        return pb.CtfRename(npc=npc, name_id=reader.new_name(argument, seats, "CTF-3"))
+    return pb.CtfProposal(npc=npc, action=Action.ordered(read(_ACTIONS[verb], argument, reader)).message())
 
 
 def spell(order: Proto) -> Words:

@@ -1,16 +1,18 @@
-"""Capture the Flag in words."""
+"""A round's events in words."""
+
+from collections.abc import Iterable
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.engine.audience import SPECTATOR
-from rollkeeper.engine.battle import cite, rolls_in, tell_dice
-from rollkeeper.engine.wording import are, within
+from rollkeeper.engine.battle import cite, rolls_in
+from rollkeeper.engine.wording import are
 from rollkeeper.games.ctf import rounds
 from rollkeeper.games.ctf.grammar import spell_action
-from rollkeeper.games.ctf.state import CAPTURE, TEAMS, Action, Ctf, CtfTable
-from rollkeeper.games.ctf.view import rosters, tell_chance, view
-from rollkeeper.messages import Words, code, die, joined, player, players
+from rollkeeper.games.ctf.state import TEAMS, Action, Ctf, CtfTable
+from rollkeeper.games.ctf.view import count_enemies
+from rollkeeper.messages import Words, die, joined, player, players
 from rollkeeper.v1 import ctf_pb2 as pb
+from rollkeeper.v1.dice_pb2 import Roll
 from rollkeeper.v1.table_pb2 import BattleFought, NpcSeated
 
 _STEP = "  "
@@ -25,59 +27,80 @@ def narrate(table: CtfTable, event: Proto) -> Words:
         case pb.CtfNpcUndecided():
             return [player(event.npc), " has no agreed order, and defends. (CTF-4)"]
         case pb.CtfActionBegan():
-            action = Action.of(event.action)
-            what: Words = [f"{action.kind}s ", player(action.target)] if action.target else "goes for the flag"
-            return [player(event.seat), " ", what, "."]
+            return [player(event.seat), _began(table.play, Action.of(event.action)), "."]
         case pb.CtfActionSkipped():
             return _skipped(table.play, event.seat, Action.of(event.action))
         case pb.CtfDecided():
             return _decided(table, event)
         case pb.CtfRolledOff():
-            faces: list[Words] = [
-                [player(r.seat), " ", die(r), f" (d{r.sides})" * (r.sides != 100)] for r in event.rolls
-            ]
-            return ["The roll-off: ", joined(faces, ", "), f". {cite(event.rolls)}"]
+            best = max(roll.face for roll in event.rolls)
+            leaders = [roll.seat for roll in event.rolls if roll.face == best]
+            tie: Words = [players(leaders), " tie, and roll again. "] if len(leaders) > 1 else ""
+            return ["The roll-off, for the highest: ", _faces(event.rolls), ". ", tie, cite(event.rolls)]
     return [_STEP, step] if (step := _step_of_an_action(event)) else ()
+
+
+def draws_behind(event: Proto) -> list[str]:
+    if isinstance(event, pb.CtfActionBegan | pb.CtfActionSkipped):
+        return [rounds.order_of(Action.of(event.action).kind).purpose]
+    return []
+
+
+def _began(state: Ctf, action: Action) -> Words:
+    if action.kind == "attack":
+        return [" attacks ", player(action.target)]
+    if action.kind == "heal":
+        return [" tries to heal ", player(action.target), ", who lies ", _where(state.bodies[action.target])]
+    return " goes for the flag" if action.kind == "capture" else " defends"
 
 
 def _step_of_an_action(event: Proto) -> Words:
     match event:
         case pb.CtfDefenseStep() if event.rolls:
-            faces: list[Words] = [[player(roll.seat), " ", die(roll)] for roll in event.rolls]
             joining = are(list(event.joined), "joins", "join") if event.joined else "Nobody joins"
-            return [
-                f"Defense Step, on {rounds.JOINS_ON}+: ",
-                joined(faces, ", "),
-                ". ",
-                joining,
-                f". {cite(event.rolls)}",
-            ]
+            heading = f"Defense Step, {rounds.JOINS_ON} or more to join: "
+            return [heading, _faces(event.rolls), ". ", joining, f". {cite(event.rolls)}"]
         case pb.CtfDefenseStep():
-            return "Defense Step: nobody is on guard to join."
+            return "Defense Step: no guard can join."
         case BattleFought():
-            if event.attackers_won:
-                outcome: Words = ""
-            elif event.purpose == rounds.ATTACK.purpose:
-                outcome = " The attack fails."
-            else:
-                outcome = [" ", players(event.defenders), " gets through."]
-            sides: Words = [players(event.attackers), " against ", joined(map(player, event.defenders), ", ")]
-            return [sides, ": ", tell_dice(event), ".", outcome, f" {cite(rolls_in(event))}"]
+            bouts = ([_faces(bout.attack), " against ", _faces(bout.defence)] for bout in event.bouts)
+            return ["Battle: ", joined(bouts, ", a tie; then "), ". ", _outcome(event), f". {cite(rolls_in(event))}"]
         case pb.CtfKilled():
-            return [player(event.seat), " dies in enemy territory." if event.in_enemy_territory else " dies at home."]
+            return [player(event.seat), f" dies {_where(event.in_enemy_territory)}."]
         case pb.CtfHealRolled():
-            outcome = [player(event.target), " lives again" if event.revived else " stays dead"]
-            return [f"The heal needs {rounds.HEALS_ON}: ", die(event.roll), ". ", outcome, f". {cite([event.roll])}"]
+            outcome: Words = [player(event.target), " lives again" if event.revived else " stays dead"]
+            needs = f"The heal needs {rounds.HEALS_ON} or more: "
+            return [needs, _faces([event.roll]), ". ", outcome, f". {cite([event.roll])}"]
         case pb.CtfCaptureRolled():
-            outcome = "The flag is in hand" if event.roll.face > event.to_beat else "The capture fails"
-            return [f"The capture needs {event.to_beat + 1}: ", die(event.roll), f". {outcome}. {cite([event.roll])}"]
+            enemies = count_enemies(event.to_beat // rounds.CAPTURE_PER_ENEMY)
+            outcome = "One more Defense Step to pass" if event.roll.face > event.to_beat else "The capture fails"
+            needs = f"With {enemies} alive, the capture needs {event.to_beat + 1} or more: "
+            return [needs, _faces([event.roll]), f". {outcome}. {cite([event.roll])}"]
     return ()
 
 
+def _outcome(battle: BattleFought) -> Words:
+    if battle.purpose == rounds.ATTACK.purpose:
+        return "The attack succeeds" if battle.attackers_won else "The attack fails"
+    return [players(battle.defenders), " is caught" if battle.attackers_won else " gets through"]
+
+
+def _faces(rolls: Iterable[Roll]) -> Words:
+    return joined(([player(r.seat), " ", die(r), f" (d{r.sides})" * (r.sides != 100)] for r in rolls), ", ")
+
+
+def _where(in_enemy_territory: bool) -> str:
+    return "in enemy territory" if in_enemy_territory else "at home"
+
+
 def _skipped(state: Ctf, seat: int, action: Action) -> Words:
-    who = action.target if state.is_alive(seat) else seat
-    cause = "out of the game" if who in state.removed else "dead" if who in state.bodies else "alive already"
-    return [player(seat), " would ", spell_action(action), ", but ", player(who), f" is {cause}. (CTF-7)"]
+    if not state.is_alive(seat):
+        return [player(seat), " is dead, and does not ", spell_action(action), ". (CTF-7)"]
+    target = action.target
+    cause = (
+        "out of the game" if target in state.removed else "dead already" if target in state.bodies else "alive again"
+    )
+    return [player(seat), " would ", spell_action(action), f", who is {cause}, and goes on guard. (CTF-7)"]
 
 
 def _decided(table: CtfTable, event: pb.CtfDecided) -> Words:
@@ -92,41 +115,3 @@ def _decided(table: CtfTable, event: pb.CtfDecided) -> Words:
         case event.CAUSE_BOTH_LOST:
             return "Both teams have lost. (CTF-15)"
     return f"After round {table.phase.round}, the game is a draw. (CTF-17)"
-
-
-def prompt(table: CtfTable, viewer: int) -> Words:
-    state = table.play
-    own: Words = [code("attack NAME"), ", ", code("heal NAME"), ", ", code("capture"), " or ", code("defend")]
-    if viewer == SPECTATOR:
-        teams = rosters(view(table, SPECTATOR).members)
-        return [f"Round {table.phase.round}. ", teams, " Send me ", own, " in private", within(table), "."]
-    team = state.teams[viewer]
-    npcs = state.living_npcs(team)
-    steer: Words = [code("npc NAME ORDER" if len(npcs) > 1 else "npc ORDER"), " for ", players(npcs)]
-    asked = ([own] if state.is_alive(viewer) else []) + ([steer] if npcs else [])
-    return [
-        f"{table.code}, round {table.phase.round}. You are {'on' if state.is_alive(viewer) else 'dead, on'} {team}.",
-        [" Send me ", joined(asked, ", and "), within(table), "."] if asked else "",
-        " An NPC acts only if your team agrees." if npcs else "",
-        [" Talk with ", code("team TEXT"), "."] if len(state.players(team)) > 1 else "",
-    ]
-
-
-def acknowledge(table: CtfTable, seat: int, order: Proto) -> Words:
-    state = table.play
-    if isinstance(order, pb.CtfRename):
-        return [player(order.npc), " is renamed."]
-    if isinstance(order, pb.CtfProposal):
-        action = Action.of(order.action)
-        proposed = state.proposals.get(order.npc, {})
-        others = [each for each in state.steerers(state.teams[seat]) if each != seat and proposed.get(each) != action]
-        needs: Words = [" It still needs the same from ", players(others), "."] if others else " Your team agrees."
-        told: Words = ["Your proposal for ", player(order.npc), ": ", spell_action(action), ".", needs]
-    else:
-        action = Action.ordered(order)
-        abroad = action.kind == "heal" and state.bodies[action.target]
-        risk = " The body lies in enemy territory, so you face a Defense Step." if abroad else ""
-        told = ["Your order: ", spell_action(action), ".", risk]
-    enemies = len(state.living(state.enemy_of(seat)))
-    warning = " Warning: " if rounds.CAPTURE_PER_ENEMY * enemies >= 100 else " "
-    return [told, warning, tell_chance(enemies)] if action == CAPTURE else told

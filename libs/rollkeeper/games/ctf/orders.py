@@ -23,9 +23,10 @@ def check_order(table: CtfTable, seat: int, order: Proto) -> Audience:
             raise Refusal("illegal_order", player(order.npc), " is dead, and must be healed first.", rule="CTF-4")
         _check_action(table, order.npc, Action.of(order.action))
     elif seat in state.bodies:
-        steering: Words = [", steer an NPC with ", code("npc ORDER")] if state.living_npcs(state.teams[seat]) else ""
-        cure: Words = [" You can still use ", code("team TEXT"), steering, ", and be healed."]
-        raise Refusal("illegal_order", "The dead give no orders of their own.", cure, rule="CTF-6")
+        talking: Words = [" Talk with ", code("team TEXT"), "."] if len(team(table, seat)) > 1 else ""
+        steering: Words = [" Steer with ", npc_usage(state, seat), "."] if state.living_npcs(state.teams[seat]) else ""
+        cause = "The dead give no orders of their own until they are healed."
+        raise Refusal("illegal_order", cause, steering, talking, rule="CTF-6")
     else:
         _check_action(table, seat, Action.ordered(order))
     return only(team(table, seat))
@@ -42,18 +43,26 @@ def own_npcs(state: Ctf, seat: int) -> list[int]:
     return [other for other in state.roster(state.teams[seat]) if other in state.npcs]
 
 
+def npc_usage(state: Ctf, seat: int) -> Words:
+    # A dead NPC makes the name needed too.
+    return code("npc NAME ORDER" if len(own_npcs(state, seat)) > 1 else "npc ORDER")
+
+
 def _check_action(table: CtfTable, actor: int, action: Action) -> None:
     state = table.play
     if not action.kind:
         raise Refusal("malformed", "That proposal has no action.")
-    if action.kind in ("attack", "heal"):
-        require_in_play(table, action.target, state.removed)
     legal = actions(state, actor)
-    if action not in legal:
-        needs = "a living enemy" if action.kind == "attack" else "a dead teammate"
-        targets = [each.target for each in legal if each.kind == action.kind]
-        cure: Words = [": ", players(targets, "or"), "."] if targets else ", and there is none."
-        raise Refusal("illegal_order", code(action.kind), f" must name {needs}", cure, rule="CTF-6")
+    if action in legal:
+        return
+    needs = "a living enemy" if action.kind == "attack" else "a dead teammate"
+    targets = [each.target for each in legal if each.kind == action.kind]
+    options: Words = [": ", players(targets, "or"), "."] if targets else ", and there is none."
+    cure: Words = [code(action.kind), f" must name {needs}", options]
+    if action.target in state.removed:
+        raise Refusal("target_out", player(action.target), " is already out. ", cure, rule="G-11")
+    require_in_play(table, action.target, state.removed)
+    raise Refusal("illegal_order", cure, rule="CTF-6")
 
 
 def actions(state: Ctf, actor: int) -> list[Action]:

@@ -30,10 +30,12 @@ def resolve(step: Step[Ctf]) -> None:
         open_round(step)
 
 
+def order_of(kind: str) -> Why:
+    return Why(f"order of {kind}s", "CTF-7")
+
+
 def agreed_action(state: Ctf, npc: int) -> Action | None:
-    steerers, proposed = state.steerers(state.teams[npc]), state.proposals.get(npc, {})
-    # The living must all speak. Of the dead, it is enough that those who spoke agree.
-    votes = {proposed.get(seat) for seat in steerers if state.is_alive(seat) or seat in proposed}
+    votes = set(state.votes_on(npc).values())
     return votes.pop() if len(votes) == 1 else None
 
 
@@ -57,7 +59,7 @@ class _Round:
     def play(self) -> None:
         for kind, carry_out in (("attack", self._attack), ("heal", self._heal), ("capture", self._capture)):
             actors = sorted(seat for seat, action in self._actions.items() if action.kind == kind)
-            for seat in self._step.shuffle(actors, Why(f"order of {kind}s", "CTF-7"), lambda seat: [seat]):
+            for seat in self._step.shuffle(actors, order_of(kind), lambda seat: [seat]):
                 action = self._actions[seat]
                 if self._state.is_alive(seat) and self._target_fits(action):
                     self._step.announce(pb.CtfActionBegan(seat=seat, action=action.message()))
@@ -69,12 +71,14 @@ class _Round:
                     return
 
     def _action_of(self, seat: int) -> Action:
-        if seat not in self._state.npcs:
-            return self._state.orders.get(seat, DEFEND)
-        agreed = agreed_action(self._state, seat)
-        if agreed is None:
+        """A defence resolves here, before anything that it could affect."""
+        state = self._state
+        action = agreed_action(state, seat) if seat in state.npcs else state.orders.get(seat, DEFEND)
+        if action is None:
             self._step.announce(pb.CtfNpcUndecided(npc=seat))
-        return agreed or DEFEND
+        elif action == DEFEND:
+            self._step.announce(pb.CtfActionBegan(seat=seat, action=DEFEND.message()))
+        return action or DEFEND
 
     def _target_fits(self, action: Action) -> bool:
         if action.kind == "heal":

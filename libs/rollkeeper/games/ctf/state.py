@@ -80,6 +80,11 @@ class Ctf:
         players = self.players(team)
         return [seat for seat in players if seat not in self.bodies] or players
 
+    def votes_on(self, npc: int) -> dict[int, Action | None]:
+        """The proposals that must match. A living player's silence counts against, and a dead one's does not."""
+        steerers, proposed = self.steerers(self.teams[npc]), self.proposals.get(npc, {})
+        return {seat: proposed.get(seat) for seat in steerers if self.is_alive(seat) or seat in proposed}
+
     def living_npcs(self, team: str) -> list[int]:
         return [seat for seat in self.living(team) if seat in self.npcs]
 

@@ -6,7 +6,7 @@ from rollkeeper.games.ctf.grammar import spell, spell_action
 from rollkeeper.games.ctf.odds import capture_chance
 from rollkeeper.games.ctf.orders import proposals_by
 from rollkeeper.games.ctf.state import TEAMS, Action, CtfTable
-from rollkeeper.messages import Words, counted, joined, lines, player
+from rollkeeper.messages import Words, joined, lines, player
 from rollkeeper.v1 import ctf_pb2 as pb
 from rollkeeper.v1.gateway_pb2 import GameView
 
@@ -40,18 +40,24 @@ def describe(game: GameView) -> Words:
 
 
 def rosters(members: Sequence[pb.CtfView.Member]) -> Words:
-    def entry(member: pb.CtfView.Member) -> Words:
-        where = "dead in enemy territory" if member.in_enemy_territory else "dead"
-        return [player(member.seat), f" ({where})" if member.dead else ""]
+    return lines([f"{name}: ", _roster([m for m in members if m.team == team]), "."] for name, team in TEAMS.items())
 
-    teams = (
-        [f"{name}: ", *joined((entry(m) for m in members if m.team == team), ", "), "."] for name, team in TEAMS.items()
-    )
-    return joined(teams, " ")
+
+def _roster(team: Sequence[pb.CtfView.Member]) -> Words:
+    groups = {
+        "": [m.seat for m in team if not m.dead],
+        "dead at home: ": [m.seat for m in team if m.dead and not m.in_enemy_territory],
+        "dead in enemy territory: ": [m.seat for m in team if m.in_enemy_territory],
+    }
+    return joined(([heading, *joined(map(player, seats), ", ")] for heading, seats in groups.items() if seats), "; ")
+
+
+def count_enemies(enemies: int) -> str:
+    return "1 enemy" if enemies == 1 else f"{enemies} enemies"
 
 
 def tell_chance(enemies: int) -> str:
-    against = f"{enemies} enemies" if enemies != 1 else counted(1, "enemy")
+    against = count_enemies(enemies)
     if chance := capture_chance(enemies):
         return f"The chance of a capture against {against} on guard is {float(chance):.1%}. (CTF-14)"
     return f"The chance of a capture is 0% while {against} live: all but two must die first. (CTF-14)"
