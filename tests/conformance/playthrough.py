@@ -23,6 +23,8 @@ from tests.audit.support import SIGNER
 from tests.rules.support import do, expire, opened, remind, substitute
 
 MOST_MOVES = 20_000
+# Enough characters for several battles at once. Hundreds would only be slower.
+MOST_CHARACTERS = 16
 # Part of every display name, and of all that is typed freely.
 NAME_MARK, WORD_MARK = "Qzname", "qzword"
 
@@ -46,7 +48,8 @@ def middling(game: AnyGame) -> int:
 
 def sizes(game: AnyGame) -> dict[int, int]:
     """How many games to play at each size of table. A large one is slow, and meets more of the rules."""
-    return {game.players[-1]: 1, game.players[0]: 2, middling(game): 3}
+    largest = min(game.players[-1], MOST_CHARACTERS) if game.in_campaign else game.players[-1]
+    return {largest: 1, game.players[0]: 2, middling(game): 3}
 
 
 def _setups() -> Iterator[Setup]:
@@ -77,10 +80,17 @@ def typed(box: Sandbox, order) -> str:
 def seated(setup: Setup) -> Sandbox:
     # The chain is short, so that most games outlast one.
     box = opened(setup.game, seed=setup.seed, chain_length=3, signer=SIGNER)
+    random = Random(setup.seed)
     for number in range(setup.size):
-        box.display_names[f"person-{number}"] = f"{NAME_MARK} {number}"
-        do(box, f"person-{number}", f"join {WORD_MARK}", message_id=f"{WORD_MARK}-{number}")
-    do(box, HOST, "start")
+        who, name, message_id = f"person-{number}", f"{NAME_MARK} {number}", f"{WORD_MARK}-{number}"
+        box.display_names[who] = name
+        if part := setup.game.in_campaign:
+            box.add_character(who, name, part.campaign.random_sheet(random))
+            # The sides that a game finds by itself can fill up before its table does.
+            assert box.enter(who, message_id=message_id).code in ("", "full")
+        else:
+            do(box, who, f"join {WORD_MARK}", message_id=message_id)
+    assert box.start().status == STATUS_ACCEPTED
     return box
 
 
@@ -108,7 +118,7 @@ def positions(setup: Setup, most: int) -> list[Sandbox]:
 
 @cache
 def bot_game(setup: Setup) -> list[Sandbox]:
-    """The table as each phase opens, and at the end."""
+    """The table as each phase opens, and at the end, or where a bot that is awaited has nothing to say."""
     box, random = seated(setup), Random(str(setup))
     history = [fork(box)]
     for _ in range(MOST_MOVES):
@@ -116,7 +126,9 @@ def bot_game(setup: Setup) -> list[Sandbox]:
             break
         if awaited := box.game.waiting_for(box.table):
             seat = random.choice(awaited)
-            for order in box.game.bot(view_for(box.game, box.table, seat), random):
+            if not (orders := box.game.bot(view_for(box.game, box.table, seat), random)):
+                return [*history, fork(box)]
+            for order in orders:
                 assert box.order(seat, order).status == STATUS_ACCEPTED
         else:
             box.run_out_the_clock()

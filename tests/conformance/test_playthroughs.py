@@ -9,6 +9,7 @@ from rollkeeper.engine import snapshot
 from rollkeeper.engine.events import decode, encode
 from rollkeeper.engine.evolve import fold
 from rollkeeper.engine.table import Stage
+from rollkeeper.scenario.sandbox import HOST
 from rollkeeper.v1.table_pb2 import TableCommand
 from tests.audit.support import bundle_of
 from tests.conformance.playthrough import (
@@ -19,8 +20,10 @@ from tests.conformance.playthrough import (
     every_game,
     every_setup,
     every_setup_with_play,
+    middling,
     positions,
     random_game,
+    seated,
     sizes,
 )
 from tests.rules.support import logged
@@ -36,7 +39,7 @@ def test_a_game_ends_and_no_modkilled_player_wins_it(setup, play):
 
 @every_setup_with_play
 def test_a_game_in_play_always_has_a_deadline_or_is_paused_and_awaits_only_those_who_can_answer(setup):
-    for box in positions(setup, 20):
+    for box in (box for box in [*random_game(setup), *bot_game(setup)] if not box.table.over):
         assert (box.table.due_at is None) == (box.table.paused_at is not None)
         for seat in box.game.waiting_for(box.table):
             assert seat not in box.game.out(box.table)
@@ -47,7 +50,18 @@ def test_a_game_in_play_always_has_a_deadline_or_is_paused_and_awaits_only_those
 def test_random_play_meets_deadlines_modkills_leaves_and_pauses(game):
     ends = (random_game(Setup(game, size, seed))[-1] for size, seeds in sizes(game).items() for seed in range(seeds))
     actions = {command.WhichOneof("action") for box in ends for command in logged(box, TableCommand)}
-    assert actions >= {"order", "expire", "modkill", "leave", "pause", "resume", "substitute"}
+    assert actions >= {"order", "expire", "modkill", "leave", "substitute"}
+    assert ({"pause", "resume"} <= actions) != game.fixed_clocks
+
+
+@pytest.mark.rules("G-12")
+@every_game
+@pytest.mark.parametrize("line", ["pause", "extend 1m", "close"])
+def test_the_host_can_move_the_clock_unless_the_game_fixes_it(game, line):
+    box = seated(Setup(game, middling(game), 0))
+    before = box.table.due_at
+    assert box.say(HOST, line).code == ("fixed_clocks" if game.fixed_clocks else "")
+    assert (box.table.due_at == before) == game.fixed_clocks
 
 
 @every_setup

@@ -6,10 +6,12 @@ from hypothesis import strategies as st
 
 from rollkeeper.chat import grammar
 from rollkeeper.chat.codes import as_code, new_code
+from rollkeeper.chat.lobby_grammar import lobby_command
 from rollkeeper.chat.vocabulary import WORDS
 from rollkeeper.durations import SECOND, read_seconds, show_countdown, show_seconds
-from rollkeeper.engine.options import values_of
+from rollkeeper.engine.options import pin, values_of
 from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine.registry import games
 from rollkeeper.messages import plain, spans
 from rollkeeper.scenario.sandbox import HOST
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED
@@ -17,8 +19,9 @@ from tests.rules.support import allied, text
 
 
 def hosted(line: str) -> tuple[str, dict]:
-    hosting = grammar.host_command(grammar.parse(line))
-    return hosting.game, values_of(hosting.options)
+    hosting = lobby_command(grammar.parse(line)).host_game
+    given = [(setting.name, setting.value) for setting in hosting.options]
+    return hosting.game, values_of(pin(games()[hosting.game].options, given))
 
 
 @pytest.mark.parametrize(
@@ -67,7 +70,7 @@ def test_a_line_is_read_into_its_verb_argument_and_game(typed, read):
         ("addbot 0", "is not a number of bots from 1 to 64"),
         ("proof", "Say which roll"),
         ("rules G-99", 'There is no game or rule called "G-99"'),
-        pytest.param("attack " + "x" * 1_000_000, "The limit is 4,000 characters.", id="a megabyte"),
+        pytest.param("attack " + "x" * 1_000_000, "The limit is 4,000 characters,", id="a megabyte"),
         pytest.param("attack " + "x" * 3000, f'called "{"x" * 40}…".', id="a long name"),
     ],
 )

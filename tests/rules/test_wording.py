@@ -6,7 +6,7 @@ from rollkeeper.chat.vocabulary import WORDS
 from rollkeeper.engine.registry import games
 from rollkeeper.engine.rulebook import COMMON
 from rollkeeper.scenario.sandbox import HOST
-from tests.rules.support import allied, do, signed_up, started, told
+from tests.rules.support import PLAYERS, allied, do, signed_up, started, told
 
 
 def ask(line: str) -> str:
@@ -26,8 +26,9 @@ def test_help_on_a_game_gives_its_designer_orders_and_defaults():
     assert ask("help betray").endswith("An order in Classic, to send in private.")
 
 
-def test_games_lists_every_game():
-    assert re.findall(r"^`(\S+)` \(", ask("games"), re.MULTILINE) == list(games())
+def test_games_lists_every_game_that_can_be_hosted():
+    hostable = [game.id for game in games().values() if game.hostable]
+    assert re.findall(r"^`(\S+)` \(", ask("games"), re.MULTILINE) == hostable
 
 
 def test_rules_quotes_one_rule_whole_or_a_games_page():
@@ -76,6 +77,17 @@ def test_a_result_shows_each_die_who_is_out_and_the_rolls_to_check():
     box.run_out_the_clock()
     battle = r"Cy attacks \[Ana, Bo\]: \d+ against \d+, \d+\. (Cy is|Ana and Bo are) out\. \(rolls 1–3\)"
     assert re.search(battle, told(box))
+
+
+def test_a_draw_is_told_just_before_what_it_ordered_even_after_other_rolls():
+    box = started("classic", [*PLAYERS, "Eli"])
+    do(box, "Ana", "ally Bo")
+    do(box, "Bo", "ally Ana")
+    box.run_out_the_clock()
+    for who, line in (("Ana", "betray"), ("Cy", "attack Dee"), ("Dee", "attack Eli")):
+        do(box, who, line)
+    box.run_out_the_clock()
+    assert re.search(r"Ana betrays Bo.*\nThe dice draw the order of attacks\. \(roll 3\)\n\w+ attacks", told(box))
 
 
 @pytest.mark.rules("CL-1")

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from rollkeeper.engine.audience import SPECTATOR
@@ -47,6 +47,8 @@ def play(scenario: Scenario) -> Played:
         try:
             reply = _act(box, line)
         except Unusable as error:
+            # A misspelt name under [dice] is the likeliest reason to run out of them.
+            _require_known_rollers(scenario, box, scenario.lines[number:])
             raise Unusable(f'Script line {number}, "{line.as_written}": {error}') from None
         accepted = reply.status == STATUS_ACCEPTED and not before.over
         refused += [] if accepted else [number]
@@ -83,10 +85,12 @@ def _seat(box: Sandbox, name: str, set_up: SetUp) -> None:
         box.say(name, "join")
 
 
-def _require_known_rollers(scenario: Scenario, box: Sandbox) -> None:
+def _require_known_rollers(scenario: Scenario, box: Sandbox, to_come: Sequence[ScriptLine] = ()) -> None:
     npcs = {fold(label_of(e.body.name_id, box.labels)) for e in box.events if isinstance(e.body, NpcSeated | Renamed)}
     for name in scenario.dice:
-        if name not in scenario.players and fold(name) not in npcs and not re.fullmatch("npc[0-9]+", fold(name)):
+        may_be_given_later = any(fold(line.text).endswith(fold(name)) for line in to_come)
+        is_npc = fold(name) in npcs or re.fullmatch("npc[0-9]+", fold(name)) or may_be_given_later
+        if name not in scenario.players and not is_npc:
             raise Unusable(f'[dice] names "{name}", who is not one of `players`: {", ".join(scenario.players)}.')
 
 

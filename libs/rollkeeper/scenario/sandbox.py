@@ -79,11 +79,12 @@ class Sandbox:
         character = pb.Character(id=character_id, name_id=character_id, faction=faction, sheet=pack(sheet))
         self.characters[who] = Entry.Named(character=character, name=name)
 
-    def enter(self, who: str, entry: str | Proto | None = None) -> Reply:
+    def enter(self, who: str, entry: str | Proto | None = None, *, message_id: str = "") -> Reply:
         """With no entry, the game finds the character a place."""
         if who not in self.characters:
             return Refusal("needs_character", "You have no character.").reply()
-        command = Command(entry=Entry(entrant=self.characters[who], cast=list(self.characters.values())))
+        cast = list(self.characters.values())
+        command = Command(entry=Entry(entrant=self.characters[who], cast=cast), message_id=message_id)
         if isinstance(entry, str):
             command.entry.words = split_character(entry, [self.characters[who].name])[0]
         elif entry is not None:
