@@ -20,6 +20,8 @@ LARGEST_ORDER: Final = 4096
 MOST_MENTIONS: Final = 64
 FASTEST_CLOCK: Final = 5 * MINUTE
 BURST_SECONDS: Final = 3
+# A long post takes longer to read, so it counts as several commands.
+CHARACTERS_PER_COMMAND: Final = 1000
 
 
 def is_id(text: str) -> bool:
@@ -62,7 +64,8 @@ class RateLimit:
 
     def allows(self, adapter: Adapter, request: Request) -> bool:
         key, now = (adapter.name, request.community, request.account), time.monotonic()
-        full_at = max(self._full_at.get(key, now), now) + 1 / self._per_second
+        cost = min((1 + len(request.line) // CHARACTERS_PER_COMMAND) / self._per_second, BURST_SECONDS)
+        full_at = max(self._full_at.get(key, now), now) + cost
         if full_at > now + BURST_SECONDS:
             # A bot's account plays in every game at once.
             return adapter.platform == BOTS

@@ -61,15 +61,18 @@ class Desk:
         try:
             admission.check(adapter, request, self._database.now())
             addressed = request.HasField("order") or grammar.is_addressed(request.line, private=request.private)
+            is_long = len(request.line) >= admission.CHARACTERS_PER_COMMAND
+            if is_long and not self._rate_limit.allows(adapter, request):
+                return _TOO_FAST
             if not addressed and not grammar.commands_in(request.line):
                 return _IGNORED
-            if not self._rate_limit.allows(adapter, request):
+            if not is_long and not self._rate_limit.allows(adapter, request):
                 return _TOO_FAST
             line = grammar.parse(request.line) if request.HasField("line") else Line("", "", "", "")
             if line.verb in manual.VERBS:
                 return pb.Reply(status=pb.STATUS_ACCEPTED, message=Message(spans=spans(manual.answer(line))))
-        except Refusal as refusal:
-            return refusal.reply()
+        except Exception as error:
+            return _reply_to(error)
         return line._replace(code=line.code or request.game.upper())
 
     async def _look_up(
@@ -114,13 +117,18 @@ class Desk:
 async def _safely(answering: Coroutine[Any, Any, pb.Reply]) -> pb.Reply:
     try:
         return await answering
-    except Refusal as refusal:
-        return refusal.reply()
-    except OUTAGES:
+    except Exception as error:
+        return _reply_to(error)
+
+
+def _reply_to(error: Exception) -> pb.Reply:
+    """Whatever goes wrong, it is one request's failure, and not its frame's."""
+    if isinstance(error, Refusal):
+        return error.reply()
+    if isinstance(error, OUTAGES):
         return _NO_DATABASE
-    except Exception:
-        log.exception("a request failed")
-        return _BROKEN.reply()
+    log.error("a request failed", exc_info=error)
+    return _BROKEN.reply()
 
 
 def _report(span: Span, line: Line, reply: pb.Reply) -> None:

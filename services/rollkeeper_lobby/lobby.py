@@ -30,7 +30,7 @@ class Lobby:
 
     async def load(self, connection: Connection, streams: Collection[str]) -> dict[str, Stream[State]]:
         rooms = [stream for stream in streams if not stream.startswith(community_stream(""))]
-        loaded = {stream: Stream[State]("", 0, first_head(stream)) for stream in rooms}
+        loaded: dict[str, Stream[State]] = {stream: Stream("", 0, first_head(stream)) for stream in rooms}
         for stream, last in (await read_last(connection, rooms)).items():
             hosted = decode(last.data).body
             assert isinstance(hosted, GameHosted)

@@ -1,3 +1,5 @@
+import secrets
+
 import pytest
 
 from rollkeeper.store.database import open_database
@@ -22,6 +24,13 @@ async def stack(servers, tmp_path_factory):
 @pytest.fixture
 async def room(stack):
     async with stack.room() as room:
+        yield room
+
+
+@pytest.fixture
+async def forum(stack):
+    """A room in a community of its own, which has no characters yet."""
+    async with stack.room(f"forum-{secrets.token_hex(4)}") as room:
         yield room
 
 

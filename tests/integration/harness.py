@@ -62,6 +62,15 @@ class Stack:
     async def sql(self, query, *arguments):
         return await self.database.persistently(lambda connection: connection.fetch(query, *arguments))
 
+    async def tables_holding(self, trace):
+        """As text, or inside any bytes."""
+        found = set()
+        every = "SELECT schemaname || '.' || tablename FROM pg_tables WHERE schemaname IN ('public', 'views')"
+        for (table,) in await self.sql(every):
+            query = f"SELECT FROM {table} t WHERE strpos(t::text, $1) > 0 OR strpos(t::text, $2) > 0"
+            found |= {table} if await self.sql(query, trace, trace.encode().hex()) else set()
+        return found
+
     async def token(self, *, communities=("club",), watermarks=False, platform="test"):
         adapter = adapters.Adapter(f"test-{secrets.token_hex(4)}", platform, list(communities), watermarks)
         token = adapters.new_token()

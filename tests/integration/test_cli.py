@@ -10,6 +10,10 @@ from contextlib import asynccontextmanager, suppress
 import psutil
 import pytest
 
+from rollkeeper.audit.bundle import read_bundle
+from rollkeeper.audit.replay import replay
+from rollkeeper.audit.verify import verify
+from rollkeeper.engine.registry import games
 from rollkeeper_cli.local.home import Home
 from tests.integration.harness import ROLLKEEPER, clean_environment, command, until
 
@@ -138,10 +142,14 @@ async def test_a_demo_starts_and_stops_a_stack_on_the_servers_that_it_is_given(e
     assert (status, "dice.key is not the key that this database was set up with" in output) == (1, True)
 
 
-async def test_a_demo_uses_the_stack_that_is_up(stack):
-    status, output = await command("demo", "Hunger Games", env=stack.env)
-    assert (status, "Starting" in output) == (0, False)
-    assert re.search(r"wins Hunger Games!.*Roll \w+-\d+ verified", output, re.DOTALL)
+@pytest.mark.parametrize("game", [game.id for game in games().values() if game.hostable])
+async def test_each_games_demo_runs_to_its_end_on_the_stack_that_is_up_and_verifies(stack, game, tmp_path):
+    status, output = await command("demo", game, "--export", tmp_path / "game.json", env=stack.env)
+    assert (status, "Starting" in output, "verified" in output) == (0, False, True), output
+    bundle = read_bundle((tmp_path / "game.json").read_bytes())
+    report = verify(bundle)
+    assert (report.over, report.rules_unchecked) == (True, "")
+    assert "(forgotten)" not in output + str(list(replay(bundle, report)))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

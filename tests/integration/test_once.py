@@ -84,21 +84,12 @@ async def test_names_chat_ids_and_words_are_only_in_the_erasable_tables(room, st
     await room.play_out()
     await room.heard()
 
-    async def tables_holding(trace):
-        found = set()
-        for (table,) in await stack.sql(
-            "SELECT schemaname || '.' || tablename FROM pg_tables WHERE schemaname IN ('public', 'views')"
-        ):
-            query = f"SELECT FROM {table} t WHERE strpos(t::text, $1) > 0 OR strpos(t::text, $2) > 0"
-            found |= {table} if await stack.sql(query, trace, trace.encode().hex()) else set()
-        return found
-
-    assert await tables_holding("Zelph") == {"public.accounts", "public.names"}
-    assert await tables_holding(room.address) == {"public.accounts", "public.rooms"}
+    assert await stack.tables_holding("Zelph") == {"public.accounts", "public.names"}
+    assert await stack.tables_holding(room.address) == {"public.accounts", "public.rooms"}
     for words in ("quixotic", "message-8841", "marzipan"):
-        assert await tables_holding(words) == {"public.texts"}
+        assert await stack.tables_holding(words) == {"public.texts"}
     for never_kept in ("Grumbold", "update-5512"):
-        assert await tables_holding(never_kept) == set()
+        assert await stack.tables_holding(never_kept) == set()
     assert b"marzipan" not in await room.client.export(room.code)
 
     for table in ("names", "texts"):

@@ -28,7 +28,7 @@ _community = click.option("--community", help="Needed only if the token is good 
 _campaign = click.option(
     "--campaign",
     type=click.Choice(list(campaigns())),
-    default=next(iter(campaigns()), None),
+    default=next(iter(campaigns()), ""),
     show_default=True,
     callback=lambda _context, _parameter, name: campaigns()[name],
 )
