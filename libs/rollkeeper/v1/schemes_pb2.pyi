@@ -1272,21 +1272,53 @@ class SchemesView(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class Option(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        TEXT_FIELD_NUMBER: _builtins.int
+        TEXT_ID_FIELD_NUMBER: _builtins.int
+        text: _builtins.str
+        """One of the defaults."""
+        text_id: _builtins.str
+        def __init__(
+            self,
+            *,
+            text: _builtins.str = ...,
+            text_id: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["text", b"text", "text_id", b"text_id", "words", b"words"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["text", b"text", "text_id", b"text_id", "words", b"words"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        _WhichOneofReturnType_words: _TypeAlias = _typing.Literal["text", "text_id"]  # noqa: Y015
+        _WhichOneofArgType_words: _TypeAlias = _typing.Literal["words", b"words"]  # noqa: Y015
+        def WhichOneof(self, oneof_group: _WhichOneofArgType_words) -> _WhichOneofReturnType_words | None: ...
+
     SIDES_FIELD_NUMBER: _builtins.int
     FRONTS_FIELD_NUMBER: _builtins.int
+    TITLE_ID_FIELD_NUMBER: _builtins.int
+    OPTIONS_FIELD_NUMBER: _builtins.int
+    title_id: _builtins.str
     @_builtins.property
     def sides(self) -> _containers.RepeatedCompositeFieldContainer[Global___SchemesView.Side]: ...
     @_builtins.property
     def fronts(self) -> _containers.RepeatedCompositeFieldContainer[Global___SchemesView.Front]: ...
+    @_builtins.property
+    def options(self) -> _containers.RepeatedCompositeFieldContainer[Global___SchemesView.Option]:
+        """What the winners are voting on, from option 1."""
+
     def __init__(
         self,
         *,
         sides: _abc.Iterable[Global___SchemesView.Side] | None = ...,
         fronts: _abc.Iterable[Global___SchemesView.Front] | None = ...,
+        title_id: _builtins.str = ...,
+        options: _abc.Iterable[Global___SchemesView.Option] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["fronts", b"fronts", "sides", b"sides"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["fronts", b"fronts", "options", b"options", "sides", b"sides", "title_id", b"title_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -28,10 +28,15 @@ def play(view: GameView, random: Random) -> list[Proto]:
     openings = [order.opening for order in orders if order.HasField("opening")]
     actions = [order.action for order in orders if order.HasField("action")]
     order = pb.SchemesOrder(
-        opening=random.choice(openings) if openings and _wants_opening(front, me, random) else None,
+        opening=_way_to_take(openings, random) if openings and _wants_opening(front, me, random) else None,
         action=max(actions, key=lambda action: _worth(front, me, action) + random.uniform(0, 8), default=None),
     )
     return [order] if order.ListFields() else []
+
+
+def _way_to_take(openings: list[pb.SchemesOpening], random: Random) -> pb.SchemesOpening:
+    """A NEGATE is wanted only for oneself, which is what it means with no ally named."""
+    return random.choice([opening for opening in openings if not opening.target] or openings)
 
 
 def _worth(front: pb.SchemesView.Front, me: pb.SchemesView.Fighter, action: pb.SchemesAction) -> float:

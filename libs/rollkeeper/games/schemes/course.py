@@ -8,14 +8,19 @@ from rollkeeper.engine.step import Step
 from rollkeeper.games.schemes import fronts, kinds, prizes
 from rollkeeper.games.schemes.battle.resolution import Referee
 from rollkeeper.games.schemes.battle.state import Battle
-from rollkeeper.games.schemes.state import SUPPORT, Scheme
+from rollkeeper.games.schemes.state import SUPPORT, Scheme, SchemeTable
+from rollkeeper.messages import code
 from rollkeeper.v1 import schemes_pb2 as pb
-from rollkeeper.v1.table_pb2 import StandingChanged
+from rollkeeper.v1.table_pb2 import Ended, StandingChanged
 
 
 def begin(step: Step[Scheme]) -> None:
-    if len(step.table.play.entrants) < len(step.table.play.brief.invited):
-        raise Refusal("too_few_players", "A fight starts only when everyone in it has accepted.", rule="SC-9")
+    if refusal := _unready(step.table):
+        # A deadline cannot be refused, or it would fall due for ever.
+        if step.table.due_at is None or step.now < step.table.due_at:
+            raise refusal
+        step.announce(Ended(aborted=True))
+        return
     if step.table.game == kinds.MEGASCHEME:
         fronts.settle_sides(step)
     state = step.table.play
@@ -30,6 +35,16 @@ def begin(step: Step[Scheme]) -> None:
     after_modkill(step)
     if not step.table.over:
         _open_round(step)
+
+
+def _unready(table: SchemeTable) -> Refusal | None:
+    state = table.play
+    if len(state.entrants) < len(state.brief.invited):
+        return Refusal("too_few_players", "A fight starts once all in it have said ", code("ACCEPT"), ".", rule="SC-9")
+    if table.game == kinds.EVENT_BATTLE and len(state.standing()) < 2:
+        cause = "A battle needs two sides. Wait until each of these has been said: "
+        return Refusal("too_few_players", cause, code("SUPPORT"), " and ", code("OPPOSE"), ".", rule="SC-15")
+    return None
 
 
 def resolve(step: Step[Scheme]) -> None:

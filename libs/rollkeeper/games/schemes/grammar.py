@@ -20,7 +20,9 @@ from rollkeeper.v1 import schemes_pb2 as pb
 
 
 def _entry(message: type[Proto], usage: str, summary: str) -> OrderForm:
-    return OrderForm(message, (usage.split()[0].lower().rstrip(":"),), usage, summary, sender="entrant")
+    verb = usage.split()[0].lower().rstrip(":")
+    cites_names = message in (pb.SchemesFoundSide, pb.SchemesNameSide, pb.SchemesWish)
+    return OrderForm(message, (verb,), usage, summary, sender="entrant", words_only=cites_names)
 
 
 SUPPORTS: Final = _entry(pb.SchemesTakeSide, "SUPPORT", "join the starter's side; add `as NAME` to pick a character")
@@ -31,7 +33,7 @@ NAME: Final = _entry(pb.SchemesNameSide, "Name: NAME", "name your side, if you a
 FALLBACK: Final = _entry(pb.SchemesFallBack, "Fallback: SIDE, SIDE", "where you go if your side dissolves, or `none`")
 TEAMMATES: Final = _entry(pb.SchemesWish, "Teammates: NAME, NAME", "whom you wish to share a front with, or `none`")
 ACCEPT: Final = _entry(pb.SchemesAccept, "ACCEPT", "accept the fight and its stakes, or those who ask to arrive")
-DECLINE: Final = _entry(pb.SchemesDecline, "DECLINE", "call the fight off before it starts")
+DECLINE: Final = _entry(pb.SchemesDecline, "DECLINE", "call the fight off, or turn away those who ask to arrive")
 ARRIVE: Final = _entry(pb.SchemesArrive, "Arrive supporting|opposing|SIDE [on front N]", "enter a battle under way")
 ACTION: Final = OrderForm(
     pb.SchemesOrder,
@@ -68,7 +70,7 @@ def read(form: OrderForm, argument: str, reader: Reader) -> Proto:
         require_no_argument(form.usage, argument)
         return pb.SchemesTakeSide(side=_SIDE_WORDS[form.verbs[0]]) if form in (SUPPORTS, OPPOSES) else form.message()
     if not argument or (form is VOTE and not re.fullmatch("[0-9]{1,3}", argument)):
-        raise Refusal("missing_argument", "Say ", code(form.usage), ".")
+        raise Refusal("missing_argument", "Say ", code(form.usage), ".", rule="SC-8" if form is VOTE else "SC-0")
     return pb.SchemesVote(option=int(argument)) if form is VOTE else _read_entry(form, argument, reader)
 
 
@@ -88,7 +90,8 @@ def _read_entry(form: OrderForm, argument: str, reader: Reader) -> Proto:
     if form is TEAMMATES:
         return pb.SchemesWish(teammates=[] if none else reader.characters(argument))
     if "," in argument or argument.lower() in (*_SIDE_WORDS, "none"):
-        raise Refusal("name_taken", "A side's name has no comma, and is not a word of the commands.", rule="SC-50")
+        cause = "Pick a name with no comma, other than support, oppose or none."
+        raise Refusal("name_taken", cause, rule="SC-50")
     name_id = reader.new_name(argument, sides, "SC-50")
     return pb.SchemesFoundSide(name_id=name_id) if form is FOUND else pb.SchemesNameSide(name_id=name_id)
 

@@ -1,8 +1,9 @@
 """How the games of this campaign differ, and their clocks (SC-6, SC-10, SC-12, SC-50, SC-55)."""
 
-from typing import Final, NamedTuple
+from typing import TYPE_CHECKING, Final, NamedTuple
 
-from rollkeeper.games.schemes.state import SchemeTable
+if TYPE_CHECKING:
+    from rollkeeper.games.schemes.state import SchemeTable
 
 SCHEME: Final = "scheme"
 MEGASCHEME: Final = "megascheme"
@@ -31,13 +32,17 @@ _KINDS: Final = {
 }
 
 
-def kind_of(table: SchemeTable) -> Kind:
+def kind_of(table: "SchemeTable") -> Kind:
     return _KINDS[SCHEME if table.play.downgraded else table.game]
 
 
-def seconds(table: SchemeTable, hours: int) -> int:
+def is_starter(table: "SchemeTable", seat: int) -> bool:
+    return table.game in (SCHEME, MEGASCHEME) and table.seat(seat).member.person == table.host.person
+
+
+def seconds(table: "SchemeTable", hours: int) -> int:
     return max(1, hours * 3600 // table.options["speed"]) if hours else 0
 
 
-def joining_seconds(table: SchemeTable) -> int:
+def joining_seconds(table: "SchemeTable") -> int:
     return seconds(table, kind_of(table).joining_hours)

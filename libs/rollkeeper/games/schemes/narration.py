@@ -2,11 +2,8 @@
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.engine.audience import SPECTATOR
-from rollkeeper.engine.table import Stage
-from rollkeeper.engine.wording import are, within
+from rollkeeper.engine.wording import are
 from rollkeeper.games.schemes import kinds, prizes
-from rollkeeper.games.schemes.battle import grammar as battle_grammar
 from rollkeeper.games.schemes.battle import narration as battle_narration
 from rollkeeper.games.schemes.state import Scheme, SchemeTable
 from rollkeeper.messages import Words, code, counted, joined, kept, lines, listed, named, player, players
@@ -24,7 +21,8 @@ def narrate(table: SchemeTable, event: Proto) -> Words:
         ]
         return [_title(table, event.front).capitalize(), ": ", joined(teams, " against "), "."]
     if front := getattr(event, "front", 0):
-        return battle_narration.narrate(state.battles[front - 1], event, state.side_name, _title(table, front))
+        battle, title = state.battles[front - 1], _title(table, front)
+        return battle_narration.narrate(battle, event, state.side_name, title, table.phase.round)
     return _tell_sides(table, event) or _tell_outcome(table, event)
 
 
@@ -47,27 +45,27 @@ def _tell_sides(table: SchemeTable, event: Proto) -> Words:
         case pb.SchemesDecline():
             return "The fight is declined."
         case pb.SchemesSideDissolved():
-            moves: list[Words] = [
-                [player(move.seat), [" falls back to ", state.side_name(move.side)] if move.side else " is dropped"]
-                for move in event.moves
-            ]
-            return [
-                "The side ",
-                state.side_name(event.side),
-                " is too small, and dissolves: ",
-                listed(moves),
-                ". (SC-52)",
-            ]
+            return _tell_dissolution(state, event)
         case pb.SchemesDowngraded():
-            dropped: Words = [" ", are(list(event.dropped)), " dropped."] if event.dropped else ""
-            goal: Words = [" The overall goal goes to ", state.side_name(event.achieving_side), ", whoever wins."]
-            return [
-                "Too few have joined, so this is an ordinary scheme.",
-                dropped,
-                goal if event.achieving_side else "",
-                " (SC-53)",
-            ]
+            return _tell_downgrade(state, event)
     return ()
+
+
+def _tell_dissolution(state: Scheme, event: pb.SchemesSideDissolved) -> Words:
+    moves: list[Words] = [
+        [player(move.seat), [" falls back to ", state.side_name(move.side)] if move.side else " is dropped"]
+        for move in event.moves
+    ]
+    return ["The smallest side, ", state.side_name(event.side), ", dissolves: ", listed(moves), ". (SC-52)"]
+
+
+def _tell_downgrade(state: Scheme, event: pb.SchemesDowngraded) -> Words:
+    told: list[Words] = ["Too few have joined, so this is an ordinary scheme."]
+    if event.dropped:
+        told.append([are(list(event.dropped)), " dropped."])
+    if event.achieving_side:
+        told.append(["The overall goal goes to ", state.side_name(event.achieving_side), ", whoever wins."])
+    return [joined(told, " "), " (SC-53)"]
 
 
 def _invitation(table: SchemeTable, brief: pb.SchemesBrief) -> Words:
@@ -93,7 +91,7 @@ def _tell_entry(state: Scheme, event: pb.SchemesEntered) -> Words:
             ".",
         ]
     size = len({*state.members(event.side), event.seat})
-    return [who, " is on the side ", state.side_name(event.side), f", which has {size}."]
+    return [who, " sides with ", state.side_name(event.side), f", which has {counted(size, 'member')}."]
 
 
 def _tell_outcome(table: SchemeTable, event: Proto) -> Words:
@@ -105,65 +103,19 @@ def _tell_outcome(table: SchemeTable, event: Proto) -> Words:
             scores: list[Words] = [[state.side_name(s.side), f" {counted(s.score, 'front')}"] for s in event.scores]
             return ["The tally: ", joined(scores, ", "), ". (SC-56)"]
         case pb.SchemesPrizeOffered():
-            what = prizes.PRIZES[event.size][0]
-            return [
-                f"The choice of {what} goes to ",
-                state.side_name(event.side),
-                ", and the final say to ",
-                player(event.decider),
-                ".",
-            ]
+            choice = f"The choice of {prizes.PRIZES[event.size].name} goes to "
+            return [choice, state.side_name(event.side), ", and the final say to ", player(event.decider), "."]
         case pb.SchemesPrizeChosen():
-            prize = next(prize for prize in state.prizes if prize.side == event.side)
-            by: Words = {event.BY_VOTE: "The vote picks", event.BY_DEFAULT: "Nobody voted, which leaves"}.get(
-                event.by
-            ) or [player(prize.decider), " picks"]
-            choice = prizes.options(table, prize.size)[event.option - 1]
-            return [by, f" {prizes.PRIZES[prize.size][0]} for ", state.side_name(event.side), ": ", choice]
-        case Ended() if event.winners and state.brief.stakes:
+            return _tell_choice(table, event)
+        case Ended() if event.winners and state.brief.invited:
             return [are(list(event.winners), "wins", "win"), " the fight, and its stakes: ", kept(state.brief.stakes)]
     return ()
 
 
-def prompt(table: SchemeTable, viewer: int) -> Words:
-    state = table.play
-    if state.prizes:
-        numbered = enumerate(prizes.options(table, state.prizes[0].size), 1)
-        ask: Words = [f"{table.code}: winners, send me ", code("vote N"), within(table), "."]
-        return lines([ask, *([f"{number}. ", option] for number, option in numbered)])
-    ask = [f"{table.code}, round {table.phase.round}. Send me ", code(battle_grammar.USAGE)]
-    if viewer == SPECTATOR:
-        return [ask, " in private", within(table), "."]
-    battle = state.fighting(viewer)
-    if battle is None or table.stage is not Stage.PLAYING:
-        return ()
-    powers = listed([f"{power} {level}" for power, level in battle.fighters[viewer].usable_powers.items()], "or")
-    offer = battle.offer_to(viewer)
-    return [
-        [
-            ask,
-            within(table),
-            ". You can use ",
-            powers or "no power",
-            ", and you face ",
-            players(battle.enemies(viewer)),
-            ".",
-        ],
-        [" ", battle_narration.tell_offer(battle, offer)] if offer else "",
-    ]
-
-
-def acknowledge(table: SchemeTable, seat: int, order: Proto) -> Words:
-    state = table.play
-    if isinstance(order, pb.SchemesVote) and (prize := state.prize_of(seat)):
-        weight: Words = (
-            "Yours is the final say." if seat == prize.decider else [player(prize.decider), " has the final say."]
-        )
-        return [weight, " Your vote: ", prizes.options(table, prize.size)[order.option - 1]]
-    battle = state.fighting(seat)
-    if not isinstance(order, pb.SchemesOrder) or battle is None:
-        return "The spoils are set."
-    offer = battle.offer_to(seat)
-    opening = f" That takes {offer.opening}." if offer and order.HasField("opening") else ""
-    alone = " An opening alone is no action." if not order.HasField("action") and seat not in battle.actions else ""
-    return ["Your order: ", battle_grammar.spell(order), ".", opening, alone]
+def _tell_choice(table: SchemeTable, event: pb.SchemesPrizeChosen) -> Words:
+    prize = next(prize for prize in table.play.prizes if prize.side == event.side)
+    what: Words = [prizes.PRIZES[prize.size].name, " for ", table.play.side_name(event.side), ": "]
+    by: Words = [player(prize.decider), " picks "]
+    if event.by != event.BY_DECIDER:
+        by = "The vote picks " if event.by == event.BY_VOTE else "Nobody voted, so the first option is "
+    return [by, what, prizes.tell_option(prizes.options(table)[event.option - 1])]

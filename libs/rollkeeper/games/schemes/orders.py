@@ -28,14 +28,16 @@ def require_fighting(state: Scheme, seat: int) -> Battle:
     if any(seat in battle.arriving for battle in state.battles):
         raise Refusal("illegal_order", "You are still arriving, and act from the round after you appear.", rule="SC-14")
     if state.battle_of(seat):
-        raise Refusal("wrong_phase", "Your battle is over.", rule="SC-15")
+        raise Refusal(
+            "wrong_phase", "Your battle is over. Winners will be asked to ", code("vote N"), ".", rule="SC-15"
+        )
     cure: Words = ["Say ", code("Arrive supporting|opposing|SIDE"), " to come in."]
     raise Refusal("illegal_order", "You are not in the battle. ", cure, rule="SC-14")
 
 
 def choices(table: SchemeTable, seat: int) -> list[Proto]:
-    if prize := table.play.prize_of(seat):
-        return [pb.SchemesVote(option=n) for n in range(1, len(prizes.options(table, prize.size)) + 1)]
+    if table.play.prize_of(seat):
+        return [pb.SchemesVote(option=n) for n in range(1, len(prizes.options(table)) + 1)]
     battle = table.play.fighting(seat)
     return [*battle_orders.choices(battle, seat)] if battle else []
 

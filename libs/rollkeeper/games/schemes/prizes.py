@@ -1,46 +1,58 @@
 """Spoils, and a megascheme's prizes (SC-8, SC-56)."""
 
 from collections import Counter
-from collections.abc import Mapping
-from typing import Final
+from collections.abc import Iterable, Mapping
+from typing import Final, NamedTuple
 
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.step import Step
 from rollkeeper.games.schemes import kinds
-from rollkeeper.games.schemes.state import Prize, Scheme, SchemeTable
-from rollkeeper.messages import Words, kept
+from rollkeeper.games.schemes.state import Scheme, SchemeTable
+from rollkeeper.messages import Words, kept, lines
 from rollkeeper.v1 import schemes_pb2 as pb
 
-Offered, _Chosen = pb.SchemesPrizeOffered, pb.SchemesPrizeChosen
+Offered, _Chosen, _Option = pb.SchemesPrizeOffered, pb.SchemesPrizeChosen, pb.SchemesView.Option
 
-# For each size: what it is called, the community's list that replaces ours, and ours.
-PRIZES: Final[Mapping[int, tuple[str, str, tuple[str, ...]]]] = {
-    Offered.SIZE_SPOILS: (
+
+class Size(NamedTuple):
+    name: str
+    # The community's list, which replaces the defaults.
+    option: str
+    defaults: tuple[str, ...]
+
+
+PRIZES: Final[Mapping[int, Size]] = {
+    Offered.SIZE_SPOILS: Size(
         "the spoils",
         "spoils",
-        (
-            "Renown: the city hears your side of the story",
-            "Leverage: a loser owes you a favour",
-            "A trophy from the scene",
-        ),
+        ("Renown: the city hears your side of the story", "Leverage: a loser owes you a favour", "A trophy"),
     ),
-    Offered.SIZE_GREAT: (
+    Offered.SIZE_GREAT: Size(
         "the great prize",
         "great_prizes",
         ("Your goal, achieved for good", "A stronghold in the city", "A rival's best-kept secret"),
     ),
-    Offered.SIZE_SMALL: (
-        "a smaller prize",
-        "small_prizes",
-        ("A part of your goal", "A safe house", "A useful contact"),
+    Offered.SIZE_SMALL: Size(
+        "a smaller prize", "small_prizes", ("A part of your goal", "A safe house", "A useful contact")
     ),
 }
 
 
-def options(table: SchemeTable, size: int) -> list[Words]:
-    _, list_name, ours = PRIZES[size]
-    written = table.play.spoils or table.lists.get(list_name)
-    return [kept(text) for text in written] if written else list(ours)
+def options(table: SchemeTable) -> list[pb.SchemesView.Option]:
+    """Of the prizes on offer, which are all of one size."""
+    if not table.play.prizes:
+        return []
+    size = PRIZES[table.play.prizes[0].size]
+    written = table.play.spoils or table.lists.get(size.option, ())
+    return [_Option(text_id=text) for text in written] or [_Option(text=text) for text in size.defaults]
+
+
+def tell_option(option: pb.SchemesView.Option) -> Words:
+    return option.text or kept(option.text_id)
+
+
+def tell_options(offered: Iterable[pb.SchemesView.Option]) -> Words:
+    return lines([f"{number}. ", tell_option(option)] for number, option in enumerate(offered, 1))
 
 
 def conclude(step: Step[Scheme]) -> None:
@@ -70,13 +82,12 @@ def _offer(step: Step[Scheme], side: int, size: pb.SchemesPrizeOffered.Size.Valu
         step.announce(Offered(side=side, size=size, decider=members[0], winners=sorted(set(winners) & set(members))))
 
 
-def check_vote(table: SchemeTable, seat: int, option: int) -> Prize:
-    prize = table.play.prize_of(seat)
-    if prize is None:
+def check_vote(table: SchemeTable, seat: int, option: int) -> None:
+    if table.play.prize_of(seat) is None:
         raise Refusal("illegal_order", "Only the winners vote, once the battle is over.", rule="SC-8")
-    if not 1 <= option <= (most := len(options(table, prize.size))):
+    most = len(options(table))
+    if not 1 <= option <= most:
         raise Refusal("illegal_order", f"Vote for a number from 1 to {most}.", rule="SC-8")
-    return prize
 
 
 def award(step: Step[Scheme]) -> None:

@@ -7,6 +7,7 @@ from typing import Any, Final, NamedTuple, TypeAlias
 from google.protobuf.message import Message as Proto
 
 from rollkeeper.engine.table import Table
+from rollkeeper.games.schemes import kinds
 from rollkeeper.games.schemes.battle import evolve as battles
 from rollkeeper.games.schemes.battle.pieces import Sheet
 from rollkeeper.games.schemes.battle.state import Battle
@@ -79,6 +80,7 @@ class Scheme:
         return sorted(seats, key=lambda seat: self.entrant(seat).sided_at)
 
     def standing(self) -> list[int]:
+        """The sides that have members."""
         return sorted({entrant.side for entrant in self.entrants} - {0})
 
     def side_name(self, side: int) -> Words:
@@ -113,7 +115,7 @@ def take_order(table: SchemeTable, seat: int, order: Proto) -> Scheme:
 
 
 def evolve(table: SchemeTable, event: Proto) -> Scheme:
-    state = _evolve_sides(table.play, event)
+    state = _evolve_sides(table, event)
 
     def sheet_of(seat: int) -> Sheet:
         return state.entrant(seat).sheet
@@ -136,7 +138,8 @@ def evolve(table: SchemeTable, event: Proto) -> Scheme:
     return replace(state, battles=tuple(battles.evolve(battle, event, sheet_of) for battle in state.battles))
 
 
-def _evolve_sides(state: Scheme, event: Proto) -> Scheme:
+def _evolve_sides(table: SchemeTable, event: Proto) -> Scheme:
+    state = table.play
     match event:
         case Seated():
             sheet = Sheet.of(pb.SchemesSheet.FromString(event.character.sheet.value))
@@ -148,31 +151,35 @@ def _evolve_sides(state: Scheme, event: Proto) -> Scheme:
         case pb.SchemesSideNamed():
             return replace(state, sides=(*state.sides[: event.side - 1], event.name_id, *state.sides[event.side :]))
         case pb.SchemesEntered():
-            return _entered(replace(state, entries=state.entries + 1), event)
+            state = _entered(state, event)
+            # The starter is the first of their side, even if another entry overtook theirs.
+            return _changed(state, event.seat, sided_at=0) if kinds.is_starter(table, event.seat) else state
         case pb.SchemesSideDissolved():
             for move in event.moves:
-                state = _changed(state, move.seat, side=move.side)
+                state = _joined(state, move.seat, move.side)
         case pb.SchemesDowngraded():
             for seat in event.dropped:
                 state = _changed(state, seat, side=0)
             return replace(state, downgraded=True)
         case pb.SchemesArrived():
-            state = replace(state, entries=state.entries + 1)
-            return _changed(state, event.fighter.seat, side=event.fighter.side, sided_at=state.entries)
+            return _joined(state, event.fighter.seat, event.fighter.side)
     return state
 
 
 def _entered(state: Scheme, event: pb.SchemesEntered) -> Scheme:
     before, teammates = state.entrant(event.seat), tuple(character.id for character in event.teammates)
-    return _changed(
-        state,
-        event.seat,
-        side=event.side,
-        fallbacks=tuple(event.fallbacks),
-        teammates=teammates,
-        sided_at=before.sided_at if event.side == before.side else state.entries,
-        wished_at=before.wished_at if teammates == before.teammates else state.entries,
-    )
+    if event.side != before.side:
+        state = _joined(state, event.seat, event.side)
+    if teammates != before.teammates:
+        state = replace(state, entries=state.entries + 1)
+        state = _changed(state, event.seat, teammates=teammates, wished_at=state.entries)
+    return _changed(state, event.seat, fallbacks=tuple(event.fallbacks))
+
+
+def _joined(state: Scheme, seat: int, side: int) -> Scheme:
+    """As the side's latest member."""
+    state = replace(state, entries=state.entries + 1)
+    return _changed(state, seat, side=side, sided_at=state.entries)
 
 
 def _changed(state: Scheme, seat: int, **changes: Any) -> Scheme:

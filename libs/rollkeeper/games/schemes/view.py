@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
+from rollkeeper.games.schemes import prizes
 from rollkeeper.games.schemes.battle import grammar
 from rollkeeper.games.schemes.battle.narration import SideName, tell_advantage
 from rollkeeper.games.schemes.battle.orders import given
 from rollkeeper.games.schemes.battle.pieces import Item
 from rollkeeper.games.schemes.battle.state import Battle
 from rollkeeper.games.schemes.state import SchemeTable
-from rollkeeper.messages import Words, joined, lines, named, player, players
+from rollkeeper.messages import Words, joined, kept, lines, named, player, players
 from rollkeeper.v1 import schemes_pb2 as pb
 from rollkeeper.v1.gateway_pb2 import GameView
 
@@ -16,7 +17,8 @@ from rollkeeper.v1.gateway_pb2 import GameView
 def view(table: SchemeTable, viewer: int) -> pb.SchemesView:
     state = table.play
     sides = [pb.SchemesView.Side(name_id=name, members=state.members(n)) for n, name in enumerate(state.sides, 1)]
-    return pb.SchemesView(sides=sides, fronts=[_front(battle, viewer) for battle in state.battles])
+    fronts = [_front(battle, viewer) for battle in state.battles]
+    return pb.SchemesView(sides=sides, fronts=fronts, title_id=state.brief.title, options=prizes.options(table))
 
 
 def _front(battle: Battle, viewer: int) -> pb.SchemesView.Front:
@@ -45,13 +47,17 @@ def _front(battle: Battle, viewer: int) -> pb.SchemesView.Front:
 
 def describe(game: GameView) -> Words:
     detail = pb.SchemesView.FromString(game.detail.value)
+    title = kept(detail.title_id) if detail.title_id else ""
+    return lines([title, _tell_sides(detail, game.seat), prizes.tell_options(detail.options)])
 
+
+def _tell_sides(detail: pb.SchemesView, viewer: int) -> Words:
     def side_name(side: int) -> Words:
         return named(detail.sides[side - 1].name_id)
 
     if not detail.fronts:
         return lines([named(side.name_id), ": ", players(side.members), "."] for side in detail.sides if side.members)
-    own = [front for front in detail.fronts if any(fighter.seat == game.seat for fighter in front.fighters)]
+    own = [front for front in detail.fronts if any(fighter.seat == viewer for fighter in front.fighters)]
     return lines(line for front in own or detail.fronts for line in _tell_front(front, side_name, len(detail.fronts)))
 
 

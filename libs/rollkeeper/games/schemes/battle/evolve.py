@@ -64,6 +64,8 @@ def _evolve_own(battle: Battle, event: Proto, sheet_of: Callable[[int], Sheet]) 
                 s: Arrival(a.side, frozenset([*(a.accepted or ()), event.seat])) for s, a in battle.arriving.items()
             }
             return replace(battle, arriving=accepted)
+        case pb.SchemesArrivalsDeclined():
+            return replace(battle, arriving={})
         case pb.SchemesRoundClosed():
             for seat in event.idle:
                 battle = battle.with_fighter(seat, idle_rounds=battle.fighters[seat].idle_rounds + 1)
@@ -101,7 +103,7 @@ def _after_opening(battle: Battle, event: pb.SchemesOpeningResolved) -> Battle:
     match event.offer.opening:
         case "BANISH" | "FLEE":
             return _without(battle, seat, "freed", keep_orders=True)
-        case "BYPASS" | "DISARM":
+        case "BYPASS" | "DISARM" if event.HasField("item"):
             return battle.with_fighter(seat, lost=target.lost | {Item.of(event.item)})
         case "CAPTURE":
             return battle.with_fighter(seat, captured_by=target.captured_by | {user})

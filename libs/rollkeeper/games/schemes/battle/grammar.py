@@ -25,6 +25,7 @@ _NEXT_COMMAND = re.compile(
 )
 _ACTION = re.compile(r"action\b:?\s*(.*)", re.IGNORECASE)
 _OPENING = re.compile(r"take (?:the )?opening\b:?\s*(.*)", re.IGNORECASE)
+_TRAILING_OPENING = re.compile(r", ?take (?:the )?opening\b", re.IGNORECASE)
 
 
 def bad_combination() -> Refusal:
@@ -37,12 +38,17 @@ def read(argument: str, battle: Battle, seat: int, names: Names) -> pb.SchemesOr
     labelled = [found[1] for other in others if (found := _ACTION.fullmatch(other))]
     openings = [found[1] for part in (first, *labelled) if (found := _OPENING.fullmatch(part))]
     actions = [part for part in (first, *labelled) if not _OPENING.fullmatch(part)]
-    if len(labelled) < len(others) or len(openings) > 1 or len(actions) > 1:
+    unlabelled = any(map(_TRAILING_OPENING.search, actions)) or any(each.startswith((",", ";")) for each in openings)
+    if unlabelled or len(labelled) < len(others) or len(openings) > 1 or len(actions) > 1:
         raise bad_combination()
     return pb.SchemesOrder(
         opening=_read_opening(openings[0], require_offer(battle, seat), names).message() if openings else None,
         action=_read_action(actions[0], names).message() if actions else None,
     )
+
+
+def usage_of(power: str) -> str:
+    return _USAGES.get(ROLES[power], "Action: {} against ENEMY").format(power)
 
 
 def _read_action(words: str, names: Names) -> Action:
@@ -56,9 +62,7 @@ def _read_action(words: str, names: Names) -> Action:
         raise Refusal("illegal_order", cause, rule="SC-0")
 
     preposition, rest = split_verb(rest)
-    usage = Refusal(
-        "illegal_order", "Say ", code(_USAGES.get(role, "Action: {} against ENEMY").format(power)), ".", rule="SC-0"
-    )
+    usage = Refusal("illegal_order", "Say ", code(usage_of(power)), ".", rule="SC-0")
     if not rest or preposition.lower() not in ("against", "for" if role is Role.INTERFERENCE else "against"):
         raise usage
     if role is not Role.ACCUMULATION:

@@ -8,8 +8,8 @@ from google.protobuf.message import Message as Proto
 from rollkeeper.engine.wording import are
 from rollkeeper.games.schemes.battle.evolve import OUTCOMES
 from rollkeeper.games.schemes.battle.grammar import spell_aim
-from rollkeeper.games.schemes.battle.openings import OPENINGS, cost_of, spell_item
-from rollkeeper.games.schemes.battle.pieces import Action, Item, Offer
+from rollkeeper.games.schemes.battle.openings import OPENINGS, cost_of
+from rollkeeper.games.schemes.battle.pieces import Action, Offer
 from rollkeeper.games.schemes.battle.state import Battle
 from rollkeeper.games.schemes.powers import Role
 from rollkeeper.messages import Words, code, joined, lines, listed, player, players
@@ -22,52 +22,52 @@ _LAPSES: Final[Mapping[int, str]] = {
     pb.SchemesOpeningLapsed.CAUSE_UNUSABLE: "it can no longer be used",
     pb.SchemesOpeningLapsed.CAUSE_TOO_COSTLY: "their side can no longer pay",
 }
-_ENDINGS: Final[Mapping[int, str]] = {
-    pb.SchemesBattleEnded.CAUSE_ADVANTAGE: "by reaching 100",
-    pb.SchemesBattleEnded.CAUSE_OVERWHELMED: "by OVERWHELM",
-    pb.SchemesBattleEnded.CAUSE_LAST_SIDE: "with no other side present",
-    pb.SchemesBattleEnded.CAUSE_STALLED: "after three rounds without a change",
-    pb.SchemesBattleEnded.CAUSE_MAX_ROUNDS: "as the last round ends",
+_ENDINGS: Final[Mapping[int, tuple[str, str]]] = {
+    pb.SchemesBattleEnded.CAUSE_ADVANTAGE: ("first to reach 100", "SC-15"),
+    pb.SchemesBattleEnded.CAUSE_OVERWHELMED: ("by OVERWHELM", "SC-39"),
+    pb.SchemesBattleEnded.CAUSE_LAST_SIDE: ("with nobody left to fight", "SC-15"),
+    pb.SchemesBattleEnded.CAUSE_STALLED: ("after three rounds without a change", "SC-15"),
+    pb.SchemesBattleEnded.CAUSE_MAX_ROUNDS: ("as the last round ends", "SC-15"),
 }
 
 
-def narrate(battle: Battle, event: Proto, side_name: SideName, title: str) -> Words:
-    """`title` is what the battle is called, such as `Front 2`."""
+def narrate(battle: Battle, event: Proto, side_name: SideName, title: str, round_number: int) -> Words:
+    """`title` is what the battle is called, such as `front 2`."""
     match event:
-        case pb.SchemesArrivalAsked():
-            when: Words = (
-                ["once everyone present has said ", code("ACCEPT")]
-                if event.needs_acceptance
-                else "when this round has resolved"
-            )
-            return [
-                player(event.fighter.seat),
-                f" will join {title} for ",
-                side_name(event.fighter.side),
-                " ",
-                when,
-                ". (SC-14)",
-            ]
-        case pb.SchemesArrivalsAccepted():
-            return [player(event.seat), " accepts ", players(battle.arriving), "."]
         case pb.SchemesRoundClosed():
-            return [f"In {title}:", [" ", are(list(event.idle), "sends", "send"), " no action."] if event.idle else ""]
+            idle: Words = [" ", are(list(event.idle), "sends", "send"), " no action."] if event.idle else ""
+            return [f"Round {round_number} of {title}:", idle]
         case pb.SchemesOpeningResolved():
-            paid = f"takes {event.offer.opening} for {event.cost}: "
-            return [player(event.offer.seat), " ", paid, _effect(event), f". ({OPENINGS[event.offer.opening].rule})"]
+            return _opening(battle, event, side_name)
         case pb.SchemesOpeningLapsed():
             return [player(event.offer.seat), f"'s {event.offer.opening} lapses: {_LAPSES[event.cause]}. (SC-26)"]
         case pb.SchemesPowerResolved():
             return _power(battle, event, side_name)
-        case pb.SchemesArrived():
-            return [player(event.fighter.seat), " arrives for ", side_name(event.fighter.side), "."]
         case pb.SchemesRoundEnded():
-            offers = (tell_offer(battle, Offer.of(offer)) for offer in event.offers)
+            offers: list[Words] = [[player(o.seat), " may ", tell_offer(battle, Offer.of(o))] for o in event.offers]
             return lines([tell_advantage(battle.advantage, side_name), *offers])
         case pb.SchemesBattleEnded():
-            outcome: Words = ["won by ", side_name(event.winner)] if event.winner else "drawn"
-            ending: Words = [f" {title.capitalize()} is ", outcome, f", {_ENDINGS[event.cause]}. (SC-15)"]
-            return [tell_advantage(battle.advantage, side_name), ending]
+            why, rule = _ENDINGS[event.cause]
+            outcome: Words = ["goes to ", side_name(event.winner)] if event.winner else "is drawn"
+            ending: Words = [f"{title.capitalize()} ", outcome, f", {why}. ({rule})"]
+            return lines([tell_advantage(battle.advantage, side_name), ending])
+    return _tell_arrival(battle, event, side_name, title)
+
+
+def _tell_arrival(battle: Battle, event: Proto, side_name: SideName, title: str) -> Words:
+    match event:
+        case pb.SchemesArrivalAsked():
+            who, side = player(event.fighter.seat), side_name(event.fighter.side)
+            if not event.needs_acceptance:
+                return [who, f" will join {title} for ", side, " when this round has resolved. (SC-14)"]
+            answers: Words = ["Everyone present must ", code("ACCEPT"), ", and anyone may ", code("DECLINE")]
+            return [who, " asks to join ", side, "'s side. ", answers, ". (SC-9)"]
+        case pb.SchemesArrivalsAccepted():
+            return [player(event.seat), " accepts ", players(battle.arriving), "."]
+        case pb.SchemesArrivalsDeclined():
+            return [player(event.seat), " turns ", players(battle.arriving), " away. (SC-9)"]
+        case pb.SchemesArrived():
+            return [player(event.fighter.seat), " arrives for ", side_name(event.fighter.side), "."]
     return ()
 
 
@@ -76,9 +76,24 @@ def tell_advantage(advantage: Mapping[int, int], side_name: SideName) -> Words:
 
 
 def tell_offer(battle: Battle, offer: Offer) -> Words:
-    on: Words = [" on ", player(offer.target), f"'s {offer.power}" if offer.power else ""] if offer.target else ""
-    how: Words = [f" for {cost_of(battle, offer)}: ", code(OPENINGS[offer.opening].usage)]
-    return [player(offer.seat), f" may take {offer.opening}", on, how, "."]
+    """What follows `Ana may`."""
+    opening = OPENINGS[offer.opening]
+    before, _, after = opening.purpose.partition("{}")
+    target: Words = [player(offer.target), f"'s {offer.power}" if offer.power else ""] if offer.target else ""
+    return [
+        f"take {offer.opening} for {cost_of(battle, offer)}, to {before}",
+        target,
+        f"{after}: ",
+        code(opening.usage),
+        ".",
+    ]
+
+
+def _opening(battle: Battle, event: pb.SchemesOpeningResolved, side_name: SideName) -> Words:
+    offer, side = event.offer, battle.side_of(event.offer.seat)
+    paid: Words = [f" -{event.cost} for ", side_name(side), f", now {battle.advantage[side] - event.cost}."]
+    taken: Words = [player(offer.seat), f" takes {offer.opening}: ", _effect(event)]
+    return [taken, f" ({OPENINGS[offer.opening].rule}).", paid if event.cost else ""]
 
 
 def _power(battle: Battle, event: pb.SchemesPowerResolved, side_name: SideName) -> Words:
@@ -124,5 +139,7 @@ def _effect(event: pb.SchemesOpeningResolved) -> Words:
         "REGROUP": "every other side's advantage is halved",
         "SURPRISE": "their side goes first in each role from now on",
     }
-    lost = f"the {spell_item(Item.of(event.item))}" if event.HasField("item") else "nothing"
+    lost = "nothing"
+    if event.HasField("item"):
+        lost = f"their {'immunity to ' if event.item.immunity else ''}{event.item.type} {event.item.level}"
     return effects.get(event.offer.opening) or [target, f" loses {lost}"]

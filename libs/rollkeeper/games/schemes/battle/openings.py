@@ -15,6 +15,8 @@ class Opening(NamedTuple):
     rule: str
     # Whether it acts on the target of the power that earned it.
     on_target: bool
+    # What it is for, with {} for its target.
+    purpose: str
     arguments: str = ""
 
     @property
@@ -23,18 +25,18 @@ class Opening(NamedTuple):
 
 
 OPENINGS: Final = {
-    "BANISH": Opening("Subdual", 50, "SC-30", True),
-    "BYPASS": Opening("Information", 15, "SC-31", False, "ENEMY TYPE"),
-    "CAPTURE": Opening("Confinement", 15, "SC-32", True),
-    "DEFY": Opening("Enhancement", 0, "SC-33", False),
-    "DISABLE": Opening("Depowering", 15, "SC-34", True),
-    "DISARM": Opening("Alteration", 5, "SC-35", True, "[power|immunity TYPE]"),
-    "FLEE": Opening("Speed", 5, "SC-36", False),
-    "INJURE": Opening("Destruction", 15, "SC-37", True),
-    "NEGATE": Opening("Reversion", 5, "SC-38", False, "[ALLY]"),
-    "OVERWHELM": Opening("Summoning", 80, "SC-39", False),
-    "REGROUP": Opening("Field", 30, "SC-40", False),
-    "SURPRISE": Opening("Obfuscation", 15, "SC-41", False),
+    "BANISH": Opening("Subdual", 50, "SC-30", True, "send {} from the battle"),
+    "BYPASS": Opening("Information", 15, "SC-31", False, "strip an immunity from an enemy", "ENEMY TYPE"),
+    "CAPTURE": Opening("Confinement", 15, "SC-32", True, "stop {} gaining advantage"),
+    "DEFY": Opening("Enhancement", 0, "SC-33", False, "shake off INJURE, CAPTURE and DISABLE"),
+    "DISABLE": Opening("Depowering", 15, "SC-34", True, "lock {}"),
+    "DISARM": Opening("Alteration", 5, "SC-35", True, "take a gadget from {}", "[power|immunity TYPE]"),
+    "FLEE": Opening("Speed", 5, "SC-36", False, "leave the battle"),
+    "INJURE": Opening("Destruction", 15, "SC-37", True, "stop {} suppressing"),
+    "NEGATE": Opening("Reversion", 5, "SC-38", False, "lift INJURE, CAPTURE and DISABLE from an ally", "[ALLY]"),
+    "OVERWHELM": Opening("Summoning", 80, "SC-39", False, "win outright"),
+    "REGROUP": Opening("Field", 30, "SC-40", False, "halve every other side's advantage"),
+    "SURPRISE": Opening("Obfuscation", 15, "SC-41", False, "go first in each role"),
 }
 _EARNED_BY: Final = {opening.earned_by: name for name, opening in OPENINGS.items()}
 _PER_ENEMY_IMMUNE_TO_SUMMONING: Final = 5
@@ -83,10 +85,10 @@ def check_arguments(battle: Battle, offer: Offer, taken: Taken) -> None:
     if taken in arguments_for(battle, offer):
         return
     cause: Words
-    if offer.opening == "BYPASS" and taken.target in battle.enemies(offer.seat) and taken.item:
-        cause = [player(taken.target), " is immune to Information, so BYPASS cannot touch them."]
-    elif offer.opening == "BYPASS":
-        cause = ["BYPASS needs an enemy who is present, and a type: ", code(opening.usage), "."]
+    if offer.opening == "BYPASS":
+        enemies = players({way.target for way in arguments_for(battle, offer)}, "or") or "there is none"
+        needs = "BYPASS needs a type, and an enemy who is present and not immune to Information: "
+        cause = [needs, enemies, ". Say ", code(opening.usage), "."]
     elif offer.opening == "DISARM":
         items = [code(spell_item(item)) for item in battle.fighters[offer.target].items]
         cause = ["DISARM can name what ", player(offer.target), " still has: ", listed(items, "or") or "nothing", "."]

@@ -13,7 +13,7 @@ from rollkeeper.v1 import schemes_pb2 as pb
 
 def check_order(battle: Battle, seat: int, order: pb.SchemesOrder) -> None:
     if not order.HasField("action") and not order.HasField("opening"):
-        raise Refusal("malformed", "That order has neither an action nor an opening.")
+        raise Refusal("malformed", "That order is empty. Give an action, an opening or both.", rule="SC-0")
     if order.HasField("opening"):
         check_arguments(battle, require_offer(battle, seat), Taken.of(order.opening))
     if order.HasField("action"):
@@ -32,13 +32,13 @@ def _check_action(battle: Battle, seat: int, action: Action) -> None:
     if action.type not in fighter.usable_powers:
         has = any((item.immunity, item.type) == (False, action.type) for item in fighter.sheet.items)
         cause = f"Your {action.type} is disabled or disarmed." if has else "You do not have that power."
-        raise _illegal([cause, " You can use ", listed(list(fighter.usable_powers), "or") or "none", "."])
+        usable = listed(list(fighter.usable_powers), "or")
+        raise _illegal([cause, [" You can use ", usable, "."] if usable else " You have no power left to use."])
     if action.role is Role.ACCUMULATION:
         if action.grants not in TYPES or action.target or action.for_ally:
             raise _illegal("An accumulation is against a type, such as Subdual.")
-        for subject in action.subjects:
-            if not battle.is_present(subject):
-                raise _illegal(["Its subjects must be present: ", players(battle.present(), "or"), "."])
+        if len(set(action.subjects) & set(battle.present())) < len(action.subjects):
+            raise _illegal(["Its subjects must be present, and named once: ", players(battle.present(), "or"), "."])
         return
     if action.grants or action.subjects or (action.for_ally and action.role is not Role.INTERFERENCE):
         raise _illegal(f"{action.type} is used against an enemy. Only interference can be for an ally.")
