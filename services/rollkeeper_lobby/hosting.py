@@ -23,12 +23,12 @@ from rollkeeper_lobby.draft import Draft
 
 
 async def host_in_room(draft: Draft, last_code: str, community: Community, signer: bytes) -> None:
-    game = require_game(draft.command.host_game.game)
+    opening = await _opening(draft, require_game(draft.command.host_game.game), community, signer)
     # Asked of the log itself, so the room is free from the moment that its game's end is committed.
     if last_code and not await _has_ended(draft.connection, last_code):
         cause = f"This room already has a game, {last_code}. See its "
         raise Refusal("room_busy", cause, command("status"), ", or ask its host to ", command("abort"), " it.")
-    _announce(draft, await _opening(draft, game, community, signer))
+    _announce(draft, opening)
 
 
 async def host_in_campaign(draft: Draft, community: Community, signer: bytes) -> None:
