@@ -16,6 +16,7 @@ from tests.schemes.support import (
     refusal,
     say_each,
     scheme,
+    sheet,
     win,
 )
 
@@ -90,3 +91,16 @@ def test_staff_start_an_event_battle_once_it_has_two_sides():
     assert held(box) == ["Ana", "Bo", "Cy", "Dee"]
     win(box, "Dee", "Ana")
     assert names(box, box.table.winners) == ["Dee"]
+
+
+@pytest.mark.rules("SC-12", "SC-13")
+def test_someone_with_no_power_left_is_not_asked_to_act_but_keeps_their_two_rounds():
+    box = battle(sheets={"Ana": sheet("Alteration 1"), "Bo": sheet("Subdual 1", traits="Gadgeteer")})
+    do(box, "Bo", "Action: Subdual against Ana")
+    do(box, "Ana", "Action: Alteration against Bo")
+    do(box, "Bo", "Action: Subdual against Ana")
+    do(box, "Ana", "Action: take opening; Action: Alteration against Bo")
+    assert names(box, box.game.waiting_for(box.table)) == ["Ana"]
+    assert "no power left" in refusal(box, "Bo", "Action: Subdual against Ana")
+    do(box, "Ana", "Action: Alteration against Bo")
+    assert box.table.phase.round == 3

@@ -211,3 +211,12 @@ def test_sides_tied_for_the_most_each_choose_a_smaller_prize():
     for offer, option in zip(offers, (3, 2), strict=True):
         do(box, names(box, [offer.decider])[0], f"vote {option}")
     assert [(each.side, each.option) for each in logged(box, pb.SchemesPrizeChosen)] == [(1, 3), (3, 2)]
+
+
+@pytest.mark.rules("SC-54")
+def test_a_wish_is_passed_over_when_no_front_could_hold_another_pair():
+    box = megascheme(6, 4)
+    for who, wished in (("A05", "A06"), ("A03", "A04"), ("Ana", "A02")):
+        do(box, who, f"Teammates: {wished}")
+    box.run_out_the_clock()
+    assert [together(box, *pair) for pair in (("A05", "A06"), ("A03", "A04"), ("Ana", "A02"))] == [True, True, False]

@@ -50,15 +50,18 @@ def given(table: SchemeTable, seat: int) -> list[Proto]:
 
 
 def awaited(table: SchemeTable) -> list[int]:
+    """Nobody is asked for an action who has no power left to act with."""
     state = table.play
     deciders = [prize.decider for prize in state.prizes if prize.decider not in state.votes]
-    return [*deciders, *(seat for battle in state.battles for seat in battle.expected() if seat not in battle.actions)]
+    able = (seat for battle in state.battles for seat in battle.yet_to_act() if battle.fighters[seat].usable_powers)
+    return [*deciders, *able]
 
 
 def closes_early(table: SchemeTable) -> bool:
-    """A round in which nobody was awaited to begin with runs to its deadline."""
+    """A round in which nobody is expected runs to its deadline. The powerless keep their two rounds (SC-13)."""
     state = table.play
-    return bool(state.prizes) or (kinds.kind_of(table).resolves_early and any(b.expected() for b in state.battles))
+    all_in = any(battle.expected() and not battle.yet_to_act() for battle in state.battles)
+    return bool(state.prizes) or (kinds.kind_of(table).resolves_early and all_in)
 
 
 def eliminated(table: SchemeTable) -> list[int]:

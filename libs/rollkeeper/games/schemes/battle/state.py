@@ -55,6 +55,9 @@ class Battle:
         """Those whom the battle still waits for each round (SC-13)."""
         return [] if self.over else [s for s in self.present() if self.fighters[s].idle_rounds < IDLE_ROUNDS_AWAITED]
 
+    def yet_to_act(self) -> list[int]:
+        return [seat for seat in self.expected() if seat not in self.actions]
+
     def offer_to(self, seat: int) -> Offer | None:
         return next((offer for offer in self.offers if offer.seat == seat), None)
 
