@@ -68,7 +68,9 @@ class Desk:
                 return _IGNORED
             if not is_long and not self._rate_limit.allows(adapter, request):
                 return _TOO_FAST
-            line = grammar.parse(request.line) if request.HasField("line") else Line("", "", "", "")
+            line = (
+                grammar.parse(request.line, addressed=addressed) if request.HasField("line") else Line("", "", "", "")
+            )
             if line.verb in manual.VERBS:
                 return pb.Reply(status=pb.STATUS_ACCEPTED, message=Message(spans=spans(manual.answer(line))))
         except Exception as error:
@@ -106,7 +108,8 @@ class Desk:
         if isinstance(work, Case):
             if not request.private and work.line.is_secret and reply.status != pb.STATUS_RETRY:
                 reply.private = True
-                reply.message.spans.add(text=_SAID_ALOUD)
+                if reply.code not in ("not_seated", "no_game"):
+                    reply.message.spans.add(text=_SAID_ALOUD)
             _report(span, work.line, reply)
         if not reply.private:
             admission.with_prefix(reply.message)

@@ -6,6 +6,7 @@ from rollkeeper.chat.grammar import Line
 from rollkeeper.chat.vocabulary import WORDS
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import games
+from rollkeeper.engine.table import Stage
 from rollkeeper.messages import code, command, listed, quote
 from rollkeeper.store.queries import Involvement, Listing, Whereabouts
 from rollkeeper.v1.gateway_pb2 import Request
@@ -45,9 +46,13 @@ def _candidates(request: Request, line: Line, origin: Origin, known: Whereabouts
     ]
     fitting = sorted({each.listing for each in theirs if _makes_sense(line, origin.sender.person, each)})
     joining = line.verb == "join" or line.is_entry
+    # Staff can run any game here, and what they say cannot be taken back.
+    if request.staff and _is_the_hosts(line):
+        yield live
     if not joining:
         yield [game for game in live if game in fitting]
-    if request.private and line.verb != "join" and (line.is_secret or not here):
+    # Never past a game in this room: whatever was meant for it must not reach another's team.
+    if request.private and line.verb != "join" and not live and (line.is_secret or not here):
         yield fitting
     yield [game for game in live if not game.shared]
     yield live
@@ -58,9 +63,17 @@ def _candidates(request: Request, line: Line, origin: Origin, known: Whereabouts
 
 
 def _makes_sense(line: Line, person: str, involvement: Involvement) -> bool:
-    if not line.is_order and WORDS[line.verb].who == "host":
-        return involvement.listing.host == person
-    return involvement.playing and _takes(involvement.listing, line)
+    listing, is_out = involvement
+    if _is_the_hosts(line):
+        return listing.host == person
+    if is_out is None or (line.is_secret and listing.stage != Stage.PLAYING):
+        return False
+    # Someone who is out may still mean this game, and had better be asked than be taken to mean another.
+    return line.verb in ("leave", "team") or (not is_out and _takes(listing, line))
+
+
+def _is_the_hosts(line: Line) -> bool:
+    return not line.is_order and WORDS[line.verb].who == "host"
 
 
 def _takes(listing: Listing, line: Line) -> bool:

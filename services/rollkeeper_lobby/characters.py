@@ -12,7 +12,7 @@ from rollkeeper.engine.labels import LONGEST_NAME, label_for
 from rollkeeper.engine.names import fold
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import campaigns
-from rollkeeper.messages import Words, code, command, joined, listed, named
+from rollkeeper.messages import Words, code, command, listed, named
 from rollkeeper.store.communities import games_holding
 from rollkeeper.v1 import lobby_pb2 as pb
 from rollkeeper.v1.bus_pb2 import PutCharacters, ReviewCharacter
@@ -34,8 +34,9 @@ def put(draft: Draft, community: Community) -> None:
         faults = writing.write(each.record, each.owner or draft.command.sender.person, request.source)
         draft.faults += [CharacterFault(index=index, field=field, message=message) for field, message in faults]
     if draft.faults:
-        # A fault repeats what was typed, so it is quoted.
-        raise Refusal("bad_character", joined((Span(quote=each.message) for each in draft.faults[:_FAULTS_SAID]), " "))
+        # A fault repeats what was typed, so it is quoted, and its receipt keeps only the field's name.
+        told: list[Words] = [[f" In the {f.field}: ", Span(quote=f.message)] for f in draft.faults[:_FAULTS_SAID]]
+        raise Refusal("bad_character", "That character is not saved.", told)
 
 
 class _Writing:

@@ -4,6 +4,7 @@ import secrets
 from itertools import count
 
 from rollkeeper import __version__
+from rollkeeper.audit.cited import cited_in
 from rollkeeper.audit.hashchain import game_stream
 from rollkeeper.chat.codes import SHORTEST_CODE, new_code
 from rollkeeper.community import Community
@@ -39,16 +40,29 @@ async def host_in_campaign(draft: Draft, community: Community, signer: bytes) ->
         raise Refusal("unknown_game", f"{game.title} is only for scenarios. ", command("games"), " lists the rest.")
     if not part.starters_entry:
         draft.require_staff(f"host {game.title}")
-    cast = entering.cast_of(community, request.brief)
-    reader = draft.reader(cast)
+    reader = draft.reader(entering.cast_of(community, request.brief))
     opening = await _opening(draft, game, community, signer)
     opening.campaign = part.campaign.id
     opening.brief.CopyFrom(pack(part.read_brief(request.brief, reader)))
     draft.texts += [(opening.code, text) for text in reader.texts]
     _announce(draft, opening)
+    named = _named_in(opening, community, draft.command.sender.person, part.campaign.one_each_rule)
     if part.starters_entry:
         words = f"{part.starters_entry} as {request.character}" if request.character else part.starters_entry
-        await entering.reserve(draft, community, game, opening.code, words, {each.character.id for each in cast})
+        await entering.reserve(draft, community, game, opening.code, words, named)
+
+
+def _named_in(opening: Open, community: Community, host: str, rule: str) -> list[str]:
+    """The characters that a brief calls into the game. Each of them must be able to enter."""
+    names = cited_in([opening.brief]).names
+    owners = {key: each.owner for key, each in community.characters.items() if each.latest.name_id in names}
+    if len(set(owners.values())) < len(owners):
+        raise Refusal(
+            "bad_argument", "Two of those characters belong to one player, who may enter only one.", rule=rule
+        )
+    if owners and host not in owners.values():
+        raise Refusal("bad_argument", "Name one of your own characters among them.")
+    return list(owners)
 
 
 async def _opening(draft: Draft, game: AnyGame, community: Community, signer: bytes) -> Open:

@@ -76,6 +76,8 @@ async def test_an_edit_needs_approval_and_leaves_a_game_with_the_sheet_that_ente
         ("Blaze", "host scheme A; goal: b; how: c; speed=86400", "Only staff can set speed"),
         ("Blaze", "[EVENT] A riot", "Only staff can host"),
         ("Blaze", "[FIGHT] Blaze vs Ghost; stakes: pride", 'No approved character is called "Ghost"'),
+        ("Blaze", "[FIGHT] Blaze vs Blaze; stakes: pride", "two to four sides"),
+        ("Bo", "defaults speed=1440", "`defaults GAME option=value`, where GAME is `schemes`"),
         ("Blaze", "host scheme-battle", "only for scenarios"),
     ],
 )

@@ -24,8 +24,6 @@ MOST_BOTS_AT_ONCE: Final = 64
 
 _ME_IN = re.compile(r"/me in[.!]*", re.IGNORECASE)
 _VERB = re.compile(r"(\w+)(?::|(?=;))")
-# On one line, this is never a post, whatever is bold in it.
-_TEAM_TALK = re.compile(r"\.?(?:[A-Za-z0-9]{5,12} )?team .*")
 
 
 class Line(NamedTuple):
@@ -58,18 +56,21 @@ def is_addressed(typed: str, *, private: bool) -> bool:
 
 def commands_in(post: str) -> str:
     """The commands in a forum post, as one line, which keeps any game's code that the post began with."""
-    if len(post) > LONGEST_POST or _TEAM_TALK.fullmatch(post.strip()):
+    if len(post) > LONGEST_POST:
         return ""
     first, *rest = post.split(maxsplit=1) or [""]
-    game_code = as_code(first.removeprefix(PREFIX)) if rest else None
+    # "Hmmmm" has no vowels either.
+    game_code = as_code(first.removeprefix(PREFIX)) if rest and (first.isupper() or not first.isalpha()) else None
     for campaign in campaigns().values():
         if found := campaign.find_commands(rest[0] if game_code else post):
             return f"{game_code or ''} {found}".strip()
     return ""
 
 
-def parse(typed: str) -> Line:
-    typed = commands_in(typed) or typed
+def parse(typed: str, *, addressed: bool = True) -> Line:
+    # Team talk may well quote an order, and must not give it.
+    if not (addressed and _is_team_talk(typed)):
+        typed = commands_in(typed) or typed
     if len(typed) > LONGEST_LINE:
         limits = f"{LONGEST_LINE:,} characters, or {LONGEST_POST:,} for a post with a command in bold"
         raise Refusal("too_long", f"That line is too long. The limit is {limits}.")
@@ -89,6 +90,11 @@ def parse(typed: str) -> Line:
     if verb.casefold() == "proof":
         game_code = _citation(argument)[0] or game_code
     return Line(verb.casefold(), argument, game_code or "", text)
+
+
+def _is_team_talk(typed: str) -> bool:
+    verb, rest = _split(tidy(typed[:100]).removeprefix(PREFIX))
+    return (_split(rest)[0] if as_code(verb) else verb).casefold() == "team"
 
 
 def _split(words: str) -> tuple[str, str]:

@@ -9,7 +9,7 @@ from rollkeeper.engine.campaign import Campaign
 from rollkeeper.engine.names import fold
 from rollkeeper.engine.reading import split_verb
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.engine.registry import campaigns, game_named, require_game
+from rollkeeper.engine.registry import campaigns, game_named, games, require_game
 from rollkeeper.messages import Words, code, command, listed, quote
 from rollkeeper.v1.bus_pb2 import Command, HostGame, PutCharacters, ReviewCharacter, SetDefaults, Setting
 from rollkeeper.v1.gateway_pb2 import CharacterRecord
@@ -48,7 +48,12 @@ def lobby_command(line: Line) -> Command:
 
 def subject_named(typed: str) -> str:
     """The id of a campaign, or of a game."""
-    return typed.lower() if typed.lower() in campaigns() else require_game(typed).id
+    if typed.lower() in campaigns():
+        return typed.lower()
+    if game := game_named(typed):
+        return game.id
+    subjects = listed([code(each) for each in (*campaigns(), *(g.id for g in games().values() if g.hostable))], "or")
+    raise Refusal("unknown_game", "Say ", command("defaults GAME option=value"), ", where GAME is ", subjects, ".")
 
 
 def split_character(words: str, own: Sequence[str]) -> tuple[str, int | None]:

@@ -18,13 +18,14 @@ class Listing(NamedTuple):
     host: str
     shared: bool
     live: bool
+    stage: str
     version: int
 
 
 class Involvement(NamedTuple):
     listing: Listing
-    # Has a seat, and is not out.
-    playing: bool
+    # None for a host, as such.
+    is_out: bool | None
 
 
 class Whereabouts(NamedTuple):
@@ -43,25 +44,25 @@ async def locate(
 ) -> Whereabouts:
     rows = await connection.fetch(
         f"""
-        SELECT 'code', g.code, false, {_LISTING} FROM views.games g WHERE code = ANY($1::text[])
+        SELECT 'code', g.code, NULL::boolean, {_LISTING} FROM views.games g WHERE code = ANY($1::text[])
         UNION ALL
-        SELECT 'room', g.room, false, {_LISTING} FROM unnest($2::text[]) AS r (id),
+        SELECT 'room', g.room, NULL, {_LISTING} FROM unnest($2::text[]) AS r (id),
         LATERAL (SELECT * FROM views.games WHERE room = r.id ORDER BY live DESC, opened_at DESC
                  LIMIT greatest(1, (SELECT count(*) FROM views.games WHERE room = r.id AND live))) AS g
         UNION ALL
-        SELECT 'person', person, NOT is_out, {_LISTING} FROM views.seats JOIN views.games g USING (code)
+        SELECT 'person', person, is_out, {_LISTING} FROM views.seats JOIN views.games g USING (code)
         WHERE person = ANY($3::text[])
         UNION ALL
-        SELECT 'person', host, false, {_LISTING} FROM views.games g WHERE live AND host = ANY($3::text[])
+        SELECT 'person', host, NULL, {_LISTING} FROM views.games g WHERE live AND host = ANY($3::text[])
         """,
         list(codes),
         list(rooms),
         list(people),
     )
     found = Whereabouts({}, {}, {})
-    for kind, key, playing, *listing in rows:
+    for kind, key, is_out, *listing in rows:
         if kind == "person":
-            found.by_person.setdefault(key, []).append(Involvement(Listing(*listing), playing))
+            found.by_person.setdefault(key, []).append(Involvement(Listing(*listing), is_out))
         elif kind == "room":
             found.by_room.setdefault(key, []).append(Listing(*listing))
         else:

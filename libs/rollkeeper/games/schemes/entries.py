@@ -83,7 +83,7 @@ def _answer_challenge(step: Step[Scheme], seat: int, entry: Proto | None) -> Non
     state = step.table.play
     sides = {each.character: each.side for each in state.brief.invited}
     if state.entrant(seat).character not in sides:
-        raise _refused([player(seat), " is not in this fight, but may ask to ", code("Arrive"), " later."], "SC-9")
+        raise _refused(["Your character is not in this fight, but may ask to ", code("Arrive"), " later."], "SC-9")
     if isinstance(entry, pb.SchemesDecline):
         step.announce(entry)
         step.announce(Ended(aborted=True))
