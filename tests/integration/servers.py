@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 import asyncpg
 import docker
+from testcontainers.community.postgres import PostgresContainer
+from testcontainers.community.rabbitmq import RabbitMqContainer
 from yarl import URL
 
 from rollkeeper_cli.local.home import Home
@@ -38,9 +40,6 @@ def docker_answers():
 
 @asynccontextmanager
 async def in_containers():
-    from testcontainers.postgres import PostgresContainer
-    from testcontainers.rabbitmq import RabbitMqContainer
-
     password = secrets.token_hex(16)
     with ExitStack() as running:
         postgres = running.enter_context(PostgresContainer("postgres:18", password=password, driver=None))

@@ -77,7 +77,7 @@ def alive(processes):
 
 
 @pytest.mark.timeout(600)
-async def test_three_terminals_play_to_a_winner_through_a_kill_of_everything(env, tmp_path):
+async def test_three_terminals_play_to_a_winner_through_kills_of_each_server_and_of_everything(env, tmp_path):
     async with terminal("up", env=env) as up:
         await up.shows("chat --as Ana")
         async with (
@@ -89,7 +89,9 @@ async def test_three_terminals_play_to_a_winner_through_a_kill_of_everything(env
             for player in (ana, bo, cy):
                 await player.type(".join lucky socks", "You have joined")
             await ana.type("start", "form alliances")
-            for player in (ana, bo, cy):
+            await ana.type("solo", "Your order: solo")
+            for player, server in ((bo, "postgres"), (cy, "rabbitmq")):
+                os.kill(Home(tmp_path / "home").read_json("pids.json")[server]["pid"], signal.SIGKILL)
                 await player.type("solo", "Your order: solo")
             await ana.type("attack Bo", "Your order: attack Bo")
             await bo.type("attack Ana", "Your order: attack Ana")

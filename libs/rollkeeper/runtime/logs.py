@@ -36,6 +36,6 @@ def configure_logs(service: str, level: str) -> None:
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.captureWarnings(True)
     logging.getLogger("rollkeeper").setLevel(logging.DEBUG)
-    # The bus reports a lost broker itself, in one line. These would add a traceback, or a message's bytes.
-    for library in ("aiormq", "aio_pika"):
+    # A lost server is reported elsewhere, in one line. These would add a traceback, or a message's bytes.
+    for library in ("aiormq", "aio_pika", "asyncpg"):
         logging.getLogger(library).setLevel(logging.CRITICAL)
