@@ -22,6 +22,8 @@ class Lasting:
 
     campaign: str
     owner: str
+    # Through which the owner last wrote its sheet.
+    adapter: str = ""
     approved: Character | None = None
     pending: Character | None = None
     waived: bool = False
@@ -87,7 +89,10 @@ def evolve(state: Community, event: Event) -> Community:
             return replace(state, defaults={**state.defaults, body.subject: tuple(merged)})
         case pb.CharacterWritten():
             known = state.characters.get(body.character.id) or Lasting(body.campaign, body.owner)
-            characters = {**state.characters, body.character.id: replace(known, pending=body.character)}
+            characters = {
+                **state.characters,
+                body.character.id: replace(known, pending=body.character, adapter=body.adapter),
+            }
             return replace(state, characters=characters, factions={body.character.faction: event.at, **state.factions})
         case pb.CharacterApproved():
             return _changed(

@@ -88,7 +88,7 @@ class Demonstration:
                 raise ClientError("The game has stalled. Check that every service is running.") from None
             through = batch.through
             for delivery in (each for each in batch.deliveries if each.room == self._room):
-                code = delivery.game
+                code = delivery.game or code
                 click.echo(plain(delivery.message.spans, self._client.now()))
                 self._posted += [span.code for span in delivery.message.spans if span.code]
             await players.answer_prompts(each for each in batch.deliveries if each.game == code)

@@ -16,7 +16,6 @@ from rollkeeper.store import checkpoints, deadlines, feeds, queries, words
 from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.bundles import export_game
 from rollkeeper.store.database import Connection, Database
-from rollkeeper.store.log import read_heads
 from rollkeeper.store.wakeups import Wakeups
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper_gateway import questions
@@ -116,12 +115,8 @@ class Api:
         return pb.AckFeedResponse()
 
     async def get_feed_end(self, adapter: Adapter, _: pb.GetFeedEndRequest) -> pb.GetFeedEndResponse:
-        heads = await self._database.run(partial(read_heads, log="resolver"))
-
-        async def narrated(connection: Connection) -> bool:
-            reached = await checkpoints.positions(connection, checkpoints.PROJECTOR, "resolver")
-            return all(reached.get(partition, 0) >= head.position for partition, head in heads.items())
-
+        ends = await self._database.run(checkpoints.ends)
+        narrated = partial(checkpoints.has_reached, reader=checkpoints.PROJECTOR, wanted=ends)
         try:
             await asyncio.wait_for(self._projected.until(lambda: self._database.run(narrated)), _FEED_END_SECONDS)
         except TimeoutError:

@@ -56,7 +56,7 @@ class CommunityDesk:
             return [pb.CharacterFault(index=n, field="owner", message="Give the owner's account.") for n in unowned]
 
         owners = await self._people(adapter, request.community, {record.owner for record in records})
-        putting = PutCharacters(campaign=campaign.id)
+        putting = PutCharacters(campaign=campaign.id, check_only=request.check_only)
         for record in records:
             put = putting.puts.add(record=record, owner=owners[record.owner])
             put.record.name, put.record.faction, put.record.owner = tidy(record.name), tidy(record.faction), ""

@@ -83,9 +83,10 @@ class Dispatcher:
         if line.verb == "host":
             return await self._host(case)
         if line.verb in lobby_grammar.LOBBY_VERBS:
-            return await self._send(
-                case, "lobby", community_stream(request.community), lobby_grammar.lobby_command(line)
-            )
+            command = lobby_grammar.lobby_command(line)
+            if command.HasField("put_characters") and request.private:
+                command.put_characters.room = case.origin.room
+            return await self._send(case, "lobby", community_stream(request.community), command)
         if line.is_entry:
             return await self._enter(case)
         command = Command(order=request.order) if request.HasField("order") else grammar.game_command(line)

@@ -18,7 +18,7 @@ from rollkeeper.v1 import lobby_pb2 as pb
 from rollkeeper.v1.bus_pb2 import PutCharacters, ReviewCharacter
 from rollkeeper.v1.gateway_pb2 import CharacterFault, CharacterRecord
 from rollkeeper.v1.message_pb2 import Span
-from rollkeeper.v1.table_pb2 import Character
+from rollkeeper.v1.table_pb2 import Character, Person
 from rollkeeper_lobby.draft import Draft
 
 MOST_EACH: Final = 20
@@ -37,6 +37,8 @@ def put(draft: Draft, community: Community) -> None:
         # A fault repeats what was typed, so it is quoted, and its receipt keeps only the field's name.
         told: list[Words] = [[f" In the {f.field}: ", Span(quote=f.message)] for f in draft.faults[:_FAULTS_SAID]]
         raise Refusal("bad_character", "That character is not saved.", told)
+    if request.check_only:
+        draft.events, draft.names = [], []
 
 
 class _Writing:
@@ -88,7 +90,16 @@ class _Writing:
             (known.approved, known.waived) == (character, waived) if approving else known.pending == character
         ):
             return
-        self._draft.events.append(pb.CharacterWritten(character=character, campaign=self._campaign.id, owner=owner))
+        sent = self._draft.command
+        self._draft.events.append(
+            pb.CharacterWritten(
+                character=character,
+                campaign=self._campaign.id,
+                owner=owner,
+                adapter=sent.sender.adapter,
+                room=sent.put_characters.room,
+            )
+        )
         if approving:
             self._draft.events.append(pb.CharacterApproved(id=character.id, waived=waived))
 
@@ -129,15 +140,16 @@ async def review(draft: Draft, community: Community) -> None:
     name = named(character.latest.name_id)
     if character.pending is None:
         raise Refusal("not_pending", name, " has no sheet awaiting approval.")
+    owner = Person(id=character.owner, name_id=character.pending.name_id, adapter=character.adapter)
     if request.verdict == ReviewCharacter.VERDICT_REJECT:
-        draft.events.append(pb.CharacterRejected(id=character.pending.id))
+        draft.events.append(pb.CharacterRejected(id=character.pending.id, owner=owner))
         draft.say("The sheet for ", name, " is turned down.", " The approved one stands." if character.approved else "")
         return
     campaign, waived = campaigns()[character.campaign], request.verdict == ReviewCharacter.VERDICT_WAIVE
     over = campaign.over_limits(unpack(character.pending.sheet), community.limits(campaign))
     if over and not waived and not character.approved:
         raise Refusal("over_limits", _told(over), " ", command("waive NAME"), " approves it anyway.")
-    draft.events.append(pb.CharacterApproved(id=character.pending.id, waived=bool(over)))
+    draft.events.append(pb.CharacterApproved(id=character.pending.id, waived=bool(over), owner=owner))
     draft.say("Approved: ", sheet_of(character.pending, character.campaign))
 
 

@@ -27,7 +27,9 @@ async def test_a_character_is_made_in_chat_and_plays_only_once_staff_approve_it(
     assert (await forum.say("Ana", "[SCHEME] A; goal: b; how: c")).code == "needs_character"
     assert (await forum.say("Ana", "approve dr blaze")).code == "not_staff"
 
+    assert await forum.heard() == "Dr. Blaze awaits the staff's approval: `.character NAME` shows the sheet."
     await staff(forum, "approve dr blaze")
+    assert await forum.heard("Ana") == "Staff have approved Dr. Blaze."
     code = await scheme_by(forum, "Ana")
     assert said(await forum.do("Bo", "character Dr. Blaze")).endswith(f"In `{code}`.")
 
@@ -49,6 +51,7 @@ async def test_an_edit_needs_approval_and_leaves_a_game_with_the_sheet_that_ente
     await with_characters(forum, "Blaze", "Moth")
     await forum.do("Blaze", "character edit Blaze; powers Field 1")
     await staff(forum, "reject Blaze")
+    await forum.hears("Staff have turned down the sheet for Blaze.", "Blaze")
     forum.code = (await forum.do("Blaze", "[FIGHT] Blaze vs Moth; stakes: pride")).game
     await forum.do("Blaze", "character edit Blaze; powers Destruction 4")
     await staff(forum, "approve Blaze")
@@ -117,12 +120,15 @@ async def test_a_spreadsheets_file_with_mistakes_is_refused_whole_with_the_place
     await with_characters(forum, "Blaze")
     rows = ["Our heroes;;;", ";;;", "NAME;Owner;Faction;Powers", "Moth;bo;Villains;Speed 1", "Blaze;bo;Heroes;Speed 1"]
     file = tmp_path / "sheet.csv"
-    file.write_bytes("\r\n".join([*rows, "Titan;cy;Heroes;Subdual 9"]).encode("utf-8-sig"))
+    file.write_bytes("\r\n".join([*rows, "Titan;cy;Heroes;Subdual 9", "Typo;cy;Heroes;Sped 1"]).encode("utf-8-sig"))
 
     status, output = await characters("import", file)
     assert status == 1
     assert "row 5, column A (name): Another player" in output
     assert "row 6, column D (powers): " in output
+    assert "row 7, column D (powers): " in output
+    file.write_bytes("\r\n".join([*rows[:4], "Typo;cy;Heroes;Sped 1"]).encode())
+    assert (await characters("import", file))[0] == 1
     assert [record.name for record in await forum.client.characters(forum.community, "schemes")] == ["Blaze"]
 
 

@@ -29,9 +29,10 @@ def checked(records: Iterable[Record], campaign: Campaign, file_faults: Iterable
             cause = f"{echo(entry.name)} cannot be told from {echo(first.name)} at {first.place('name')}."
             mistakes.insert(0, Fault("name", f"{cause} Rename or remove one."))
         faults += [*record.faults, *(f"{record.place(field)}: {message}" for field, message in mistakes)]
-        entries.append(entry)
+        if not mistakes and not record.faults:
+            entries.append(entry)
     if faults:
-        raise BadFile(faults)
+        raise BadFile(faults, entries)
     return entries
 
 

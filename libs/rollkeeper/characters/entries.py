@@ -44,10 +44,12 @@ class Record(NamedTuple):
 
 
 class BadFile(Exception):
-    def __init__(self, faults: Sequence[str]) -> None:
+    def __init__(self, faults: Sequence[str], sound: Sequence[Entry] = ()) -> None:
         super().__init__("the file has mistakes")
         # Each is `PLACE: message`.
         self.faults = list(faults)
+        # The characters in which no mistake was found.
+        self.sound = list(sound)
 
 
 def too_many(place: str) -> BadFile:

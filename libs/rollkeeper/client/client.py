@@ -169,10 +169,12 @@ class Client:
         return list(listed.characters)
 
     async def import_characters(
-        self, community: str, campaign: str, characters: Iterable[pb.CharacterRecord]
+        self, community: str, campaign: str, characters: Iterable[pb.CharacterRecord], *, check_only: bool = False
     ) -> list[pb.CharacterFault]:
         """Gives the faults. If there are any, nothing has changed."""
-        request = pb.ImportCharactersRequest(community=community, campaign=campaign, characters=characters)
+        request = pb.ImportCharactersRequest(
+            community=community, campaign=campaign, characters=characters, check_only=check_only
+        )
         with self._translated():
             return list((await self._stub.ImportCharacters(request, metadata=self._metadata, timeout=120)).faults)
 

@@ -40,6 +40,17 @@ async def positions(connection: Connection, reader: str, log: Log, *, lock: bool
     return {row[0]: row[1] for row in rows}
 
 
+async def ends(connection: Connection) -> list[tuple[Log, int, int]]:
+    """Every log's partitions, each with its last position."""
+    return [(row[0], row[1], row[2]) for row in await connection.fetch("SELECT log, partition, position FROM heads")]
+
+
+async def has_reached(connection: Connection, reader: str, wanted: Iterable[tuple[Log, int, int]]) -> bool:
+    rows = await connection.fetch("SELECT log, partition, position FROM checkpoints WHERE reader = $1", reader)
+    reached = {(row[0], row[1]): row[2] for row in rows}
+    return all(reached.get((log, partition), 0) >= position for log, partition, position in wanted)
+
+
 async def move_past(connection: Connection, reader: str, log: Log, events: Iterable[Stored]) -> None:
     reached = {event.partition: event.position for event in events}
     await connection.execute(

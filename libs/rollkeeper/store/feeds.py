@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from rollkeeper.chat.codes import as_code
 from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.database import Connection, columns
 from rollkeeper.v1.gateway_pb2 import Delivery
@@ -63,7 +64,7 @@ async def read(connection: Connection, adapter: Adapter, after: int, limit: int)
         Delivery(
             position=position,
             community=community,
-            game=code,
+            game=as_code(code) or "",
             message=Message.FromString(message),
             **{"room" if to_room else "account": address},
         )

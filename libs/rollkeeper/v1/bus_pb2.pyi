@@ -434,8 +434,13 @@ class PutCharacters(_message.Message):
     CAMPAIGN_FIELD_NUMBER: _builtins.int
     PUTS_FIELD_NUMBER: _builtins.int
     SOURCE_FIELD_NUMBER: _builtins.int
+    CHECK_ONLY_FIELD_NUMBER: _builtins.int
+    ROOM_FIELD_NUMBER: _builtins.int
     campaign: _builtins.str
     source: Global___PutCharacters.Source.ValueType
+    check_only: _builtins.bool
+    room: _builtins.str
+    """The room whose staff are to hear of it, if they have not seen it typed."""
     @_builtins.property
     def puts(self) -> _containers.RepeatedCompositeFieldContainer[Global___PutCharacters.Put]: ...
     def __init__(
@@ -444,10 +449,12 @@ class PutCharacters(_message.Message):
         campaign: _builtins.str = ...,
         puts: _abc.Iterable[Global___PutCharacters.Put] | None = ...,
         source: Global___PutCharacters.Source.ValueType = ...,
+        check_only: _builtins.bool = ...,
+        room: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "puts", b"puts", "source", b"source"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "check_only", b"check_only", "puts", b"puts", "room", b"room", "source", b"source"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

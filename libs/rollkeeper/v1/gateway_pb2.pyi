@@ -238,6 +238,7 @@ class Delivery(_message.Message):
     room: _builtins.str
     account: _builtins.str
     game: _builtins.str
+    """Empty for news of the community."""
     @_builtins.property
     def message(self) -> _message_pb2.Message: ...
     def __init__(
@@ -1028,8 +1029,11 @@ class ImportCharactersRequest(_message.Message):
     COMMUNITY_FIELD_NUMBER: _builtins.int
     CAMPAIGN_FIELD_NUMBER: _builtins.int
     CHARACTERS_FIELD_NUMBER: _builtins.int
+    CHECK_ONLY_FIELD_NUMBER: _builtins.int
     community: _builtins.str
     campaign: _builtins.str
+    check_only: _builtins.bool
+    """Gives the faults, and changes nothing even if there are none."""
     @_builtins.property
     def characters(self) -> _containers.RepeatedCompositeFieldContainer[Global___CharacterRecord]: ...
     def __init__(
@@ -1038,10 +1042,11 @@ class ImportCharactersRequest(_message.Message):
         community: _builtins.str = ...,
         campaign: _builtins.str = ...,
         characters: _abc.Iterable[Global___CharacterRecord] | None = ...,
+        check_only: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "characters", b"characters", "community", b"community"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "characters", b"characters", "check_only", b"check_only", "community", b"community"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from rollkeeper.v1 import table_pb2 as rollkeeper_dot_v1_dot_table__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19rollkeeper/v1/lobby.proto\x12\rrollkeeper.v1\x1a\x19rollkeeper/v1/table.proto\"C\n\nGameHosted\x12!\n\x04open\x18\x01 \x01(\x0b\x32\x13.rollkeeper.v1.Open\x12\x12\n\nsent_at_us\x18\x02 \x01(\x03\"F\n\x0b\x44\x65\x66\x61ultsSet\x12\x0f\n\x07subject\x18\x01 \x01(\t\x12&\n\x07options\x18\x02 \x03(\x0b\x32\x15.rollkeeper.v1.Option\"`\n\x10\x43haracterWritten\x12+\n\tcharacter\x18\x01 \x01(\x0b\x32\x18.rollkeeper.v1.Character\x12\x10\n\x08\x63\x61mpaign\x18\x02 \x01(\t\x12\r\n\x05owner\x18\x03 \x01(\t\"/\n\x11\x43haracterApproved\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06waived\x18\x02 \x01(\x08\"\x1f\n\x11\x43haracterRejected\x12\n\n\x02id\x18\x01 \x01(\t\"\x1e\n\x10\x43haracterRetired\x12\n\n\x02id\x18\x01 \x01(\t\"L\n\x11\x43haracterReserved\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04\x63ode\x18\x02 \x01(\t\x12\r\n\x05\x65ntry\x18\x03 \x01(\x0c\x12\x0e\n\x06\x63ounts\x18\x04 \x01(\x08\"E\n\x0c\x45ntrySettled\x12\x35\n\x0breservation\x18\x01 \x01(\x0b\x32 .rollkeeper.v1.CharacterReserved\"-\n\x11\x43haracterReleased\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04\x63ode\x18\x02 \x01(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19rollkeeper/v1/lobby.proto\x12\rrollkeeper.v1\x1a\x19rollkeeper/v1/table.proto\"C\n\nGameHosted\x12!\n\x04open\x18\x01 \x01(\x0b\x32\x13.rollkeeper.v1.Open\x12\x12\n\nsent_at_us\x18\x02 \x01(\x03\"F\n\x0b\x44\x65\x66\x61ultsSet\x12\x0f\n\x07subject\x18\x01 \x01(\t\x12&\n\x07options\x18\x02 \x03(\x0b\x32\x15.rollkeeper.v1.Option\"\x7f\n\x10\x43haracterWritten\x12+\n\tcharacter\x18\x01 \x01(\x0b\x32\x18.rollkeeper.v1.Character\x12\x10\n\x08\x63\x61mpaign\x18\x02 \x01(\t\x12\r\n\x05owner\x18\x03 \x01(\t\x12\x0f\n\x07\x61\x64\x61pter\x18\x04 \x01(\t\x12\x0c\n\x04room\x18\x05 \x01(\t\"U\n\x11\x43haracterApproved\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06waived\x18\x02 \x01(\x08\x12$\n\x05owner\x18\x03 \x01(\x0b\x32\x15.rollkeeper.v1.Person\"E\n\x11\x43haracterRejected\x12\n\n\x02id\x18\x01 \x01(\t\x12$\n\x05owner\x18\x02 \x01(\x0b\x32\x15.rollkeeper.v1.Person\"\x1e\n\x10\x43haracterRetired\x12\n\n\x02id\x18\x01 \x01(\t\"L\n\x11\x43haracterReserved\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04\x63ode\x18\x02 \x01(\t\x12\r\n\x05\x65ntry\x18\x03 \x01(\x0c\x12\x0e\n\x06\x63ounts\x18\x04 \x01(\x08\"E\n\x0c\x45ntrySettled\x12\x35\n\x0breservation\x18\x01 \x01(\x0b\x32 .rollkeeper.v1.CharacterReserved\"-\n\x11\x43haracterReleased\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04\x63ode\x18\x02 \x01(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,17 +37,17 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_DEFAULTSSET']._serialized_start=140
   _globals['_DEFAULTSSET']._serialized_end=210
   _globals['_CHARACTERWRITTEN']._serialized_start=212
-  _globals['_CHARACTERWRITTEN']._serialized_end=308
-  _globals['_CHARACTERAPPROVED']._serialized_start=310
-  _globals['_CHARACTERAPPROVED']._serialized_end=357
-  _globals['_CHARACTERREJECTED']._serialized_start=359
-  _globals['_CHARACTERREJECTED']._serialized_end=390
-  _globals['_CHARACTERRETIRED']._serialized_start=392
-  _globals['_CHARACTERRETIRED']._serialized_end=422
-  _globals['_CHARACTERRESERVED']._serialized_start=424
-  _globals['_CHARACTERRESERVED']._serialized_end=500
-  _globals['_ENTRYSETTLED']._serialized_start=502
-  _globals['_ENTRYSETTLED']._serialized_end=571
-  _globals['_CHARACTERRELEASED']._serialized_start=573
-  _globals['_CHARACTERRELEASED']._serialized_end=618
+  _globals['_CHARACTERWRITTEN']._serialized_end=339
+  _globals['_CHARACTERAPPROVED']._serialized_start=341
+  _globals['_CHARACTERAPPROVED']._serialized_end=426
+  _globals['_CHARACTERREJECTED']._serialized_start=428
+  _globals['_CHARACTERREJECTED']._serialized_end=497
+  _globals['_CHARACTERRETIRED']._serialized_start=499
+  _globals['_CHARACTERRETIRED']._serialized_end=529
+  _globals['_CHARACTERRESERVED']._serialized_start=531
+  _globals['_CHARACTERRESERVED']._serialized_end=607
+  _globals['_ENTRYSETTLED']._serialized_start=609
+  _globals['_ENTRYSETTLED']._serialized_end=678
+  _globals['_CHARACTERRELEASED']._serialized_start=680
+  _globals['_CHARACTERRELEASED']._serialized_end=725
 # @@protoc_insertion_point(module_scope)

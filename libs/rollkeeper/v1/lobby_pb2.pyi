@@ -82,8 +82,14 @@ class CharacterWritten(_message.Message):
     CHARACTER_FIELD_NUMBER: _builtins.int
     CAMPAIGN_FIELD_NUMBER: _builtins.int
     OWNER_FIELD_NUMBER: _builtins.int
+    ADAPTER_FIELD_NUMBER: _builtins.int
+    ROOM_FIELD_NUMBER: _builtins.int
     campaign: _builtins.str
     owner: _builtins.str
+    adapter: _builtins.str
+    """The owner's. Empty for an import, of which nobody is told."""
+    room: _builtins.str
+    """A room to tell."""
     @_builtins.property
     def character(self) -> _table_pb2.Character: ...
     def __init__(
@@ -92,10 +98,12 @@ class CharacterWritten(_message.Message):
         character: _table_pb2.Character | None = ...,
         campaign: _builtins.str = ...,
         owner: _builtins.str = ...,
+        adapter: _builtins.str = ...,
+        room: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["character", b"character"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["campaign", b"campaign", "character", b"character", "owner", b"owner"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["adapter", b"adapter", "campaign", b"campaign", "character", b"character", "owner", b"owner", "room", b"room"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -107,17 +115,23 @@ class CharacterApproved(_message.Message):
 
     ID_FIELD_NUMBER: _builtins.int
     WAIVED_FIELD_NUMBER: _builtins.int
+    OWNER_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     waived: _builtins.bool
+    @_builtins.property
+    def owner(self) -> _table_pb2.Person:
+        """The owner, to be told, with the character's name."""
+
     def __init__(
         self,
         *,
         id: _builtins.str = ...,
         waived: _builtins.bool = ...,
+        owner: _table_pb2.Person | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["owner", b"owner"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "waived", b"waived"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "owner", b"owner", "waived", b"waived"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -130,15 +144,19 @@ class CharacterRejected(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     ID_FIELD_NUMBER: _builtins.int
+    OWNER_FIELD_NUMBER: _builtins.int
     id: _builtins.str
+    @_builtins.property
+    def owner(self) -> _table_pb2.Person: ...
     def __init__(
         self,
         *,
         id: _builtins.str = ...,
+        owner: _table_pb2.Person | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["owner", b"owner"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "owner", b"owner"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

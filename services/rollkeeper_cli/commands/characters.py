@@ -1,10 +1,12 @@
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Final, NoReturn
 
 import click
 
 from rollkeeper.characters import files
+from rollkeeper.client import ClientError
 from rollkeeper.engine.campaign import Campaign
 from rollkeeper.engine.registry import campaigns
 from rollkeeper.messages import counted, tidy
@@ -12,6 +14,7 @@ from rollkeeper.runtime.settings import Settings
 from rollkeeper.v1.gateway_pb2 import CharacterRecord
 from rollkeeper_adapters.connection import client_for, only_community
 from rollkeeper_adapters.terminal.chat import account_of
+from rollkeeper_cli.local.errors import LocalError
 from rollkeeper_cli.local.home import Home
 from rollkeeper_cli.output import note, read_file, write_file
 from rollkeeper_cli.reach import require_gateway
@@ -48,25 +51,28 @@ def import_file(file: Path, community: str | None, campaign: Campaign) -> None:
 
     A file with mistakes is refused whole, with the place of each.
     """
+    mistakes: list[str] = []
     try:
         entries = files.read_characters(read_file(file, files.MOST_BYTES), campaign)
     except OSError as error:
         raise click.ClickException(f"Cannot read {file}: {error.strerror}. Check the path.") from None
     except files.BadFile as bad:
-        _refuse(file, bad.faults)
+        entries, mistakes = bad.sound, bad.faults
 
-    async def work(settings: Settings) -> None:
+    async def import_or_check(settings: Settings) -> list[str]:
         async with client_for(await require_gateway(Home.from_environment(), settings)) as client:
             account = account_of if (await client.hello()).platform == TERMINAL.platform else str
-            records = [
-                CharacterRecord(
-                    name=e.name, owner=account(e.owner), faction=e.faction, status=_STATUSES[e.status], fields=e.fields
-                )
-                for e in entries
-            ]
-            faults = await client.import_characters(await only_community(client, community), campaign.id, records)
-        if faults:
-            _refuse(file, [f"{entries[fault.index].place(fault.field)}: {fault.message}" for fault in faults])
+            records = [_record(entry, account(entry.owner)) for entry in entries]
+            where = await only_community(client, community)
+            faults = await client.import_characters(where, campaign.id, records, check_only=bool(mistakes))
+        return [f"{entries[fault.index].place(fault.field)}: {fault.message}" for fault in faults]
+
+    async def work(settings: Settings) -> None:
+        # Only the server knows the limits and the names in use, but a file's own mistakes are told without it.
+        with suppress(*(LocalError, ClientError) if mistakes else ()):
+            mistakes.extend(await import_or_check(settings))
+        if mistakes:
+            _refuse(file, mistakes)
         click.echo(f"Imported {counted(len(entries), 'character')}.")
 
     run(work)
@@ -91,6 +97,11 @@ def export(file: Path, community: str | None, campaign: Campaign) -> None:
         click.echo(f"Wrote {counted(len(entries), 'character')} to {file}.")
 
     run(work)
+
+
+def _record(entry: files.Entry, owner: str) -> CharacterRecord:
+    status = _STATUSES[entry.status]
+    return CharacterRecord(name=entry.name, owner=owner, faction=entry.faction, status=status, fields=entry.fields)
 
 
 def _refuse(file: Path, faults: Sequence[str]) -> NoReturn:

@@ -174,6 +174,7 @@ CREATE TABLE feeds (
 CREATE TABLE feed_messages (
     adapter   text,
     position  bigint,
+    -- A game's code, or a community's stream.
     code      text NOT NULL,
     -- The last event of the command that it tells of, and which of that command's messages it is.
     version   integer NOT NULL,
