@@ -183,5 +183,9 @@ async def test_staff_fill_a_battle_with_bots_that_play_it_out(forum):
     forum.code = (await staff(forum, "[EVENT] Sparring; max_rounds=3")).game
     await staff(forum, "addbot 4")
     await staff(forum, "start")
-    await forum.hears("Advantage:")
-    assert " uses " in forum.heard_so_far()
+
+    async def finished():
+        return (await forum.view()).stage == pb.STAGE_FINISHED
+
+    await until(finished)
+    assert " uses " in await forum.heard()
