@@ -64,13 +64,15 @@ class Desk:
             is_long = len(request.line) >= admission.CHARACTERS_PER_COMMAND
             if is_long and not self._rate_limit.allows(adapter, request):
                 return _TOO_FAST
-            if not addressed and not grammar.commands_in(request.line):
+            overheard = "" if addressed else grammar.commands_in(request.line)
+            if not addressed and not overheard:
                 return _IGNORED
             if not is_long and not self._rate_limit.allows(adapter, request):
                 return _TOO_FAST
-            line = (
-                grammar.parse(request.line, addressed=addressed) if request.HasField("line") else Line("", "", "", "")
-            )
+            if request.HasField("order"):
+                line = Line("", "", "", "")
+            else:
+                line = grammar.parse(request.line) if addressed else grammar.read_line(overheard)
             if line.verb in manual.VERBS:
                 return pb.Reply(status=pb.STATUS_ACCEPTED, message=Message(spans=spans(manual.answer(line))))
         except Exception as error:

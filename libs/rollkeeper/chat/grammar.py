@@ -67,10 +67,13 @@ def commands_in(post: str) -> str:
     return ""
 
 
-def parse(typed: str, *, addressed: bool = True) -> Line:
+def parse(typed: str) -> Line:
+    """A line or a post that is addressed to the referee."""
     # Team talk may well quote an order, and must not give it.
-    if not (addressed and _is_team_talk(typed)):
-        typed = commands_in(typed) or typed
+    return read_line(typed if _is_team_talk(typed) else commands_in(typed) or typed)
+
+
+def read_line(typed: str) -> Line:
     if len(typed) > LONGEST_LINE:
         limits = f"{LONGEST_LINE:,} characters, or {LONGEST_POST:,} for a post with a command in bold"
         raise Refusal("too_long", f"That line is too long. The limit is {limits}.")
