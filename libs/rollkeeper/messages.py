@@ -35,6 +35,11 @@ def quote(typed: str) -> Words:
     return ['"', Span(quote=typed[:LONGEST_ECHO]), '…"' if len(typed) > LONGEST_ECHO else '"']
 
 
+def echo(typed: str) -> str:
+    """`quote`, for a fault that is plain text and is never stored."""
+    return f'"{tidy(typed[:LONGEST_ECHO])}{"…" if len(typed) > LONGEST_ECHO else ""}"'
+
+
 def code(text: str) -> Span:
     return Span(code=text)
 

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator
 from typing import get_args
 
 from rollkeeper.characters.columns import REQUIRED
-from rollkeeper.characters.entries import LONGEST_NAME, BadFile, Entry, Record, Status, echo
+from rollkeeper.characters.entries import BadFile, Entry, Record, Status
 from rollkeeper.engine.campaign import BadSheet, Campaign, Fault
+from rollkeeper.engine.labels import LONGEST_NAME
 from rollkeeper.engine.names import fold
-from rollkeeper.messages import tidy
+from rollkeeper.messages import echo, tidy
 
 _STATUSES: dict[str, Status] = {status: status for status in get_args(Status)}
 _LONGEST_VALUE = 200

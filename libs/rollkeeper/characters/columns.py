@@ -3,9 +3,10 @@
 from difflib import get_close_matches
 from typing import Final
 
-from rollkeeper.characters.entries import Entry, echo
+from rollkeeper.characters.entries import Entry
 from rollkeeper.engine.campaign import Campaign
 from rollkeeper.engine.names import fold
+from rollkeeper.messages import echo
 
 REQUIRED: Final = ("name", "owner", "faction")
 # For the file's keeper. It is never read.

@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from rollkeeper.characters.cells import protect, unprotect
 from rollkeeper.characters.columns import NOTES, REQUIRED, Columns
-from rollkeeper.characters.entries import MOST_CHARACTERS, BadFile, Entry, Place, Record, echo, too_many
+from rollkeeper.characters.entries import MOST_CHARACTERS, BadFile, Entry, Place, Record, too_many
 from rollkeeper.engine.campaign import Campaign
+from rollkeeper.messages import echo
 
 _DELIMITERS = ",;\t|"
 # A spreadsheet obeys this line and does not show it, so it is not a row.

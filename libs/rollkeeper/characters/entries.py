@@ -4,11 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Final, Literal, NamedTuple, TypeAlias
 
-from rollkeeper.messages import LONGEST_ECHO, tidy
-
 MOST_BYTES: Final = 2 * 1024 * 1024
 MOST_CHARACTERS: Final = 2000
-LONGEST_NAME: Final = 32
 
 # A waived character is approved with the limits waived.
 Status: TypeAlias = Literal["approved", "pending", "waived"]
@@ -54,7 +51,3 @@ class BadFile(Exception):
 
 def too_many(place: str) -> BadFile:
     return BadFile([f"{place}: A file may hold {MOST_CHARACTERS:,} characters. Split it into several."])
-
-
-def echo(typed: str) -> str:
-    return f'"{tidy(typed[:LONGEST_ECHO])}{"…" if len(typed) > LONGEST_ECHO else ""}"'

@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from rollkeeper.characters.checks import checked
 from rollkeeper.characters.columns import Columns
 from rollkeeper.characters.csv_format import find_header, read_csv, write_csv
-from rollkeeper.characters.entries import LONGEST_NAME, MOST_BYTES, MOST_CHARACTERS, BadFile, Entry, Record, Status
+from rollkeeper.characters.entries import MOST_BYTES, MOST_CHARACTERS, BadFile, Entry, Record, Status
 from rollkeeper.characters.toml_format import field_text, is_surely_toml, read_toml, resembles_toml, write_toml
 from rollkeeper.engine.campaign import Campaign
+from rollkeeper.engine.labels import LONGEST_NAME
 from rollkeeper.textfiles import decode_text
 
 __all__ = [

@@ -7,8 +7,9 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 
 from rollkeeper.characters.columns import NOTES, REQUIRED, Columns
-from rollkeeper.characters.entries import MOST_CHARACTERS, BadFile, Entry, Place, Record, echo, too_many
+from rollkeeper.characters.entries import MOST_CHARACTERS, BadFile, Entry, Place, Record, too_many
 from rollkeeper.engine.campaign import Campaign
+from rollkeeper.messages import echo
 
 _LIST = "characters"
 _DECLARES_LIST = re.compile(rf"""^[ \t]*+(?:\[\[[ \t"']*+{_LIST}[ \t"']*+\]\]|{_LIST}[ \t]*+=)""", re.M | re.I)

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from rollkeeper.chat.codes import as_code
+from rollkeeper.chat.intake import BOTS
 from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.database import Connection, columns
 from rollkeeper.v1.gateway_pb2 import Delivery
@@ -51,7 +52,7 @@ async def read(connection: Connection, adapter: Adapter, after: int, limit: int)
         """
         SELECT position, m.community, code, message, to_room,
             CASE WHEN to_room THEN (SELECT address FROM rooms WHERE id = recipient)
-                 WHEN $2 = 'bots' THEN recipient
+                 WHEN $2 = $5 THEN recipient
                  ELSE (SELECT account FROM accounts WHERE person = recipient AND platform = $2 LIMIT 1) END
         FROM feed_messages m WHERE adapter = $1 AND position > $3 ORDER BY position LIMIT $4
         """,
@@ -59,6 +60,7 @@ async def read(connection: Connection, adapter: Adapter, after: int, limit: int)
         adapter.platform,
         after,
         limit,
+        BOTS,
     )
     return [
         Delivery(

@@ -12,7 +12,7 @@ from google.protobuf.message import Message as Proto
 from rollkeeper.engine.campaign import BadSheet, Fault
 from rollkeeper.engine.options import Option
 from rollkeeper.games.schemes.powers import ROLES, TYPES, Role, type_named
-from rollkeeper.messages import LONGEST_ECHO, tidy
+from rollkeeper.messages import echo
 from rollkeeper.v1.schemes_pb2 import SchemesItem, SchemesSheet
 
 FIELDS: Final[Mapping[str, str]] = {
@@ -131,7 +131,7 @@ class _Reader:
             return
         pairs = list(zip(words[::2], words[1::2], strict=False))
         if not words or len(words) % 2 or any(_is_number(first) == _is_number(second) for first, second in pairs):
-            self.fault(field, f"{_echo(typed)} is not a type with a level. Write it like {FIELDS[field]}.")
+            self.fault(field, f"{echo(typed)} is not a type with a level. Write it like {FIELDS[field]}.")
             return
         for pair in pairs:
             name, number = sorted(pair, key=_is_number)
@@ -147,7 +147,7 @@ class _Reader:
     def _level(self, field: str, typed: str) -> int:
         if typed.isdecimal() and int(typed) in LEVELS:
             return int(typed)
-        self.fault(field, f"A level is a whole number from {LEVELS[0]} to {LEVELS[-1]}, not {_echo(typed)}.")
+        self.fault(field, f"A level is a whole number from {LEVELS[0]} to {LEVELS[-1]}, not {echo(typed)}.")
         return 0
 
 
@@ -159,15 +159,11 @@ def _is_number(word: str) -> bool:
     return word[-1].isdecimal()
 
 
-def _echo(typed: str) -> str:
-    return f'"{tidy(typed[:LONGEST_ECHO])}{"…" if len(typed) > LONGEST_ECHO else ""}"'
-
-
 def _unknown(typed: str, what: str, known: Sequence[str]) -> str:
     by_lower = {name.lower(): name for name in known}
     close = get_close_matches(typed.lower(), by_lower, n=1, cutoff=0.7)
     cure = f"Did you mean {by_lower[close[0]]}?" if close else f"Choose from {', '.join(known)}."
-    return f"{_echo(typed)} is not a {what}. {cure}"
+    return f"{echo(typed)} is not a {what}. {cure}"
 
 
 def write_sheet(sheet: Proto) -> dict[str, str]:
