@@ -1,0 +1,1 @@
+"""Measuring a throwaway stack. docs/performance.md explains each measure."""

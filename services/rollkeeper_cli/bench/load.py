@@ -1,0 +1,138 @@
+"""The main measure: many games at once through the public client, counted against the log."""
+
+import asyncio
+import os
+import time
+import uuid
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
+from functools import partial
+from typing import Final, NamedTuple
+
+import psutil
+
+from rollkeeper.audit.hashchain import game_stream
+from rollkeeper.client import Client
+from rollkeeper.engine.events import decode
+from rollkeeper.runtime.service import race
+from rollkeeper.runtime.settings import Settings
+from rollkeeper.store import checkpoints
+from rollkeeper.store.adapters import Adapter
+from rollkeeper.store.database import Connection, Database
+from rollkeeper.v1.table_pb2 import TableCommand
+from rollkeeper_cli.bench.players import Room, Tally, Timed, read_feed
+from rollkeeper_cli.local.errors import LocalError
+from rollkeeper_cli.output import note
+from rollkeeper_cli.throwaway import Throwaway, throwaway_stack
+
+GAMES: Final = 200
+SECONDS: Final = 20
+# So that the rooms, which all begin together, are at all stages of their games.
+WARM_UP_SECONDS: Final = 5
+# The limiter runs, but these players type far faster than people do.
+_RATE_LIMIT: Final = 10_000
+
+
+class Load(NamedTuple):
+    orders_per_s: float
+    p50_ms: float
+    p99_ms: float
+    # The worst of each.
+    projector_lag_s: float
+    feed_lag_s: float
+    # Fewer than the games, some of which are signing up or awaiting their prompts.
+    mean_in_flight: float
+    # By process. The players are this one.
+    cpu_us_per_order: dict[str, float]
+    # The rest cover the warm-up too.
+    orders_in_log: int
+    events: int
+    deliveries: int
+    games_ended: int
+
+
+@asynccontextmanager
+async def bench_stack(report: Callable[[str], None] = note) -> AsyncIterator[Throwaway]:
+    async with throwaway_stack(Settings(rate_limit=_RATE_LIMIT), report) as stack:
+        await stack.start_services()
+        yield stack
+
+
+async def run_load(
+    stack: Throwaway, *, games: int = GAMES, seconds: float = SECONDS, warm_up: float = WARM_UP_SECONDS
+) -> Load:
+    # Its own adapter and rooms, so that one stack can take several runs.
+    name = f"bench-{uuid.uuid4().hex[:8]}"
+    token = await stack.token(Adapter(name, "bench", None, reports_watermarks=False))
+    tally, stopping = Tally(), asyncio.Event()
+    lags: list[Timed] = []
+    marks: list[tuple[float, dict[str, float]]] = []
+
+    async def measure() -> None:
+        for wait in (warm_up, seconds):
+            await asyncio.sleep(wait)
+            marks.append((time.monotonic(), cpu_seconds(stack)))
+        stopping.set()
+
+    async with Client(stack.gateways[0], token) as client:
+        rooms = [Room(client, f"{name}-{number}", tally) for number in range(games)]
+        playing = asyncio.gather(measure(), *(room.play(stopping) for room in rooms))
+        await race(playing, read_feed(client, rooms, tally), _watch_projector(stack.database, lags))
+
+    orders_in_log, events = await stack.database.run(partial(_count_in_log, codes=tally.codes))
+    if orders_in_log != len(tally.orders):
+        raise LocalError(f"{len(tally.orders):,} orders were accepted, but the log has {orders_in_log:,}.")
+    (began, cpu_before), (ended, cpu_after) = marks
+    waits = sorted(each.seconds for each in tally.orders if began < each.ended_at <= ended)
+    if not waits:
+        raise LocalError(f"No order was accepted in {seconds} s. Run it on a quieter machine.")
+    return Load(
+        orders_per_s=len(waits) / (ended - began),
+        p50_ms=1000 * percentile(waits, 50),
+        p99_ms=1000 * percentile(waits, 99),
+        projector_lag_s=max((each.seconds for each in lags if each.ended_at > began), default=0),
+        feed_lag_s=max((each.seconds for each in tally.rounds if each.ended_at > began), default=0),
+        mean_in_flight=sum(waits) / (ended - began),
+        cpu_us_per_order={name: 1e6 * (cpu_after[name] - used) / len(waits) for name, used in cpu_before.items()},
+        orders_in_log=orders_in_log,
+        events=events,
+        deliveries=tally.deliveries,
+        games_ended=tally.games_ended,
+    )
+
+
+def percentile(ordered: Sequence[float], rank: int) -> float:
+    return ordered[min(len(ordered) * rank // 100, len(ordered) - 1)]
+
+
+def cpu_seconds(stack: Throwaway) -> dict[str, float]:
+    """Used so far by each service, by each server with its children, and by this process."""
+    used = {"players": sum(os.times()[:2])}
+    names = {**{replica.name: replica.service for replica in stack.replicas}, "postgres": "", "rabbitmq": ""}
+    for name, service in names.items():
+        parent = psutil.Process(stack.supervisor.pid(name))
+        for process in (parent, *parent.children(recursive=True)):
+            try:
+                # With those of its children that have ended.
+                used[service or name] = used.get(service or name, 0) + sum(process.cpu_times()[:4])
+            except psutil.NoSuchProcess:
+                continue
+    return used
+
+
+async def _watch_projector(database: Database, lags: list[Timed]) -> None:
+    """Times how long the projector takes to reach where the log now ends, again and again."""
+    while True:
+        began, ends = time.monotonic(), await database.run(checkpoints.ends)
+        while not await database.run(partial(checkpoints.has_reached, reader=checkpoints.PROJECTOR, wanted=ends)):
+            await asyncio.sleep(0.05)
+        lags.append(Timed(now := time.monotonic(), now - began))
+        await asyncio.sleep(0.25)
+
+
+async def _count_in_log(connection: Connection, codes: Sequence[str]) -> tuple[int, int]:
+    """The orders of these games, and all their events."""
+    query = "SELECT CASE WHEN type = $2 THEN data END FROM events WHERE stream = ANY($1::text[])"
+    rows = await connection.fetch(query, [game_stream(code) for code in codes], TableCommand.DESCRIPTOR.full_name)
+    commands = (decode(data).body for (data,) in rows if data)
+    return sum(isinstance(each, TableCommand) and each.HasField("order") for each in commands), len(rows)
