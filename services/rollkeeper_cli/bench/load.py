@@ -19,6 +19,7 @@ from rollkeeper.runtime.settings import Settings
 from rollkeeper.store import checkpoints
 from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.database import Connection, Database
+from rollkeeper.store.wakeups import Wakeups
 from rollkeeper.v1.table_pb2 import TableCommand
 from rollkeeper_cli.bench.players import Room, Tally, Timed, read_feed
 from rollkeeper_cli.local.errors import LocalError
@@ -31,6 +32,7 @@ SECONDS: Final = 20
 WARM_UP_SECONDS: Final = 5
 # The limiter runs, but these players type far faster than people do.
 _RATE_LIMIT: Final = 10_000
+_LOOK_SECONDS: Final = 0.05
 
 
 class Load(NamedTuple):
@@ -124,8 +126,8 @@ async def _watch_projector(database: Database, lags: list[Timed]) -> None:
     """Times how long the projector takes to reach where the log now ends, again and again."""
     while True:
         began, ends = time.monotonic(), await database.run(checkpoints.ends)
-        while not await database.run(partial(checkpoints.has_reached, reader=checkpoints.PROJECTOR, wanted=ends)):
-            await asyncio.sleep(0.05)
+        has_reached = partial(checkpoints.has_reached, reader=checkpoints.PROJECTOR, wanted=ends)
+        await Wakeups(database, "projector", _LOOK_SECONDS).until(partial(database.run, has_reached))
         lags.append(Timed(now := time.monotonic(), now - began))
         await asyncio.sleep(0.25)
 
