@@ -23,6 +23,7 @@ from rollkeeper_gateway.desk import Desk
 from rollkeeper_gateway.disk import Disk
 from rollkeeper_gateway.dispatch import Dispatcher
 from rollkeeper_gateway.door import Door
+from rollkeeper_gateway.introspection import add_introspection
 from rollkeeper_gateway.league import LeagueDesk
 from rollkeeper_gateway.office import OfficeDesk
 from rollkeeper_gateway.rpc import handlers
@@ -55,6 +56,7 @@ async def serve(settings: Settings) -> None:
         door = Door(database, desk)
         api = Api(database, door, desk, communities, league, boards, wardrobe, projected, key)
         server = grpc.aio.server(handlers=[handlers(api, database)], options=_OPTIONS)
+        add_introspection(server, api.closing)
         _listen(server, settings)
         await server.start()
 

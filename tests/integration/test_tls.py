@@ -8,6 +8,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from rollkeeper.client import Client, Unreachable
+from rollkeeper.runtime.service import race
 from rollkeeper_cli.stack import service_program
 from tests.integration.harness import Room
 
@@ -23,7 +24,7 @@ def self_signed():
     return builder.add_extension(loopback, critical=False).sign(key, hashes.SHA256()).public_bytes(pem), private
 
 
-async def test_a_second_gateway_serves_the_same_games_over_tls_and_only_so(stack, room, tmp_path):
+async def test_a_game_is_played_to_its_end_over_tls_and_only_so(stack, tmp_path):
     cert, key = self_signed()
     (tmp_path / "cert").write_bytes(cert)
     (tmp_path / "key").write_bytes(key)
@@ -32,10 +33,11 @@ async def test_a_second_gateway_serves_the_same_games_over_tls_and_only_so(stack
     tls = {"ROLLKEEPER_TLS_CERT": str(tmp_path / "cert"), "ROLLKEEPER_TLS_KEY": str(tmp_path / "key")}
     await stack.supervisor.start(replace(program, name="tls", env={**program.env, **tls}))
 
-    await room.open("classic")
     async with Client(address, await stack.token(), tls_ca=cert) as client:
-        await Room(client, room.community).do("Ana", "join", room=room.address)
-    await room.hears("Ana joins")
+        room = Room(client, "club")
+        await room.start("hunger-games", "Ana", "Bo", "Cy")
+        await room.play_out()
+        await race(room.listen(), room.hears("wins Hunger Games"))
     with pytest.raises(Unreachable):
         async with Client(address, await stack.token()):
             pass
