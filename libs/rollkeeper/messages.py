@@ -1,14 +1,17 @@
 """Building structured messages, and showing them as plain text."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Final, TypeAlias
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any, Final, TypeAlias
 
 from rollkeeper.durations import show_countdown
 from rollkeeper.v1.dice_pb2 import Roll
-from rollkeeper.v1.message_pb2 import Die, Message, Player, Span
+from rollkeeper.v1.message_pb2 import Message, Player, Span
 
 # A plain string is the referee's own wording, and is stored. What a user typed goes through `quote`.
+# A span may be shared, so it is changed only once it has been copied into a message.
 Words: TypeAlias = "str | Span | Sequence[Words]"
 
 LONGEST_ECHO: Final = 40
@@ -36,10 +39,12 @@ def echo(typed: str) -> str:
     return f'"{tidy(typed[:LONGEST_ECHO])}{"…" if len(typed) > LONGEST_ECHO else ""}"'
 
 
+@lru_cache(maxsize=1024)
 def code(text: str) -> Span:
     return Span(code=text)
 
 
+@lru_cache(maxsize=1024)
 def command(text: str) -> Span:
     return Span(command=text)
 
@@ -48,6 +53,7 @@ def link(address: str) -> Span:
     return Span(link=address)
 
 
+@lru_cache(maxsize=1024)
 def player(seat: int) -> Span:
     return Span(player=Player(seat=seat))
 
@@ -76,7 +82,10 @@ def players(seats: Iterable[int], conjunction: str = "and") -> Words:
 
 
 def die(roll: Roll) -> Span:
-    return Span(die=Die(face=roll.face, sides=roll.sides, number=roll.number))
+    span = Span()
+    shown = span.die
+    shown.face, shown.sides, shown.number = roll.face, roll.sides, roll.number
+    return span
 
 
 def time_left(until: int) -> Span:
@@ -84,7 +93,10 @@ def time_left(until: int) -> Span:
 
 
 def joined(items: Iterable[Words], separator: str) -> list[Words]:
-    return [part for item in items for part in (separator, item)][1:]
+    parts: list[Words] = []
+    for item in items:
+        parts += (separator, item)
+    return parts[1:]
 
 
 def listed(items: Sequence[Words], conjunction: str = "and") -> Words:
@@ -93,7 +105,7 @@ def listed(items: Sequence[Words], conjunction: str = "and") -> Words:
 
 
 def lines(items: Iterable[Words]) -> Words:
-    return joined((item for item in items if item), "\n")
+    return joined(filter(None, items), "\n")
 
 
 def counted(count: int, noun: str) -> str:
@@ -101,43 +113,82 @@ def counted(count: int, noun: str) -> str:
 
 
 def spans(words: Words) -> list[Span]:
-    """Flattens words, merging neighbouring text."""
-    flat: list[Span] = []
-    text = ""
-    for part in _flatten(words):
+    return [Span(text=part) if isinstance(part, str) else part for part in flatten(words)]
+
+
+def flatten(words: Words) -> list[str | Span]:
+    """With no empty text, and no two texts side by side."""
+    flat: list[str | Span] = []
+    if text := _flatten([words], flat, ""):
+        flat.append(text)
+    return flat
+
+
+def _flatten(parts: Any, flat: list[str | Span], text: str) -> str:
+    """Is given the text that has not yet been added, and gives it."""
+    for part in parts:
         if isinstance(part, str):
             text += part
-        else:
-            flat += [Span(text=text), part] if text else [part]
+        elif type(part) is Span:
+            flat += (text, part) if text else (part,)
             text = ""
-    return [*flat, Span(text=text)] if text else flat
+        else:
+            text = _flatten(part, flat, text)
+    return text
 
 
-def _flatten(words: Words) -> Iterator[str | Span]:
-    if isinstance(words, str | Span):
-        yield words
-    else:
-        for part in words:
-            yield from _flatten(part)
-
-
-def all_spans(message: Message) -> Iterator[Span]:
-    yield from message.spans
-    for button in message.buttons:
-        yield from button.label
+def all_spans(message: Message) -> list[Span]:
+    found = message.spans[:]
+    for button in message.buttons[:]:
+        found += button.label[:]
+    return found
 
 
 def players_in(message: Message) -> list[Player]:
     return [span.player for span in all_spans(message) if span.HasField("player")]
 
 
+class Blanks:
+    """What messages leave to be filled in, found in one pass. Names and texts are by their ids."""
+
+    def __init__(self, messages: Iterable[Message] = ()) -> None:
+        self.names: defaultdict[str, list[Player]] = defaultdict(list)
+        self.texts: defaultdict[str, list[Span]] = defaultdict(list)
+        for message in messages:
+            self.add(message)
+
+    def __bool__(self) -> bool:
+        return bool(self.names or self.texts)
+
+    def add(self, message: Message) -> list[Span]:
+        """Gives its commands, which lack a room's prefix."""
+        commands = []
+        for span in all_spans(message):
+            if span.text:
+                continue
+            kind = span.WhichOneof("kind")
+            if kind == "player":
+                if (name_id := (who := span.player).name_id) and not who.name:
+                    self.names[name_id].append(who)
+            elif kind == "text_id":
+                self.texts[span.text_id].append(span)
+            elif kind == "command":
+                commands.append(span)
+        return commands
+
+    def fill(self, names: Mapping[str, str], texts: Mapping[str, str]) -> None:
+        for name_id, cited in self.names.items():
+            label = label_of(name_id, names)
+            for who in cited:
+                who.name = label
+        for text_id, quotes in self.texts.items():
+            for span in quotes:
+                span.quote = texts.get(text_id, FORGOTTEN)
+
+
 def fill(message: Message, names: Mapping[str, str], texts: Mapping[str, str]) -> Message:
     """Puts in the names and words that a message cites by id."""
-    for span in all_spans(message):
-        if span.HasField("text_id"):
-            span.quote = texts.get(span.text_id, FORGOTTEN)
-        elif span.player.name_id and not span.player.name:
-            span.player.name = label_of(span.player.name_id, names)
+    Blanks([message]).fill(names, texts)
     return message
 
 

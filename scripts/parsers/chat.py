@@ -16,17 +16,17 @@ from rollkeeper.chat.vocabulary import WORDS
 from rollkeeper.dice.keyed import KeyedDice
 from rollkeeper.engine import options
 from rollkeeper.engine.campaign import BadSheet
+from rollkeeper.engine.composing import compose
 from rollkeeper.engine.events import encode
 from rollkeeper.engine.game import AnyGame
 from rollkeeper.engine.narration import narrate
 from rollkeeper.engine.reader import Reader
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import campaigns, games
-from rollkeeper.engine.view import bind, view_for
+from rollkeeper.engine.view import view_for
 from rollkeeper.league.state import League
 from rollkeeper.messages import fill, plain, spans
 from rollkeeper.scenario.sandbox import CODE, HOST, Sandbox
-from rollkeeper.v1.message_pb2 import Message
 from scripts.parsers.parser import Parser
 
 _PLAYERS: Final = ("Ana", "Bo Diddley", "Zoë", "3PO")
@@ -193,5 +193,5 @@ def played(game: AnyGame, signer: bytes = b"") -> Iterator[Sandbox]:
 def _typed(box: Sandbox, seat: int) -> list[str]:
     """One of each kind of order that the seat could give."""
     kinds = {type(order): order for order in box.game.choices(box.table, seat)}
-    spelt = (bind(Message(spans=spans(box.game.spell(order))), box.table) for order in kinds.values())
+    spelt = (compose(box.game.spell(order), box.table) for order in kinds.values())
     return [plain(fill(message, box.labels, {}).spans, 0) for message in spelt]

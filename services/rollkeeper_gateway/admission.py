@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections.abc import Iterable
 from typing import Final
 
 from cachetools import TTLCache
@@ -13,7 +14,7 @@ from rollkeeper.engine.refusal import Refusal
 from rollkeeper.messages import quote, tidy
 from rollkeeper.store.adapters import Adapter
 from rollkeeper.v1.gateway_pb2 import Request
-from rollkeeper.v1.message_pb2 import Message
+from rollkeeper.v1.message_pb2 import Span
 
 LONGEST_ID: Final = 256
 LARGEST_ORDER: Final = 4096
@@ -31,8 +32,8 @@ def is_id(text: str) -> bool:
 
 def check(adapter: Adapter, request: Request, now: int) -> None:
     for name in ("id", "community", "account", "room", "game", "message_id"):
-        required = name in ("id", "community", "account") or (name == "room" and not request.private)
-        if (required or getattr(request, name)) and not is_id(getattr(request, name)):
+        given = getattr(request, name)
+        if not (is_id(given) if given else name in ("game", "message_id") or (name == "room" and request.private)):
             raise _malformed(f"`{name}` must be 1 to {LONGEST_ID} characters, with no NUL")
     if not adapter.serves(request.community):
         raise Refusal("forbidden", "This token is not good for the community ", quote(request.community), ".")
@@ -44,11 +45,12 @@ def check(adapter: Adapter, request: Request, now: int) -> None:
         raise _malformed("it needs a `line` or an `order`")
     if request.HasField("order") and (not request.game or request.order.ByteSize() > LARGEST_ORDER):
         raise _malformed(f"an `order` needs a `game`, and is at most {LARGEST_ORDER} bytes")
-    if len(request.roles) > MOST_ROLES or any(len(role) > LONGEST_ID for role in request.roles):
+    if (roles := request.roles) and (len(roles) > MOST_ROLES or any(len(role) > LONGEST_ID for role in roles)):
         raise _malformed(f"it may have {MOST_ROLES} roles, each of at most {LONGEST_ID} characters")
     if request.in_team_channel and not (request.game and request.private):
         raise _malformed("`in_team_channel` needs `game` and `private`")
-    if len(request.mentions) > MOST_MENTIONS or not all(is_id(m.text) and is_id(m.account) for m in request.mentions):
+    named = request.mentions
+    if named and (len(named) > MOST_MENTIONS or not all(is_id(each.text) and is_id(each.account) for each in named)):
         raise _malformed(f"it may have {MOST_MENTIONS} mentions, each with its text and account")
 
 
@@ -64,9 +66,9 @@ def overheard(request: Request) -> str:
     return grammar.commands_in(request.line)
 
 
-def with_prefix(message: Message, prefix: str) -> None:
+def with_prefix(spans: Iterable[Span], prefix: str) -> None:
     """For a message that is shown in a room."""
-    for span in message.spans:
+    for span in spans:
         if span.command:
             span.command = prefix + span.command
 

@@ -15,7 +15,7 @@ from rollkeeper.engine.refusal import Refusal
 from rollkeeper.messages import as_text
 from rollkeeper.runtime.batcher import Batcher
 from rollkeeper.runtime.service import race
-from rollkeeper.store import checkpoints, deadlines, feeds, queries, replicas, words
+from rollkeeper.store import checkpoints, deadlines, deliveries, feeds, queries, replicas, words
 from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.bundles import export_game
 from rollkeeper.store.database import Connection, Database
@@ -126,11 +126,10 @@ class Api:
             through = max(through or 0, await feeds.purged_through(connection, adapter.name))
         yield pb.ReadFeedResponse(through=through)
         while True:
-            deliveries = await self._projected.until(partial(self._deliveries, adapter, through))
-            through = deliveries[-1].position
-            addressed = [delivery for delivery in deliveries if delivery.WhichOneof("recipient")]
-            erased = len(addressed) < len(deliveries)
-            yield pb.ReadFeedResponse(deliveries=addressed, through=through, notes_erased=erased)
+            feed = await self._projected.until(partial(self._next_in_feed, adapter, through))
+            assert feed is not None
+            through = feed.through
+            yield feed
 
     async def ack_feed(self, adapter: Adapter, request: pb.AckFeedRequest) -> pb.AckFeedResponse:
         reasons = {each.position: each.reason for each in request.undeliverable}
@@ -249,13 +248,12 @@ class Api:
         if self.closing.is_set():
             raise Failure(StatusCode.UNAVAILABLE, "This gateway is stopping. Connect again.")
 
-    async def _deliveries(self, adapter: Adapter, after: int) -> list[pb.Delivery]:
+    async def _next_in_feed(self, adapter: Adapter, after: int) -> pb.ReadFeedResponse | None:
         self._refuse_if_closing()
         async with self._database.connection() as connection:
-            deliveries = await feeds.read(connection, adapter, after, _DELIVERIES_AT_A_TIME)
-            await words.fill_in(connection, [delivery.message for delivery in deliveries])
-            await self._desk.add_prefixes(connection, deliveries)
-        return deliveries
+            if feed := await deliveries.read(connection, adapter, after, _DELIVERIES_AT_A_TIME):
+                await self._desk.fill_in(connection, feed.deliveries[:])
+        return feed
 
 
 async def _require_game(connection: Connection, adapter: Adapter, typed: str) -> queries.Listing:

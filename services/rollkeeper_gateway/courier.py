@@ -2,11 +2,13 @@
 
 import asyncio
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Final
 
 from rollkeeper.bus.sender import ANSWER_SECONDS, UNAVAILABLE, Sender
+from rollkeeper.messages import Blanks
+from rollkeeper.runtime.batcher import Pooled
 from rollkeeper.runtime.service import backoff
 from rollkeeper.store import queries, receipts, words
 from rollkeeper.store.database import OUTAGES, Database
@@ -26,8 +28,8 @@ class Courier:
         self._database = database
         self._sender = sender
         self._projected = projected
-        self._unfilled: dict[int, Message] = {}
-        self._filling = asyncio.Lock()
+        self._listings = Pooled(self._read_listings)
+        self._words = Pooled(self._read_words)
 
     async def answer_to_entry(self, case: Case) -> Outcome:
         """The lobby passes the entry on, whatever becomes of this process. The game's answer is its receipt."""
@@ -74,24 +76,23 @@ class Courier:
         """Holds the reply briefly, so that the sender's next line finds the game or seat that this one made."""
 
         async def projected() -> bool:
-            listing = await self._database.run(partial(queries.find_game, code=code))
+            listing = (await self._listings.ask(code)).get(code)
             return listing is not None and is_ready(listing)
 
         with contextlib.suppress(*OUTAGES):
-            return await asyncio.wait_for(self._projected.until(projected), _ROUTABLE_SECONDS)
+            async with asyncio.timeout(_ROUTABLE_SECONDS):
+                return await self._projected.until(projected)
         return False
 
     async def fill_in(self, message: Message) -> None:
-        """Names can be erased, so none is cached. One query serves all the replies that came during the last."""
-        if not any(words.cited([message])):
-            return
-        self._unfilled[id(message)] = message
-        try:
-            async with self._filling:
-                if id(message) in self._unfilled:
-                    batch = dict(self._unfilled)
-                    await self._database.run(partial(words.fill_in, messages=list(batch.values())))
-                    for key in batch:
-                        self._unfilled.pop(key, None)
-        finally:
-            self._unfilled.pop(id(message), None)
+        """Names can be erased, so none is cached."""
+        if blanks := Blanks([message]):
+            blanks.fill(*await self._words.ask(blanks))
+
+    async def _read_words(self, asked: Sequence[Blanks]) -> tuple[dict[str, str], dict[str, str]]:
+        names, texts = {key for each in asked for key in each.names}, {key for each in asked for key in each.texts}
+        async with self._database.connection() as connection:
+            return await words.labels_by_id(connection, names), await words.texts_by_id(connection, texts)
+
+    async def _read_listings(self, codes: Sequence[str]) -> dict[str, queries.Listing]:
+        return await self._database.run(partial(queries.find_games, codes=set(codes)))

@@ -1,7 +1,6 @@
 """Taking requests in batches, and seeing each through to its reply."""
 
 import asyncio
-import contextlib
 import time
 from collections.abc import Coroutine, Sequence
 from functools import partial
@@ -17,11 +16,11 @@ from rollkeeper.chat.lobby_grammar import WALLET_QUESTIONS, WALLET_VERBS
 from rollkeeper.chat.office_grammar import confirms_forgetting
 from rollkeeper.chat.office_reports import FAREWELL
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.messages import spans
+from rollkeeper.messages import Blanks, spans
 from rollkeeper.runtime import figures
 from rollkeeper.runtime.logs import log
 from rollkeeper.runtime.tracing import start_span, traceparent
-from rollkeeper.store import queries
+from rollkeeper.store import queries, words
 from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.database import OUTAGES, Connection, Database
 from rollkeeper.v1 import gateway_pb2 as pb
@@ -76,10 +75,11 @@ class Desk:
     async def take(self, adapter: Adapter, requests: Sequence[pb.Request]) -> list[asyncio.Future[pb.Reply]]:
         """Looks the whole batch up at once, and sends its commands on in order."""
         arrived = time.monotonic()
-        houses, reachable = self._rules.as_last_read(requests), False
-        with contextlib.suppress(*OUTAGES):
+        try:
             houses = await self._database.run(partial(self._rules.load, adapter=adapter, requests=requests))
             reachable = True
+        except OUTAGES:
+            houses, reachable = self._rules.as_last_read(requests), False
         admitted = [self._admit(adapter, request, house) for request, house in zip(requests, houses, strict=True)]
         lines = {n: line for n, line in enumerate(admitted) if isinstance(line, Line)}
         cases: dict[int, Case | pb.Reply] = {}
@@ -94,11 +94,14 @@ class Desk:
             for n, (request, outcome) in enumerate(zip(requests, admitted, strict=True))
         ]
 
-    async def add_prefixes(self, connection: Connection, deliveries: Sequence[pb.Delivery]) -> None:
-        in_rooms = [each for each in deliveries if each.room and any(span.command for span in each.message.spans)]
-        await self._rules.refresh(connection, {each.community for each in in_rooms})
-        for delivery in in_rooms:
-            admission.with_prefix(delivery.message, self._rules.prefix(delivery.community))
+    async def fill_in(self, connection: Connection, deliveries: Sequence[pb.Delivery]) -> None:
+        """Puts in names and words, and a room's prefix."""
+        blanks = Blanks()
+        in_rooms = [(each.community, said) for each in deliveries if (said := blanks.add(each.message)) and each.room]
+        await words.fill_blanks(connection, blanks)
+        await self._rules.refresh(connection, {community for community, _ in in_rooms})
+        for community, commands in in_rooms:
+            admission.with_prefix(commands, self._rules.prefix(community))
 
     def _admit(self, adapter: Adapter, request: pb.Request, house: House) -> Line | pb.Reply:
         """The reply, where it needs nothing more looked up."""
@@ -179,7 +182,7 @@ class Desk:
             reply.private |= work.line.verb in _ANSWERED_IN_PRIVATE
             _report(span, work.line, reply)
         if not reply.private:
-            admission.with_prefix(reply.message, self._rules.prefix(request.community))
+            admission.with_prefix(reply.message.spans, self._rules.prefix(request.community))
         if status := _COUNTED.get(reply.status):
             figures.COMMANDS.add(1, status)
             figures.LATENCY.observe(time.monotonic() - arrived)
@@ -222,7 +225,7 @@ def _report(span: Span, line: Line, reply: pb.Reply) -> None:
     facts = {
         "command": "order" if line.is_order else line.verb,
         "game": reply.game,
-        "status": pb.Status.Name(reply.status).removeprefix("STATUS_").lower(),
+        "status": _COUNTED.get(reply.status, "ignored"),
     }
     if span.is_recording():
         span.set_attributes({f"rollkeeper.{name}": value for name, value in facts.items()})

@@ -50,7 +50,7 @@ class HouseRules:
     async def load(self, connection: Connection, adapter: Adapter, requests: Sequence[Request]) -> list[House]:
         if adapter.platform == BOTS:
             return self.as_last_read(requests)
-        await self.refresh(connection, {r.community for r in requests if is_id(r.community)})
+        await self.refresh(connection, set(filter(is_id, {r.community for r in requests})))
         houses = self.as_last_read(requests)
         switched = {
             n: Address(r.community, r.room)
@@ -64,9 +64,8 @@ class HouseRules:
         return houses
 
     def as_last_read(self, requests: Sequence[Request]) -> list[House]:
-        return [
-            House(self._offices.as_last_read(office_stream(r.community)), not (r.room and r.unlisted)) for r in requests
-        ]
+        offices = {each: self._offices.as_last_read(office_stream(each)) for each in {r.community for r in requests}}
+        return [House(offices[r.community], not (r.unlisted and r.room)) for r in requests]
 
     async def refresh(self, connection: Connection, communities: Collection[str]) -> None:
         if communities:

@@ -11,7 +11,7 @@ from rollkeeper.chat.grammar import Line
 from rollkeeper.chat.lobby_grammar import WALLET_VERBS, lobby_command
 from rollkeeper.chat.vocabulary import WORDS
 from rollkeeper.engine.reading import split_verb
-from rollkeeper.messages import spans
+from rollkeeper.messages import Blanks, spans
 from rollkeeper.store import checkpoints, holders, leagues, words
 from rollkeeper.store.database import Database
 from rollkeeper.store.log import league_stream, partition_of
@@ -54,7 +54,7 @@ class LeagueDesk:
             reply = Reply(status=STATUS_ACCEPTED, message=Message(spans=spans(told)), private=private)
         else:
             reply = await self._carry_out(case)
-        if any(words.cited([reply.message])):
+        if Blanks([reply.message]):
             await self._database.run(partial(words.fill_in, messages=[reply.message]))
         return reply
 

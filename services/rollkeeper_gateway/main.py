@@ -40,7 +40,7 @@ _OPTIONS: Final = (
 
 
 async def serve(settings: Settings) -> None:
-    async with open_database(settings.required("database_url"), size=10) as database:
+    async with open_database(settings.required("database_url"), size=10, for_lookups=True) as database:
         installation = await database.persistently(require_installation)
         key = signing_key(settings.required("keys"), installation.signer)
         topology = Topology.of(settings, installation.id)

@@ -55,7 +55,7 @@ class Senders:
             if sender is None or request.sent_at_us <= forgotten_at:
                 origins.append(None)
                 continue
-            standing = office.standing([sender.person, *sender.former], _vouched(adapter, request, office), now)
+            standing = office.standing([sender.person, *sender.former[:]], _vouched(adapter, request, office), now)
             origins.append(Origin(sender, rooms.get(Address(request.community, request.room), ""), office, standing))
         return origins
 
@@ -102,4 +102,4 @@ class Senders:
 
 
 def _vouched(adapter: Adapter, request: Request, office: Office) -> Role:
-    return office.vouched_role(adapter.platform, request.roles, staff=request.staff)
+    return office.vouched_role(adapter.platform, request.roles[:], staff=request.staff)

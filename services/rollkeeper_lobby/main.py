@@ -20,7 +20,7 @@ from rollkeeper_lobby.office import Clerk
 
 
 async def serve(settings: Settings) -> None:
-    async with open_database(settings.required("database_url")) as database:
+    async with open_database(settings.required("database_url"), for_lookups=True) as database:
         installation = await database.persistently(require_installation)
         topology = Topology.of(settings, installation.id)
         sender, wakeups = Sender(topology, "resolver", "lobby"), Wakeups(database, "lobby")

@@ -1,6 +1,7 @@
 """From a command's posts to the feeds' messages: who gets each, and what their adapter needs beside it."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from rollkeeper.dice.scheme import sha256
 from rollkeeper.engine.audience import SPECTATOR
@@ -10,7 +11,7 @@ from rollkeeper.engine.narration import Post
 from rollkeeper.engine.table import Member, Room
 from rollkeeper.store.feeds import Outgoing
 from rollkeeper.v1.message_pb2 import PRIORITY_PROMPT
-from rollkeeper.v1.table_pb2 import TableCommand, TellTeam
+from rollkeeper.v1.table_pb2 import TableCommand
 
 
 def addressed(
@@ -18,43 +19,42 @@ def addressed(
 ) -> Iterator[Outgoing]:
     """`table` and `version` are as they stand after the command."""
     sent = command.body
-    talk = sent.tell_team if isinstance(sent, TableCommand) and sent.HasField("tell_team") else None
-    last = max((part for part, post in enumerate(posts) if post.to == SPECTATOR), default=None)
-    rooms = [room for room in table.rooms if all(post.to != room for post in posts)]
-    for part, post in enumerate(posts):
-        blank = unaddressed(table, version, part, post)
-        if isinstance(post.to, Room):
-            yield to_room(blank, post.to)._replace(game_over=post.to not in table.rooms)
-        elif isinstance(post.to, Member):
-            yield _to_person(blank, table, post.to)
-        elif post.to == SPECTATOR:
-            yield from (to_room(blank, room)._replace(game_over=table.over and part == last) for room in rooms)
+    talk = sent.tell_team if type(sent) is TableCommand and sent.HasField("tell_team") else None
+    for part, (to, message) in enumerate(posts):
+        about, data = (table.code, version, part, table.community), message.SerializeToString()
+        if isinstance(to, Room):
+            yield Outgoing(to.adapter, *about, to.id, True, data, to not in table.rooms)
+        elif to == SPECTATOR:
+            is_last = table.over and all(later.to != SPECTATOR for later in posts[part + 1 :])
+            told_apart = [post.to for post in posts]
+            for room in table.rooms:
+                if room not in told_apart:
+                    yield Outgoing(room.adapter, *about, room.id, True, data, is_last)
         else:
-            member = table.seat(post.to).member
-            message = _to_person(blank, table, member)
-            if game.lasting_teams and not member.bot and (talk or post.message.priority == PRIORITY_PROMPT):
-                message = _with_team(message, [table.seat(seat).member for seat in game.team(table, post.to)], talk)
-            yield message
+            member = to if isinstance(to, Member) else table.seat(to).member
+            team, members, text, in_channel = "", "", "", False
+            if isinstance(to, int) and game.lasting_teams and not member.bot:
+                if talk or message.priority == PRIORITY_PROMPT:
+                    mates = tuple([table.seat(seat).member for seat in game.team(table, to)])
+                    team, members = _team(table.code, mates, member.adapter)
+                if talk:
+                    text, in_channel = talk.text.id, talk.channel == member.adapter
+            home = _home(table, member.adapter)
+            yield Outgoing(
+                member.adapter, *about, member.person, False, data, False, home, team, members, text, in_channel
+            )
 
 
-def unaddressed(table: AnyTable, version: int, part: int, post: Post) -> Outgoing:
-    return Outgoing("", table.code, version, part, table.community, "", False, post.message.SerializeToString())
+def _home(table: AnyTable, adapter: str) -> str:
+    for room in table.rooms:
+        if room.adapter == adapter:
+            return room.id
+    return ""
 
 
-def to_room(message: Outgoing, room: Room) -> Outgoing:
-    return message._replace(adapter=room.adapter, recipient=room.id, to_room=True)
-
-
-def _to_person(message: Outgoing, table: AnyTable, member: Member) -> Outgoing:
-    home = next((room.id for room in table.rooms if room.adapter == member.adapter), "")
-    return message._replace(adapter=member.adapter, recipient=member.person, home=home)
-
-
-def _with_team(message: Outgoing, team: Sequence[Member], talk: TellTeam | None) -> Outgoing:
-    people = sorted((each.person, each.adapter) for each in team if each.person and not each.bot)
-    return message._replace(
-        team=sha256(" ".join([message.code, *(person for person, _ in people)]).encode()).hex()[:16],
-        members=" ".join(person for person, adapter in people if adapter == message.adapter),
-        talk=talk.text.id if talk else "",
-        said_in_channel=talk is not None and talk.channel == message.adapter,
-    )
+@lru_cache(maxsize=4096)
+def _team(code: str, mates: tuple[Member, ...], adapter: str) -> tuple[str, str]:
+    """Its id, and those of its people whom the adapter reaches."""
+    people = sorted((each.person, each.adapter) for each in mates if each.person and not each.bot)
+    team = sha256(" ".join([code, *(person for person, _ in people)]).encode()).hex()[:16]
+    return team, " ".join(person for person, theirs in people if theirs == adapter)

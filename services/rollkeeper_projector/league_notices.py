@@ -8,8 +8,8 @@ from rollkeeper.chat.league_reports import tell_new_season
 from rollkeeper.chat.reports import tell_proof
 from rollkeeper.chat.roll_pages import tell_page
 from rollkeeper.chat.wallet_reports import tell_reversal
+from rollkeeper.engine.composing import compose
 from rollkeeper.engine.events import decode
-from rollkeeper.engine.view import bind
 from rollkeeper.messages import Words, named, spans
 from rollkeeper.store import directory, holders, queries, views
 from rollkeeper.store.database import Connection
@@ -63,7 +63,7 @@ async def _proof(connection: Connection, disputed: pb.RollDisputed, console_url:
     proof = await queries.find_proof(connection, disputed.code, disputed.roll)
     loaded = (await load_tables(connection, [disputed.code], f"{views.LIVE}.games"))[disputed.code]
     told = [tell_proof(proof), tell_page(console_url, proof, loaded.table.room)] if proof else []
-    return list(bind(Message(spans=spans(told)), loaded.table).spans)
+    return list(compose(told, loaded.table).spans)
 
 
 async def _people(connection: Connection, people: Sequence[Person]) -> list[_Recipient]:

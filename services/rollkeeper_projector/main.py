@@ -25,7 +25,7 @@ _Apply = Callable[[Connection, Sequence[Stored]], Awaitable[list[feeds.Outgoing]
 
 
 async def serve(settings: Settings) -> None:
-    async with open_database(settings.required("database_url")) as database:
+    async with open_database(settings.required("database_url"), for_lookups=True) as database:
         await database.persistently(require_installation)
         projection = Projection(views.LIVE, settings.cached_streams, narrating=True)
         asked = Wakeups(database, "rebuilds", rebuild.POLL_SECONDS)

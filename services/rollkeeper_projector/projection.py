@@ -1,16 +1,16 @@
 """Folding a batch of events into one schema's read models."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from cachetools import LRUCache
 
 from rollkeeper.audit.hashchain import code_of
-from rollkeeper.engine.audience import SPECTATOR
 from rollkeeper.engine.events import Event, decode
-from rollkeeper.engine.evolve import evolve
+from rollkeeper.engine.evolve import unfold
 from rollkeeper.engine.game import AnyGame, AnyTable
-from rollkeeper.engine.narration import Post, narrate
+from rollkeeper.engine.inert import INERT
+from rollkeeper.engine.narration import posts_for
 from rollkeeper.messages import command, spans
 from rollkeeper.runtime.logs import log
 from rollkeeper.store import tables, views
@@ -21,7 +21,9 @@ from rollkeeper.store.tables import Loaded
 from rollkeeper.v1.dice_pb2 import DiceRolled
 from rollkeeper.v1.message_pb2 import PRIORITY_NOTICE, Message
 from rollkeeper.v1.table_pb2 import BattleFought, Ended, StandingChanged, TableCommand, Throw
-from rollkeeper_projector.addressing import addressed, to_room, unaddressed
+from rollkeeper_projector.addressing import addressed
+
+_MOST_UNSAVED: Final = 64
 
 
 class _Projected(NamedTuple):
@@ -52,8 +54,7 @@ class Projection:
                 log.exception("parked a game that cannot be projected", game=code)
                 projected = self._project(await tables.load_inert(connection, code, starts[code].version), stored)
                 if self._narrating:
-                    apology = unaddressed(projected.after.table, stored[-1].version, -1, _apology(code))
-                    projected.messages.extend(to_room(apology, room) for room in projected.after.table.rooms)
+                    projected.messages.extend(_apologies(projected.after))
             self._cache[code] = projected.after
             changes.extend(projected.changes)
             messages += projected.messages
@@ -74,15 +75,18 @@ class Projection:
         game, table = start.game, start.table
         changes = views.Changes()
         messages: list[Outgoing] = []
+        saving: tuple[AnyTable, int] | None = None
         for events, last in _commands(stored):
-            posts = narrate(game, table, events, last.head)[0] if self._narrating else []
-            table = _fold_into(game, table, events, changes)
-            messages += addressed(game, table, events[0], last.version, posts)
-        changes.set_game(game, table, stored[-1].version)
-        if _routes(game, table) != _routes(game, start.table):
-            changes.set_seats(game, table)
-        if (table.over, table.rooms) != (start.table.over, start.table.rooms):
-            changes.set_rooms(table)
+            steps = unfold(game, table, events)
+            table = steps[-1]
+            if self._narrating:
+                messages += addressed(game, table, events[0], last.version, posts_for(game, steps, events, last.head))
+            if not _is_only_an_order(game, steps, events) or last.version % _MOST_UNSAVED == 0 or game is INERT:
+                _record(steps, events, changes)
+                saving = table, last.version
+        if saving:
+            changes.set_game(game, *saving)
+            changes.set_routes(game, start.table, saving[0])
         return _Projected(Loaded(game, table, stored[-1].version, stored[-1].head), changes, messages)
 
 
@@ -95,26 +99,29 @@ def _commands(stored: Sequence[Stored]) -> Iterator[tuple[list[Event], Stored]]:
             events = []
 
 
-def _fold_into(game: AnyGame, table: AnyTable, events: Sequence[Event], changes: views.Changes) -> AnyTable:
+def _is_only_an_order(game: AnyGame, tables: Sequence[AnyTable], events: Sequence[Event]) -> bool:
+    """It changes no read model but the saved table, and whoever loads that folds in the events since."""
+    sent = events[-1].body
+    return type(sent) is TableCommand and sent.order.seat > 0 and game.out(tables[0]) == game.out(tables[-1])
+
+
+def _record(tables: Sequence[AnyTable], events: Sequence[Event], changes: views.Changes) -> None:
     sent = events[0].body
-    for event in events:
-        if isinstance(event.body, DiceRolled):
-            changes.add_rolls(table, event.body, sent.throw if isinstance(sent, TableCommand) else Throw())
-        elif isinstance(event.body, BattleFought):
-            changes.add_battle(table, event.body)
-        elif isinstance(event.body, StandingChanged):
-            changes.add_standing(table, event.body)
-        elif isinstance(event.body, Ended) and not event.body.aborted:
-            changes.add_results(table, event.body.winners)
-        table = evolve(game, table, event)
-    return table
+    for table, event in zip(tables, events, strict=False):
+        body = event.body
+        if type(body) is DiceRolled:
+            changes.add_rolls(table, body, sent.throw if isinstance(sent, TableCommand) else Throw())
+        elif type(body) is BattleFought:
+            changes.add_battle(table, body)
+        elif type(body) is StandingChanged:
+            changes.add_standing(table, body)
+        elif type(body) is Ended and not body.aborted:
+            changes.add_results(table, body.winners)
 
 
-def _routes(game: AnyGame, table: AnyTable) -> object:
-    return table.over, [seat.member for seat in table.seats], game.out(table)
-
-
-def _apology(code: str) -> Post:
+def _apologies(parked: Loaded) -> list[Outgoing]:
+    code, community = parked.table.code, parked.table.community
     cause = f"Something broke on my side, and I can no longer tell all of game {code}. Its record is safe. "
     words = spans([cause, "The host can ", command("abort"), " it."])
-    return Post(SPECTATOR, Message(spans=words, priority=PRIORITY_NOTICE))
+    data = Message(spans=words, priority=PRIORITY_NOTICE).SerializeToString()
+    return [Outgoing(to.adapter, code, parked.version, -1, community, to.id, True, data) for to in parked.table.rooms]

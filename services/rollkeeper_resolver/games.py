@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 from typing import Final, NamedTuple
 
 from cachetools import LRUCache
+from msgspec.structs import replace
 
 from rollkeeper.audit.hashchain import code_of, game_stream
 from rollkeeper.chat.referee import rule_on
@@ -90,14 +90,15 @@ class Games:
 
         version = stream.version + len(events)
         snapshot_due = version // EVENTS_PER_SNAPSHOT > stream.version // EVENTS_PER_SNAPSHOT and game is not INERT
-        deadline = _deadline(table)
+        # A command moves the clock only through the events that it causes.
+        moved = len(events) > 1 and _deadline(table) != _deadline(before)
         return Decided(
             Sitting(game, table, labels),
             reply,
             events,
             names=[(table.code, name) for name in names],
             texts=[(table.code, text) for text in texts],
-            deadlines={table.code: deadline} if deadline != _deadline(before) else {},
+            deadlines={table.code: _deadline(table)} if moved else {},
             snapshots=[tables.saved(game, table, version)] if snapshot_due else (),
         )
 

@@ -8,7 +8,7 @@ from rollkeeper_resolver.games import Games
 
 
 async def serve(settings: Settings) -> None:
-    async with open_database(settings.required("database_url")) as database:
+    async with open_database(settings.required("database_url"), for_lookups=True) as database:
         installation = await database.persistently(require_installation)
         games = Games(dice_key(settings.required("keys"), installation.dice_key_id))
         await serve_commands(settings, database, Topology.of(settings, installation.id), "resolver", games)

@@ -1,10 +1,10 @@
 import json
 import subprocess
 import sys
-from dataclasses import replace
 
 import pytest
 from click.testing import CliRunner
+from msgspec.structs import replace
 
 from rollkeeper.chat.reports import tell_proof
 from rollkeeper.messages import plain, spans

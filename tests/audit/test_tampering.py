@@ -1,11 +1,11 @@
 import base64
 import json
 from copy import deepcopy
-from dataclasses import replace
 from random import Random
 
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from msgspec.structs import replace
 
 from rollkeeper.audit.bundle import LARGEST_BUNDLE, write_bundle
 from rollkeeper.audit.hashchain import digest_of

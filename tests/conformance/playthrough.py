@@ -10,15 +10,15 @@ from random import Random
 import pytest
 
 from rollkeeper.durations import MINUTE
+from rollkeeper.engine.composing import compose
 from rollkeeper.engine.events import pack
 from rollkeeper.engine.game import AnyGame
 from rollkeeper.engine.registry import games
-from rollkeeper.engine.view import bind, may_act, view_for
-from rollkeeper.messages import fill, plain, spans
+from rollkeeper.engine.view import may_act, view_for
+from rollkeeper.messages import fill, plain
 from rollkeeper.scenario.sandbox import HOST, Sandbox
 from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED
-from rollkeeper.v1.message_pb2 import Message
 from tests.audit.support import SIGNER
 from tests.rules.support import do, expire, opened, remind, substitute
 
@@ -78,7 +78,7 @@ def actors(box: Sandbox) -> list[int]:
 
 def typed(box: Sandbox, order) -> str:
     """The order with names in it, as a player would type it."""
-    return plain(fill(bind(Message(spans=spans(box.game.spell(order))), box.table), box.labels, {}).spans, 0)
+    return plain(fill(compose(box.game.spell(order), box.table), box.labels, {}).spans, 0)
 
 
 def seated(setup: Setup) -> Sandbox:

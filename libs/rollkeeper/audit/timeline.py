@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from rollkeeper.engine.audience import SPECTATOR, may_see
+from rollkeeper.engine.composing import compose
 from rollkeeper.engine.events import Event, by_command
+from rollkeeper.engine.evolve import unfold
 from rollkeeper.engine.game import AnyGame, AnyTable
 from rollkeeper.engine.narration import Told, tell_each
 from rollkeeper.engine.table import Stage
-from rollkeeper.engine.view import bind
-from rollkeeper.messages import Words, lines, spans
+from rollkeeper.messages import Words, lines
 from rollkeeper.v1 import table_pb2 as pb
 from rollkeeper.v1.message_pb2 import Message
 
@@ -51,7 +52,7 @@ class Timeline:
         moments, table, mark = list(self.moments), self.table, self.mark
         battle = moments[-1].battle if moments else None
         for command in by_command(events):
-            steps, told_before = list(tell_each(self.game, table, command)), len(moments)
+            steps, told_before = list(tell_each(self.game, unfold(self.game, table, command), command)), len(moments)
             table = steps[-1].after
             for step in steps:
                 is_public = step.event.audience.everyone
@@ -60,7 +61,7 @@ class Timeline:
                 if words := self._words(step, table):
                     # A game has no state to show between its start and its first phase.
                     shown = table if step.after.stage is Stage.PLAYING and not step.after.phase.number else step.after
-                    moments.append(Moment(mark, step.event, bind(Message(spans=spans(words)), table), shown, battle))
+                    moments.append(Moment(mark, step.event, compose(words, table), shown, battle))
             # What the command did in silence shows at its last moment.
             if len(moments) > told_before:
                 moments[-1] = moments[-1]._replace(table=table)

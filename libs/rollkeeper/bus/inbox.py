@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Final, NamedTuple
 
@@ -108,7 +109,7 @@ async def _consume(connection: AbstractConnection, queue: str, parcels: Batcher[
     async def receive(message: AbstractIncomingMessage) -> None:
         # Nothing is awaited before the put, which keeps the queue's order.
         try:
-            parcels.put(_Parcel(channel, message, CommandBatch.FromString(message.body).commands))
+            parcels.put(_Parcel(channel, message, CommandBatch.FromString(message.body).commands[:]))
         except DecodeError:
             log.warning("dead-lettered a message that is not a CommandBatch", queue=queue, bytes=len(message.body))
             await message.reject(requeue=False)
@@ -118,14 +119,14 @@ async def _consume(connection: AbstractConnection, queue: str, parcels: Batcher[
 
 
 async def _answer(replies: AbstractChannel, batch: Sequence[_Parcel], outcomes: Sequence[Outcome]) -> None:
-    answers: dict[str, OutcomeBatch] = {}
+    answers: defaultdict[str, OutcomeBatch] = defaultdict(OutcomeBatch)
     in_turn = iter(outcomes)
     for parcel in batch:
         for command in parcel.commands:
             outcome = next(in_turn)
             outcome.ticket = command.ticket
             if parcel.message.reply_to:
-                answers.setdefault(parcel.message.reply_to, OutcomeBatch()).outcomes.append(outcome)
+                answers[parcel.message.reply_to].outcomes.append(outcome)
     for reply_to, answer in answers.items():
         await replies.default_exchange.publish(aio_pika.Message(answer.SerializeToString()), reply_to, mandatory=False)
     for last in {id(parcel.channel): parcel for parcel in batch}.values():

@@ -38,7 +38,8 @@ DISK_FULL: Final = retry_later("disk_full", "The referee's disk is full, so noth
 
 class _Call(NamedTuple):
     answer: "asyncio.Future[Outcome]"
-    timeout: asyncio.TimerHandle
+    # By the monotonic clock.
+    due_at: float
     span: Span
 
 
@@ -65,8 +66,7 @@ class Sender:
             attributes: Attributes = {"messaging.system": "rabbitmq", "messaging.destination.name": queue}
             span = start_span(f"send {service}", SpanKind.PRODUCER, command.traceparent, attributes)
             command.ticket, command.traceparent = next(self._tickets), traceparent(span)
-            timeout = loop.call_later(ANSWER_SECONDS, self._give_up, command.ticket, UNAVAILABLE)
-            self._calls[command.ticket] = _Call(answer, timeout, span)
+            self._calls[command.ticket] = _Call(answer, time.monotonic() + ANSWER_SECONDS, span)
             self._outboxes[queue].put(command)
         return answer
 
@@ -85,10 +85,21 @@ class Sender:
         self.connected_at = time.monotonic()
         self.connected.set()
         try:
-            await race(*(self._publish(channel, queue, replies.name) for queue in queues))
+            await race(self._expire(), *(self._publish(channel, queue, replies.name) for queue in queues))
         finally:
             self.connected.clear()
             for ticket in list(self._calls):
+                self._give_up(ticket, UNAVAILABLE)
+
+    async def _expire(self) -> None:
+        """Calls fall due in the order that they were made, so one timer does for all."""
+        while True:
+            now = time.monotonic()
+            if (ticket := next(iter(self._calls), None)) is None:
+                await asyncio.sleep(ANSWER_SECONDS)
+            elif self._calls[ticket].due_at > now:
+                await asyncio.sleep(self._calls[ticket].due_at - now)
+            else:
                 self._give_up(ticket, UNAVAILABLE)
 
     async def _publish(self, channel: AbstractChannel, queue: str, reply_to: str) -> None:
@@ -108,7 +119,7 @@ class Sender:
 
     async def _receive(self, message: AbstractIncomingMessage) -> None:
         try:
-            outcomes = OutcomeBatch.FromString(message.body).outcomes
+            outcomes = OutcomeBatch.FromString(message.body).outcomes[:]
         except DecodeError:
             log.warning("dropped a reply that is not an OutcomeBatch", bytes=len(message.body))
             return
@@ -120,7 +131,6 @@ class Sender:
 
     def _settle(self, outcome: Outcome) -> None:
         if call := self._calls.pop(outcome.ticket, None):
-            call.timeout.cancel()
             call.span.end()
             if not call.answer.done():
                 call.answer.set_result(outcome)

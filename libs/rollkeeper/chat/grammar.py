@@ -3,7 +3,7 @@
 import difflib
 import re
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Final, NamedTuple
 
 from rollkeeper.chat.codes import as_code, read_citation
@@ -24,6 +24,7 @@ LONGEST_POST: Final = 32_000
 MOST_MARKS: Final = 2000
 MARKS: Final = "\n\r\x85\u2028\u2029*_~`[<&\\;"
 
+_SHORT = 24
 _FREE_TEXT = ("team", "pick", "ban", "hostban", "mute")
 _ME_IN = re.compile(r"/me in[.!]*", re.IGNORECASE)
 _VERB = re.compile(r"(\w+)(?::|(?=;))")
@@ -45,13 +46,12 @@ class Line(NamedTuple):
 
     @property
     def is_entry(self) -> bool:
-        return any(form.sender == "entrant" for form in _forms().get(self.verb, ()))
+        return self.verb in _verbs_of("entrant")
 
     @property
     def is_play(self) -> bool:
         """Whether it is for a seat in a game that has started. A ready-made order has no verb, and is."""
-        forms = _forms().get(self.verb, ())
-        return self.verb in ("", "team") or (self.is_order and any(form.sender == "seat" for form in forms))
+        return self.verb in ("", "team") or (self.is_order and self.verb in _verbs_of("seat"))
 
     def is_secret_in(self, game: AnyGame | None) -> bool:
         """Games share verbs, so where the game has no such order, it is secret if it could be in any."""
@@ -92,6 +92,16 @@ def commands_in(post: str) -> str:
 
 def parse(typed: str) -> Line:
     """A line or a post that is addressed to the referee."""
+    return _parse_short(typed) if len(typed) <= _SHORT else _parse(typed)
+
+
+@lru_cache(maxsize=1024)
+def _parse_short(typed: str) -> Line:
+    """Buttons send the same few lines again and again."""
+    return _parse(typed)
+
+
+def _parse(typed: str) -> Line:
     # Team talk, a pick's options or a reason may well quote an order, and must not give it.
     return read_line(typed if _is_free_text(typed) else commands_in(typed) or typed)
 
@@ -146,6 +156,11 @@ def _forms() -> Mapping[str, Sequence[OrderForm]]:
         for words in form.verbs:
             forms.setdefault(words.split()[0], []).append(form)
     return forms
+
+
+@cache
+def _verbs_of(sender: str) -> frozenset[str]:
+    return frozenset(verb for verb, forms in _forms().items() if any(form.sender == sender for form in forms))
 
 
 def _has_prefix(text: str, prefix: str = PREFIX) -> bool:

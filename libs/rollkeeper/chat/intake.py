@@ -48,7 +48,7 @@ class Intake:
         self.table = table
         self.command = command
         self.random_bytes = random_bytes
-        files = [unpack(file) for file in command.files]
+        files = [unpack(file) for file in command.files[:]]
         self.reader = Reader(table, labels, command.sender.person, random_bytes, command.entry.cast, files)
 
     def read(self, now: int) -> pb.TableCommand:
@@ -195,7 +195,7 @@ class Intake:
         return chain.commitment if chain else b""
 
     def _with_seat_numbers(self, words: str) -> str:
-        people = {mention.typed: mention.who.person for mention in self.command.mentions if mention.typed}
+        people = {mention.typed: mention.who.person for mention in self.command.mentions[:] if mention.typed}
 
         def seat_number(mention: re.Match[str]) -> str:
             if seat := self.table.seat_of(people[mention[1]]):

@@ -24,5 +24,7 @@ def as_known_at(table: AnyTable, command: Command) -> Command:
 
 def _people_in(command: Command) -> list[Sender]:
     """The sender first."""
+    if not command.mentions and command.WhichOneof("body") not in ("substitute", "new_host"):
+        return [command.sender]
     named = (each.who for each in (*command.mentions, *command.substitute.candidates))
     return [command.sender, *named, *([command.new_host] if command.HasField("new_host") else [])]

@@ -1,11 +1,13 @@
 """The client."""
 
 import asyncio
+import os
 import random
 import time
-import uuid
+from bisect import bisect
 from collections.abc import AsyncGenerator, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from operator import attrgetter
 from typing import Final, Literal, Self
 from weakref import WeakValueDictionary
 
@@ -88,7 +90,7 @@ class Client:
 
     async def send(self, request: pb.Request, *, timeout: float | None = 30) -> pb.Reply:
         """Sends until there is a definite answer. Fills in a missing `id` and `sent_at_us`, in place."""
-        request.id = request.id or uuid.uuid4().hex
+        request.id = request.id or os.urandom(16).hex()
         request.sent_at_us = request.sent_at_us or self.now()
         if len(request.line) > _LINE_SENT:
             request.line = request.line[:_LINE_SENT]
@@ -96,7 +98,7 @@ class Client:
             raise ClientError(f"That request is over the limit of {_LARGEST_REQUEST:,} bytes.")
         span = start_span("Converse", SpanKind.CLIENT, request.traceparent, {"rpc.system": "grpc"})
         request.traceparent = traceparent(span)
-        failure = Unreachable(f"Rollkeeper at {self._address} did not answer in time.")
+        failure = None
         delays = backoff()
         if (turns := self._turns.get(request.community)) is None:
             turns = self._turns[request.community] = asyncio.Semaphore(_SENDING_FOR_A_COMMUNITY)
@@ -113,7 +115,7 @@ class Client:
                     # Quick tries would take the time that an overloaded gateway needs to catch up.
                     await asyncio.sleep(random.uniform(0.5, 1) if failure.code == "overloaded" else next(delays))
         except TimeoutError:
-            raise failure from None
+            raise failure or Unreachable(f"Rollkeeper at {self._address} did not answer in time.") from None
         finally:
             span.end()
 
@@ -130,9 +132,9 @@ class Client:
                 with self._translated():
                     async for batch in call:
                         if batch.through > through:
-                            new = [delivery for delivery in batch.deliveries if delivery.position > through]
+                            del batch.deliveries[: bisect(batch.deliveries, through, key=attrgetter("position"))]
                             through = batch.through
-                            yield pb.ReadFeedResponse(deliveries=new, through=through, notes_erased=batch.notes_erased)
+                            yield batch
             except Unreachable:
                 await asyncio.sleep(next(delays))
             finally:

@@ -22,7 +22,8 @@ class Conversation:
         self._call = open_call()
         self._address = address
         self._outbox = Batcher[Request](_FRAME_BYTES, Request.ByteSize)
-        self._waiting: dict[tuple[str, str, str], asyncio.Future[Reply | ClientError]] = {}
+        # Two callers may be waiting for the same request.
+        self._waiting: dict[tuple[str, str, str], list[asyncio.Future[Reply | ClientError]]] = {}
         self._writer = asyncio.create_task(self._write())
         self._reader = asyncio.create_task(self._read())
 
@@ -31,12 +32,11 @@ class Conversation:
         return self._reader.done()
 
     async def ask(self, request: Request) -> Reply:
-        key = (request.community, request.account, request.id)
-        if key not in self._waiting:
-            self._waiting[key] = asyncio.get_running_loop().create_future()
+        waiting = self._waiting.setdefault((request.community, request.account, request.id), [])
+        if not waiting:
             self._outbox.put(request)
-        # Shielded, because two callers may be waiting for the same request.
-        answer = await asyncio.shield(self._waiting[key])
+        waiting.append(asyncio.get_running_loop().create_future())
+        answer = await waiting[-1]
         if isinstance(answer, ClientError):
             raise answer
         return answer
@@ -56,12 +56,16 @@ class Conversation:
         failure: ClientError = Unreachable(f"The connection to Rollkeeper at {self._address} was closed.")
         try:
             async for frame in self._call:
-                for reply in frame.replies:
-                    if answer := self._waiting.pop((reply.community, reply.account, reply.id), None):
-                        answer.set_result(reply)
+                for reply in frame.replies[:]:
+                    self._settle((reply.community, reply.account, reply.id), reply)
         except grpc.aio.AioRpcError as error:
             failure = translate(error, self._address)
         finally:
             self._writer.cancel()
-            for answer in self._waiting.values():
-                answer.set_result(failure)
+            for key in list(self._waiting):
+                self._settle(key, failure)
+
+    def _settle(self, key: tuple[str, str, str], answer: Reply | ClientError) -> None:
+        for caller in self._waiting.pop(key, ()):
+            if not caller.cancelled():
+                caller.set_result(answer)

@@ -23,14 +23,13 @@ class Cup:
     def __init__(self, chain: Chain, link: bytes, rolls_before: int) -> None:
         self.record = DiceRolled(link_index=chain.used + 1, link=link, salt=chain.salt if chain.per_message else b"")
         self._salt = chain.salt
-        self._rolls_before = rolls_before
+        self._number = rolls_before
 
     def roll(self, sides: int, why: Why, seat: int = 0, name_id: str = "") -> Roll:
         """Only a scenario's scripted faces need the roller's name."""
-        number = self._rolls_before + len(self.record.rolls) + 1
-        roll = Roll(number=number, sides=sides, seat=seat, purpose=why.purpose, rule=why.rule)
+        self._number += 1
+        roll = self.record.rolls.add(number=self._number, sides=sides, seat=seat, purpose=why.purpose, rule=why.rule)
         roll.face = self._face(roll, name_id)
-        self.record.rolls.append(roll)
         return roll
 
     def pick(self, items: Sequence[T], count: int, why: Why, seats: Callable[[T], Iterable[int]]) -> list[T]:

@@ -3,13 +3,19 @@
 import hmac
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import accumulate, repeat
+from typing import Final
 
 from rollkeeper.dice import scheme
 from rollkeeper.dice.cup import Cup
 from rollkeeper.dice.state import Chain
 from rollkeeper.v1.dice_pb2 import ChainCommitted
 
+_STRIDE: Final = 16
 
+
+@lru_cache(maxsize=8)
 def key_id(key: bytes) -> str:
     return hmac.digest(key, b"rollkeeper key id", "sha256")[:8].hex()
 
@@ -28,13 +34,23 @@ class KeyedDice:
             key_id=key_id(self.key),
             chain_id=chain_id,
             length=self.length,
-            commitment=scheme.walk(self._seed(chain_id), self.length),
+            commitment=_link(self._seed(chain_id), self.length, self.length),
         )
 
     def cup(self, chain: Chain, rolls_before: int) -> Cup:
         if chain.key_id != key_id(self.key):
             raise ValueError(f"this chain grew from key {chain.key_id}, not {key_id(self.key)}")
-        return Cup(chain, scheme.walk(self._seed(chain.id), chain.length - chain.used - 1), rolls_before)
+        return Cup(chain, _link(self._seed(chain.id), chain.length, chain.length - chain.used - 1), rolls_before)
 
     def _seed(self, chain_id: bytes) -> bytes:
         return hmac.digest(self.key, b"rollkeeper chain " + chain_id + self.stream.encode(), "sha256")
+
+
+def _link(seed: bytes, length: int, steps: int) -> bytes:
+    return scheme.walk(_milestones(seed, length)[steps // _STRIDE], steps % _STRIDE)
+
+
+@lru_cache(maxsize=4096)
+def _milestones(seed: bytes, length: int) -> tuple[bytes, ...]:
+    """Links are used from the far end, so without these each would cost a walk of nearly the whole chain."""
+    return tuple(accumulate(repeat(_STRIDE, length // _STRIDE), scheme.walk, initial=seed))

@@ -3,7 +3,6 @@
 import hashlib
 import hmac
 from collections.abc import Iterable
-from itertools import count
 from typing import Final
 
 SCHEME: Final = 1
@@ -39,6 +38,9 @@ def face(link: bytes, salt: bytes, number: int, sides: int) -> int:
     """The face of roll `number`. Draws above the last whole multiple of `sides` would favour low faces."""
     if not 1 <= sides <= MOST_SIDES:
         raise ValueError(f"a die has 1 to {MOST_SIDES} sides, not {sides}")
-    counters = (number.to_bytes(4) + attempt.to_bytes(4) for attempt in count())
-    draws = (int.from_bytes(hmac.digest(link, salt + counter, "sha256")[:4]) for counter in counters)
-    return next(draw for draw in draws if draw < _DRAWS - _DRAWS % sides) % sides + 1
+    attempt = 0
+    while True:
+        draw = int.from_bytes(hmac.digest(link, salt + number.to_bytes(4) + attempt.to_bytes(4), "sha256")[:4])
+        if draw < _DRAWS - _DRAWS % sides:
+            return draw % sides + 1
+        attempt += 1

@@ -1,12 +1,13 @@
 """Where a stream stands in its dice chains."""
 
-from dataclasses import dataclass, replace
+from google.protobuf.message import Message as Proto
+from msgspec import Struct
+from msgspec.structs import replace
 
 from rollkeeper.v1.dice_pb2 import ChainCommitted, DiceRolled, SaltFixed
 
 
-@dataclass(frozen=True, slots=True)
-class Chain:
+class Chain(Struct, frozen=True, array_like=True):
     id: bytes
     key_id: str
     length: int
@@ -16,8 +17,7 @@ class Chain:
     per_message: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class DiceState:
+class DiceState(Struct, frozen=True, array_like=True):
     current: Chain | None = None
     # Committed, and still gathering luck.
     upcoming: Chain | None = None
@@ -28,7 +28,7 @@ class DiceState:
         return replace(self, luck=(*self.luck, digest)) if digest else self
 
 
-def evolve_dice(state: DiceState, event: ChainCommitted | SaltFixed | DiceRolled) -> DiceState:
+def evolve_dice(state: DiceState, event: Proto) -> DiceState:
     match event:
         case ChainCommitted():
             chain = Chain(event.chain_id, event.key_id, event.length, event.commitment, per_message=event.per_message)

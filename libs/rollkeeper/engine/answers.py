@@ -1,12 +1,12 @@
 """What the sender of a command is told (G-5, G-6)."""
 
+from rollkeeper.engine.composing import bind, written
 from rollkeeper.engine.events import unpack
 from rollkeeper.engine.game import AnyGame, AnyTable
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.engine.view import bind, may_act
+from rollkeeper.engine.view import may_act
 from rollkeeper.messages import Words, joined, players, spans
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, Reply
-from rollkeeper.v1.message_pb2 import Message
 from rollkeeper.v1.table_pb2 import TableCommand
 
 
@@ -26,9 +26,10 @@ def accepted(game: AnyGame, before: AnyTable, command: TableCommand) -> Reply:
             words = f"You have joined {game.title} ({before.code}). Its host will say in the room how it is played."
         case "join":
             words = f"You have joined {game.title} ({before.code}). Your prompts will come here, in private."
-    message = bind(Message(spans=spans(words)), before)
     direct = bool(words) and command.HasField("join")
-    return Reply(status=STATUS_ACCEPTED, message=message, private=bool(words), game=before.code, direct=direct)
+    reply = Reply(status=STATUS_ACCEPTED, private=bool(words), game=before.code, direct=direct)
+    reply.message.MergeFromString(written(words, before))
+    return reply
 
 
 def refused(table: AnyTable, refusal: Refusal) -> Reply:

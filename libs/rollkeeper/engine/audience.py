@@ -1,14 +1,14 @@
 """Who may see what."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Final
+
+from msgspec import Struct
 
 SPECTATOR: Final = 0
 
 
-@dataclass(frozen=True, slots=True)
-class Audience:
+class Audience(Struct, frozen=True):
     everyone: bool = False
     seats: frozenset[int] = frozenset()
 

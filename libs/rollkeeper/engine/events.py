@@ -1,10 +1,10 @@
 """Events, and their stored form."""
 
-from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 
 from google.protobuf import any_pb2, descriptor_pool, message_factory
 from google.protobuf.message import Message as Proto
+from msgspec import Struct
 
 from rollkeeper.engine.audience import Audience
 from rollkeeper.engine.registry import games
@@ -12,46 +12,57 @@ from rollkeeper.v1 import dice_pb2, lobby_pb2, log_pb2, shop_pb2, table_pb2
 
 # Importing a module is what lets `unpack` find its types by name.
 _SHARED_TYPES = (dice_pb2, lobby_pb2, shop_pb2, table_pb2)
+_URL = "type.googleapis.com/"
 
 
-@dataclass(frozen=True, slots=True)
-class Event:
+class Event(Struct, frozen=True):
     body: Proto
     audience: Audience
     at: int
 
 
 def pack(body: Proto) -> any_pb2.Any:
-    packed = any_pb2.Any()
-    packed.Pack(body, deterministic=True)
-    return packed
+    return any_pb2.Any(type_url=_URL + body.DESCRIPTOR.full_name, value=body.SerializeToString(deterministic=True))
 
 
 def unpack(packed: any_pb2.Any) -> Proto:
     """The message inside, or the envelope itself if its game is not installed."""
     try:
-        kind = _message_type(packed.type_url.rpartition("/")[2])
+        kind = _message_type(packed.type_url)
     except KeyError:
         return packed
     return kind.FromString(packed.value)
 
 
-@cache
-def _message_type(name: str) -> type[Proto]:
+@lru_cache(maxsize=1024)
+def _message_type(url: str) -> type[Proto]:
     # A game's types are unknown until the game is loaded, and a reader of the log may come first.
     games()
-    return message_factory.GetMessageClass(descriptor_pool.Default().FindMessageTypeByName(name))
+    return message_factory.GetMessageClass(descriptor_pool.Default().FindMessageTypeByName(url.rpartition("/")[2]))
 
 
 def encode(event: Event) -> bytes:
-    audience = log_pb2.Audience(everyone=event.audience.everyone, seats=sorted(event.audience.seats))
-    return log_pb2.Event(at_us=event.at, audience=audience, body=pack(event.body)).SerializeToString()
+    stored = log_pb2.Event.FromString(_envelope(event.audience, event.body.DESCRIPTOR.full_name))
+    stored.at_us, stored.body.value = event.at, event.body.SerializeToString(deterministic=True)
+    return stored.SerializeToString()
+
+
+@lru_cache(maxsize=4096)
+def _envelope(to: Audience, kind: str) -> bytes:
+    """Parsing it is far quicker than building it again."""
+    audience = log_pb2.Audience(everyone=to.everyone, seats=sorted(to.seats))
+    return log_pb2.Event(audience=audience, body=any_pb2.Any(type_url=_URL + kind)).SerializeToString()
 
 
 def decode(data: bytes) -> Event:
     stored = log_pb2.Event.FromString(data)
-    audience = Audience(stored.audience.everyone, frozenset(stored.audience.seats))
-    return Event(unpack(stored.body), audience, stored.at_us)
+    return Event(unpack(stored.body), _audience(stored.audience.SerializeToString()), stored.at_us)
+
+
+@lru_cache(maxsize=4096)
+def _audience(data: bytes) -> Audience:
+    stored = log_pb2.Audience.FromString(data)
+    return Audience(stored.everyone, frozenset(stored.seats))
 
 
 def by_command(events: list[Event]) -> list[list[Event]]:

@@ -1,9 +1,10 @@
 """Folding events into a table."""
 
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Final
 
 from google.protobuf.message import Message as Proto
+from msgspec.structs import replace
 
 from rollkeeper.dice.state import evolve_dice
 from rollkeeper.durations import SECOND
@@ -22,13 +23,22 @@ def fold(game: Game[S], table: Table[S], events: Iterable[Event]) -> Table[S]:
     return table
 
 
+def unfold(game: Game[S], table: Table[S], events: Iterable[Event]) -> list[Table[S]]:
+    """The table at first, and after each event."""
+    tables = [table]
+    for event in events:
+        tables.append(evolve(game, tables[-1], event))
+    return tables
+
+
 def evolve(game: Game[S], table: Table[S], event: Event) -> Table[S]:
     body = event.body
-    if isinstance(body, pb.TableCommand):
+    if type(body) is pb.TableCommand:
         return _after_command(game, table, body, event.at)
-    table = _after_hosting(_after_seating(_after_clock(table, body), body), body)
-    if isinstance(body, dice_pb2.ChainCommitted | dice_pb2.SaltFixed | dice_pb2.DiceRolled):
+    if type(body) in _OF_DICE:
         return replace(table, dice=evolve_dice(table.dice, body))
+    if change := _CHANGES.get(type(body)):
+        table = change(table, body)
     play = game.evolve(table, body)
     return table if play is table.play else replace(table, play=play)
 
@@ -159,6 +169,17 @@ def _after_hosting(table: Table[S], body: Proto) -> Table[S]:
         case pb.RoomLeft():
             return replace(table, rooms=tuple(room for room in table.rooms if room.id != body.room))
     return table
+
+
+_OF_DICE: Final = frozenset({dice_pb2.ChainCommitted, dice_pb2.SaltFixed, dice_pb2.DiceRolled})
+# Trying each case in turn would cost more than most events' own change.
+_CHANGES: Final[Mapping[type[Proto], Callable[[Table[Any], Proto], Table[Any]]]] = {
+    **dict.fromkeys((pb.Started, pb.PhaseOpened, pb.DeadlineMoved, pb.Paused, pb.Reminded), _after_clock),
+    **dict.fromkeys((pb.Quarantined, pb.Unranked, pb.Ended), _after_clock),
+    **dict.fromkeys((pb.Seated, pb.NpcSeated, pb.Renamed, pb.Unseated), _after_seating),
+    **dict.fromkeys((pb.Modkilled, pb.Substituted, pb.MissesCounted), _after_seating),
+    **dict.fromkeys((pb.HostChanged, pb.Shared, pb.RoomFollowed, pb.RoomTurnedAway, pb.RoomLeft), _after_hosting),
+}
 
 
 def _member(person: pb.Person) -> Member:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from random import Random
 from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, TypeAlias
 
@@ -235,12 +236,19 @@ class Game(Generic[S]):
         return sorted(self.awaited(table)) if table.stage is Stage.PLAYING and not table.quarantined else []
 
     def form_of(self, order: Proto) -> OrderForm | None:
-        return next((form for form in self.orders if isinstance(order, form.message)), None)
+        return self._forms_by_type.get(type(order))
 
     def form_for(self, verb: str) -> OrderForm | None:
         """The kind of order that can begin with this word."""
-        starts = ((words.split()[0], form) for form in self.orders for words in form.verbs)
-        return next((form for first, form in starts if first == verb.casefold()), None)
+        return self._forms_by_verb.get(verb.casefold())
+
+    @cached_property
+    def _forms_by_type(self) -> Mapping[type[Proto], OrderForm]:
+        return {form.message: form for form in reversed(self.orders)}
+
+    @cached_property
+    def _forms_by_verb(self) -> Mapping[str, OrderForm]:
+        return {words.split()[0]: form for form in reversed(self.orders) for words in form.verbs}
 
     def new_table(self) -> Table[S]:
         return Table(play=self.blank)

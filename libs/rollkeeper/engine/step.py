@@ -1,10 +1,10 @@
 """One command's ruling, while it is being worked out."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import Generic, TypeVar
 
 from google.protobuf.message import Message as Proto
+from msgspec.structs import replace
 
 from rollkeeper.dice.cup import Cup, Dice, Why
 from rollkeeper.dice.scheme import salt_of

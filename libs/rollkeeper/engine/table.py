@@ -1,9 +1,13 @@
-"""The state of one game: what all games share, around the game's own."""
+"""The state of one game: what all games share, around the game's own.
+
+These are msgspec structs, because changing a copy of one is a hundred times quicker than it is for a dataclass.
+"""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Generic, TypeVar
+from typing import Final, Generic, TypeVar
+
+from msgspec import Struct, field
 
 from rollkeeper.dice.state import DiceState
 from rollkeeper.engine.audience import SPECTATOR
@@ -19,8 +23,10 @@ class Stage(StrEnum):
     ABORTED = "aborted"
 
 
-@dataclass(frozen=True, slots=True)
-class Member:
+_OVER: Final = (Stage.FINISHED, Stage.ABORTED)
+
+
+class Member(Struct, frozen=True, array_like=True):
     """Someone at the table, by opaque ids."""
 
     person: str = ""
@@ -29,16 +35,14 @@ class Member:
     bot: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Room:
+class Room(Struct, frozen=True, array_like=True):
     id: str
     adapter: str
     # The person who made it follow the game.
     sponsor: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Seat:
+class Seat(Struct, frozen=True, array_like=True):
     member: Member
     modkilled: bool = False
     misses: int = 0
@@ -51,8 +55,7 @@ class Seat:
         return not self.member.person
 
 
-@dataclass(frozen=True, slots=True)
-class Phase:
+class Phase(Struct, frozen=True, array_like=True):
     """Sign-ups are phase 0, whose deadline is the autostart."""
 
     number: int = 0
@@ -66,8 +69,7 @@ class Phase:
     sent_at: Mapping[str, int] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, slots=True)
-class Table(Generic[S]):
+class Table(Struct, Generic[S], frozen=True, array_like=True):
     # The game's own state.
     play: S
     code: str = ""
@@ -112,11 +114,11 @@ class Table(Generic[S]):
 
     @property
     def modkilled(self) -> frozenset[int]:
-        return frozenset(number for number, seat in enumerate(self.seats, 1) if seat.modkilled)
+        return frozenset([number for number, seat in enumerate(self.seats, 1) if seat.modkilled])
 
     @property
     def over(self) -> bool:
-        return self.stage in (Stage.FINISHED, Stage.ABORTED)
+        return self.stage in _OVER
 
     @property
     def due_at(self) -> int | None:
@@ -130,5 +132,7 @@ class Table(Generic[S]):
         return self.seats[number - 1]
 
     def seat_of(self, person: str) -> int:
-        held = (n for n, seat in enumerate(self.seats, 1) if seat.member.person == person and not seat.npc)
-        return next(held, SPECTATOR)
+        for number, seat in enumerate(self.seats, 1):
+            if person and seat.member.person == person:
+                return number
+        return SPECTATOR

@@ -16,11 +16,13 @@ class Said(NamedTuple):
 
 def by_thread(threads: Threads[Any] | None, table: AnyTable, said: Sequence[Said]) -> list[tuple[str, Words]]:
     """What leads up to the threads, then each of them, then what follows from them."""
+    if threads is None:
+        return [("", lines([each.words for each in said]))]
     lead: list[Words] = []
     parts: dict[str, list[Words]] = {}
     rest: list[Words] = []
     for words, about in said:
-        if thread := threads.of(table, about) if threads and about is not None else "":
+        if thread := threads.of(table, about) if about is not None else "":
             parts.setdefault(thread, []).append(words)
         else:
             (rest if parts else lead).append(words)

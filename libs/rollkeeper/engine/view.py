@@ -5,14 +5,14 @@ from typing import Final
 from google.protobuf.message import Message as Proto
 
 from rollkeeper.engine.audience import SPECTATOR
+from rollkeeper.engine.composing import compose
 from rollkeeper.engine.events import pack
 from rollkeeper.engine.game import AnyGame, AnyTable
 from rollkeeper.engine.options import stored
 from rollkeeper.engine.table import Stage
-from rollkeeper.messages import players_in, spans
 from rollkeeper.v1 import gateway_pb2
 from rollkeeper.v1.gateway_pb2 import GameView
-from rollkeeper.v1.message_pb2 import Button, Message, Player
+from rollkeeper.v1.message_pb2 import Button, Player
 
 # The most that any platform shows on one message.
 MOST_BUTTONS: Final = 25
@@ -57,31 +57,11 @@ def may_act(game: AnyGame, table: AnyTable, viewer: int) -> bool:
     return playing and viewer != SPECTATOR and viewer not in game.out(table) and not table.seat(viewer).npc
 
 
-def buttons_for(game: AnyGame, table: AnyTable, seat: int) -> list[Button]:
-    choices = game.choices(table, seat)
-    return [_button(game, table, order) for order in choices] if len(choices) <= MOST_BUTTONS else []
-
-
-def bind(message: Message, table: AnyTable) -> Message:
-    """Says who sits in each seat that the message names, since seats can change hands later."""
-    for player in players_in(message):
-        _bind(player, table)
-    return message
-
-
-def _bind(player: Player, table: AnyTable) -> None:
-    if not player.name_id and player.seat in table.numbers:
-        player.name_id = table.seat(player.seat).member.name_id
-
-
 def _choice(game: AnyGame, table: AnyTable, order: Proto) -> GameView.Choice:
-    return GameView.Choice(order=pack(order), button=_button(game, table, order))
+    return GameView.Choice(order=pack(order), button=button_for(game, table, order))
 
 
-def _button(game: AnyGame, table: AnyTable, order: Proto) -> Button:
-    button = Button(label=spans(game.spell(order)), game=table.code, phase=table.phase.number)
-    for span in button.label:
-        if span.HasField("player"):
-            _bind(span.player, table)
-        button.line += span.text or f"#{span.player.seat}"
-    return button
+def button_for(game: AnyGame, table: AnyTable, order: Proto) -> Button:
+    label = compose(game.spell(order), table).spans[:]
+    line = "".join([span.text or f"#{span.player.seat}" for span in label])
+    return Button(label=label, line=line, game=table.code, phase=table.phase.number)

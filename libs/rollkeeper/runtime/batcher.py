@@ -2,10 +2,12 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Sequence
+from itertools import filterfalse
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
+R = TypeVar("R")
 
 
 class Batcher(Generic[T]):
@@ -35,3 +37,31 @@ class Batcher(Generic[T]):
             batch.append(self._items.popleft())
             weight += self._weight(batch[-1])
         return batch
+
+
+class Pooled(Generic[T, R]):
+    """One lookup at a time, for all who have asked since the last began. Each of them gets the whole result."""
+
+    def __init__(self, look_up: Callable[[Sequence[T]], Awaitable[R]]) -> None:
+        self._look_up = look_up
+        self._asked: dict[asyncio.Future[R], T] = {}
+        self._worker: asyncio.Task[None] | None = None
+
+    def ask(self, item: T) -> "asyncio.Future[R]":
+        answer: asyncio.Future[R] = asyncio.get_running_loop().create_future()
+        self._asked[answer] = item
+        if self._worker is None or self._worker.done():
+            self._worker = asyncio.create_task(self._work())
+        return answer
+
+    async def _work(self) -> None:
+        while asked := self._asked:
+            self._asked = {}
+            try:
+                found = await self._look_up(list(asked.values()))
+            except Exception as error:
+                for answer in filterfalse(asyncio.Future.done, asked):
+                    answer.set_exception(error)
+            else:
+                for answer in filterfalse(asyncio.Future.done, asked):
+                    answer.set_result(found)

@@ -1,6 +1,7 @@
 """Logs as JSON lines on standard error."""
 
 import logging
+import sys
 from typing import Final
 
 import structlog
@@ -28,14 +29,15 @@ def configure_logs(service: str, level: str) -> None:
         # Not dict_tracebacks: local variables hold secret orders.
         structlog.processors.format_exc_info,
     ]
+    as_json = structlog.processors.JSONRenderer()
     structlog.configure(
-        processors=[*processors, structlog.stdlib.ProcessorFormatter.wrap_for_formatter],
+        processors=[*processors, as_json],
         wrapper_class=structlog.make_filtering_bound_logger(level.lower()),
-        logger_factory=lambda *_: logging.getLogger("rollkeeper"),
+        # Not by way of `logging`, which would cost several times as much.
+        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
         cache_logger_on_first_use=True,
     )
     handler = logging.StreamHandler()
-    as_json = structlog.processors.JSONRenderer()
     handler.setFormatter(structlog.stdlib.ProcessorFormatter(as_json, foreign_pre_chain=processors))
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.captureWarnings(True)

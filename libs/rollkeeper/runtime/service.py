@@ -2,11 +2,14 @@
 
 import asyncio
 import contextlib
+import gc
 import logging
 import random
 import signal
 from collections.abc import Callable, Coroutine, Iterator
 from typing import Any, Final
+
+import uvloop
 
 from rollkeeper.runtime import health
 from rollkeeper.runtime.drain import Drain, stop_begun
@@ -17,6 +20,7 @@ from rollkeeper.runtime.tracing import configure_tracing
 
 # A service logs this once it can do its job.
 READY: Final = "ready"
+_OBJECTS_BETWEEN_COLLECTIONS: Final = 50_000
 
 Serve = Callable[[Settings], Coroutine[Any, Any, None]]
 
@@ -25,8 +29,10 @@ def run_service(name: str, serve: Serve, settings: Settings) -> int:
     """Gives the exit status."""
     configure_logs(name, settings.log_level)
     configure_tracing(name)
+    # A batch makes thousands of objects that all die with it. By default they would be searched for cycles first.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
-        asyncio.run(until_signalled(_observed(serve, settings)))
+        uvloop.run(until_signalled(_observed(serve, settings)))
     except SetupError as error:
         log.error("cannot start", cause=str(error))
         return 1

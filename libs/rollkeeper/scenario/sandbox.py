@@ -12,17 +12,17 @@ from rollkeeper.chat.game_grammar import game_command
 from rollkeeper.chat.lobby_grammar import LOBBY_QUESTIONS, LOBBY_VERBS, split_character
 from rollkeeper.chat.referee import rule_on
 from rollkeeper.dice.cup import Dice
+from rollkeeper.engine.composing import compose
 from rollkeeper.engine.data import built_in, pinned
 from rollkeeper.engine.events import Event, pack
 from rollkeeper.engine.game import AnyGame
 from rollkeeper.engine.reader import Reader
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.engine.view import bind, view_for
-from rollkeeper.messages import Words, given_name, spans
+from rollkeeper.engine.view import view_for
+from rollkeeper.messages import Words, given_name
 from rollkeeper.v1 import table_pb2 as pb
 from rollkeeper.v1.bus_pb2 import Command, Entry, Sender
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, Reply
-from rollkeeper.v1.message_pb2 import Message
 
 # People are known here by their names. No name is a line break, so no player is taken for the host.
 HOST: Final = "\n"
@@ -144,4 +144,4 @@ class Sandbox:
         return verdict.reply
 
     def _answer(self, words: Words) -> Reply:
-        return Reply(status=STATUS_ACCEPTED, message=bind(Message(spans=spans(words)), self.table))
+        return Reply(status=STATUS_ACCEPTED, message=compose(words, self.table))

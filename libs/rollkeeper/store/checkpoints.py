@@ -8,7 +8,8 @@ from rollkeeper.store.log import Log, Stored, Stretch
 PROJECTOR = "projector"
 
 _UNREAD = """
-    SELECT c.partition, c.position, h.position FROM checkpoints c JOIN heads h USING (log, partition)
+    SELECT c.partition, c.position, h.position FROM checkpoints c,
+    LATERAL (SELECT position FROM heads WHERE log = c.log AND partition = c.partition LIMIT 1) AS h
     WHERE c.reader = $1 AND c.log = $2 AND c.position < h.position
 """
 

@@ -40,6 +40,10 @@ _SESSION: Final = {
     # Compiling takes longer than any query here.
     "jit": "off",
 }
+# Planning a lookup anew costs several times what running it does. A plan is then kept, so one that is made while
+# a table is still small must not read the whole of it.
+_FOR_LOOKUPS: Final = {"plan_cache_mode": "force_generic_plan", "enable_seqscan": "off", "enable_bitmapscan": "off"}
+_FEWEST_TO_COPY: Final = 12
 
 
 class Database:
@@ -92,7 +96,8 @@ class Database:
 
 
 @asynccontextmanager
-async def open_database(url: str, size: int = 4) -> AsyncIterator[Database]:
+async def open_database(url: str, size: int = 4, *, for_lookups: bool = False) -> AsyncIterator[Database]:
+    """`for_lookups` suits a service whose queries find their rows by key."""
     try:
         pool = await asyncpg.create_pool(
             url,
@@ -102,7 +107,7 @@ async def open_database(url: str, size: int = 4) -> AsyncIterator[Database]:
             command_timeout=60,
             init=_prepare,
             reset=_leave_as_it_is,
-            server_settings=_SESSION,
+            server_settings=_SESSION | _FOR_LOOKUPS if for_lookups else _SESSION,
         )
     except (OSError, ValueError, asyncpg.PostgresError, asyncpg.InterfaceError) as error:
         cure = "Check that it is running, and ROLLKEEPER_DATABASE_URL (postgresql://USER:PASSWORD@HOST/NAME)."
@@ -123,6 +128,16 @@ def describe(error: BaseException) -> str:
 def columns(rows: Iterable[Sequence[Any]]) -> list[Sequence[Any]]:
     """Rows as one array for each column, which `unnest` turns back into rows."""
     return list(zip(*rows, strict=True))
+
+
+async def add_rows(connection: Connection, table: str, names: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    """`table` may have its schema before it. COPY costs the least for each row, but takes a second round trip."""
+    if len(rows) >= _FEWEST_TO_COPY:
+        schema, _, name = table.rpartition(".")
+        await connection.copy_records_to_table(name, schema_name=schema or None, columns=names, records=rows)
+    elif rows:
+        values = ", ".join(f"${number}" for number in range(1, len(names) + 1))
+        await connection.executemany(f"INSERT INTO {table} ({', '.join(names)}) VALUES ({values})", rows)
 
 
 async def _prepare(connection: "asyncpg.Connection[asyncpg.Record]") -> None:

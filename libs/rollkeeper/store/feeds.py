@@ -5,14 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from asyncpg import Record
-
-from rollkeeper.chat.codes import as_code
-from rollkeeper.chat.intake import BOTS
-from rollkeeper.store.adapters import Adapter
-from rollkeeper.store.database import Connection, columns
-from rollkeeper.v1.gateway_pb2 import Delivery, Team
-from rollkeeper.v1.message_pb2 import Message
+from rollkeeper.store.database import Connection, add_rows, columns
 
 
 class Outgoing(NamedTuple):
@@ -54,57 +47,8 @@ async def post(connection: Connection, messages: Sequence[Outgoing]) -> None:
         *columns(sorted(counts.items())),
     )
     positions = {adapter: iter(range(end - counts[adapter] + 1, end + 1)) for adapter, end in rows}
-    await connection.execute(
-        f"""
-        INSERT INTO feed_messages (position, {", ".join(Outgoing._fields)})
-        SELECT * FROM unnest($1::bigint[], $2::text[], $3::text[], $4::integer[], $5::smallint[], $6::text[],
-                             $7::text[], $8::boolean[], $9::bytea[], $10::boolean[], $11::text[], $12::text[],
-                             $13::text[], $14::text[], $15::boolean[])
-        """,
-        *columns((next(positions[message.adapter]), *message) for message in messages),
-    )
-
-
-async def read(connection: Connection, adapter: Adapter, after: int, limit: int) -> list[Delivery]:
-    """A delivery to someone who has since been forgotten has no recipient."""
-    rows = await connection.fetch(
-        """
-        SELECT position, m.community, code, message, to_room, game_over, team, talk, said_in_channel, a.name,
-            CASE WHEN to_room THEN (SELECT address FROM rooms WHERE id = recipient)
-                 WHEN $2 = $5 THEN recipient
-                 ELSE a.account END AS address,
-            CASE WHEN home <> '' THEN (SELECT address FROM rooms WHERE id = home) END AS home,
-            CASE WHEN members <> '' THEN ARRAY(
-                SELECT min(account) FROM unnest(string_to_array(members, ' ')) AS id LEFT JOIN links l ON merged = id
-                JOIN accounts ON accounts.person = coalesce(l.person, id) AND platform = $2 GROUP BY id ORDER BY 1
-            ) END AS accounts
-        FROM feed_messages m
-        LEFT JOIN LATERAL (SELECT account, name FROM accounts
-                           WHERE NOT to_room AND $2 <> $5 AND platform = $2
-                             AND person = coalesce((SELECT person FROM links WHERE merged = recipient), recipient)
-                           ORDER BY account LIMIT 1) AS a ON true
-        WHERE adapter = $1 AND position > $3 ORDER BY position LIMIT $4
-        """,
-        adapter.name,
-        adapter.platform,
-        after,
-        limit,
-        BOTS,
-    )
-    return [_delivery(row) for row in rows]
-
-
-def _delivery(row: Record) -> Delivery:
-    delivery = Delivery(
-        game=as_code(row["code"]) or "",
-        message=Message.FromString(row["message"]),
-        **{name: row[name] for name in ("position", "community", "name", "home", "game_over")},
-        **{"room" if row["to_room"] else "account": row["address"]},
-    )
-    if row["team"]:
-        team = Team(id=row["team"], **{name: row[name] for name in ("accounts", "talk", "said_in_channel")})
-        delivery.team.CopyFrom(team)
-    return delivery
+    placed = [(next(positions[message.adapter]), *message) for message in messages]
+    await add_rows(connection, "feed_messages", ("position", *Outgoing._fields), placed)
 
 
 async def end_of(connection: Connection, adapter: str) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Final, Literal, NamedTuple, TypeAlias
 
 from rollkeeper.audit.hashchain import Entry
-from rollkeeper.store.database import Connection, columns
+from rollkeeper.store.database import Connection, add_rows, columns
 
 PARTITIONS: Final = 64
 # The types of the events that have an index, and a wake-up, of their own.
@@ -91,16 +91,7 @@ async def append(connection: Connection, log: Log, heads: Mapping[int, Head], ev
     )
     if stale := heads.keys() - {row[0] for row in moved}:
         raise Fenced(f"{log} partition {min(stale)} is past the expected fence {heads[min(stale)].fence - 1}")
-    if events:
-        await connection.execute(
-            """
-            INSERT INTO events (log, partition, position, stream, version, type, ends_command, nonce, data, head)
-            SELECT $1, * FROM unnest($2::smallint[], $3::bigint[], $4::text[], $5::integer[], $6::text[],
-                                     $7::boolean[], $8::bytea[], $9::bytea[], $10::bytea[])
-            """,
-            log,
-            *columns(events),
-        )
+    await add_rows(connection, "events", ("log", *Stored._fields), [(log, *event) for event in events])
 
 
 async def read_streams(connection: Connection, first_versions: Mapping[str, int]) -> dict[str, list[Entry]]:
@@ -150,7 +141,7 @@ async def read_stretches(connection: Connection, log: Log, stretches: Sequence[S
         *columns(stretches),
         max(1, about // len(stretches)),
     )
-    return [Stored(*row) for row in rows]
+    return list(map(Stored._make, rows))
 
 
 async def read_paid(connection: Connection, stream: str) -> list[bytes]:
@@ -175,4 +166,4 @@ async def read_payouts(connection: Connection, reader: str, log: Log, each_parti
         each_partition,
         log,
     )
-    return [Stored(*row) for row in rows]
+    return list(map(Stored._make, rows))

@@ -1,7 +1,7 @@
 """Reading the read models."""
 
-from collections.abc import Collection, Mapping
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any, NamedTuple
 
 from rollkeeper.engine.room_dice import ROOM_DICE
 from rollkeeper.store.database import Connection
@@ -47,6 +47,8 @@ _LISTING = ", ".join(f"g.{name}" for name in Listing._fields)
 async def locate(
     connection: Connection, codes: Collection[str], rooms: Collection[str] = (), people: Collection[str] = ()
 ) -> Whereabouts:
+    if not rooms and not people:
+        return Whereabouts(await find_games(connection, codes), {}, {})
     rows = await connection.fetch(
         f"""
         WITH ids AS (SELECT person, person AS id FROM unnest($3::text[]) AS person
@@ -59,8 +61,8 @@ async def locate(
         LATERAL (SELECT * FROM views.games WHERE code = here.code LIMIT 1) AS g
         UNION ALL
         SELECT 'person', ids.person, is_out, {_LISTING}
-        FROM ids, LATERAL (SELECT * FROM views.seats WHERE person = ids.id OFFSET 0) AS s
-        JOIN views.games g USING (code)
+        FROM ids, LATERAL (SELECT * FROM views.seats WHERE person = ids.id OFFSET 0) AS s,
+        LATERAL (SELECT * FROM views.games WHERE code = s.code LIMIT 1) AS g
         UNION ALL
         SELECT 'person', ids.person, NULL, {_LISTING}
         FROM ids, LATERAL (SELECT * FROM views.games WHERE live AND host = ids.id OFFSET 0) AS g
@@ -71,7 +73,7 @@ async def locate(
     )
     found = Whereabouts({}, {}, {})
     for kind, key, is_out, *row in rows:
-        listing = Listing._make([*row[:-1], tuple(row[-1])])
+        listing = _listing(row)
         if kind == "person":
             found.by_person.setdefault(key, []).append(Involvement(listing, is_out))
         elif kind == "room":
@@ -82,7 +84,17 @@ async def locate(
 
 
 async def find_game(connection: Connection, code: str) -> Listing | None:
-    return (await locate(connection, [code])).by_code.get(code)
+    return (await find_games(connection, [code])).get(code)
+
+
+async def find_games(connection: Connection, codes: Collection[str]) -> dict[str, Listing]:
+    rows = await connection.fetch(f"SELECT {_LISTING} FROM views.games g WHERE code = ANY($1::text[])", list(codes))
+    return {row[0]: _listing(row) for row in rows}
+
+
+def _listing(row: Iterable[Any]) -> Listing:
+    *columns, followers = row
+    return Listing._make([*columns, tuple(followers)])
 
 
 async def latest_codes(connection: Connection, count: int, game: str | None = None) -> list[str]:

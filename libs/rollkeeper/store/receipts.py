@@ -9,7 +9,7 @@ from google.protobuf.any_pb2 import Any
 from rollkeeper.audit.cited import cited_in
 from rollkeeper.durations import DAY
 from rollkeeper.messages import all_spans, given_name, players_in
-from rollkeeper.store.database import Connection
+from rollkeeper.store.database import Connection, add_rows
 from rollkeeper.v1.bus_pb2 import Outcome, Receipt, Sender
 
 KEPT_FOR: Final = 7 * DAY
@@ -21,7 +21,7 @@ def key_of(person: str, command_id: str) -> bytes:
 
 def keys_of(sender: Sender, command_id: str) -> list[bytes]:
     """Its own first. An earlier copy may have been answered before they linked their accounts."""
-    return [key_of(person, command_id) for person in (sender.person, *sender.former)]
+    return [key_of(person, command_id) for person in (sender.person, *sender.former[:])]
 
 
 def entry_id(command_id: str) -> str:
@@ -31,12 +31,14 @@ def entry_id(command_id: str) -> str:
 
 def seal(outcome: Outcome, line: str, files: Sequence[Any] = ()) -> bytes:
     """The outcome without names, and with the sender's own words reduced to where they stand in the line or files."""
-    places = {name_id: f"#{place}" for place, name_id in enumerate(_names_in(files))}
+    places = {name_id: f"#{place}" for place, name_id in enumerate(_names_in(files))} if files else {}
     receipt = Receipt(reply=outcome.reply, version=outcome.version)
     for span in all_spans(receipt.reply.message):
-        if span.HasField("player"):
-            span.player.name, span.player.name_id = "", places.get(span.player.name_id, span.player.name_id)
-        elif span.HasField("quote"):
+        kind = span.WhichOneof("kind")
+        if kind == "player":
+            player = span.player
+            player.name, player.name_id = "", places.get(player.name_id, player.name_id)
+        elif kind == "quote":
             start = line.find(span.quote)
             start = start if start >= 0 else line.lower().find(span.quote.lower())
             receipt.excerpts.add(start=max(start, 0), end=start + len(span.quote) if start >= 0 else 0)
@@ -68,8 +70,4 @@ async def find(connection: Connection, keys: Collection[bytes]) -> dict[bytes, b
 
 async def keep(connection: Connection, answers: Mapping[bytes, bytes]) -> None:
     """Fails on a key that is there already, which is how a race between two copies is lost."""
-    await connection.execute(
-        "INSERT INTO receipts (key, answer) SELECT * FROM unnest($1::bytea[], $2::bytea[])",
-        list(answers),
-        list(answers.values()),
-    )
+    await add_rows(connection, "receipts", ("key", "answer"), list(answers.items()))

@@ -3,19 +3,18 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from rollkeeper.engine.reader import Name, Text
-from rollkeeper.messages import all_spans, fill, label_of
-from rollkeeper.store.database import Connection
+from rollkeeper.messages import Blanks, label_of
+from rollkeeper.store.database import Connection, add_rows
 from rollkeeper.v1.message_pb2 import Message, Player
 
 
 async def add_names(connection: Connection, names: Iterable[tuple[str, Name]]) -> None:
     rows = [(code, *each) for code, each in names]
-    await connection.executemany("INSERT INTO names (code, id, person, label) VALUES ($1, $2, $3, $4)", rows)
+    await add_rows(connection, "names", ("code", *Name._fields), rows)
 
 
 async def add_texts(connection: Connection, texts: Iterable[tuple[str, Text]]) -> None:
-    query = "INSERT INTO texts (code, id, person, nonce, body) VALUES ($1, $2, $3, $4, $5)"
-    await connection.executemany(query, [(code, *text) for code, text in texts])
+    await add_rows(connection, "texts", ("code", *Text._fields), [(code, *text) for code, text in texts])
 
 
 async def labels_in(connection: Connection, codes: Collection[str]) -> dict[str, dict[str, str]]:
@@ -36,18 +35,12 @@ async def labels_by_id(connection: Connection, ids: Collection[str]) -> dict[str
     return await _pairs(connection, query, list(ids)) if ids else {}
 
 
-def cited(messages: Iterable[Message]) -> tuple[set[str], set[str]]:
-    """The ids of the names and of the texts that are still to be filled in."""
-    spans = [span for message in messages for span in all_spans(message)]
-    names = {span.player.name_id for span in spans if not span.player.name}
-    return names - {""}, {span.text_id for span in spans} - {""}
+async def fill_in(connection: Connection, messages: Iterable[Message]) -> None:
+    await fill_blanks(connection, Blanks(messages))
 
 
-async def fill_in(connection: Connection, messages: Sequence[Message]) -> None:
-    name_ids, text_ids = cited(messages)
-    names, texts = await labels_by_id(connection, name_ids), await texts_by_id(connection, text_ids)
-    for message in messages:
-        fill(message, names, texts)
+async def fill_blanks(connection: Connection, blanks: Blanks) -> None:
+    blanks.fill(await labels_by_id(connection, blanks.names), await texts_by_id(connection, blanks.texts))
 
 
 async def name(connection: Connection, players: Sequence[Player]) -> None:

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Mapping
-from typing import Any
+from io import BytesIO
+from typing import Any, Final
 
 from rollkeeper.audit.hashchain import digest_of, next_head
 from rollkeeper.engine.events import encode
@@ -10,6 +11,8 @@ from rollkeeper.store import deadlines, entries, receipts, tables, words
 from rollkeeper.store.database import Connection
 from rollkeeper.store.log import Head, Log, Stored, append, partition_of
 from rollkeeper.writer.decider import Decided, S, Stream
+
+_NONCE_BYTES: Final = 16
 
 
 class Batch:
@@ -27,8 +30,9 @@ class Batch:
         before = self._heads_before[partition]
         position = self.heads.get(partition, before).position
         version, head = stream.version, stream.head
+        nonces = BytesIO(os.urandom(_NONCE_BYTES * len(decided.events)))
         for left, event in enumerate(decided.events, 1 - len(decided.events)):
-            nonce, data, kind = os.urandom(16), encode(event), event.body.DESCRIPTOR.full_name
+            nonce, data, kind = nonces.read(_NONCE_BYTES), encode(event), event.body.DESCRIPTOR.full_name
             position, version, head = position + 1, version + 1, next_head(head, digest_of(nonce, data))
             self.events.append(Stored(partition, position, name, version, kind, left == 0, nonce, data, head))
         self.heads[partition] = Head(position, before.fence + 1)

@@ -1,8 +1,9 @@
 """What a service supplies to the writer."""
 
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Final, Generic, Protocol, TypeAlias, TypeVar
+
+from msgspec import Struct, field
 
 from rollkeeper.engine.events import Event
 from rollkeeper.engine.reader import Name, Text
@@ -19,15 +20,13 @@ Write: TypeAlias = Callable[[Connection], Awaitable[None]]
 FAILED: Final = Refusal("failed", "Something broke on my side, so that changed nothing. The operator's log has it.")
 
 
-@dataclass(frozen=True, slots=True)
-class Stream(Generic[S]):
+class Stream(Struct, Generic[S], frozen=True):
     state: S
     version: int
     head: bytes
 
 
-@dataclass(frozen=True, slots=True)
-class Decided(Generic[S]):
+class Decided(Struct, Generic[S], frozen=True):
     """An answer, and all that must be committed before it is given. Rows are keyed by a game's code."""
 
     state: S

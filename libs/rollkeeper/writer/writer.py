@@ -48,8 +48,9 @@ class Writer(Generic[S]):
     async def handle(self, commands: Sequence[Command]) -> list[Outcome]:
         """Returns only once the outcomes are durable, however long Postgres is away."""
         attributes: Attributes = {"messaging.system": "rabbitmq", "messaging.batch.message_count": len(commands)}
-        spans = [start_span(f"process {self._name}", SpanKind.CONSUMER, c.traceparent, attributes) for c in commands]
-        for command, span in zip(commands, spans, strict=True):
+        traced = [command for command in commands if command.traceparent]
+        spans = [start_span(f"process {self._name}", SpanKind.CONSUMER, c.traceparent, attributes) for c in traced]
+        for command, span in zip(traced, spans, strict=True):
             span.set_attribute("rollkeeper.stream", command.stream)
             command.traceparent = traceparent(span)
         began = time.monotonic()
@@ -98,26 +99,27 @@ class Writer(Generic[S]):
         if not self._heads:
             self._restored_at = await restored_at(connection)
             self._heads = await read_heads(connection, self._name)
-        streams = {c.stream: self._cache[c.stream] for c in commands if c.stream in self._cache}
-        if cold := {command.stream for command in commands} - streams.keys():
+        names = {command.stream for command in commands}
+        streams = {name: self._cache[name] for name in names if name in self._cache}
+        if cold := names - streams.keys():
             streams |= await self._decider.load(connection, cold)
         keys = [receipts.keys_of(c.sender, c.id) if c.HasField("sender") else [] for c in commands]
         answered = await receipts.find(connection, [key for each in keys for key in each]) if any(keys) else {}
 
         batch, outcomes = Batch(self._name, self._heads), []
         for command, own_keys in zip(commands, keys, strict=True):
-            if first_answer := next(filter(None, (answered.get(k) or batch.receipts.get(k) for k in own_keys)), None):
-                outcomes.append(receipts.unseal(first_answer, command.line, command.files))
+            if first_answers := [answered[key] for key in own_keys if key in answered]:
+                outcomes.append(receipts.unseal(first_answers[0], command.line, command.files))
                 continue
-            decided = await self._decide(connection, streams[command.stream], command)
+            name = command.stream
+            decided = await self._decide(connection, streams[name], command)
             for other in decided.alongside:
                 await self._add_alongside(connection, batch, streams, other)
-            streams[command.stream] = batch.add(command.stream, streams[command.stream], decided)
-            outcomes.append(
-                Outcome(reply=decided.reply, version=streams[command.stream].version, faults=decided.faults)
-            )
+            streams[name] = batch.add(name, streams[name], decided)
+            outcomes.append(Outcome(reply=decided.reply, version=streams[name].version, faults=decided.faults or None))
             if own_keys:
-                batch.receipts[own_keys[0]] = receipts.seal(outcomes[-1], command.line, command.files)
+                receipt = receipts.seal(outcomes[-1], command.line, command.files)
+                answered[own_keys[0]] = batch.receipts[own_keys[0]] = receipt
 
         await self._commit(connection, batch, commands)
         self._heads |= batch.heads

@@ -2,10 +2,10 @@
 
 import asyncio
 import time
-import uuid
 from collections.abc import Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, field
+from itertools import count
 from random import Random
 from typing import Final, NamedTuple
 
@@ -13,6 +13,7 @@ from rollkeeper.client import Client
 from rollkeeper.messages import plain
 from rollkeeper.runtime.batcher import Batcher
 from rollkeeper.v1 import gateway_pb2 as pb
+from rollkeeper.v1.message_pb2 import Button
 from rollkeeper_cli.local.errors import LocalError
 
 COMMUNITY: Final = "bench"
@@ -40,13 +41,14 @@ class Tally:
 
 
 class Room:
-    """Hosts one game after another. Each player presses one of their prompt's buttons, at random and in turn."""
+    """Hosts one game after another. In turn, each player presses one of their prompt's buttons."""
 
     def __init__(self, client: Client, address: str, tally: Tally) -> None:
         self.address = address
         self.news = Batcher[pb.Delivery](PLAYERS)
         self._client = client
         self._tally = tally
+        self._numbers = count()
         self._random = Random(address)
         self._names = {f"{address}/{name}": name for name in _NAMES}
 
@@ -69,7 +71,7 @@ class Room:
                 if delivery.game_over or stopping.is_set():
                     self._tally.games_ended += delivery.game_over
                     return
-                button = self._random.choice(buttons)
+                button = self._choose(buttons[:])
                 phase, sent_at = button.phase, time.monotonic()
                 await self._send(
                     delivery.account, pb.Request(line=button.line, game=button.game, phase=phase, private=True)
@@ -77,12 +79,21 @@ class Room:
                 answered_at = time.monotonic()
                 self._tally.orders.append(Timed(answered_at, answered_at - sent_at))
 
+    def _choose(self, buttons: Sequence[Button]) -> Button:
+        """Any verb, and then any target. Nobody runs for the flag past more than one enemy."""
+        by_verb: dict[str, list[Button]] = {}
+        for button in buttons:
+            by_verb.setdefault(button.line.partition(" ")[0], []).append(button)
+        if len(by_verb["attack"]) > 1:
+            del by_verb["capture"]
+        return self._random.choice(self._random.choice(list(by_verb.values())))
+
     async def _say(self, account: str, line: str) -> pb.Reply:
         return await self._send(account, pb.Request(line=line, room=self.address))
 
     async def _send(self, account: str, request: pb.Request) -> pb.Reply:
         request.community, request.account, request.name = COMMUNITY, account, self._names[account]
-        request.id = request.message_id = uuid.uuid4().hex
+        request.id = request.message_id = f"{self.address}-{next(self._numbers)}"
         reply = await self._client.send(request, timeout=_ANSWER_SECONDS)
         if reply.status != pb.STATUS_ACCEPTED:
             raise LocalError(f"`{request.line}` was refused, which spoils the count: {plain(reply.message.spans, 0)}")
@@ -96,7 +107,7 @@ async def read_feed(client: Client, rooms: Sequence[Room], tally: Tally) -> None
     async with aclosing(client.feed()) as feed:
         async for batch in feed:
             tally.deliveries += len(batch.deliveries)
-            for delivery in batch.deliveries:
+            for delivery in batch.deliveries[:]:
                 is_wanted = delivery.game_over or (delivery.account and delivery.message.buttons)
                 if is_wanted and (room := by_address.get(delivery.room or delivery.home)):
                     room.news.put(delivery)

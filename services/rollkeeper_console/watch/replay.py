@@ -12,9 +12,10 @@ from starlette.responses import HTMLResponse, Response
 from rollkeeper.audit.cited import cited_in
 from rollkeeper.audit.timeline import Mark, Moment, Timeline, index_of, index_of_roll
 from rollkeeper.engine.audience import SPECTATOR
+from rollkeeper.engine.composing import compose
 from rollkeeper.engine.game import AnyTable
-from rollkeeper.engine.view import bind, view_for
-from rollkeeper.messages import counted, label_of, spans
+from rollkeeper.engine.view import view_for
+from rollkeeper.messages import counted, label_of
 from rollkeeper.store import words
 from rollkeeper.store.database import Connection
 from rollkeeper.store.wardrobe import Wardrobe
@@ -108,7 +109,7 @@ async def _scene(visit: Visit) -> dict[str, Any]:
     battle, fought_at = place.moment.battle or (None, table)
     async with visit.site.database.connection() as connection:
         view, _ = await _named_view(connection, place)
-        state = bind(Message(spans=spans(game.describe(view) if view.HasField("detail") else "")), table)
+        state = compose(game.describe(view) if view.HasField("detail") else "", table)
         await words.fill_in(connection, [*messages, state])
         fighters = await words.labels_by_id(connection, [seat.member.name_id for seat in fought_at.seats])
 

@@ -52,8 +52,7 @@ def _check_action(table: CtfTable, actor: int, action: Action) -> None:
     state = table.play
     if not action.kind:
         raise Refusal("malformed", "That proposal has no action.")
-    legal = actions(state, actor)
-    if action in legal:
+    if action in (CAPTURE, DEFEND) or action in (legal := actions(state, actor)):
         return
     needs = "a living enemy" if action.kind == "attack" else "a dead teammate"
     targets = [each.target for each in legal if each.kind == action.kind]
@@ -95,6 +94,8 @@ def proposals_by(state: Ctf, seat: int) -> list[pb.CtfProposal]:
 
 def awaited(table: CtfTable) -> frozenset[int]:
     state = table.play
+    if not state.npcs:
+        return missed(table)
     unsteered = (
         seat
         for each in TEAMS
@@ -107,7 +108,7 @@ def awaited(table: CtfTable) -> frozenset[int]:
 
 def missed(table: CtfTable) -> frozenset[int]:
     state = table.play
-    return frozenset(filter(state.is_alive, state.teams)) - state.npcs - state.orders.keys()
+    return frozenset(state.teams).difference(state.bodies, state.removed, state.npcs, state.orders)
 
 
 def team(table: CtfTable, seat: int) -> list[int]:

@@ -1,5 +1,7 @@
 """What a round asks for, and the answer to an order."""
 
+from typing import Final
+
 from google.protobuf.message import Message as Proto
 
 from rollkeeper.engine.audience import SPECTATOR
@@ -12,17 +14,19 @@ from rollkeeper.games.ctf.view import rosters, tell_chance, view
 from rollkeeper.messages import Words, code, joined, lines, named, player, players
 from rollkeeper.v1 import ctf_pb2 as pb
 
+_OWN: Final[Words] = [code("attack NAME"), ", ", code("heal NAME"), ", ", code("capture"), " or ", code("defend")]
+
 
 def prompt(table: CtfTable, viewer: int) -> Words:
     state = table.play
-    own: Words = [code("attack NAME"), ", ", code("heal NAME"), ", ", code("capture"), " or ", code("defend")]
     if viewer == SPECTATOR:
-        ask: Words = [f"Round {table.phase.round}. Send me ", own, " in private", within(table), "."]
+        ask: Words = [f"Round {table.phase.round}. Send me ", _OWN, " in private", within(table), "."]
         return lines([ask, rosters(view(table, SPECTATOR).members)])
     team = state.teams[viewer]
     npcs = state.living_npcs(team)
-    steer: Words = [npc_usage(state, viewer), " for ", players(npcs)]
-    asked = ([own] if state.is_alive(viewer) else []) + ([steer] if npcs else [])
+    asked = ([_OWN] if state.is_alive(viewer) else []) + (
+        [[npc_usage(state, viewer), " for ", players(npcs)]] if npcs else []
+    )
     return [
         f"{table.code}, round {table.phase.round}. You are {'on' if state.is_alive(viewer) else 'dead, on'} {team}.",
         [" Send me ", joined(asked, ", and "), within(table), "."] if asked else "",

@@ -1,10 +1,11 @@
 """The state of a game of Capture the Flag, and how events change it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping
 from typing import Final, NamedTuple, TypeAlias
 
 from google.protobuf.message import Message as Proto
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from rollkeeper.engine.table import Table
 from rollkeeper.v1 import ctf_pb2 as pb
@@ -22,15 +23,15 @@ class Action(NamedTuple):
 
     @classmethod
     def of(cls, message: pb.CtfAction) -> "Action":
-        return cls(message.WhichOneof("kind") or "", message.attack.seat or message.heal.seat)
+        kind = message.WhichOneof("kind") or ""
+        return cls(kind, getattr(message, kind).seat if kind in ("attack", "heal") else 0)
 
     @classmethod
     def ordered(cls, order: Proto) -> "Action":
-        kind = next(kind for kind, message in _ORDERS.items() if isinstance(order, message))
-        return cls(kind, getattr(order, "seat", 0))
+        return cls(_KINDS[type(order)], getattr(order, "seat", 0))
 
     def order(self) -> Proto:
-        return _ORDERS[self.kind](**{"seat": self.target} if self.target else {})
+        return _ORDERS[self.kind](seat=self.target) if self.target else _ORDERS[self.kind]()
 
     def message(self) -> pb.CtfAction:
         action = pb.CtfAction()
@@ -38,19 +39,19 @@ class Action(NamedTuple):
         return action
 
 
-_ORDERS: Final[Mapping[str, type[Proto]]] = {
+_ORDERS: Final[Mapping[str, Callable[..., Proto]]] = {
     "attack": pb.CtfAttack,
     "heal": pb.CtfHeal,
     "capture": pb.CtfCapture,
     "defend": pb.CtfDefend,
 }
+_KINDS: Final = {message: kind for kind, message in _ORDERS.items()}
 DEFEND: Final = Action("defend")
 CAPTURE: Final = Action("capture")
 
 
-@dataclass(frozen=True, slots=True)
-class Ctf:
-    # Every seat's team, a removed seat's too.
+class Ctf(Struct, frozen=True, array_like=True):
+    # Every seat's team, a removed seat's too, in the seats' order.
     teams: Mapping[int, str] = field(default_factory=dict)
     npcs: frozenset[int] = frozenset()
     removed: frozenset[int] = frozenset()
@@ -61,7 +62,7 @@ class Ctf:
     proposals: Mapping[int, Mapping[int, Action]] = field(default_factory=dict)
 
     def roster(self, team: str) -> list[int]:
-        return [seat for seat in sorted(self.teams) if self.teams[seat] == team and seat not in self.removed]
+        return [seat for seat, its in self.teams.items() if its == team and seat not in self.removed]
 
     def living(self, team: str) -> list[int]:
         return [seat for seat in self.roster(team) if seat not in self.bodies]
@@ -86,7 +87,7 @@ class Ctf:
         return {seat: proposed.get(seat) for seat in steerers if self.is_alive(seat) or seat in proposed}
 
     def living_npcs(self, team: str) -> list[int]:
-        return [seat for seat in self.living(team) if seat in self.npcs]
+        return [seat for seat in self.living(team) if seat in self.npcs] if self.npcs else []
 
 
 CtfTable: TypeAlias = Table[Ctf]
@@ -108,10 +109,10 @@ def evolve(table: CtfTable, event: Proto) -> Ctf:
         case PhaseOpened():
             return replace(state, orders={}, proposals={})
         case pb.CtfTeamsDealt():
-            return replace(state, teams=dict.fromkeys(event.red, RED) | dict.fromkeys(event.green, GREEN))
+            return replace(state, teams={seat: RED if seat in event.red else GREEN for seat in table.numbers})
         case NpcSeated():
             # Only Green is ever given an extra seat.
-            teams = {event.seat: GREEN, **state.teams}
+            teams = {**state.teams, event.seat: state.teams.get(event.seat, GREEN)}
             return replace(state, teams=teams, npcs=state.npcs | {event.seat}, removed=state.removed - {event.seat})
         case Modkilled():
             return _without(state, frozenset(event.seats))

@@ -1,0 +1,55 @@
+"""Making messages that say who sits in each seat that they name, since seats can change hands later."""
+
+from functools import lru_cache
+
+from rollkeeper.engine.game import AnyTable
+from rollkeeper.messages import Words, flatten, players_in
+from rollkeeper.v1.message_pb2 import Message, Player, Span
+
+
+def compose(words: Words, table: AnyTable) -> Message:
+    return Message.FromString(written(words, table))
+
+
+def written(words: Words, table: AnyTable) -> bytes:
+    """A serialised message of these words.
+
+    Serialised messages merge when they are joined, which is far quicker than copying spans in one by one.
+    """
+    pieces = []
+    for part in flatten(words):
+        if isinstance(part, str):
+            pieces.append(_text(part))
+        elif part.HasField("player") and (name_id := _sitter(part.player, table)):
+            pieces.append(_player(part.player.seat, name_id))
+        else:
+            pieces.append(_alone(part))
+    return b"".join(pieces)
+
+
+def bind(message: Message, table: AnyTable) -> Message:
+    """For a message that was made without a table."""
+    for player in players_in(message):
+        player.name_id = player.name_id or _sitter(player, table)
+    return message
+
+
+def _sitter(player: Player, table: AnyTable) -> str:
+    seat = player.seat
+    return table.seats[seat - 1].member.name_id if 0 < seat <= len(table.seats) and not player.name_id else ""
+
+
+@lru_cache(maxsize=4096)
+def _text(text: str) -> bytes:
+    return _alone(Span(text=text))
+
+
+@lru_cache(maxsize=16384)
+def _player(seat: int, name_id: str) -> bytes:
+    return _alone(Span(player=Player(seat=seat, name_id=name_id)))
+
+
+def _alone(span: Span) -> bytes:
+    """A message of one span. A short field is its tag, one byte of length, and its bytes."""
+    data = span.SerializeToString()
+    return b"\n%c%b" % (len(data), data) if len(data) < 128 else Message(spans=[span]).SerializeToString()
