@@ -4,8 +4,13 @@ import pytest
 
 from rollkeeper.store.database import open_database
 from rollkeeper_cli.setup import set_up
+from tests.install.debian import debians_servers
 from tests.integration.harness import running_stack
 from tests.integration.servers import docker_answers, embedded, in_containers
+
+
+def pytest_addoption(parser):
+    parser.addoption("--debian", action="store_true", help="run on Debian 12's PostgreSQL 15 and RabbitMQ 3.10")
 
 
 def pytest_collection_modifyitems(items):
@@ -15,8 +20,13 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(scope="session")
-async def servers(tmp_path_factory):
-    async with in_containers() if docker_answers() else embedded(tmp_path_factory.mktemp("servers")) as running:
+async def servers(tmp_path_factory, pytestconfig):
+    folder = tmp_path_factory.mktemp("servers")
+    if pytestconfig.getoption("debian"):
+        chosen = debians_servers(folder)
+    else:
+        chosen = in_containers() if docker_answers() else embedded(folder)
+    async with chosen as running:
         yield running
 
 

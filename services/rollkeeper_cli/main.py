@@ -1,13 +1,16 @@
 """The entry point. Commands are imported on demand, so that each starts without the others' libraries."""
 
+import ast
 import os
 import sys
-from importlib import import_module
+from importlib import import_module, resources
 from typing import Final
 
 import click
+from click.shell_completion import CompletionItem
 
 from rollkeeper import __version__
+from rollkeeper_cli.commands.completion import VARIABLE
 from rollkeeper_cli.output import PROGRAM
 
 # Each command's module in `commands`, in the order of the help page.
@@ -36,19 +39,40 @@ _COMMANDS: Final = {
     "migrate": "database",
     "service": "service",
     "adapter": "adapter",
+    "completion": "completion",
 }
 
 
-class _Commands(click.Group):
+class _InOrder(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 
+
+class _Commands(_InOrder):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
         module = import_module(f"rollkeeper_cli.commands.{_COMMANDS[cmd_name]}")
         command: click.Command = getattr(module, cmd_name.replace("-", "_"))
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        _outline().format_commands(ctx, formatter)
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        outline = _outline()
+        outline.params = self.params
+        return outline.shell_complete(click.Context(outline, **self.context_settings), incomplete)
+
+
+def _outline() -> click.Group:
+    """Each command's name and help, read from its source, because importing them all takes seconds."""
+    outline = _InOrder()
+    for name, module in _COMMANDS.items():
+        source = (resources.files("rollkeeper_cli.commands") / f"{module}.py").read_text(encoding="utf-8")
+        functions = {each.name: each for each in ast.parse(source).body if isinstance(each, ast.FunctionDef)}
+        outline.add_command(click.Command(name, help=ast.get_docstring(functions[name.replace("-", "_")])))
+    return outline
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -64,4 +88,4 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         # A name that this terminal cannot show must not end the game.
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
-    rollkeeper(prog_name=PROGRAM)
+    rollkeeper(prog_name=PROGRAM, complete_var=VARIABLE)

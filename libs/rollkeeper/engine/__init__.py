@@ -1,5 +1,37 @@
 """What a game is, and the rules that all games share. Nothing here does I/O or reads a clock.
 
 `decide.decide` turns a command into events, `evolve.evolve` folds an event into a `table.Table`, and
-`game.Game` is what a game supplies to both.
+`game.Game` is what a game supplies to both. The names here are for outside games: see docs/adding-a-game.md.
 """
+
+from rollkeeper.dice.cup import Why
+from rollkeeper.engine.audience import EVERYONE, SPECTATOR, Audience, only
+from rollkeeper.engine.battle import cite
+from rollkeeper.engine.game import Game, OrderForm
+from rollkeeper.engine.options import EARLY, Option, idle_limit
+from rollkeeper.engine.reader import Reader
+from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine.rulebook import Rulebook
+from rollkeeper.engine.step import Step
+from rollkeeper.engine.table import Table
+from rollkeeper.engine.wording import within
+
+__all__ = [
+    "EARLY",
+    "EVERYONE",
+    "SPECTATOR",
+    "Audience",
+    "Game",
+    "Option",
+    "OrderForm",
+    "Reader",
+    "Refusal",
+    "Rulebook",
+    "Step",
+    "Table",
+    "Why",
+    "cite",
+    "idle_limit",
+    "only",
+    "within",
+]

@@ -6,6 +6,7 @@ from functools import cached_property
 from random import Random
 from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, TypeAlias
 
+from google.protobuf.empty_pb2 import Empty
 from google.protobuf.message import Message as Proto
 
 from rollkeeper.engine.audience import Audience
@@ -126,18 +127,19 @@ class InCampaign(Generic[S]):
 class Game(Generic[S]):
     """A game, as pure functions of a `Table` whose `play` is the game's own immutable state, `S`.
 
-    Publish an instance under the entry point group `rollkeeper.games`. An `int` here is a seat's number.
+    Publish an instance under the entry point group `rollkeeper.games`. An `int` here is a seat's number, and
+    an `Any` is an order: a message of one of the types in `orders`.
     """
 
     id: str
     title: str
     summary: str
-    credit: str
+    credit: str = ""
     # Raise this whenever a recorded command could now give other events.
     rules_version: int
     rulebook: Rulebook
     players: range
-    options: tuple[Option, ...]
+    options: tuple[Option, ...] = ()
     orders: tuple[OrderForm, ...]
 
     # State. `blank` is the state before the start; msgspec must be able to encode it.
@@ -145,48 +147,48 @@ class Game(Generic[S]):
     # The next state after any event, the engine's included. Never rolls, and reads every version for ever.
     evolve: Callable[[Table[S], Proto], S]
     # The next state after an accepted order.
-    take_order: Callable[[Table[S], int, Proto], S]
+    take_order: Callable[[Table[S], int, Any], S]
 
     # Rulings. Each that is given a step leaves it with the game ended or a phase open.
     begin: Callable[["Step[S]"], None]
     # Who may see this order. Raises a Refusal if it is illegal.
-    check_order: Callable[[Table[S], int, Proto], Audience]
+    check_order: Callable[[Table[S], int, Any], Audience]
     resolve: Callable[["Step[S]"], None]
     # Called at once after a modkill. May end the game, or abandon the phase by opening another (G-11).
     after_modkill: Callable[["Step[S]"], None]
 
     # Facts. All but `missed` are shown to everyone.
     awaited: Callable[[Table[S]], Iterable[int]]
-    eliminated: Callable[[Table[S]], Iterable[int]]
+    eliminated: Callable[[Table[S]], Iterable[int]] = lambda _: ()
     # Who has missed the round if the phase closes now, or None if it ends no round (G-10).
     missed: Callable[[Table[S]], frozenset[int] | None]
     # Who shares a private channel with a seat, itself included.
-    team: Callable[[Table[S], int], Iterable[int]]
+    team: Callable[[Table[S], int], Iterable[int]] = lambda _, seat: (seat,)
 
     # Words. `read` is given the kind of order, and whatever followed its verb.
     read: Callable[[OrderForm, str, Reader], Proto]
     # An order as it would be typed.
-    spell: Callable[[Proto], Words]
+    spell: Callable[[Any], Words]
     # What an order means, told to the seat that gave it (G-5).
-    acknowledge: Callable[[Table[S], int, Proto], Words]
+    acknowledge: Callable[[Table[S], int, Any], Words]
     # An event, told to its audience, given the table before it. Nothing leaves it to the engine.
     narrate: Callable[[Table[S], Proto], Words]
     # What the phase asks of a seat or, for SPECTATOR, of the room.
     prompt: Callable[[Table[S], int], Words]
 
     # What one seat, or a SPECTATOR, may know and do.
-    view: Callable[[Table[S], int], Proto]
+    view: Callable[[Table[S], int], Proto] = lambda *_: Empty()
     # The game's part of `status`.
-    describe: Callable[[GameView], Words]
+    describe: Callable[[GameView], Words] = lambda _: ()
     given: Callable[[Table[S], int], Sequence[Proto]]
     choices: Callable[[Table[S], int], Sequence[Proto]]
     # The orders that a bot gives, in turn, when it is awaited.
     bot: Callable[[GameView, Random], Sequence[Proto]]
 
     # The game's own keys in a scenario's result. Seats are given as `name(seat)`.
-    result: Callable[[Table[S], Callable[[int], str]], Mapping[str, object]]
+    result: Callable[[Table[S], Callable[[int], str]], Mapping[str, object]] = lambda *_: {}
 
-    # The rest is optional.
+    # For the games that need them.
     in_campaign: InCampaign[S] | None = None
     files: tuple[DataFile, ...] = ()
     board: Board[S] | None = None
@@ -204,7 +206,7 @@ class Game(Generic[S]):
     # Whether the phase may close once nobody is awaited (G-7).
     closes_early: Callable[[Table[S]], bool] = lambda table: bool(table.options.get("early", True))
     # For an order that takes effect at once.
-    after_order: Callable[["Step[S]", int, Proto], None] = lambda *_: None
+    after_order: Callable[["Step[S]", int, Any], None] = lambda *_: None
     # The purposes of the draws that a public event follows from. Each is told just before the first such event.
     draws_behind: Callable[[Proto], Collection[str]] = lambda _: ()
     # Raises a Refusal if the seat can neither leave nor be modkilled just now.

@@ -8,6 +8,7 @@ import click
 from rollkeeper.engine.registry import game_named, games
 from rollkeeper.runtime.settings import Settings, SetupError
 from rollkeeper_adapters.connection import client_for
+from rollkeeper_cli.commands.completion import complete_game
 from rollkeeper_cli.demonstration import Demonstration
 from rollkeeper_cli.local.home import Home
 from rollkeeper_cli.output import PROGRAM, note, write_file
@@ -17,7 +18,7 @@ from rollkeeper_cli.stack import DEMO, start_stack, supervised, token_of
 
 
 @click.command()
-@click.argument("game")
+@click.argument("game", shell_complete=complete_game)
 @click.option("--export", "file", type=click.Path(dir_okay=False, path_type=Path), help="Save the game's bundle.")
 @click.option("--community", help="With a token of your own: where to play. A demo may add characters and defaults.")
 def demo(game: str, file: Path | None, community: str | None) -> None:

@@ -18,6 +18,7 @@ from rollkeeper.simulation.match import Match
 from rollkeeper.simulation.plan import BadData, Plan, plan_for
 from rollkeeper.simulation.report import Report
 from rollkeeper.simulation.text import describe
+from rollkeeper_cli.commands.completion import complete_game
 from rollkeeper_cli.output import note, read_file, write_file
 
 MOST_GAMES: Final = 10_000_000
@@ -25,7 +26,7 @@ _INTERRUPTED = 130
 
 
 @click.command()
-@click.argument("game")
+@click.argument("game", shell_complete=complete_game)
 @click.option("--games", type=click.IntRange(1, MOST_GAMES), default=100, show_default=True, metavar="N")
 @click.option("--players", type=int, metavar="P", help="By default 2, where the game allows it.")
 @click.option("--seed", type=int, default=0, show_default=True, metavar="S", help="The same seed, the same games.")
