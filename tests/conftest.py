@@ -15,7 +15,7 @@ def pytest_addoption(parser):
 
 def pytest_collection_modifyitems(items):
     """The longest files first, so that no worker is left alone with one at the end."""
-    longest = ["drill", "integration", "local", "console", "kit", "conformance"]
+    longest = ["drill", "integration", "local", "infra", "console", "kit", "conformance"]
     items.sort(key=lambda item: longest.index(name) if (name := item.path.parent.name) in longest else len(longest))
 
 

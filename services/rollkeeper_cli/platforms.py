@@ -19,7 +19,7 @@ from rollkeeper_cli.output import PROGRAM
 from rollkeeper_cli.stack import metrics_address, token_of
 
 # An adapter faces the internet, and needs none of these.
-_WITHHELD = tuple(map(variable, ("database_url", "broker_url", "keys")))
+_WITHHELD = tuple(map(variable, ("database_url", "database_url_file", "broker_url", "broker_url_file", "keys")))
 
 
 async def start_adapters(

@@ -1,16 +1,21 @@
-"""Making a database ready: its schema, and the keys that belong with it."""
+"""Making a database ready: its schema, and the keys and tokens that belong with it."""
 
 import secrets
 from pathlib import Path
+from typing import Final
 
 from rollkeeper.dice.keyed import key_id
 from rollkeeper.runtime import keys
-from rollkeeper.runtime.settings import Settings
+from rollkeeper.runtime.settings import Settings, SetupError, read_secret
+from rollkeeper.store import adapters
 from rollkeeper.store.database import Connection
 from rollkeeper.store.installation import find_installation, install, migrate, require_installation
 from rollkeeper_cli.local.errors import explained
 from rollkeeper_cli.local.files import make_folders, write_atomically
 from rollkeeper_cli.local.home import Home
+
+# Only a quick hash of a token is stored, so it must be too long to guess.
+SHORTEST_TOKEN: Final = 32
 
 
 def keys_folder(home: Home, settings: Settings) -> Path:
@@ -27,6 +32,23 @@ async def set_up(connection: Connection, folder: Path) -> list[str]:
     keys.dice_key(folder, installation.dice_key_id)
     keys.signing_key(folder, installation.signer)
     return applied
+
+
+async def declare_from_file(connection: Connection, adapter: adapters.Adapter, folder: Path) -> None:
+    """Lets the adapter in with the token in NAME-token, which is made if there is none."""
+    path, cure = folder / f"{adapter.name}-token", "Put the output of `openssl rand -hex 32` there."
+    with explained(f"Cannot make {path}", cure):
+        if not path.exists():
+            make_folders(folder)
+            write_atomically(path, adapters.new_token() + "\n")
+    token = read_secret(path, cure)
+    if len(token) < SHORTEST_TOKEN or not token.isascii():
+        raise SetupError(f"The token in {path} must be {SHORTEST_TOKEN} or more ASCII characters. {cure}")
+    async with connection.transaction():
+        if not await adapters.declare(connection, adapter, token):
+            raise SetupError(f"An adapter called {adapter.name} has served another platform. Rename this one.")
+        if await adapters.holder_of(connection, token) != adapter:
+            raise SetupError(f"The token in {path} is another adapter's. {cure}")
 
 
 def _read_or_make(folder: Path, name: str) -> bytes:

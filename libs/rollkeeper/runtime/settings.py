@@ -4,10 +4,16 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
+from pathlib import Path
 from typing import Any, Final
+
+from rollkeeper.textfiles import decode_text
 
 DEFAULT_PORT: Final = 7655
 DEFAULT_CONSOLE_PORT: Final = 7656
+# Each may instead be read from the file that ROLLKEEPER_<NAME>_FILE names.
+SECRETS: Final = ("database_url", "broker_url", "token")
+LARGEST_SECRET: Final = 4096
 
 
 class SetupError(Exception):
@@ -45,6 +51,10 @@ class Settings:
             if text := environment.get(variable(setting.name), "").strip():
                 allowed = setting.metadata.get("allowed")
                 values[setting.name] = _number(setting.name, text, allowed) if allowed else text
+        for name in SECRETS:
+            named_by = variable(f"{name}_file")
+            if name not in values and (file := environment.get(named_by, "").strip()):
+                values[name] = read_secret(Path(file), f"Check {named_by}.")
         if url := values.get("console_url"):
             values["console_url"] = _origin(url)
         settings = cls(**values)
@@ -65,6 +75,20 @@ class Settings:
 
 def variable(name: str) -> str:
     return f"ROLLKEEPER_{name.upper()}"
+
+
+def read_secret(path: Path, cure: str) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(LARGEST_SECRET + 1)
+        text = decode_text(data).strip()
+    except OSError as error:
+        raise SetupError(f"Cannot read {path}: {error.strerror}. {cure}") from None
+    except ValueError:
+        text = ""
+    if not (text and text.isprintable() and len(data) <= LARGEST_SECRET):
+        raise SetupError(f"{path} must hold one line, of at most {LARGEST_SECRET:,} bytes. {cure}")
+    return text
 
 
 def _origin(url: str) -> str:

@@ -6,10 +6,14 @@ import click
 
 from rollkeeper.messages import counted
 from rollkeeper.runtime.settings import Settings
+from rollkeeper.store.adapters import BOTS_ADAPTER, Adapter
+from rollkeeper.store.logins import WEB_ADAPTER
+from rollkeeper_adapters.settings_file import SettingsFile, read_settings
 from rollkeeper_cli.local.home import Home
 from rollkeeper_cli.reach import database_of
 from rollkeeper_cli.running import run
-from rollkeeper_cli.setup import set_up
+from rollkeeper_cli.setup import declare_from_file, set_up
+from rollkeeper_cli.stack import TERMINAL
 from rollkeeper_projector import rebuild as rebuilding
 
 
@@ -35,15 +39,33 @@ def rebuild() -> None:
 
 
 @click.command()
-def migrate() -> None:
+@click.option(
+    "--tokens",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="FOLDER",
+    help="Also let in bots, web, terminal and the settings file's adapters, each by the file NAME-token there. "
+    "A missing one is made.",
+)
+def migrate(tokens: Path | None) -> None:
     """Bring the database up to date. `up` does this itself.
 
     A new database also gets its keys, in ROLLKEEPER_KEYS.
     """
 
     async def work(given: Settings) -> None:
-        async with database_of(Home.from_environment(), given, check=False) as (connection, settings):
+        home = Home.from_environment()
+        async with database_of(home, given, check=False) as (connection, settings):
             applied = await set_up(connection, Path(settings.keys))
-        click.echo(f"Applied {', '.join(applied)}." if applied else "The database is up to date.")
+            click.echo(f"Applied {', '.join(applied)}." if applied else "The database is up to date.")
+            if tokens:
+                everyone = _adapters(read_settings(home.settings_file))
+                for adapter in everyone:
+                    await declare_from_file(connection, adapter, tokens)
+                click.echo(f"The tokens of {', '.join(each.name for each in everyone)} are in {tokens}.")
 
     run(work)
+
+
+def _adapters(file: SettingsFile) -> list[Adapter]:
+    own = [BOTS_ADAPTER, WEB_ADAPTER, TERMINAL._replace(communities=file.communities())]
+    return own + [Adapter(s.name, s.platform, [s.community], reports_watermarks=True) for s in file.adapters.values()]
