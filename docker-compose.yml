@@ -66,6 +66,8 @@ x-adapter: &adapter
   <<: *service
   networks: [default]
   depends_on:
+    # For its token. When an adapter is added later, the gateway is already healthy.
+    migrate: {condition: service_completed_successfully}
     gateway: {condition: service_healthy}
 
 services:

@@ -90,8 +90,8 @@ async def test_a_second_up_adds_a_platform_and_changes_no_secret(project, place)
 
     before = secrets()
     assert len(set(before.values())) == len(before)
-    answers = [f"--set={key}={value}" for key, value in (place.settings | {"rooms": "games", "username": "rollkeeper"}).items()]
-    status, printed = await project.run("cli", "init", "discourse", *answers)
+    answers = place.settings | {"rooms": "games", "username": "rollkeeper"}
+    status, printed = await project.run("cli", "init", "discourse", *(f"--set={k}={v}" for k, v in answers.items()))
     assert status == 0, printed
     await project.up("discourse")
     assert secrets() == before | {"discourse-token": secrets()["discourse-token"]}

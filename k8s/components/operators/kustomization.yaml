@@ -1,0 +1,4 @@
+# The servers, run by CloudNativePG (1.28 or later) and the RabbitMQ cluster operator. Each makes its own Secret.
+apiVersion: kustomize.config.k8s.io/v1alpha1
+kind: Component
+resources: [database.yaml, broker.yaml]
