@@ -20,7 +20,7 @@ from rollkeeper.messages import Blanks, spans
 from rollkeeper.runtime import figures
 from rollkeeper.runtime.logs import log
 from rollkeeper.runtime.tracing import start_span, traceparent
-from rollkeeper.store import queries, words
+from rollkeeper.store import words
 from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.database import OUTAGES, Connection, Database
 from rollkeeper.v1 import gateway_pb2 as pb
@@ -31,6 +31,7 @@ from rollkeeper_gateway.disk import Disk
 from rollkeeper_gateway.dispatch import Case, Dispatcher
 from rollkeeper_gateway.house_rules import House, HouseRules
 from rollkeeper_gateway.league import LeagueDesk
+from rollkeeper_gateway.locator import Locator
 from rollkeeper_gateway.office import OfficeDesk
 from rollkeeper_gateway.senders import Senders
 
@@ -62,6 +63,7 @@ class Desk:
         self._league = league
         self._rate_limit = admission.RateLimit(rate_limit)
         self._rules = HouseRules(senders)
+        self._locator = Locator()
         # When each request in flight arrived, oldest first.
         self._in_flight: dict[asyncio.Future[pb.Reply], int] = {}
         figures.COMMANDS.start(*_COUNTED.values())
@@ -147,12 +149,7 @@ class Desk:
         found = await self._senders.origins(connection, adapter, asked, self._database.now())
         origins = {n: origin for n, origin in zip(lines, found, strict=True) if origin}
         uncoded = [origin for n, origin in origins.items() if not lines[n].code]
-        known = await queries.locate(
-            connection,
-            {line.code for line in lines.values()},
-            {origin.room for origin in uncoded},
-            {origin.sender.person for origin in uncoded},
-        )
+        known = await self._locator.locate(connection, lines.values(), uncoded)
         for n, origin in origins.items():
             # From here on, by role as well as by the adapter's word.
             requests[n].staff = origin.standing.role == ROLE_STAFF

@@ -60,7 +60,10 @@ async def _follow(database: Database, log: Log, apply: _Apply, *listening_for: W
 
 
 async def _advance(log: Log, apply: _Apply, connection: Connection) -> bool:
-    """One transaction, so that whatever a message announces can already be queried and routed to."""
+    """One transaction, so that whatever a message announces can already be queried and routed to.
+
+    Says whether it left anything unread.
+    """
     async with connection.transaction():
         stretches = await checkpoints.claim_unread(connection, checkpoints.PROJECTOR, log)
         if not stretches:
@@ -71,4 +74,4 @@ async def _advance(log: Log, apply: _Apply, connection: Connection) -> bool:
         await checkpoints.move_past(connection, checkpoints.PROJECTOR, log, events)
     figures.PROJECTED.add(len(events))
     await wake(connection, "projector")
-    return True
+    return len(events) < sum(each.through - each.after for each in stretches)

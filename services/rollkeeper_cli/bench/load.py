@@ -29,7 +29,7 @@ from rollkeeper_cli.throwaway import Throwaway, throwaway_stack
 GAMES: Final = 200
 SECONDS: Final = 20
 # So that the rooms, which all begin together, are at all stages of their games.
-WARM_UP_SECONDS: Final = 5
+WARM_UP_SECONDS: Final = 10
 # The limiter runs, but these players type far faster than people do.
 _RATE_LIMIT: Final = 10_000
 _LOOK_SECONDS: Final = 0.05
