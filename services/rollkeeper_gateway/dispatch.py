@@ -23,8 +23,6 @@ from rollkeeper_gateway.community import CommunityDesk
 from rollkeeper_gateway.courier import Courier
 from rollkeeper_gateway.rooms import Rooms
 
-__all__ = ["Case", "Dispatcher"]
-
 
 class Dispatcher:
     def __init__(

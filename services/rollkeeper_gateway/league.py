@@ -22,7 +22,7 @@ from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, STATUS_RETRY, Reply
 from rollkeeper.v1.league_pb2 import LeagueCommand, WalletClosed
 from rollkeeper.v1.message_pb2 import Message, Span
 from rollkeeper_gateway import league_lookups as lookups
-from rollkeeper_gateway.dispatch import Case
+from rollkeeper_gateway.case import Case
 from rollkeeper_gateway.league_questions import LeagueQuestions, is_question
 from rollkeeper_gateway.points_files import PointsFiles
 

@@ -13,7 +13,7 @@ from rollkeeper.v1.bus_pb2 import Sender
 from rollkeeper.v1.league_pb2 import LeagueCommand, PointsClaimed
 from rollkeeper.v1.message_pb2 import Message
 from rollkeeper_gateway import people, questions
-from rollkeeper_gateway.dispatch import Case
+from rollkeeper_gateway.case import Case
 from rollkeeper_gateway.routing import route
 
 

@@ -1,3 +1,4 @@
+import asyncio
 from pathlib import Path
 from typing import Final
 
@@ -15,17 +16,24 @@ from rollkeeper.store.database import open_database
 from rollkeeper.store.installation import require_installation
 from rollkeeper.store.wakeups import Wakeups
 from rollkeeper.store.wardrobe import Wardrobe
-from rollkeeper_gateway.api import Api
+from rollkeeper_gateway.api.adapters import AdapterState
+from rollkeeper_gateway.api.feeds import Feeds
+from rollkeeper_gateway.api.files import Files
+from rollkeeper_gateway.api.games import Games
+from rollkeeper_gateway.api.requests import Requests
 from rollkeeper_gateway.boards import Boards
 from rollkeeper_gateway.community import CommunityDesk
 from rollkeeper_gateway.courier import Courier
+from rollkeeper_gateway.data_files import DataDesk
 from rollkeeper_gateway.desk import Desk
 from rollkeeper_gateway.disk import Disk
 from rollkeeper_gateway.dispatch import Dispatcher
 from rollkeeper_gateway.door import Door
+from rollkeeper_gateway.house_rules import HouseRules
 from rollkeeper_gateway.introspection import add_introspection
 from rollkeeper_gateway.league import LeagueDesk
 from rollkeeper_gateway.office import OfficeDesk
+from rollkeeper_gateway.reception import Reception
 from rollkeeper_gateway.rpc import handlers
 from rollkeeper_gateway.senders import Senders
 from rollkeeper_gateway.vouching import vouch_for_adapters
@@ -52,20 +60,29 @@ async def serve(settings: Settings) -> None:
         courier = Courier(database, sender, projected)
         dispatcher = Dispatcher(database, courier, communities, boards, settings.console_url)
         office, disk = OfficeDesk(database, courier), Disk(settings.disk)
-        desk = Desk(database, Senders(marking_key(key)), dispatcher, office, league, settings.rate_limit, disk)
-        door = Door(database, desk)
-        api = Api(database, door, desk, communities, league, boards, wardrobe, projected, key)
+        senders = Senders(marking_key(key))
+        rules = HouseRules(senders)
+        reception = Reception(database, senders, rules, settings.rate_limit, disk)
+        door = Door(database, Desk(database, reception, rules, dispatcher, office, league))
+        closing = asyncio.Event()
+        api = (
+            Requests(database, door, closing),
+            Feeds(database, rules, projected, closing),
+            AdapterState(database),
+            Games(database, boards, wardrobe, key),
+            Files(communities, league.files, DataDesk(database, communities)),
+        )
         server = grpc.aio.server(handlers=[handlers(api, database)], options=_OPTIONS)
-        add_introspection(server, api.closing)
+        add_introspection(server, closing)
         _listen(server, settings)
         await server.start()
 
         async def drain() -> None:
-            api.closing.set()
+            closing.set()
             await server.stop(grace=DRAIN_SECONDS)
 
         try:
-            vouching = vouch_for_adapters(database, sender, door, lambda: api.closing.is_set() or disk.is_full)
+            vouching = vouch_for_adapters(database, sender, door, lambda: closing.is_set() or disk.is_full)
             monitoring = (
                 beat(database, "gateway"),
                 survey_database(database),

@@ -1,7 +1,8 @@
 """What every RPC gets: authentication, parsing, and errors that say what went wrong."""
 
+import asyncio
 import re
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import aclosing, asynccontextmanager
 from typing import Any, Final
 
@@ -29,14 +30,20 @@ class Failure(Exception):
         self.status = status
 
 
-def handlers(api: object, database: Database) -> grpc.GenericRpcHandler:
-    """Serves each RPC, such as GetGame, by the method `api.get_game(adapter, request)`."""
+def refuse_if_set(closing: asyncio.Event) -> None:
+    if closing.is_set():
+        raise Failure(grpc.StatusCode.UNAVAILABLE, "This gateway is stopping. Connect again.")
+
+
+def handlers(parts: Sequence[object], database: Database) -> grpc.GenericRpcHandler:
+    """Serves each RPC, such as GetGame, by the method `get_game(adapter, request)` of the one part that has it."""
     service = gateway_pb2.DESCRIPTOR.services_by_name["GatewayService"]
     tokens = _Tokens(database)
-    methods = {
-        method.name: _handler(method, getattr(api, re.sub("(?<=.)([A-Z])", r"_\1", method.name).lower()), tokens)
-        for method in service.methods
-    }
+    methods = {}
+    for method in service.methods:
+        name = re.sub("(?<=.)([A-Z])", r"_\1", method.name).lower()
+        (serve,) = (getattr(part, name) for part in parts if hasattr(part, name))
+        methods[method.name] = _handler(method, serve, tokens)
     return grpc.method_handlers_generic_handler(service.full_name, methods)
 
 

@@ -1,0 +1,110 @@
+"""Reading a batch of requests, and looking up all that they need at once."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from rollkeeper.bus.sender import DISK_FULL
+from rollkeeper.chat import grammar, manual
+from rollkeeper.chat.grammar import Line
+from rollkeeper.chat.office_grammar import confirms_forgetting
+from rollkeeper.chat.office_reports import FAREWELL
+from rollkeeper.messages import spans
+from rollkeeper.store.adapters import Adapter
+from rollkeeper.store.database import OUTAGES, Connection, Database
+from rollkeeper.v1 import gateway_pb2 as pb
+from rollkeeper.v1.message_pb2 import Message
+from rollkeeper.v1.office_pb2 import ROLE_STAFF
+from rollkeeper_gateway import admission
+from rollkeeper_gateway.case import Case
+from rollkeeper_gateway.disk import Disk
+from rollkeeper_gateway.house_rules import House, HouseRules
+from rollkeeper_gateway.locator import Locator
+from rollkeeper_gateway.replies import IGNORED, NO_DATABASE, TOO_FAST, reply_to
+from rollkeeper_gateway.senders import Senders
+
+
+class Reception:
+    def __init__(self, database: Database, senders: Senders, rules: HouseRules, rate_limit: int, disk: Disk) -> None:
+        self._database = database
+        self._senders = senders
+        self._rules = rules
+        self._rate_limit = admission.RateLimit(rate_limit)
+        self._disk = disk
+        self._locator = Locator()
+
+    async def receive(self, adapter: Adapter, requests: Sequence[pb.Request]) -> list[Case | pb.Reply]:
+        """A case for each request, or its reply if that is already known."""
+        try:
+            houses = await self._database.run(partial(self._rules.load, adapter=adapter, requests=requests))
+            reachable = True
+        except OUTAGES:
+            houses, reachable = self._rules.as_last_read(requests), False
+        admitted = [self._admit(adapter, request, house) for request, house in zip(requests, houses, strict=True)]
+        lines = {n: line for n, line in enumerate(admitted) if isinstance(line, Line)}
+        cases: dict[int, Case | pb.Reply] = {}
+        failure = DISK_FULL if self._disk.is_full else NO_DATABASE
+        if lines and reachable and not self._disk.is_full:
+            try:
+                cases = await self._database.run(partial(self._look_up, adapter, requests, houses, lines))
+            except OUTAGES as error:
+                failure = reply_to(error)
+        return [cases.get(n, failure) if isinstance(each, Line) else each for n, each in enumerate(admitted)]
+
+    def _admit(self, adapter: Adapter, request: pb.Request, house: House) -> Line | pb.Reply:
+        """The reply, where it needs nothing more looked up."""
+        try:
+            admission.check(adapter, request, self._database.now())
+            if not house.hears(request):
+                return IGNORED
+            line = self._read(adapter, request, house.office.state.prefix)
+            if not isinstance(line, Line):
+                return line
+            house.admit(request, line)
+            if line.verb in manual.VERBS:
+                return pb.Reply(status=pb.STATUS_ACCEPTED, message=Message(spans=spans(manual.answer(line))))
+        except Exception as error:
+            return reply_to(error)
+        return line._replace(code=line.code or request.game.upper())
+
+    def _read(self, adapter: Adapter, request: pb.Request, prefix: str) -> Line | pb.Reply:
+        addressed = request.addressed = admission.is_addressed(request, prefix)
+        is_long = len(request.line) >= admission.CHARACTERS_PER_COMMAND
+        if is_long and not self._rate_limit.allows(adapter, request):
+            return TOO_FAST
+        overheard = "" if addressed else admission.overheard(request)
+        if not addressed and not overheard:
+            return IGNORED
+        if not is_long and not self._rate_limit.allows(adapter, request):
+            return TOO_FAST
+        if request.HasField("order"):
+            return Line("", "", "", "")
+        if not addressed:
+            return grammar.read_line(overheard)
+        return grammar.parse(grammar.with_usual_prefix(request.line, prefix))
+
+    async def _look_up(
+        self,
+        adapter: Adapter,
+        requests: Sequence[pb.Request],
+        houses: Sequence[House],
+        lines: dict[int, Line],
+        connection: Connection,
+    ) -> dict[int, Case | pb.Reply]:
+        asked = [(requests[n], houses[n].office) for n in lines]
+        found = await self._senders.origins(connection, adapter, asked, self._database.now())
+        origins = {n: origin for n, origin in zip(lines, found, strict=True) if origin}
+        uncoded = [origin for n, origin in origins.items() if not lines[n].code]
+        known = await self._locator.locate(connection, lines.values(), uncoded)
+        for n, origin in origins.items():
+            # From here on, by role as well as by the adapter's word.
+            requests[n].staff = origin.standing.role == ROLE_STAFF
+        return {
+            n: Case(adapter, requests[n], line, origins[n], known) if n in origins else _after_forgetting(line)
+            for n, line in lines.items()
+        }
+
+
+def _after_forgetting(line: Line) -> pb.Reply:
+    """To a repeat of something that was sent before its sender was forgotten."""
+    farewell = pb.Reply(status=pb.STATUS_ACCEPTED, message=Message(spans=spans(FAREWELL)), private=True, forgotten=True)
+    return farewell if confirms_forgetting(line) else IGNORED
