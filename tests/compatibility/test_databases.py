@@ -1,0 +1,129 @@
+"""Each release's database opens whole, and its games go on, however long ago it was saved."""
+
+import asyncio
+import shutil
+import time
+from contextlib import aclosing
+
+import aiohttp
+import asyncpg
+import pytest
+
+from rollkeeper.audit.bundle import read_bundle
+from rollkeeper.audit.verify import verify
+from rollkeeper.client import Client
+from rollkeeper.durations import SECOND
+from rollkeeper.engine.registry import games
+from rollkeeper.store.retention import purge
+from rollkeeper.v1.gateway_pb2 import STAGE_FINISHED
+from rollkeeper_projector.rebuild import rebuild
+from tests.compatibility.club import Club
+from tests.compatibility.releases import every_release, facts_of, unzipped
+from tests.install.debian import debians_servers
+from tests.install.support import output_of
+from tests.integration.harness import ROLLKEEPER, clean_environment, running_stack, said
+
+pytestmark = every_release
+
+
+async def left_in_place(release, url, home):
+    """As an upgrade finds it: with that release's schema, read models and snapshots."""
+    connection = await asyncpg.connect(url)
+    await connection.execute(unzipped(release / "database.sql.gz").decode())
+    await connection.close()
+    shutil.copytree(release / "keys", home / "secrets")
+
+
+async def restored(release, url, home):
+    env = clean_environment(ROLLKEEPER_HOME=str(home), ROLLKEEPER_DATABASE_URL=url)
+    await output_of(*ROLLKEEPER, "restore", release / "backup.zip", env=env)
+
+
+@pytest.mark.parametrize("load", [left_in_place, pytest.param(restored, marks=pytest.mark.slow)])
+async def test_it_opens_and_every_game_is_played_to_its_end(release, load, servers, tmp_path):
+    await open_and_go_on(release, load, servers, tmp_path)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("load", [left_in_place, restored])
+async def test_it_does_so_ten_years_on_and_with_the_oldest_servers(release, load, tmp_path):
+    async with debians_servers(tmp_path / "servers", years_ahead=10) as servers:
+        now, version = await open_and_go_on(release, load, servers, tmp_path)
+    assert (now / SECOND - time.time() > 9 * 365 * 86_400, version) == (True, 15)
+
+
+async def test_the_backup_restores_every_event_and_name_that_the_database_has(release, servers, tmp_path):
+    found = []
+    for load in (left_in_place, restored):
+        await load(release, url := await servers.new_database(), tmp_path / load.__name__)
+        connection = await asyncpg.connect(url)
+        found.append({row[0] for row in await connection.fetch(_EVENTS_AND_NAMES)})
+        await connection.close()
+    # The restore gives each game fresh dice, which are further events.
+    assert set() < found[0] < found[1]
+
+
+_EVENTS_AND_NAMES = "SELECT head FROM events UNION SELECT convert_to(id || label, 'utf8') FROM names"
+
+
+async def open_and_go_on(release, load, servers, folder):
+    facts, url = facts_of(release), await servers.new_database()
+    await load(release, url, folder / "home")
+    async with (
+        running_stack(servers, folder / "home", url, ROLLKEEPER_RATE_LIMIT="1000") as stack,
+        Client(stack.settings.gateway, facts["token"]) as client,
+        Client(stack.settings.gateway, facts["linked account's token"]) as far,
+    ):
+        club = Club(client)
+        await stack.database.run(purge)
+        assert_holds(await club.records(), facts["records"])
+        assert await club.answers_lacking(facts["questions"]) == []
+        assert "Beret" in said(await Club(far).do("Ana", "wallet"))
+        await finished_games_are_as_they_were(release, client, stack.settings.console_url)
+
+        await asyncio.gather(*(go_on(club, name, **stored) for name, stored in facts["in play"].items()))
+        await rooms_are_told_of_the_ends(client, {stored["code"] for stored in facts["in play"].values()})
+
+        before = await club.records()
+        await stack.database.run(rebuild)
+        assert await club.records() == before
+        return client.now(), await stack.database.run(_major_version)
+
+
+async def _major_version(connection):
+    return connection.get_server_version().major
+
+
+def assert_holds(today, stored):
+    """A later release may add fields to a record, and built-in files to their list."""
+    for name, records in stored.items():
+        assert records
+        for record in records:
+            assert any(record.items() <= each.items() for each in today[name]), (name, record, today[name])
+
+
+async def finished_games_are_as_they_were(release, client, console):
+    for name, code in facts_of(release)["finished"].items():
+        stored, exported = (
+            read_bundle(unzipped(release / f"bundles/{name}.json.gz")),
+            read_bundle(await client.export(code)),
+        )
+        assert [each.head for each in exported.events] == [each.head for each in stored.events]
+        assert (exported.names, exported.texts, exported.signer) == (stored.names, stored.texts, stored.signer)
+        assert (await client.game(code)).stage == STAGE_FINISHED
+    async with aiohttp.request("GET", f"{console}/games/{facts_of(release)['finished']['classic']}") as page:
+        assert (page.status, "Zoë" in await page.text()) == (200, True)
+
+
+async def go_on(club, name, code, head, rolls):
+    assert await club.play(code) > 0
+    assert (await club.client.game(code)).stage == STAGE_FINISHED
+    report = verify(read_bundle(await club.client.export(code)), head=head)
+    assert report.rolls > rolls
+    assert bool(report.rules_unchecked) == (games()[name].rules_version > report.opening.rules_version)
+
+
+async def rooms_are_told_of_the_ends(client, codes):
+    async with asyncio.timeout(90), aclosing(client.feed()) as feed:
+        while codes:
+            codes -= {delivery.game for delivery in (await anext(feed)).deliveries if delivery.game_over}

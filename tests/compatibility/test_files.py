@@ -1,0 +1,65 @@
+"""The files that each release wrote or read still open. None of this needs a server."""
+
+import pytest
+from click.testing import CliRunner
+
+from rollkeeper.audit.bundle import read_bundle
+from rollkeeper.audit.replay import replay
+from rollkeeper.audit.verify import verify
+from rollkeeper.characters.files import read_characters
+from rollkeeper.engine.registry import campaigns, games
+from rollkeeper.league.files import read_points
+from rollkeeper.store.data_kinds import kinds
+from rollkeeper_adapters.settings_file import read_settings
+from rollkeeper_cli.main import rollkeeper
+from tests.compatibility.releases import RELEASES, every_release, facts_of, migration_digests, unzipped
+
+BUNDLES = [file for release in RELEASES for file in sorted(release.glob("bundles/*"))]
+
+
+@every_release
+def test_a_released_migration_never_changes_and_new_ones_come_after_it(release):
+    released = list(facts_of(release)["migrations"].items())
+    assert list(migration_digests().items())[: len(released)] == released, "Change the schema in a new file."
+
+
+def test_every_game_has_a_stored_bundle():
+    assert {file.name for file in BUNDLES} >= {f"{game.id}.json.gz" for game in games().values() if game.hostable}
+
+
+@pytest.mark.parametrize("file", BUNDLES, ids=lambda file: f"{file.parents[1].name}-{file.name}")
+def test_a_stored_bundle_verifies_and_replays(file):
+    report = verify(bundle := read_bundle(unzipped(file)))
+    has_new_rules = games()[report.opening.game].rules_version > report.opening.rules_version
+    assert (report.over, bool(report.rules_unchecked)) == (True, has_new_rules)
+    assert bundle.code in "\n".join(message for _, message in replay(bundle, report))
+
+
+@every_release
+def test_data_files_are_still_read(release):
+    read = {}
+    for kind, (_, file) in kinds().items():
+        for path in release.glob(f"files/{kind}.*"):
+            read[kind] = file.read(path.read_bytes(), read)
+    assert all(each.ByteSize() for each in read.values())
+    assert {file.stem for file in release.glob("files/*")} - read.keys() == {"characters", "points", "rollkeeper"}
+
+
+@every_release
+def test_exported_characters_and_points_and_the_settings_file_are_still_read(release):
+    files, records = release / "files", facts_of(release)["records"]
+    for name in ("characters.csv", "characters.toml"):
+        entries = read_characters((files / name).read_bytes(), campaigns()["schemes"])
+        assert {each.name for each in entries} == {each["name"] for each in records["characters"]}
+    assert [(each.record.name, each.record.points) for each in read_points((files / "points.csv").read_bytes())] == [
+        ("Dee", 3)
+    ]
+    _, config = read_settings(files / "rollkeeper.toml").adapter("irc").load({"ROLLKEEPER_IRC_PASSWORD": "unused"})
+    assert (config.community, config.rooms, config["server"]) == ("club", ["#games"], "irc.example.org")
+
+
+@every_release
+def test_scenarios_are_still_played(release):
+    ran = CliRunner().invoke(rollkeeper, ["scenario", str(release / "scenarios")])
+    # A corrected rule may change an outcome, which is 1. A file that cannot be used is 2.
+    assert (ran.exit_code in (0, 1), " passed" in ran.stdout.splitlines()[-1]) == (True, True), ran.output
