@@ -2,7 +2,6 @@
 
 import difflib
 import os
-import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -12,12 +11,12 @@ from typing import Any, Final
 
 from rollkeeper.messages import echo
 from rollkeeper.runtime.settings import SetupError
+from rollkeeper.runtime.slugs import SLUG, SLUG_IN_WORDS
 from rollkeeper.textfiles import decode_text
 from rollkeeper_adapters.kit import Config, Platform
 
 LARGEST_FILE: Final = 2**16
 DEFAULT_COMMUNITY: Final = "local"
-SLUG: Final = re.compile("[a-z0-9][a-z0-9_-]{0,63}")
 _GROUP: Final = "rollkeeper.platforms"
 _COMMON: Final = ("platform", "community", "rooms", "staff")
 # The platforms whose account ids are unique only within one network, and the key that names the network.
@@ -163,5 +162,5 @@ def _lowered(table: Mapping[str, Any]) -> dict[str, Any]:
 
 def _slug(value: object, what: str) -> str:
     if not (isinstance(value, str) and SLUG.fullmatch(value.lower())):
-        raise SetupError(f"{what} must be 1 to 64 letters, digits, hyphens or underscores, in quotes.")
+        raise SetupError(f"{what} must be {SLUG_IN_WORDS}, in quotes.")
     return value.lower()

@@ -11,6 +11,7 @@ from rollkeeper.store.leagues import LeagueStates
 from rollkeeper.store.log import office_stream
 from rollkeeper.store.offices import Offices
 from rollkeeper.store.results import KeptCounts
+from rollkeeper.store.wardrobe import Wardrobe
 from rollkeeper_console.play.platform import WebChat
 from rollkeeper_console.watch.luck import Luck
 from rollkeeper_console.watch.timelines import Timelines
@@ -24,6 +25,7 @@ class Site:
     client: Client
     offices: Offices = field(default_factory=Offices)
     leagues: LeagueStates = field(default_factory=LeagueStates)
+    wardrobe: Wardrobe = field(default_factory=Wardrobe)
     timelines: Timelines = field(default_factory=Timelines)
     luck: Luck = field(default_factory=Luck)
     chat: WebChat = field(default_factory=WebChat)

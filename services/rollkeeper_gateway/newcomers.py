@@ -1,7 +1,5 @@
 """Finding the substitute or the new host that a line names, on any of the community's platforms."""
 
-from typing import Final
-
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.messages import quote
 from rollkeeper.store import offices
@@ -10,13 +8,11 @@ from rollkeeper.v1.bus_pb2 import NamedPerson, Sender
 from rollkeeper_gateway import people
 from rollkeeper_gateway.case import Case
 
-_MOST_WORDS_IN_A_NAME: Final = 16
-
 
 async def substitutes(connection: Connection, case: Case) -> list[NamedPerson]:
     """Who NEW could be in `OLD NEW`. Only the game can tell where OLD ends."""
     words = case.line.argument
-    starts = [at + 1 for at, char in enumerate(words) if char in " ,"][-_MOST_WORDS_IN_A_NAME:]
+    starts = [at + 1 for at, char in enumerate(words) if char in " ,"][-people.MOST_WORDS_IN_A_NAME :]
     found, why_not = [], None
     for ending in (words[start:] for start in starts if words[start:].strip() == words[start:] != ""):
         try:

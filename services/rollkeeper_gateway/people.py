@@ -16,7 +16,7 @@ from rollkeeper.v1.bus_pb2 import NamedPerson, Sender
 from rollkeeper.v1.gateway_pb2 import Request
 from rollkeeper_gateway.admission import is_id
 
-_MOST_WORDS_IN_A_NAME: Final = 16
+MOST_WORDS_IN_A_NAME: Final = 16
 
 
 async def find_person(connection: Connection, adapter: Adapter, community: str, account: str) -> str:
@@ -67,7 +67,7 @@ async def _by_mention(
 
 async def _by_name(connection: Connection, community: str, words: str) -> tuple[Account, str]:
     """`NAME@PLATFORM` tells namesakes apart."""
-    ends = [word.end() for word in re.finditer(r"\S+", words)][:_MOST_WORDS_IN_A_NAME]
+    ends = [word.end() for word in re.finditer(r"\S+", words)][:MOST_WORDS_IN_A_NAME]
     stretches = [words[:end] for end in reversed(ends)]
     names = {name for stretch in stretches for name in (stretch, stretch.rpartition("@")[0]) if name}
     accounts = await directory.accounts_called(connection, community, names)

@@ -1,6 +1,5 @@
 """A leaderboard in bulk. Only the operator's token sees or names the accounts of every platform."""
 
-import secrets
 from collections.abc import Iterator, Sequence
 from importlib.metadata import entry_points
 from typing import Final
@@ -22,7 +21,7 @@ from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.database import Connection, Database
 from rollkeeper.store.directory import Address
 from rollkeeper.store.log import league_stream, partition_of
-from rollkeeper.store.operator import OPERATOR
+from rollkeeper.store.operator_token import OPERATOR
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.league_pb2 import LeagueCommand
@@ -167,7 +166,7 @@ async def _people_on(
     }
     new = {Address(request.community, account): name for account, name in names.items() if account not in people}
     if request.check_only:
-        people |= {address.id: secrets.token_hex(12) for address in new}
+        people |= {address.id: directory.new_id() for address in new}
     elif new:
         people |= {address.id: person for address, person in (await directory.enrol(connection, platform, new)).items()}
     return {(platform, account): person for account, person in people.items()}

@@ -1,6 +1,5 @@
 """Making, changing, approving and retiring characters."""
 
-import secrets
 from collections.abc import Iterator, Sequence
 from typing import Final
 
@@ -14,6 +13,7 @@ from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import campaigns
 from rollkeeper.messages import Words, code, command, listed, named
 from rollkeeper.store.communities import games_holding
+from rollkeeper.store.directory import new_id
 from rollkeeper.v1 import lobby_pb2 as pb
 from rollkeeper.v1.bus_pb2 import PutCharacters, ReviewCharacter
 from rollkeeper.v1.gateway_pb2 import CharacterFault, CharacterRecord
@@ -71,7 +71,7 @@ class _Writing:
             character.id, character.name_id = known.latest.id, known.latest.name_id
             character.faction = character.faction or known.latest.faction
         else:
-            character.id = secrets.token_hex(12)
+            character.id = new_id()
             character.name_id = self._draft.keep_name(self._draft.command.stream, owner, record.name)
             self._owners.append(owner)
         self._record(character, owner, record.status, known)

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from rollkeeper.engine.campaign import Campaign
-from rollkeeper.games.schemes import sheets
+from rollkeeper.games.schemes import limits, sheets
 from rollkeeper.games.schemes.prose import find_commands
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -11,10 +11,10 @@ CAMPAIGN = Campaign(
     fields=sheets.FIELDS,
     read_sheet=sheets.read_sheet,
     write_sheet=sheets.write_sheet,
-    limits=sheets.LIMITS,
-    over_limits=sheets.over_limits,
-    most_games=sheets.most_games,
+    limits=limits.LIMITS,
+    over_limits=limits.over_limits,
+    most_games=limits.most_games,
     most_games_rule="SC-5",
-    random_sheet=sheets.random_sheet,
+    random_sheet=limits.random_sheet,
     find_commands=find_commands,
 )

@@ -16,7 +16,8 @@ from rollkeeper.characters.files import (
     write_csv,
     write_toml,
 )
-from rollkeeper.games.schemes.sheets import random_sheet, write_sheet
+from rollkeeper.games.schemes.limits import random_sheet
+from rollkeeper.games.schemes.sheets import write_sheet
 from tests.characters.support import CAMPAIGN, SAMPLES
 
 CSV = (SAMPLES / "characters.csv").read_text("utf-8")

@@ -5,16 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rollkeeper.engine.campaign import BadSheet, Fault
+from rollkeeper.games.schemes.limits import LIMITS, most_games, over_limits, random_sheet
 from rollkeeper.games.schemes.powers import ROLES, TYPES, Role
-from rollkeeper.games.schemes.sheets import (
-    FIELDS,
-    LIMITS,
-    most_games,
-    over_limits,
-    random_sheet,
-    read_sheet,
-    write_sheet,
-)
+from rollkeeper.games.schemes.sheets import FIELDS, read_sheet, write_sheet
 from rollkeeper.v1.schemes_pb2 import SchemesItem, SchemesSheet
 
 DEFAULTS = {limit.name: limit.default for limit in LIMITS}

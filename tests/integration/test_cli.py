@@ -193,8 +193,8 @@ async def test_each_way_of_not_getting_through_has_its_own_message(stack, env):
     nowhere = f"127.0.0.1:{stack.home.port('nowhere')}"
     for arguments, environment, says in [
         (["chat", "--as", "Ana"], env, "Start it with `rollkeeper up`"),
-        (["chat", "--as", "Ana", "--token", "wrong"], stack.env, "That token is wrong"),
-        (["chat", "--as", "Ana", "--gateway", nowhere], stack.env, f"not answering at {nowhere}"),
+        (["chat", "--as", "Ana"], stack.env | {"ROLLKEEPER_TOKEN": "wrong"}, "That token is wrong"),
+        (["chat", "--as", "Ana"], stack.env | {"ROLLKEEPER_GATEWAY": nowhere}, f"not answering at {nowhere}"),
         (["chat", "--as", "Ana", "--community", "other"], stack.env, "This token is for local"),
         (["up"], stack.env, "already running"),
         (["up", "--broker-url", f"amqp://u:hunter2@{nowhere}"], env, "Cannot use the broker"),

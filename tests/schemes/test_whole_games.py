@@ -7,8 +7,8 @@ from rollkeeper.engine.evolve import fold
 from rollkeeper.engine.table import Stage
 from rollkeeper.engine.view import view_for
 from rollkeeper.games import schemes
+from rollkeeper.games.schemes.limits import random_sheet
 from rollkeeper.games.schemes.powers import TYPES
-from rollkeeper.games.schemes.sheets import random_sheet
 from rollkeeper.messages import FORGOTTEN
 from rollkeeper.scenario.sandbox import HOST
 from rollkeeper.v1.schemes_pb2 import SchemesPrizeChosen

@@ -1,12 +1,11 @@
 """Adapters, and the tokens that they sign in with. Only a token's hash is stored."""
 
-import hashlib
-import re
 import secrets
 from typing import Final, NamedTuple
 
 from rollkeeper.chat.intake import BOTS
 from rollkeeper.store.database import Connection
+from rollkeeper.store.digests import digest_of
 
 
 class Adapter(NamedTuple):
@@ -26,8 +25,6 @@ class Token(NamedTuple):
     created_at: int
 
 
-# What an adapter, a platform or a community may be called.
-SLUG: Final = re.compile("[a-z0-9][a-z0-9_-]{0,63}")
 BOTS_ADAPTER: Final = Adapter(BOTS, BOTS, None, reports_watermarks=True)
 _MARK = "left(encode(digest, 'hex'), 10)"
 _COLUMNS = ", ".join(Adapter._fields)
@@ -43,7 +40,7 @@ async def grant(connection: Connection, adapter: Adapter, token: str) -> None:
         query = f"INSERT INTO adapters ({_COLUMNS}) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING"
         await connection.execute(query, *adapter)
         query = "INSERT INTO tokens (digest, adapter) VALUES ($1, $2) ON CONFLICT DO NOTHING"
-        await connection.execute(query, _digest(token), adapter.name)
+        await connection.execute(query, digest_of(token), adapter.name)
 
 
 async def declare(connection: Connection, adapter: Adapter, token: str) -> bool:
@@ -74,7 +71,7 @@ async def revoke_one(connection: Connection, mark: str) -> bool:
 
 async def holder_of(connection: Connection, token: str) -> Adapter | None:
     query = f"SELECT {_COLUMNS} FROM adapters JOIN tokens ON adapter = name WHERE digest = $1"
-    row = await connection.fetchrow(query, _digest(token))
+    row = await connection.fetchrow(query, digest_of(token))
     return Adapter(*row) if row else None
 
 
@@ -93,9 +90,4 @@ async def all_tokens(connection: Connection) -> list[Token]:
 
 def mark_of(token: str) -> str:
     """The start of its hash, which names it and is no secret."""
-    return _digest(token).hex()[:10]
-
-
-def _digest(token: str) -> bytes:
-    # A token is 256 random bits, so a slow hash would add nothing.
-    return hashlib.sha256(token.encode()).digest()
+    return digest_of(token).hex()[:10]

@@ -1,12 +1,12 @@
 """One-time links into the console, and the sessions that they open. Only a secret's hash is stored."""
 
-import hashlib
 import secrets
 from typing import Final, Literal, NamedTuple, TypeAlias
 
 from rollkeeper.engine.names import fold
 from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.database import Connection
+from rollkeeper.store.digests import digest_of
 from rollkeeper.store.directory import new_id
 
 # The platform, and the adapter, of whoever plays in the console.
@@ -44,7 +44,7 @@ async def invite(connection: Connection, console_url: str, invitation: Invitatio
         WITH stale AS (DELETE FROM logins WHERE until < now() OR (person = $4 AND person <> ''))
         INSERT INTO logins VALUES ($1, $2, $3, $4, $5, now() + make_interval(mins => $6))
         """,
-        _digest(secret),
+        digest_of(secret),
         *invitation,
         LINK_MINUTES,
     )
@@ -59,7 +59,7 @@ async def find_invitation(connection: Connection, secret: str) -> Invitation | N
         LEFT JOIN accounts a ON a.person = coalesce((SELECT person FROM links WHERE merged = l.person), l.person)
         WHERE digest = $1 AND until > now() AND (l.person = '' OR a.person IS NOT NULL) ORDER BY a.platform LIMIT 1
         """,
-        _digest(secret),
+        digest_of(secret),
     )
     return Invitation(*row) if row else None
 
@@ -72,14 +72,14 @@ async def open_session(connection: Connection, secret: str, invitation: Invitati
     """Uses the link up, and gives the session's secret. None if someone else was quicker."""
     session = secrets.token_urlsafe(32)
     async with connection.transaction():
-        if not await connection.fetchval("DELETE FROM logins WHERE digest = $1 RETURNING true", _digest(secret)):
+        if not await connection.fetchval("DELETE FROM logins WHERE digest = $1 RETURNING true", digest_of(secret)):
             return None
         await connection.execute(
             """
             WITH stale AS (DELETE FROM sessions WHERE until < now())
             INSERT INTO sessions VALUES ($1, $2, $3, $4, $5, now() + make_interval(days => $6))
             """,
-            _digest(session),
+            digest_of(session),
             invitation.community,
             WEB,
             await _web_account(connection, invitation, typed_name),
@@ -94,12 +94,12 @@ async def find_session(connection: Connection, secret: str) -> Session | None:
         SELECT community, granted, account, person, name FROM sessions
         JOIN accounts USING (community, platform, account) WHERE digest = $1 AND until > now()
     """
-    row = await connection.fetchrow(query, _digest(secret))
+    row = await connection.fetchrow(query, digest_of(secret))
     return Session(*row) if row else None
 
 
 async def close_session(connection: Connection, secret: str) -> None:
-    await connection.execute("DELETE FROM sessions WHERE digest = $1", _digest(secret))
+    await connection.execute("DELETE FROM sessions WHERE digest = $1", digest_of(secret))
 
 
 async def revoke_all(connection: Connection) -> int:
@@ -133,7 +133,3 @@ async def _web_account(connection: Connection, invitation: Invitation, typed_nam
     if not entered:
         raise NameTaken
     return account
-
-
-def _digest(secret: str) -> bytes:
-    return hashlib.sha256(secret.encode(errors="replace")).digest()

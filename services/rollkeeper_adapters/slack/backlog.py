@@ -5,13 +5,12 @@ from typing import Final
 
 from slack_sdk.web.async_client import AsyncWebClient
 
+from rollkeeper.durations import DAY, SECOND
 from rollkeeper.runtime.logs import log
 from rollkeeper_adapters.kit import Ears, Notes, Undeliverable
 from rollkeeper_adapters.slack.api import ask_for_all
 from rollkeeper_adapters.slack.markup import Json
 
-SECOND: Final = 1_000_000
-DAY: Final = 24 * 3600 * SECOND
 LONGEST_ABSENCE: Final = 7 * DAY
 # Each conversation takes a call, and Slack allows about 50 a minute.
 MOST_DIRECT: Final = 64

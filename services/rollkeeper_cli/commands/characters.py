@@ -1,7 +1,6 @@
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Final, NoReturn
+from typing import Final
 
 import click
 
@@ -9,14 +8,16 @@ from rollkeeper.characters import files
 from rollkeeper.client import ClientError
 from rollkeeper.engine.campaign import Campaign
 from rollkeeper.engine.registry import campaigns
-from rollkeeper.messages import counted, tidy
+from rollkeeper.messages import counted
 from rollkeeper.runtime.settings import Settings
 from rollkeeper.v1.gateway_pb2 import CharacterRecord
 from rollkeeper_adapters.connection import client_for, only_community
 from rollkeeper_adapters.terminal.chat import account_of
+from rollkeeper_cli.importing import content_of, refuse
 from rollkeeper_cli.local.errors import LocalError
 from rollkeeper_cli.local.home import Home
-from rollkeeper_cli.output import note, read_file, write_file
+from rollkeeper_cli.options import community_option
+from rollkeeper_cli.output import write_file
 from rollkeeper_cli.reach import require_gateway
 from rollkeeper_cli.running import run
 from rollkeeper_cli.stack import TERMINAL
@@ -27,7 +28,6 @@ _STATUSES: Final[dict[files.Status, CharacterRecord.Status.ValueType]] = {
     "waived": CharacterRecord.STATUS_WAIVED,
 }
 
-_community = click.option("--community", help="Needed only if the token is good for several.")
 _campaign = click.option(
     "--campaign",
     type=click.Choice(list(campaigns())),
@@ -44,7 +44,7 @@ def characters() -> None:
 
 @characters.command("import")
 @click.argument("file", type=click.Path(path_type=Path))
-@_community
+@community_option
 @_campaign
 def import_file(file: Path, community: str | None, campaign: Campaign) -> None:
     """Add the characters in a CSV or TOML file, replacing any of the same names.
@@ -53,9 +53,7 @@ def import_file(file: Path, community: str | None, campaign: Campaign) -> None:
     """
     mistakes: list[str] = []
     try:
-        entries = files.read_characters(read_file(file, files.MOST_BYTES), campaign)
-    except OSError as error:
-        raise click.ClickException(f"Cannot read {file}: {error.strerror}. Check the path.") from None
+        entries = files.read_characters(content_of(file, files.MOST_BYTES), campaign)
     except files.BadFile as bad:
         entries, mistakes = bad.sound if isinstance(bad, files.BadCharacters) else [], bad.faults
 
@@ -72,7 +70,7 @@ def import_file(file: Path, community: str | None, campaign: Campaign) -> None:
         with suppress(*(LocalError, ClientError) if mistakes else ()):
             mistakes.extend(await import_or_check(settings))
         if mistakes:
-            _refuse(file, mistakes)
+            refuse(file, mistakes)
         click.echo(f"Imported {counted(len(entries), 'character')}.")
 
     run(work)
@@ -80,7 +78,7 @@ def import_file(file: Path, community: str | None, campaign: Campaign) -> None:
 
 @characters.command()
 @click.option("-o", "--output", "file", required=True, type=click.Path(dir_okay=False, path_type=Path))
-@_community
+@community_option
 @_campaign
 def export(file: Path, community: str | None, campaign: Campaign) -> None:
     """Write the community's characters to a .csv or .toml file."""
@@ -102,9 +100,3 @@ def export(file: Path, community: str | None, campaign: Campaign) -> None:
 def _record(entry: files.Entry, owner: str) -> CharacterRecord:
     status = _STATUSES[entry.status]
     return CharacterRecord(name=entry.name, owner=owner, faction=entry.faction, status=status, fields=entry.fields)
-
-
-def _refuse(file: Path, faults: Sequence[str]) -> NoReturn:
-    for fault in faults:
-        note(tidy(f"{file}, {fault}"))
-    raise click.ClickException(f"Nothing was imported. Mend {counted(len(faults), 'mistake')}, and try again.")

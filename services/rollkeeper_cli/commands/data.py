@@ -1,4 +1,4 @@
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Final
@@ -7,14 +7,16 @@ import click
 
 from rollkeeper.client import Client
 from rollkeeper.engine.data import DataFile
-from rollkeeper.messages import counted, tidy
+from rollkeeper.messages import tidy
 from rollkeeper.runtime.settings import Settings
 from rollkeeper.store.data_kinds import LARGEST_SHARED, kinds
 from rollkeeper.v1.gateway_pb2 import DataFileRecord
 from rollkeeper_adapters.connection import client_for, only_community
 from rollkeeper_adapters.terminal.chat import account_of
+from rollkeeper_cli.importing import content_of, refuse
 from rollkeeper_cli.local.home import Home
-from rollkeeper_cli.output import PROGRAM, note, read_file
+from rollkeeper_cli.options import community_option
+from rollkeeper_cli.output import PROGRAM, note
 from rollkeeper_cli.reach import require_gateway
 from rollkeeper_cli.running import run
 from rollkeeper_cli.stack import TERMINAL
@@ -28,7 +30,6 @@ _ORIGINS: Final = {
 
 _kind = click.argument("kind", type=click.Choice(list(kinds()), case_sensitive=False), metavar="KIND")
 _owner = click.option("--owner", default="", help="The player whose own file it is. Otherwise it is everyone's.")
-_community = click.option("--community", help="Needed only if the token is good for several.")
 _KINDS: Final = "\n".join(f"  {file.id} ({game.id}): {file.summary}" for game, file in kinds().values())
 
 
@@ -38,7 +39,7 @@ def data() -> None:
 
 
 @data.command("list")
-@_community
+@community_option
 def list_files(community: str | None) -> None:
     """List the files that the community's games use."""
 
@@ -56,24 +57,20 @@ def list_files(community: str | None) -> None:
 @_kind
 @click.argument("file", type=click.Path(path_type=Path))
 @_owner
-@_community
+@community_option
 def import_file(kind: str, file: Path, owner: str, community: str | None) -> None:
     """Use a CSV or TOML file from now on. Open games keep the files that they have.
 
     A player's own file, such as an army, replaces any of theirs with the same name. A file with mistakes is
     refused whole, with the place of each.
     """
-    try:
-        content = read_file(file, LARGEST_SHARED)
-    except OSError as error:
-        raise click.ClickException(f"Cannot read {file}: {error.strerror}. Check the path.") from None
+    content = content_of(file, LARGEST_SHARED)
 
     async def work(settings: Settings) -> None:
         async with _connected(settings, community, owner) as (client, where, account):
             imported = await client.import_data_file(where, kind, content, owner=account)
-        if faults := imported.faults:
-            _tell([f"{file}, {fault}" for fault in faults])
-            raise click.ClickException(f"Nothing was imported. Mend {counted(len(faults), 'mistake')}, and try again.")
+        if imported.faults:
+            refuse(file, imported.faults)
         if imported.name:
             click.echo(tidy(f"Imported the {kind} {imported.name}, for {owner or 'everyone'}."))
         else:
@@ -86,15 +83,16 @@ def import_file(kind: str, file: Path, owner: str, community: str | None) -> Non
 @_kind
 @click.argument("name", default="")
 @_owner
-@_community
+@community_option
 def remove(kind: str, name: str, owner: str, community: str | None) -> None:
     """Go back to the built-in file, or remove the player's own file called NAME."""
 
     async def work(settings: Settings) -> None:
         async with _connected(settings, community, owner) as (client, where, account):
             faults = await client.remove_data_file(where, kind, name, owner=account)
+        for fault in faults:
+            note(tidy(fault))
         if faults:
-            _tell(faults)
             raise click.ClickException("Nothing was removed.")
         if name:
             click.echo(tidy(f"Removed the {kind} {name}."))
@@ -132,8 +130,3 @@ def _when_used(kind: str) -> str:
 
 def _is_made_of(whole: DataFile, part: DataFile) -> bool:
     return any(field.message_type == part.message.DESCRIPTOR for field in whole.message.DESCRIPTOR.fields)
-
-
-def _tell(faults: Sequence[str]) -> None:
-    for fault in faults:
-        note(tidy(fault))

@@ -1,28 +1,28 @@
 import sys
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Final, NoReturn
+from typing import Final
 
 import click
 
 from rollkeeper.client import Client
 from rollkeeper.league import files
-from rollkeeper.messages import counted, tidy
+from rollkeeper.messages import counted
 from rollkeeper.records import MOST_BYTES, BadFile
 from rollkeeper.runtime.settings import Settings, SetupError
 from rollkeeper.store import adapters
-from rollkeeper.store.operator import passing_token
+from rollkeeper.store.operator_token import passing_token
 from rollkeeper_adapters.connection import client_for, only_community
+from rollkeeper_cli.importing import content_of, refuse
 from rollkeeper_cli.local.home import Home
-from rollkeeper_cli.output import note, read_file, write_file
+from rollkeeper_cli.options import community_option
+from rollkeeper_cli.output import write_file
 from rollkeeper_cli.reach import database_of, require_gateway
 from rollkeeper_cli.running import run
 
 _FAULTS_SHOWN: Final = 100
-
-_community = click.option("--community", help="Needed only if there are several.")
 
 
 @click.group()
@@ -35,18 +35,16 @@ def points() -> None:
 @click.option("--season", default="", help="A name or a number.  [default: the current one]")
 @click.option("--platform", default="", help="That of the rows that name none, such as discord.")
 @click.option("--check", is_flag=True, help="Say what would change, and change nothing.")
-@_community
+@community_option
 def import_file(file: Path, season: str, platform: str, check: bool, community: str | None) -> None:
     """Set players' totals to those in a CSV file, with the columns points, and name or account.
 
     A file with mistakes is refused whole, with the place of each.
     """
     try:
-        entries = files.read_points(read_file(file, MOST_BYTES))
-    except OSError as error:
-        raise click.ClickException(f"Cannot read {file}: {error.strerror}. Check the path.") from None
+        entries = files.read_points(content_of(file, MOST_BYTES))
     except BadFile as bad:
-        _refuse(file, bad.faults)
+        refuse(file, bad.faults, _FAULTS_SHOWN)
     for record, _ in entries:
         record.platform = record.platform or platform.lower()
 
@@ -54,7 +52,8 @@ def import_file(file: Path, season: str, platform: str, check: bool, community: 
         async with _reached(settings, community) as (client, where):
             response = await client.import_points(where, [each.record for each in entries], season, check_only=check)
         if response.faults:
-            _refuse(file, [f"{entries[fault.index].place(fault.field)}: {fault.message}" for fault in response.faults])
+            faults = [f"{entries[fault.index].place(fault.field)}: {fault.message}" for fault in response.faults]
+            refuse(file, faults, _FAULTS_SHOWN)
         click.echo(f"{where}, {response.summary}")
 
     run(work)
@@ -63,7 +62,7 @@ def import_file(file: Path, season: str, platform: str, check: bool, community: 
 @points.command()
 @click.option("--season", default="", help="A name, a number or all.  [default: the current one]")
 @click.option("-o", "--output", "file", type=click.Path(dir_okay=False, path_type=Path), help="[default: print it]")
-@_community
+@community_option
 def export(season: str, file: Path | None, community: str | None) -> None:
     """Write a season's leaderboard as CSV."""
 
@@ -95,9 +94,3 @@ async def _reached(settings: Settings, community: str | None) -> AsyncIterator[t
             raise SetupError(f"There is no community {community[:70]!r}. Try: {', '.join(sorted(known))}.")
         async with passing_token(connection, community) as token, client_for(replace(reached, token=token)) as client:
             yield client, community
-
-
-def _refuse(file: Path, faults: Sequence[str]) -> NoReturn:
-    for fault in faults[:_FAULTS_SHOWN]:
-        note(tidy(f"{file}, {fault}"))
-    raise click.ClickException(f"Nothing was imported. Mend {counted(len(faults), 'mistake')}, and try again.")

@@ -5,6 +5,7 @@ import click
 from rollkeeper.chat.intake import BOTS
 from rollkeeper.messages import counted
 from rollkeeper.runtime.settings import Settings, SetupError
+from rollkeeper.runtime.slugs import SLUG, SLUG_IN_WORDS
 from rollkeeper.store import adapters
 from rollkeeper_cli.local.home import Home
 from rollkeeper_cli.output import PROGRAM, note
@@ -13,8 +14,8 @@ from rollkeeper_cli.running import run
 
 
 def _slug(typed: str) -> str:
-    if not adapters.SLUG.fullmatch(typed.lower()):
-        raise click.BadParameter(f"{typed[:70]!r} must be 1 to 64 letters, digits, hyphens or underscores.")
+    if not SLUG.fullmatch(typed.lower()):
+        raise click.BadParameter(f"{typed[:70]!r} must be {SLUG_IN_WORDS}.")
     return typed.lower()
 
 

@@ -8,6 +8,7 @@ from starlette.responses import Response
 
 from rollkeeper.chat.intake import BOTS
 from rollkeeper.runtime.logs import log
+from rollkeeper.runtime.slugs import SLUG, SLUG_IN_WORDS
 from rollkeeper.store import adapters
 from rollkeeper.store.adapters import Adapter
 from rollkeeper_console.routes import Access, Problem, Routes, Visit
@@ -55,8 +56,8 @@ def _fault_in(adapter: Adapter) -> str:
         return f"Name 1 to {MOST_COMMUNITIES} communities in which it may act."
     fields = [("The name", adapter.name), ("The platform", adapter.platform)]
     for field, value in (*fields, *(("A community", each) for each in adapter.communities)):
-        if not adapters.SLUG.fullmatch(value):
-            return f"{field} must be 1 to 64 letters, digits, hyphens or underscores."
+        if not SLUG.fullmatch(value):
+            return f"{field} must be {SLUG_IN_WORDS}."
     return f"`{BOTS}` is kept for the built-in bots. Choose another." if BOTS in adapter[:2] else ""
 
 

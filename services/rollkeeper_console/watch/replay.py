@@ -71,7 +71,7 @@ async def live(visit: Visit) -> Response:
 async def board(visit: Visit) -> Response:
     place = await _place(visit)
     async with visit.site.database.connection() as connection:
-        view, labels = await _named_view(connection, place)
+        view, labels = await _named_view(connection, place, visit.site.wardrobe)
     if not (place.timeline.game.board and _has_board(place)):
         raise Problem(404, "There is no board", "This game has none, or had not started by then.")
     svg = await asyncio.to_thread(place.timeline.game.board.svg, view, labels)
@@ -108,7 +108,7 @@ async def _scene(visit: Visit) -> dict[str, Any]:
     messages = [Message(spans=each.message.spans) for each in shown]
     battle, fought_at = place.moment.battle or (None, table)
     async with visit.site.database.connection() as connection:
-        view, _ = await _named_view(connection, place)
+        view, _ = await _named_view(connection, place, visit.site.wardrobe)
         state = compose(game.describe(view) if view.HasField("detail") else "", table)
         await words.fill_in(connection, [*messages, state])
         fighters = await words.labels_by_id(connection, [seat.member.name_id for seat in fought_at.seats])
@@ -131,9 +131,9 @@ async def _scene(visit: Visit) -> dict[str, Any]:
     }
 
 
-async def _named_view(connection: Connection, place: Place) -> tuple[GameView, dict[str, str]]:
+async def _named_view(connection: Connection, place: Place, wardrobe: Wardrobe) -> tuple[GameView, dict[str, str]]:
     view = view_for(place.timeline.game, place.table, SPECTATOR)
-    await Wardrobe().dress(connection, view, place.timeline.game, place.table)
+    await wardrobe.dress(connection, view, place.timeline.game, place.table)
     labels = await words.labels_by_id(connection, cited_in([view]).names)
     for player in (view.host, *(seat.player for seat in view.seats)):
         player.name = label_of(player.name_id, labels)
