@@ -191,3 +191,17 @@ def test_a_modkilled_player_is_paid_nothing_and_their_spell_is_void():
     assert "You are out" in refusal(box, "Cy", "defend")
     do(play_round(box), "Dee", "leave")
     assert (box.table.winners, seen(box, "paid")) == ((1,), {"Ana": 40, "Cy": 20})
+
+
+@pytest.mark.rules("SS-21")
+@pytest.mark.parametrize("line", ["modkill #2", "close"])
+def test_a_host_who_puts_a_bot_out_by_modkill_or_by_hurrying_it_wins_but_is_not_paid(line):
+    data = SCROLLS.set_up({"board": ROW, "has": {"Ana": {"kept": ["Fireball"]}}}, NAMES[:2]).data
+    box = Sandbox(SCROLLS, options.pin(SCROLLS.options, ()), keyed_dice(0), data=data)
+    for who, said in [("Ana", "join"), (HOST, "addbot"), (HOST, "start")]:
+        do(box, who, said)
+    while not box.table.over:
+        do(box, "Ana", "defend")
+        do(box, HOST, line)
+    assert (box.table.winners, logged(box, Paid)) == ((1,), [])
+    assert "A bot was modkilled, so nobody is paid." in told(box)

@@ -1349,6 +1349,23 @@ class ScrollsLibrariansArrived(_message.Message):
 Global___ScrollsLibrariansArrived: _TypeAlias = ScrollsLibrariansArrived  # noqa: Y015
 
 @_typing.final
+class ScrollsPayForfeited(_message.Message):
+    """A bot was modkilled, so the match pays nobody."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ScrollsPayForfeited: _TypeAlias = ScrollsPayForfeited  # noqa: Y015
+
+@_typing.final
 class ScrollsView(_message.Message):
     """What one viewer may know. All of it is public."""
 

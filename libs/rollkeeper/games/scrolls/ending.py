@@ -7,7 +7,11 @@ from rollkeeper.v1 import scrolls_pb2 as pb
 def end_if_decided(step: ScrollsStep) -> None:
     state, damaged_share = step.table.play, step.table.options["damaged_share"]
     if len(standing := state.standing()) <= 1:
-        step.pay({seat: each.worth(damaged_share) for seat, each in state.players.items() if not each.modkilled})
+        # A bot cannot protest, so a host could otherwise sit alone with one and put it out for the money.
+        if any(seat.member.bot and seat.modkilled for seat in step.table.seats):
+            step.announce(pb.ScrollsPayForfeited())
+        else:
+            step.pay({seat: each.worth(damaged_share) for seat, each in state.players.items() if not each.modkilled})
         step.end(standing)
 
 

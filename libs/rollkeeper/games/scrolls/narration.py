@@ -59,6 +59,8 @@ def _course(table: ScrollsTable, event: Proto) -> Words:
             return [are(list(event.seats)), " knocked out, and their artifacts are damaged. (SS-17)"]
         case pb.ScrollsLibrariansArrived():
             return ["The librarians arrive with ", players(table.play.standing()), " standing. Nobody is paid. (SS-20)"]
+        case pb.ScrollsPayForfeited():
+            return "A bot was modkilled, so nobody is paid. (SS-21)"
         case Paid():
             shares: list[Words] = [[player(each.seat), " gets ", counted(each.coins, "coin")] for each in event.shares]
             return ["For their artifacts, ", listed(shares), ". (SS-21)"]
