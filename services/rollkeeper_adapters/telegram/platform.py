@@ -38,7 +38,7 @@ from rollkeeper_adapters.telegram.api import bot_for, poll, translated
 from rollkeeper_adapters.telegram.checks import findings
 from rollkeeper_adapters.telegram.groups import ID_CURE, Groups, is_group_id
 from rollkeeper_adapters.telegram.markup import mark_up
-from rollkeeper_adapters.telegram.reader import MENU, Reader
+from rollkeeper_adapters.telegram.reader import MENU, Reader, times_of
 
 POLL_SECONDS: Final = 10
 FULL_BATCH: Final = 100
@@ -102,9 +102,9 @@ class Telegram(Platform):
             if seconds:
                 # Nothing more is heard until the next poll, so deadlines must wait for it.
                 ears.caught_up(asked)
-            for update in updates:
+            for update, at in zip(updates, times_of(updates), strict=True):
                 with skipping_oddities():
-                    await reader.read(update)
+                    await reader.read(update, at)
             if len(updates) < FULL_BATCH:
                 ears.caught_up(asked)
             await ears.settled()

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import re
-from collections.abc import Awaitable, Iterator
+from collections.abc import Awaitable, Iterator, Sequence
 from typing import Final
 
 from aiogram import Bot
@@ -11,6 +11,7 @@ from aiogram.exceptions import AiogramError
 from aiogram.types import CallbackQuery, Chat, Message, ReplyParameters, Update, User
 from cachetools import TTLCache
 
+from rollkeeper.durations import SECOND
 from rollkeeper.v1.gateway_pb2 import Mention
 from rollkeeper_adapters.kit import Ears, Heard
 from rollkeeper_adapters.telegram.groups import Groups
@@ -43,6 +44,18 @@ USERNAME_SECONDS: Final = 24 * 3600
 _LIKE_A_COMMAND = re.compile(r"[.!][a-zA-Z]")
 
 
+def times_of(updates: Sequence[Update]) -> list[int]:
+    """When each happened at the latest, or 0 if nothing tells. A press has no date, so it takes the next message's.
+
+    Otherwise a press from a backlog would count as made now, and outrank an order that was typed after it.
+    """
+    times, at = [], 0
+    for update in reversed(updates):
+        at = int(update.message.date.timestamp()) * SECOND if update.message else at
+        times.append(at)
+    return times[::-1]
+
+
 class Reader:
     def __init__(self, bot: Bot, username: str, groups: Groups, ears: Ears) -> None:
         self._bot = bot
@@ -54,11 +67,11 @@ class Reader:
         # A bot cannot look a username up, so it knows only those of people who have spoken.
         self._speakers: TTLCache[str, User] = TTLCache(10_000, USERNAME_SECONDS)
 
-    async def read(self, update: Update) -> None:
+    async def read(self, update: Update, at: int) -> None:
         if change := update.chat_member or update.my_chat_member:
             self._groups.members_changed(change.chat.id)
         elif update.callback_query:
-            await self._read_press(update.callback_query)
+            await self._read_press(update.callback_query, at)
         elif message := update.message:
             if message.migrate_to_chat_id:
                 await self._groups.moved(message.chat.id, message.migrate_to_chat_id)
@@ -68,13 +81,13 @@ class Reader:
                 self._groups.members_changed(message.chat.id)
             # What someone forwards is not what they say.
             elif message.text and not (message.forward_origin or message.is_automatic_forward):
-                await self._read_line(message, message.text)
+                await self._read_line(message, message.text, at)
 
     def stop(self) -> None:
         for errand in self._errands:
             errand.cancel()
 
-    async def _read_press(self, press: CallbackQuery) -> None:
+    async def _read_press(self, press: CallbackQuery, at: int) -> None:
         # The button spins until this arrives. The referee's reply follows as a message, which lasts.
         self._run(self._bot.answer_callback_query(press.id))
         if press.data:
@@ -87,12 +100,13 @@ class Reader:
                     pressed=press.data,
                     room=room,
                     private=True,
+                    at=at,
                     staff=press.from_user.id in await self._groups.staff(self._bot),
                     listed=self._groups.is_listed(room) if room else None,
                 )
             )
 
-    async def _read_line(self, message: Message, text: str) -> None:
+    async def _read_line(self, message: Message, text: str, at: int) -> None:
         room, sender = self._room(message.chat), message.from_user
         slash = read_slash(text)
         if slash and not (slash.bot == self._username if slash.bot else not room or slash.verb in MENU):
@@ -121,7 +135,7 @@ class Reader:
                 room=room,
                 private=not room,
                 addressed=addressed,
-                at=int(message.date.timestamp()) * 1_000_000,
+                at=at,
                 mentions=list(self._mentions(message)),
                 staff=sender.id in await self._groups.staff(self._bot),
                 listed=self._groups.is_listed(room) if room else None,

@@ -1,4 +1,5 @@
 import signal
+import time
 
 import pytest
 
@@ -43,6 +44,26 @@ async def test_inline_keyboards_join_and_give_orders_even_after_a_restart(venues
     await bo.press("defend")
     await sees(bo, "Your order: defend", "private")
     await until(lambda: not venue.place.server.unanswered)
+
+
+async def test_an_order_typed_after_a_press_replaces_it_though_both_were_sent_while_the_adapter_was_away(venues):
+    venue = await venues("telegram")
+    (ana,) = await venue.users("Ana")
+    await venue.host(ana, "ctf round_time=10m early=false")
+    await venue.join(ana)
+    await ana.say(".addbot 3")
+    await venue.when(lambda view: len(view.seats) == 4)
+    await ana.say(".start")
+    await sees(ana, "round 1.", "private")
+    await venue.bot.stop()
+    # Dates are in whole seconds, and the kit uses one only once it is five seconds old.
+    stopped = time.time()
+    await until(lambda: time.time() > stopped + 1)
+    await ana.press("capture")
+    await ana.whisper("defend")
+    await until(lambda: time.time() > stopped + 8)
+    await venue.start()
+    await sees(ana, "Your order: defend", "private")
 
 
 async def test_a_newcomer_is_sent_to_the_start_button_which_starts_no_game(venues):
