@@ -7,6 +7,7 @@ import shutil
 import signal
 import sys
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 
 import platformdirs
@@ -39,6 +40,9 @@ async def ensure_servers() -> Path:
         "Set ROLLKEEPER_CACHE to a folder that you can write to, with 1 GB free.",
     ):
         if not _is_installed(prefix):
+            if not find_spec("rattler"):  # The container image leaves it out.
+                cure = "Set ROLLKEEPER_DATABASE_URL and ROLLKEEPER_BROKER_URL, or run this from a checkout."
+                raise LocalError(f"This install has no py-rattler, so it cannot download its own servers. {cure}")
             make_folders(cache, 0o755)
             with (cache / "install.lock").open("ab") as lock:
                 await _wait_for_lock(lock.fileno())
