@@ -18,7 +18,7 @@ from rollkeeper.store.database import Database
 from rollkeeper.store.wardrobe import Wardrobe
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.message_pb2 import Message, Span
-from rollkeeper_gateway import questions
+from rollkeeper_gateway.lookups import tables
 from rollkeeper_gateway.rasteriser import Rasteriser
 
 _CACHED: Final = 128
@@ -36,7 +36,7 @@ class Boards:
     async def draw(self, code: str, form: pb.BoardFormat.ValueType) -> bytes:
         """Raises a Refusal if the game has no board to show."""
         async with self._database.connection() as connection:
-            game, table, _, _ = await questions.load(connection, code)
+            game, table, _, _ = await tables.load(connection, code)
             view = view_for(game, table, SPECTATOR)
             board = require_board(game, view)
             await self._wardrobe.dress(connection, view, game, table)

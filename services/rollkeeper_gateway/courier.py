@@ -17,8 +17,8 @@ from rollkeeper.store.wakeups import Wakeups
 from rollkeeper.v1.bus_pb2 import Command, Outcome
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED
 from rollkeeper.v1.message_pb2 import Message
-from rollkeeper_gateway import people
-from rollkeeper_gateway.case import Case
+from rollkeeper_gateway.lookups import people
+from rollkeeper_gateway.lookups.case import Case
 
 _ROUTABLE_SECONDS: Final = 3
 

@@ -14,6 +14,7 @@ from rollkeeper.runtime.service import race, report_ready
 from rollkeeper.runtime.settings import DEFAULT_PORT, Settings, SetupError
 from rollkeeper.store.database import open_database
 from rollkeeper.store.installation import require_installation
+from rollkeeper.store.leagues import LeagueStates
 from rollkeeper.store.wakeups import Wakeups
 from rollkeeper.store.wardrobe import Wardrobe
 from rollkeeper_gateway.api.adapters import AdapterState
@@ -22,20 +23,20 @@ from rollkeeper_gateway.api.files import Files
 from rollkeeper_gateway.api.games import Games
 from rollkeeper_gateway.api.requests import Requests
 from rollkeeper_gateway.boards import Boards
-from rollkeeper_gateway.community import CommunityDesk
+from rollkeeper_gateway.commands.dispatch import Dispatcher
 from rollkeeper_gateway.courier import Courier
-from rollkeeper_gateway.data_files import DataDesk
-from rollkeeper_gateway.desk import Desk
 from rollkeeper_gateway.disk import Disk
-from rollkeeper_gateway.dispatch import Dispatcher
-from rollkeeper_gateway.door import Door
-from rollkeeper_gateway.house_rules import HouseRules
+from rollkeeper_gateway.files.characters import CharacterFiles
+from rollkeeper_gateway.files.data import DataFiles
+from rollkeeper_gateway.files.points import PointsFiles
+from rollkeeper_gateway.intake.door import Door
+from rollkeeper_gateway.intake.reading import BatchReader
+from rollkeeper_gateway.intake.replying import Replier
 from rollkeeper_gateway.introspection import add_introspection
-from rollkeeper_gateway.league import LeagueDesk
-from rollkeeper_gateway.office import OfficeDesk
-from rollkeeper_gateway.reception import Reception
+from rollkeeper_gateway.lookups.communities import CommunityStates
+from rollkeeper_gateway.lookups.senders import Senders
+from rollkeeper_gateway.lookups.venues import Venues
 from rollkeeper_gateway.rpc import handlers
-from rollkeeper_gateway.senders import Senders
 from rollkeeper_gateway.vouching import vouch_for_adapters
 
 _OPTIONS: Final = (
@@ -54,23 +55,25 @@ async def serve(settings: Settings) -> None:
         topology = Topology.of(settings, installation.id)
         sender = Sender(topology, "lobby", "resolver")
         projected = Wakeups(database, "projector")
-        wardrobe = Wardrobe()
-        communities, boards = CommunityDesk(database, sender, wardrobe), Boards(database, wardrobe)
-        league = LeagueDesk(database, sender, wardrobe, settings.console_url)
-        courier = Courier(database, sender, projected)
-        dispatcher = Dispatcher(database, courier, communities, boards, settings.console_url)
-        office, disk = OfficeDesk(database, courier), Disk(settings.disk)
+        courier, disk = Courier(database, sender, projected), Disk(settings.disk)
+        communities, leagues, wardrobe = CommunityStates(database), LeagueStates(), Wardrobe()
+        boards = Boards(database, wardrobe)
+        dispatcher = Dispatcher(database, courier, communities, leagues, wardrobe, boards, settings.console_url)
         senders = Senders(marking_key(key))
-        rules = HouseRules(senders)
-        reception = Reception(database, senders, rules, settings.rate_limit, disk)
-        door = Door(database, Desk(database, reception, rules, dispatcher, office, league))
+        venues = Venues(senders)
+        reader = BatchReader(database, senders, venues, settings.rate_limit, disk)
+        door = Door(database, Replier(database, reader, venues, dispatcher))
         closing = asyncio.Event()
         api = (
             Requests(database, door, closing),
-            Feeds(database, rules, projected, closing),
+            Feeds(database, venues, projected, closing),
             AdapterState(database),
             Games(database, boards, wardrobe, key),
-            Files(communities, league.files, DataDesk(database, communities)),
+            Files(
+                CharacterFiles(database, courier, communities),
+                PointsFiles(database, courier, leagues),
+                DataFiles(database, courier, communities),
+            ),
         )
         server = grpc.aio.server(handlers=[handlers(api, database)], options=_OPTIONS)
         add_introspection(server, closing)

@@ -8,7 +8,7 @@ from typing import Final
 from rollkeeper.bus.sender import Sender
 from rollkeeper.store import deadlines
 from rollkeeper.store.database import OUTAGES, Database
-from rollkeeper_gateway.door import Door
+from rollkeeper_gateway.intake.door import Door
 
 EVERY_SECONDS: Final = 0.2
 # After an outage, clients get this long to send again what they were holding (G-9). They retry each second.

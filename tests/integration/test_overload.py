@@ -5,41 +5,41 @@ from rollkeeper.client import Client
 from rollkeeper.store import deadlines
 from rollkeeper.store.adapters import Adapter, grant
 from rollkeeper.v1 import gateway_pb2 as pb
-from rollkeeper_gateway.door import Door
-from rollkeeper_gateway.shares import FEWEST_IN_FLIGHT, MOST_IN_FLIGHT, SLOW_SECONDS, Shares
+from rollkeeper_gateway.intake.capacity import FEWEST_IN_FLIGHT, MOST_IN_FLIGHT, SLOW_SECONDS, Capacity
+from rollkeeper_gateway.intake.door import Door
 from tests.integration.harness import Room, until
 from tests.integration.test_faults import FOUR
 
 
-def fill(shares, community):
-    return sum(shares.take(community) for _ in range(3 * MOST_IN_FLIGHT))
+def fill(capacity, community):
+    return sum(capacity.take(community) for _ in range(3 * MOST_IN_FLIGHT))
 
 
 def test_a_flood_leaves_another_community_an_equal_share():
-    shares = Shares()
-    assert fill(shares, "loud") == shares.limit
-    assert fill(shares, "quiet") == shares.limit // 2
-    assert not shares.take("loud")
+    capacity = Capacity()
+    assert fill(capacity, "loud") == capacity.limit
+    assert fill(capacity, "quiet") == capacity.limit // 2
+    assert not capacity.take("loud")
 
 
 def test_a_great_many_communities_are_still_bounded():
-    shares = Shares()
-    assert sum(shares.take(f"community {n}") for n in range(5 * MOST_IN_FLIGHT)) == 2 * MOST_IN_FLIGHT
+    capacity = Capacity()
+    assert sum(capacity.take(f"community {n}") for n in range(5 * MOST_IN_FLIGHT)) == 2 * MOST_IN_FLIGHT
 
 
 def test_slow_answers_lower_the_limit_and_quick_ones_raise_it_again():
-    shares = Shares()
+    capacity = Capacity()
     for seconds, limit in ((2 * SLOW_SECONDS, FEWEST_IN_FLIGHT), (0, MOST_IN_FLIGHT)):
         for _ in range(15):
-            for _ in range(fill(shares, "loud")):
-                shares.give_back("loud", seconds)
-        assert (shares.limit, shares.in_flight) == (limit, 0)
+            for _ in range(fill(capacity, "loud")):
+                capacity.give_back("loud", seconds)
+        assert (capacity.limit, capacity.in_flight) == (limit, 0)
 
 
 async def test_deadlines_wait_for_an_adapter_that_was_told_to_retry_and_for_no_other(database, monkeypatch):
     loud, quiet = (Adapter(name, name, None, reports_watermarks=False) for name in ("loud", "quiet"))
-    monkeypatch.setattr(Shares, "take", lambda *_: False)
-    door, replies = Door(database, desk=None), []
+    monkeypatch.setattr(Capacity, "take", lambda *_: False)
+    door, replies = Door(database, replier=None), []
     door.take(loud, [pb.Request(community="club")], replies.append)
     assert [reply.code for reply in replies] == ["overloaded"]
     async with database.connection() as connection:

@@ -10,8 +10,8 @@ from rollkeeper.store import deadlines, replicas
 from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.database import Database
 from rollkeeper.v1 import gateway_pb2 as pb
-from rollkeeper_gateway.admission import LONGEST_ID, is_id
 from rollkeeper_gateway.rpc import Failure
+from rollkeeper_gateway.validation import LONGEST_ID, is_id
 
 LARGEST_NOTE: Final = 2**16
 MOST_NOTES: Final = 100_000

@@ -14,8 +14,7 @@ from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.database import Connection, Database
 from rollkeeper.store.wakeups import Wakeups
 from rollkeeper.v1 import gateway_pb2 as pb
-from rollkeeper_gateway.admission import with_prefix
-from rollkeeper_gateway.house_rules import HouseRules
+from rollkeeper_gateway.lookups.venues import Venues, with_prefix
 from rollkeeper_gateway.rpc import Failure, refuse_if_set
 
 _DELIVERIES_AT_A_TIME: Final = 500
@@ -23,9 +22,9 @@ _FEED_END_SECONDS: Final = 10
 
 
 class Feeds:
-    def __init__(self, database: Database, rules: HouseRules, projected: Wakeups, closing: asyncio.Event) -> None:
+    def __init__(self, database: Database, venues: Venues, projected: Wakeups, closing: asyncio.Event) -> None:
         self._database = database
-        self._rules = rules
+        self._venues = venues
         self._projected = projected
         self._closing = closing
 
@@ -76,6 +75,6 @@ class Feeds:
         blanks = Blanks()
         in_rooms = [(each.community, said) for each in deliveries if (said := blanks.add(each.message)) and each.room]
         await words.fill_blanks(connection, blanks)
-        await self._rules.refresh(connection, {community for community, _ in in_rooms})
+        await self._venues.refresh(connection, {community for community, _ in in_rooms})
         for community, commands in in_rooms:
-            with_prefix(commands, self._rules.prefix(community))
+            with_prefix(commands, self._venues.prefix(community))

@@ -2,24 +2,24 @@
 
 from rollkeeper.store.adapters import Adapter
 from rollkeeper.v1 import gateway_pb2 as pb
-from rollkeeper_gateway.community import CommunityDesk
-from rollkeeper_gateway.data_files import DataDesk
-from rollkeeper_gateway.points_files import PointsFiles
+from rollkeeper_gateway.files.characters import CharacterFiles
+from rollkeeper_gateway.files.data import DataFiles
+from rollkeeper_gateway.files.points import PointsFiles
 
 
 class Files:
-    def __init__(self, communities: CommunityDesk, points: PointsFiles, data: DataDesk) -> None:
-        self._communities = communities
+    def __init__(self, characters: CharacterFiles, points: PointsFiles, data: DataFiles) -> None:
+        self._characters = characters
         self._points = points
         self._data = data
 
     async def list_characters(self, adapter: Adapter, request: pb.ListCharactersRequest) -> pb.ListCharactersResponse:
-        return pb.ListCharactersResponse(characters=await self._communities.records(adapter, request))
+        return pb.ListCharactersResponse(characters=await self._characters.records(adapter, request))
 
     async def import_characters(
         self, adapter: Adapter, request: pb.ImportCharactersRequest
     ) -> pb.ImportCharactersResponse:
-        return pb.ImportCharactersResponse(faults=await self._communities.put(adapter, request))
+        return pb.ImportCharactersResponse(faults=await self._characters.put(adapter, request))
 
     async def list_points(self, adapter: Adapter, request: pb.ListPointsRequest) -> pb.ListPointsResponse:
         return pb.ListPointsResponse(records=await self._points.records(adapter, request))

@@ -16,9 +16,9 @@ from rollkeeper.store.bundles import export_game
 from rollkeeper.store.database import Connection, Database
 from rollkeeper.store.wardrobe import Wardrobe
 from rollkeeper.v1 import gateway_pb2 as pb
-from rollkeeper_gateway import questions
 from rollkeeper_gateway.boards import Boards
-from rollkeeper_gateway.people import find_person
+from rollkeeper_gateway.lookups import tables
+from rollkeeper_gateway.lookups.people import find_person
 from rollkeeper_gateway.rpc import Failure
 
 _PIECE_BYTES: Final = 2**20
@@ -35,7 +35,7 @@ class Games:
         async with self._database.connection() as connection:
             listing = await _require_game(connection, adapter, request.game)
             person = await find_person(connection, adapter, listing.community, request.account)
-            return pb.GetGameResponse(view=await questions.named_view(connection, listing.code, person, self._wardrobe))
+            return pb.GetGameResponse(view=await tables.named_view(connection, listing.code, person, self._wardrobe))
 
     async def get_board(self, adapter: Adapter, request: pb.GetBoardRequest) -> pb.GetBoardResponse:
         if request.format not in (pb.BOARD_FORMAT_SVG, pb.BOARD_FORMAT_PNG, pb.BOARD_FORMAT_TEXT):

@@ -12,7 +12,7 @@ from rollkeeper.runtime.service import race
 from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.database import Database
 from rollkeeper.v1 import gateway_pb2 as pb
-from rollkeeper_gateway.door import Door
+from rollkeeper_gateway.intake.door import Door
 from rollkeeper_gateway.rpc import Failure, refuse_if_set
 
 LARGEST_FRAME: Final = 10_000

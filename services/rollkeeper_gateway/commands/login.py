@@ -7,7 +7,7 @@ from rollkeeper.store import logins
 from rollkeeper.store.database import Connection
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, Reply
 from rollkeeper.v1.message_pb2 import Message
-from rollkeeper_gateway.case import Case
+from rollkeeper_gateway.lookups.case import Case
 
 
 async def answer(connection: Connection, case: Case, console_url: str) -> Reply:

@@ -1,29 +1,23 @@
 """What a request must be before anything is looked up for it."""
 
 import re
-import time
-from collections.abc import Iterable
 from typing import Final
 
-from cachetools import TTLCache
+from grpc import StatusCode
 
-from rollkeeper.chat import grammar
 from rollkeeper.chat.intake import BOTS
 from rollkeeper.durations import MINUTE
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.messages import quote, tidy
+from rollkeeper.messages import quote
 from rollkeeper.store.adapters import Adapter
 from rollkeeper.v1.gateway_pb2 import Request
-from rollkeeper.v1.message_pb2 import Span
+from rollkeeper_gateway.rpc import Failure
 
 LONGEST_ID: Final = 256
 LARGEST_ORDER: Final = 4096
 MOST_MENTIONS: Final = 64
 MOST_ROLES: Final = 64
 FASTEST_CLOCK: Final = 5 * MINUTE
-BURST_SECONDS: Final = 3
-# A long post takes longer to read, so it counts as several commands.
-CHARACTERS_PER_COMMAND: Final = 1000
 
 
 def is_id(text: str) -> bool:
@@ -54,42 +48,9 @@ def check(adapter: Adapter, request: Request, now: int) -> None:
         raise _malformed(f"it may have {MOST_MENTIONS} mentions, each with its text and account")
 
 
-def is_addressed(request: Request, prefix: str) -> bool:
-    needs_no_prefix = request.addressed or (request.private and not request.in_team_channel)
-    return request.HasField("order") or grammar.is_addressed(request.line, private=needs_no_prefix, prefix=prefix)
-
-
-def overheard(request: Request) -> str:
-    """The command in what is not addressed to the referee: all of a team's talk, or what a post has in bold."""
-    if request.in_team_channel:
-        return f"team {request.line}" if tidy(request.line[: grammar.LONGEST_LINE]) else ""
-    return grammar.commands_in(request.line)
-
-
-def with_prefix(spans: Iterable[Span], prefix: str) -> None:
-    """For a message that is shown in a room."""
-    for span in spans:
-        if span.command:
-            span.command = prefix + span.command
-
-
-class RateLimit:
-    """A token bucket for each account, so that one person's flood delays nobody else."""
-
-    def __init__(self, per_second: int) -> None:
-        self._per_second = per_second
-        # When each bucket will be full again. One that is absent is full.
-        self._full_at: TTLCache[tuple[str, str, str], float] = TTLCache(100_000, BURST_SECONDS + 1)
-
-    def allows(self, adapter: Adapter, request: Request) -> bool:
-        key, now = (adapter.name, request.community, request.account), time.monotonic()
-        cost = min((1 + len(request.line) // CHARACTERS_PER_COMMAND) / self._per_second, BURST_SECONDS)
-        full_at = max(self._full_at.get(key, now), now) + cost
-        if full_at > now + BURST_SECONDS:
-            # A bot's account plays in every game at once.
-            return adapter.platform == BOTS
-        self._full_at[key] = full_at
-        return True
+def require_community(adapter: Adapter, community: str) -> None:
+    if not is_id(community) or not adapter.serves(community):
+        raise Failure(StatusCode.PERMISSION_DENIED, "This token is not good for that community.")
 
 
 def _malformed(cause: str) -> Refusal:

@@ -8,8 +8,8 @@ from rollkeeper.engine.registry import games
 from rollkeeper.store import queries
 from rollkeeper.store.adapters import Adapter
 from rollkeeper.v1 import gateway_pb2 as pb
-from rollkeeper_gateway.routing import live_games_taking, route
-from rollkeeper_gateway.senders import Origin
+from rollkeeper_gateway.lookups.routing import live_games_taking, route
+from rollkeeper_gateway.lookups.senders import Origin
 
 
 class Case(NamedTuple):

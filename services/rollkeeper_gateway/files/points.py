@@ -6,7 +6,6 @@ from typing import Final
 
 from grpc import StatusCode
 
-from rollkeeper.bus.sender import Sender
 from rollkeeper.chat.intake import BOTS
 from rollkeeper.engine.labels import LONGEST_NAME
 from rollkeeper.engine.names import fold
@@ -16,27 +15,27 @@ from rollkeeper.league.files import COUNTS, MOST_ROWS, POINTS, key_of
 from rollkeeper.league.scores import seasons_named
 from rollkeeper.league.state import League, Season
 from rollkeeper.messages import echo, plain, tidy
-from rollkeeper.store import adapters, directory, holders, leagues, words
+from rollkeeper.store import adapters, directory, holders, leagues
 from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.database import Connection, Database
 from rollkeeper.store.directory import Address
-from rollkeeper.store.log import league_stream, partition_of
+from rollkeeper.store.log import league_stream
 from rollkeeper.store.operator_token import OPERATOR
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.league_pb2 import LeagueCommand
-from rollkeeper_gateway.admission import is_id
-from rollkeeper_gateway.community import require_community
+from rollkeeper_gateway.courier import Courier
 from rollkeeper_gateway.rpc import Failure
+from rollkeeper_gateway.validation import is_id, require_community
 
 _TERMINAL: Final = "terminal"
 _NUMBERS: Final = {"points": POINTS, "wins": COUNTS, "games": COUNTS}
 
 
 class PointsFiles:
-    def __init__(self, database: Database, sender: Sender, states: leagues.LeagueStates) -> None:
+    def __init__(self, database: Database, courier: Courier, states: leagues.LeagueStates) -> None:
         self._database = database
-        self._sender = sender
+        self._courier = courier
         self._states = states
 
     async def records(self, adapter: Adapter, request: pb.ListPointsRequest) -> list[pb.PointsRecord]:
@@ -67,9 +66,9 @@ class PointsFiles:
                 return pb.ImportPointsResponse(faults=faults)
             rows = await _rows(connection, request)
         importing = LeagueCommand.Import(season=seasons[0].number, rows=rows, check_only=request.check_only)
-        command = Command(stream=league_stream(request.community), league=LeagueCommand(import_points=importing))
-        reply = (await self._sender.send("lobby", partition_of(command.stream), command)).reply
-        await self._database.run(lambda connection: words.fill_in(connection, [reply.message]))
+        command = Command(league=LeagueCommand(import_points=importing))
+        reply = (await self._courier.send_unsigned("lobby", league_stream(request.community), command)).reply
+        await self._courier.fill_in(reply.message)
         if reply.status != pb.STATUS_ACCEPTED:
             raise Failure(StatusCode.UNAVAILABLE, plain(reply.message.spans, 0))
         return pb.ImportPointsResponse(summary=plain(reply.message.spans, 0))

@@ -17,11 +17,11 @@ from rollkeeper.store.log import room_stream
 from rollkeeper.v1.bus_pb2 import Command, FollowGame, OpenRoomDice, Outcome
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED
 from rollkeeper.v1.table_pb2 import Follow, TableCommand
-from rollkeeper_gateway.case import Case
 from rollkeeper_gateway.courier import Courier
+from rollkeeper_gateway.lookups.case import Case
 
 
-class Rooms:
+class RoomCommands:
     def __init__(self, database: Database, courier: Courier) -> None:
         self._database = database
         self._courier = courier

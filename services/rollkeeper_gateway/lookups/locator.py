@@ -7,7 +7,7 @@ from cachetools import FIFOCache
 from rollkeeper.chat.grammar import Line
 from rollkeeper.store import queries
 from rollkeeper.store.database import Connection
-from rollkeeper_gateway.senders import Origin
+from rollkeeper_gateway.lookups.senders import Origin
 
 
 class Locator:

@@ -8,70 +8,71 @@ from rollkeeper.chat import grammar, manual
 from rollkeeper.chat.grammar import Line
 from rollkeeper.chat.office_grammar import confirms_forgetting
 from rollkeeper.chat.office_reports import FAREWELL
-from rollkeeper.messages import spans
+from rollkeeper.messages import spans, tidy
 from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.database import OUTAGES, Connection, Database
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.message_pb2 import Message
 from rollkeeper.v1.office_pb2 import ROLE_STAFF
-from rollkeeper_gateway import admission
-from rollkeeper_gateway.case import Case
+from rollkeeper_gateway import validation
 from rollkeeper_gateway.disk import Disk
-from rollkeeper_gateway.house_rules import House, HouseRules
-from rollkeeper_gateway.locator import Locator
-from rollkeeper_gateway.replies import IGNORED, NO_DATABASE, TOO_FAST, reply_to
-from rollkeeper_gateway.senders import Senders
+from rollkeeper_gateway.intake.rate_limit import CHARACTERS_PER_COMMAND, RateLimit
+from rollkeeper_gateway.intake.replies import IGNORED, NO_DATABASE, TOO_FAST, reply_to
+from rollkeeper_gateway.lookups.case import Case
+from rollkeeper_gateway.lookups.locator import Locator
+from rollkeeper_gateway.lookups.senders import Senders
+from rollkeeper_gateway.lookups.venues import Venue, Venues
 
 
-class Reception:
-    def __init__(self, database: Database, senders: Senders, rules: HouseRules, rate_limit: int, disk: Disk) -> None:
+class BatchReader:
+    def __init__(self, database: Database, senders: Senders, venues: Venues, rate_limit: int, disk: Disk) -> None:
         self._database = database
         self._senders = senders
-        self._rules = rules
-        self._rate_limit = admission.RateLimit(rate_limit)
+        self._venues = venues
+        self._rate_limit = RateLimit(rate_limit)
         self._disk = disk
         self._locator = Locator()
 
-    async def receive(self, adapter: Adapter, requests: Sequence[pb.Request]) -> list[Case | pb.Reply]:
+    async def read(self, adapter: Adapter, requests: Sequence[pb.Request]) -> list[Case | pb.Reply]:
         """A case for each request, or its reply if that is already known."""
         try:
-            houses = await self._database.run(partial(self._rules.load, adapter=adapter, requests=requests))
+            venues = await self._database.run(partial(self._venues.load, adapter=adapter, requests=requests))
             reachable = True
         except OUTAGES:
-            houses, reachable = self._rules.as_last_read(requests), False
-        admitted = [self._admit(adapter, request, house) for request, house in zip(requests, houses, strict=True)]
+            venues, reachable = self._venues.as_last_read(requests), False
+        admitted = [self._admit(adapter, request, venue) for request, venue in zip(requests, venues, strict=True)]
         lines = {n: line for n, line in enumerate(admitted) if isinstance(line, Line)}
         cases: dict[int, Case | pb.Reply] = {}
         failure = DISK_FULL if self._disk.is_full else NO_DATABASE
         if lines and reachable and not self._disk.is_full:
             try:
-                cases = await self._database.run(partial(self._look_up, adapter, requests, houses, lines))
+                cases = await self._database.run(partial(self._look_up, adapter, requests, venues, lines))
             except OUTAGES as error:
                 failure = reply_to(error)
         return [cases.get(n, failure) if isinstance(each, Line) else each for n, each in enumerate(admitted)]
 
-    def _admit(self, adapter: Adapter, request: pb.Request, house: House) -> Line | pb.Reply:
+    def _admit(self, adapter: Adapter, request: pb.Request, venue: Venue) -> Line | pb.Reply:
         """The reply, where it needs nothing more looked up."""
         try:
-            admission.check(adapter, request, self._database.now())
-            if not house.hears(request):
+            validation.check(adapter, request, self._database.now())
+            if not venue.hears(request):
                 return IGNORED
-            line = self._read(adapter, request, house.office.state.prefix)
+            line = self._parse(adapter, request, venue.office.state.prefix)
             if not isinstance(line, Line):
                 return line
-            house.admit(request, line)
+            venue.admit(request, line)
             if line.verb in manual.VERBS:
                 return pb.Reply(status=pb.STATUS_ACCEPTED, message=Message(spans=spans(manual.answer(line))))
         except Exception as error:
             return reply_to(error)
         return line._replace(code=line.code or request.game.upper())
 
-    def _read(self, adapter: Adapter, request: pb.Request, prefix: str) -> Line | pb.Reply:
-        addressed = request.addressed = admission.is_addressed(request, prefix)
-        is_long = len(request.line) >= admission.CHARACTERS_PER_COMMAND
+    def _parse(self, adapter: Adapter, request: pb.Request, prefix: str) -> Line | pb.Reply:
+        addressed = request.addressed = _is_addressed(request, prefix)
+        is_long = len(request.line) >= CHARACTERS_PER_COMMAND
         if is_long and not self._rate_limit.allows(adapter, request):
             return TOO_FAST
-        overheard = "" if addressed else admission.overheard(request)
+        overheard = "" if addressed else _overheard(request)
         if not addressed and not overheard:
             return IGNORED
         if not is_long and not self._rate_limit.allows(adapter, request):
@@ -86,11 +87,11 @@ class Reception:
         self,
         adapter: Adapter,
         requests: Sequence[pb.Request],
-        houses: Sequence[House],
+        venues: Sequence[Venue],
         lines: dict[int, Line],
         connection: Connection,
     ) -> dict[int, Case | pb.Reply]:
-        asked = [(requests[n], houses[n].office) for n in lines]
+        asked = [(requests[n], venues[n].office) for n in lines]
         found = await self._senders.origins(connection, adapter, asked, self._database.now())
         origins = {n: origin for n, origin in zip(lines, found, strict=True) if origin}
         uncoded = [origin for n, origin in origins.items() if not lines[n].code]
@@ -102,6 +103,18 @@ class Reception:
             n: Case(adapter, requests[n], line, origins[n], known) if n in origins else _after_forgetting(line)
             for n, line in lines.items()
         }
+
+
+def _is_addressed(request: pb.Request, prefix: str) -> bool:
+    needs_no_prefix = request.addressed or (request.private and not request.in_team_channel)
+    return request.HasField("order") or grammar.is_addressed(request.line, private=needs_no_prefix, prefix=prefix)
+
+
+def _overheard(request: pb.Request) -> str:
+    """The command in what is not addressed to the referee: all of a team's talk, or what a post has in bold."""
+    if request.in_team_channel:
+        return f"team {request.line}" if tidy(request.line[: grammar.LONGEST_LINE]) else ""
+    return grammar.commands_in(request.line)
 
 
 def _after_forgetting(line: Line) -> pb.Reply:

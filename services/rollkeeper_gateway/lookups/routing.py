@@ -12,7 +12,7 @@ from rollkeeper.engine.table import Stage
 from rollkeeper.messages import Words, code, command, listed, quote
 from rollkeeper.store.queries import Involvement, Listing, Whereabouts
 from rollkeeper.v1.gateway_pb2 import Request
-from rollkeeper_gateway.senders import Origin
+from rollkeeper_gateway.lookups.senders import Origin
 
 _FOR_ROOM_DICE: Final = ("proof", "abort", "dispute", "disputes", "uphold", "void")
 

@@ -14,7 +14,7 @@ from rollkeeper.store.database import Connection
 from rollkeeper.store.directory import Account, Address
 from rollkeeper.v1.bus_pb2 import NamedPerson, Sender
 from rollkeeper.v1.gateway_pb2 import Request
-from rollkeeper_gateway.admission import is_id
+from rollkeeper_gateway.validation import is_id
 
 MOST_WORDS_IN_A_NAME: Final = 16
 
@@ -25,6 +25,16 @@ async def find_person(connection: Connection, adapter: Adapter, community: str, 
         return account if account.startswith("bot-") else ""
     found = await directory.find_accounts(connection, community, adapter.platform, [account] if is_id(account) else [])
     return found[0].person if found else ""
+
+
+async def owners(connection: Connection, adapter: Adapter, community: str, accounts: set[str]) -> dict[str, str]:
+    """The person behind each account. One who has never spoken is enrolled, and finds their files waiting."""
+    known = await directory.find_accounts(connection, community, adapter.platform, accounts)
+    people = {account.id: account.person for account in known}
+    if new := {Address(community, account): tidy(account) for account in accounts - people.keys()}:
+        enrolled = await directory.enrol(connection, adapter.platform, new)
+        people |= {address.id: person for address, person in enrolled.items()}
+    return people
 
 
 async def mentioned(connection: Connection, adapter: Adapter, request: Request) -> list[NamedPerson]:

@@ -1,6 +1,6 @@
 """What a community's office says of a line before it is read: its prefix, and whether its room is enabled."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Final, NamedTuple
 
 from rollkeeper.chat.grammar import Line
@@ -13,13 +13,14 @@ from rollkeeper.store.directory import Address
 from rollkeeper.store.log import office_stream
 from rollkeeper.store.offices import LoadedOffice, Offices
 from rollkeeper.v1.gateway_pb2 import Request
-from rollkeeper_gateway.admission import is_id
-from rollkeeper_gateway.senders import Senders
+from rollkeeper.v1.message_pb2 import Span
+from rollkeeper_gateway.lookups.senders import Senders
+from rollkeeper_gateway.validation import is_id
 
 _NEED_A_ROOM: Final = frozenset({"host", "join", "roll", "pick", "queue", "share", "disable"})
 
 
-class House(NamedTuple):
+class Venue(NamedTuple):
     office: LoadedOffice
     # True where there is no room.
     enabled: bool
@@ -40,32 +41,32 @@ class House(NamedTuple):
         request.room = ""
 
 
-class HouseRules:
+class Venues:
     """Every batch reads its offices' new events, so what staff do holds at once on every gateway."""
 
     def __init__(self, senders: Senders) -> None:
         self._senders = senders
         self._offices = Offices()
 
-    async def load(self, connection: Connection, adapter: Adapter, requests: Sequence[Request]) -> list[House]:
+    async def load(self, connection: Connection, adapter: Adapter, requests: Sequence[Request]) -> list[Venue]:
         if adapter.platform == BOTS:
             return self.as_last_read(requests)
         await self.refresh(connection, set(filter(is_id, {r.community for r in requests})))
-        houses = self.as_last_read(requests)
+        venues = self.as_last_read(requests)
         switched = {
             n: Address(r.community, r.room)
             for n, r in enumerate(requests)
-            if houses[n].office.state.rooms and is_id(r.room) and adapter.serves(r.community)
+            if venues[n].office.state.rooms and is_id(r.room) and adapter.serves(r.community)
         }
         ids = await self._senders.room_ids(connection, adapter, set(switched.values()))
         for n, address in switched.items():
-            office, listed = houses[n]
-            houses[n] = House(office, office.state.rooms.get(ids[address], listed))
-        return houses
+            office, listed = venues[n]
+            venues[n] = Venue(office, office.state.rooms.get(ids[address], listed))
+        return venues
 
-    def as_last_read(self, requests: Sequence[Request]) -> list[House]:
+    def as_last_read(self, requests: Sequence[Request]) -> list[Venue]:
         offices = {each: self._offices.as_last_read(office_stream(each)) for each in {r.community for r in requests}}
-        return [House(offices[r.community], not (r.unlisted and r.room)) for r in requests]
+        return [Venue(offices[r.community], not (r.unlisted and r.room)) for r in requests]
 
     async def refresh(self, connection: Connection, communities: Collection[str]) -> None:
         if communities:
@@ -73,3 +74,10 @@ class HouseRules:
 
     def prefix(self, community: str) -> str:
         return self._offices.as_last_read(office_stream(community)).state.prefix
+
+
+def with_prefix(spans: Iterable[Span], prefix: str) -> None:
+    """For a message that is shown in a room."""
+    for span in spans:
+        if span.command:
+            span.command = prefix + span.command

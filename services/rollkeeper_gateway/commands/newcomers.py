@@ -5,8 +5,8 @@ from rollkeeper.messages import quote
 from rollkeeper.store import offices
 from rollkeeper.store.database import Connection
 from rollkeeper.v1.bus_pb2 import NamedPerson, Sender
-from rollkeeper_gateway import people
-from rollkeeper_gateway.case import Case
+from rollkeeper_gateway.lookups import people
+from rollkeeper_gateway.lookups.case import Case
 
 
 async def substitutes(connection: Connection, case: Case) -> list[NamedPerson]:

@@ -13,8 +13,8 @@ from rollkeeper.messages import Words, lines
 from rollkeeper.store import directory, holders, leagues, results, words
 from rollkeeper.store.database import Connection
 from rollkeeper.v1.message_pb2 import Span
-from rollkeeper_gateway import league_lookups as lookups
-from rollkeeper_gateway.case import Case
+from rollkeeper_gateway.commands import league_lookups as lookups
+from rollkeeper_gateway.lookups.case import Case
 
 _LOG = re.compile("log(?: ([1-9][0-9]{0,3}))?", re.IGNORECASE)
 

@@ -20,29 +20,32 @@ from rollkeeper.store import directory, words
 from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.data_kinds import kinds, too_large
 from rollkeeper.store.database import Database
+from rollkeeper.store.log import community_stream
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.bus_pb2 import Command, ReplaceFiles
 from rollkeeper.v1.lobby_pb2 import OwnFileAdded, OwnFileRemoved
-from rollkeeper_gateway import rereading
-from rollkeeper_gateway.admission import LONGEST_ID, is_id
-from rollkeeper_gateway.community import CommunityDesk, require_community
-from rollkeeper_gateway.people import find_person
+from rollkeeper_gateway.courier import Courier
+from rollkeeper_gateway.files import rereading
+from rollkeeper_gateway.lookups import people
+from rollkeeper_gateway.lookups.communities import CommunityStates
 from rollkeeper_gateway.rpc import Failure
+from rollkeeper_gateway.validation import LONGEST_ID, is_id, require_community
 
 _Record = pb.DataFileRecord
 _TRIES: Final = 5
 
 
-class DataDesk:
-    def __init__(self, database: Database, communities: CommunityDesk) -> None:
+class DataFiles:
+    def __init__(self, database: Database, courier: Courier, communities: CommunityStates) -> None:
         self._database = database
+        self._courier = courier
         self._communities = communities
         # Of its own, so that a queue of files holds up no board or export.
         self._readers = ThreadPoolExecutor(2, "data-files")
 
     async def records(self, adapter: Adapter, community: str) -> list[_Record]:
         require_community(adapter, community)
-        state = await self._communities.state(community)
+        state = await self._communities.get(community)
         owners = {file.owner for file in state.own_files.values()}
         accounts = await self._database.run(partial(directory.accounts_of, platform=adapter.platform, people=owners))
         return [record for game, file in kinds().values() for record in _records(state, game, file, accounts)]
@@ -75,7 +78,7 @@ class DataDesk:
 
     async def _replace(self, community: str, game: AnyGame, file: DataFile, source: bytes) -> None:
         for _ in range(_TRIES):
-            state = await self._communities.state(community)
+            state = await self._communities.get(community)
             ids = {each.id: state.replaced[each.id].source for each in game.files if each.id in state.replaced}
             texts = await self._database.run(partial(words.texts_by_id, ids=ids.values()))
             sources = {kind: b64decode(texts.get(text_id, "")) for kind, text_id in ids.items()}
@@ -87,10 +90,11 @@ class DataDesk:
         raise Failure(StatusCode.RESOURCE_EXHAUSTED, "Other files keep being replaced at the same moment. Try again.")
 
     async def _add_own(self, adapter: Adapter, request: pb.ImportDataFileRequest, game: AnyGame, file: DataFile) -> str:
-        data = (await self._communities.state(request.community)).data(game)
+        data = (await self._communities.get(request.community)).data(game)
         content = await asyncio.wrap_future(self._readers.submit(file.read, request.content, data))
-        people = await self._communities.people(adapter, request.community, {request.owner} - {""})
-        adding = OwnFileAdded(kind=file.id, owner=people.get(request.owner, ""), content=pack(content))
+        async with self._database.connection() as connection:
+            owners = await people.owners(connection, adapter, request.community, {request.owner} - {""})
+        adding = OwnFileAdded(kind=file.id, owner=owners.get(request.owner, ""), content=pack(content))
         await self._send(request.community, Command(add_own_file=adding))
         return label_of(name_id_of(content), {})
 
@@ -98,8 +102,8 @@ class DataDesk:
         if not request.name:
             raise Failure(StatusCode.INVALID_ARGUMENT, f"Give the name of the {request.kind} to remove.")
         async with self._database.connection() as connection:
-            person = await find_person(connection, adapter, request.community, request.owner)
-        state = await self._communities.state(request.community)
+            person = await people.find_person(connection, adapter, request.community, request.owner)
+        state = await self._communities.get(request.community)
         theirs = state.files_of(person, request.kind) if person or not request.owner else {}
         if fold(request.name) not in theirs:
             whose = "of that owner's" if request.owner else "for everyone"
@@ -109,7 +113,7 @@ class DataDesk:
 
     async def _send(self, community: str, command: Command) -> bool:
         """False if the community's files have changed meanwhile. None needs a receipt: a repeat changes nothing."""
-        reply = (await self._communities.send(community, command)).reply
+        reply = (await self._courier.send_unsigned("lobby", community_stream(community), command)).reply
         if reply.code == "full":
             raise BadFile([f"the file: {plain(reply.message.spans, 0)}"])
         if reply.status != pb.STATUS_ACCEPTED and reply.code != "superseded":

@@ -4,42 +4,43 @@ import asyncio
 from functools import partial
 from typing import Final
 
-from rollkeeper.bus.sender import Sender, retry_later
+from rollkeeper.bus.sender import retry_later
 from rollkeeper.chat import league_grammar as grammar
 from rollkeeper.chat import league_words
 from rollkeeper.chat.grammar import Line
 from rollkeeper.chat.lobby_grammar import WALLET_VERBS, lobby_command
 from rollkeeper.chat.vocabulary import WORDS
 from rollkeeper.engine.reading import split_verb
-from rollkeeper.messages import Blanks, spans
-from rollkeeper.store import checkpoints, holders, leagues, words
+from rollkeeper.messages import spans
+from rollkeeper.store import checkpoints, holders, leagues
 from rollkeeper.store.database import Database
-from rollkeeper.store.log import league_stream, partition_of
+from rollkeeper.store.log import league_stream
 from rollkeeper.store.wakeups import wake
 from rollkeeper.store.wardrobe import Wardrobe
 from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, STATUS_RETRY, Reply
 from rollkeeper.v1.league_pb2 import LeagueCommand, WalletClosed
 from rollkeeper.v1.message_pb2 import Message, Span
-from rollkeeper_gateway import league_lookups as lookups
-from rollkeeper_gateway.case import Case
-from rollkeeper_gateway.league_questions import LeagueQuestions, is_question
-from rollkeeper_gateway.points_files import PointsFiles
+from rollkeeper_gateway.commands import league_lookups as lookups
+from rollkeeper_gateway.commands.league_questions import LeagueQuestions, is_question
+from rollkeeper_gateway.courier import Courier
+from rollkeeper_gateway.lookups.case import Case
 
 _VERBS: Final = WALLET_VERBS | {word.verb for word in league_words.WORDS}
 _CATCH_UP_SECONDS: Final = 5
 _BEHIND: Final = retry_later("unavailable", "The latest games are not counted yet.")
 
 
-class LeagueDesk:
-    def __init__(self, database: Database, sender: Sender, wardrobe: Wardrobe, console_url: str) -> None:
+class LeagueCommands:
+    def __init__(
+        self, database: Database, courier: Courier, states: leagues.LeagueStates, wardrobe: Wardrobe, console_url: str
+    ) -> None:
         self._database = database
-        self._sender = sender
+        self._courier = courier
         self._wardrobe = wardrobe
         self._console_url = console_url
-        self._states = leagues.LeagueStates()
+        self._states = states
         self._questions = LeagueQuestions(self._states, database.now)
-        self.files = PointsFiles(database, sender, self._states)
 
     def takes(self, line: Line) -> bool:
         return line.verb in _VERBS
@@ -54,8 +55,7 @@ class LeagueDesk:
             reply = Reply(status=STATUS_ACCEPTED, message=Message(spans=spans(told)), private=private)
         else:
             reply = await self._carry_out(case)
-        if Blanks([reply.message]):
-            await self._database.run(partial(words.fill_in, messages=[reply.message]))
+        await self._courier.fill_in(reply.message)
         return reply
 
     async def _carry_out(self, case: Case) -> Reply:
@@ -132,8 +132,8 @@ class LeagueDesk:
             command.buy.community = case.request.community
         own, *former = await self._database.run(partial(self._wardrobe.open_streams, person=case.origin.sender.person))
         for stream in former:
-            closing = Command(stream=stream, league=LeagueCommand(close_wallet=WalletClosed()))
-            closed = (await self._sender.send("lobby", partition_of(stream), closing)).reply
+            closing = Command(league=LeagueCommand(close_wallet=WalletClosed()))
+            closed = (await self._courier.send_unsigned("lobby", stream, closing)).reply
             if closed.status != STATUS_ACCEPTED:
                 return closed
         return await self._send(case, own, command)
@@ -142,8 +142,4 @@ class LeagueDesk:
         return await self._send(case, league_stream(case.request.community), Command(league=action))
 
     async def _send(self, case: Case, stream: str, command: Command) -> Reply:
-        request = case.request
-        command.sender.CopyFrom(case.origin.sender)
-        command.stream, command.sender.staff, command.line = stream, request.staff, case.line.text
-        command.id, command.sent_at_us, command.traceparent = request.id, request.sent_at_us, request.traceparent
-        return (await self._sender.send("lobby", partition_of(stream), command)).reply
+        return (await self._courier.send(case, "lobby", stream, command)).reply

@@ -20,14 +20,15 @@ from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, STATUS_RETRY, Reply
 from rollkeeper.v1.message_pb2 import Message
 from rollkeeper.v1.office_pb2 import ROLE_STAFF, SANCTION_BAN
 from rollkeeper.v1.table_pb2 import Abort, Leave, TableCommand
-from rollkeeper_gateway import bars, people
-from rollkeeper_gateway.case import Case
+from rollkeeper_gateway.commands import permissions
 from rollkeeper_gateway.courier import Courier
+from rollkeeper_gateway.lookups import people
+from rollkeeper_gateway.lookups.case import Case
 
 _VERBS: Final = frozenset(word.verb for word in office_words.WORDS)
 
 
-class OfficeDesk:
+class OfficeCommands:
     def __init__(self, database: Database, courier: Courier) -> None:
         self._database = database
         self._courier = courier
@@ -52,7 +53,7 @@ class OfficeDesk:
         """Unless an earlier copy of the request was answered before the office changed."""
         first = await self._courier.first_answer(case)
         reply = first.reply if first else refusal.reply()
-        reply.private |= not first and refusal.code in bars.CODES.values()
+        reply.private |= not first and refusal.code in permissions.CODES.values()
         await self._courier.fill_in(reply.message)
         return reply
 

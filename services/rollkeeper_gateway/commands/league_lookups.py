@@ -12,9 +12,10 @@ from rollkeeper.store.database import Connection
 from rollkeeper.v1.bus_pb2 import Sender
 from rollkeeper.v1.league_pb2 import LeagueCommand, PointsClaimed
 from rollkeeper.v1.message_pb2 import Message
-from rollkeeper_gateway import people, questions
-from rollkeeper_gateway.case import Case
-from rollkeeper_gateway.routing import route
+from rollkeeper_gateway.commands import game_questions
+from rollkeeper_gateway.lookups import people
+from rollkeeper_gateway.lookups.case import Case
+from rollkeeper_gateway.lookups.routing import route
 
 
 def not_staff(line: Line) -> Refusal:
@@ -57,4 +58,6 @@ async def game_meant(connection: Connection, case: Case, code: str) -> str:
 
 async def proof(connection: Connection, case: Case, dispute: LeagueCommand.Dispute, console_url: str) -> Message:
     asking = case.line._replace(verb="proof", argument=str(dispute.roll))
-    return (await questions.answer(connection, dispute.code, asking, case.origin.sender.person, console_url)).message
+    return (
+        await game_questions.answer(connection, dispute.code, asking, case.origin.sender.person, console_url)
+    ).message

@@ -1,4 +1,4 @@
-"""Letting requests in to the desk, or turning them away at once.
+"""Letting requests in, or turning them away at once.
 
 Turning away waits for nothing, so a flood never queues up in front of another community's requests.
 """
@@ -15,8 +15,8 @@ from rollkeeper.runtime.logs import log
 from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.database import Database
 from rollkeeper.v1.gateway_pb2 import Reply, Request
-from rollkeeper_gateway.desk import Desk
-from rollkeeper_gateway.shares import Shares
+from rollkeeper_gateway.intake.capacity import Capacity
+from rollkeeper_gateway.intake.replying import Replier
 
 _REPORT_SECONDS: Final = 10
 
@@ -32,10 +32,10 @@ class _Visitor(NamedTuple):
 
 
 class Door:
-    def __init__(self, database: Database, desk: Desk) -> None:
+    def __init__(self, database: Database, replier: Replier) -> None:
         self._database = database
-        self._desk = desk
-        self._shares = Shares()
+        self._replier = replier
+        self._capacity = Capacity()
         # By adapter, and oldest first: those who are being looked up, and then those who came meanwhile.
         self._waiting: dict[str, list[_Visitor]] = {}
         self._ushers: set[asyncio.Task[None]] = set()
@@ -45,7 +45,7 @@ class Door:
 
     def answered_through(self) -> int:
         """Every request that arrived before this time has been answered."""
-        return min([self._desk.answered_through(), *(each[0].arrived_at for each in self._waiting.values() if each)])
+        return min([self._replier.answered_through(), *(each[0].arrived_at for each in self._waiting.values() if each)])
 
     def turned_away(self, seconds: float) -> list[str]:
         """The adapters that were told to retry that recently, and so may be holding an order."""
@@ -56,7 +56,7 @@ class Door:
         now, let_in, flooding = self._database.now(), [], None
         for request in requests:
             share = request.community if adapter.serves(request.community) else ""
-            if self._shares.take(share):
+            if self._capacity.take(share):
                 let_in.append(_Visitor(request, share, now, answer))
             else:
                 self._turned_away, flooding = self._turned_away + 1, share
@@ -77,7 +77,7 @@ class Door:
         """One batch at a time, which keeps an adapter's requests in order."""
         while batch := waiting[:]:
             try:
-                replies = await self._desk.take(adapter, [visitor.request for visitor in batch])
+                replies = await self._replier.take(adapter, [visitor.request for visitor in batch])
             except Exception:
                 log.exception("a call failed")
                 for visitor in batch:
@@ -96,12 +96,14 @@ class Door:
         self._see_off(visitor, _addressed(UNAVAILABLE, visitor.request) if error else reply.result())
 
     def _see_off(self, visitor: _Visitor, reply: Reply) -> None:
-        self._shares.give_back(visitor.share, (self._database.now() - visitor.arrived_at) / 1e6)
+        self._capacity.give_back(visitor.share, (self._database.now() - visitor.arrived_at) / 1e6)
         visitor.answer(reply)
 
     def _report(self, community: str) -> None:
         if time.monotonic() > self._reported_at + _REPORT_SECONDS:
-            log.warning("overloaded", community=community[:64], turned_away=self._turned_away, limit=self._shares.limit)
+            log.warning(
+                "overloaded", community=community[:64], turned_away=self._turned_away, limit=self._capacity.limit
+            )
             self._turned_away, self._reported_at = 0, time.monotonic()
 
 

@@ -9,7 +9,7 @@ _AT_FIRST: Final = 500
 SLOW_SECONDS: Final = 0.5
 
 
-class Shares:
+class Capacity:
     """The limit follows what the services can do: a slow answer lowers it, and a quick one under load raises it.
 
     Past the limit, a community is let in only while it has less than an equal share.

@@ -1,4 +1,4 @@
-"""One request's way to its answer: from the read models, or from the lobby or the resolver."""
+"""Orders, and the commands that host, enter or run a game or keep its characters and defaults."""
 
 from functools import partial
 
@@ -11,43 +11,27 @@ from rollkeeper.engine.events import pack
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import games
 from rollkeeper.messages import command as typed
-from rollkeeper.store import queries
 from rollkeeper.store.database import Database
-from rollkeeper.store.log import community_stream, member_stream, room_stream
+from rollkeeper.store.log import community_stream, room_stream
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.bus_pb2 import Command, EnterGame, Outcome
-from rollkeeper_gateway import logging_in, newcomers, questions
-from rollkeeper_gateway.boards import Boards
-from rollkeeper_gateway.case import Case
-from rollkeeper_gateway.community import CommunityDesk
+from rollkeeper_gateway.commands import newcomers
+from rollkeeper_gateway.commands.rooms import RoomCommands
 from rollkeeper_gateway.courier import Courier
-from rollkeeper_gateway.rooms import Rooms
+from rollkeeper_gateway.lookups import tables
+from rollkeeper_gateway.lookups.case import Case
+from rollkeeper_gateway.lookups.communities import CommunityStates
 
 
-class Dispatcher:
-    def __init__(
-        self, database: Database, courier: Courier, communities: CommunityDesk, boards: Boards, console_url: str
-    ) -> None:
+class PlayCommands:
+    def __init__(self, database: Database, courier: Courier, communities: CommunityStates) -> None:
         self._database = database
         self._courier = courier
-        self._rooms = Rooms(database, self._courier)
         self._communities = communities
-        self._boards = boards
-        self._console_url = console_url
+        self._rooms = RoomCommands(database, courier)
 
     async def answer(self, case: Case) -> pb.Reply:
-        _, request, line, origin, _ = case
-        if line.verb == "board":
-            return await self._boards.answer(case.game().code)
-        if line.verb in questions.VERBS:
-            code = await self._asked_about(case)
-            async with self._database.connection() as connection:
-                return await questions.answer(connection, code, line, origin.sender.person, self._console_url)
-        if line.verb == "login":
-            return await self._database.run(partial(logging_in.answer, case=case, console_url=self._console_url))
-        if lobby_grammar.is_question(line):
-            return await self._communities.answer(request.community, line, origin.sender.person)
-
+        _, request, line, _, _ = case
         try:
             outcome = await self._carry_out(case)
         except Refusal:
@@ -64,27 +48,12 @@ class Dispatcher:
         await self._courier.fill_in(outcome.reply.message)
         return outcome.reply
 
-    async def _asked_about(self, case: Case) -> str:
-        try:
-            return case.game().code
-        except Refusal as refusal:
-            if case.line.verb != "proof" or case.line.code or refusal.code != "no_game":
-                raise
-            if code := await self._database.run(partial(queries.dice_of, room=case.origin.room)):
-                return code
-            raise
-
     async def _carry_out(self, case: Case) -> Outcome:
         _, request, line, _, _ = case
         if line.verb == "host":
             return await self._host(case)
         if self._rooms.takes(line):
             return await self._rooms.carry_out(case)
-        if line.verb in lobby_grammar.WALLET_VERBS:
-            command = lobby_grammar.lobby_command(line)
-            if command.HasField("buy"):
-                command.buy.community = request.community
-            return await self._courier.send(case, "lobby", member_stream(case.origin.sender.person), command)
         if line.verb in lobby_grammar.LOBBY_VERBS:
             command = lobby_grammar.lobby_command(line)
             if command.HasField("put_characters") and request.private:
@@ -103,7 +72,7 @@ class Dispatcher:
             command.new_host.CopyFrom(await self._database.run(partial(newcomers.new_host, case=case)))
         game = games().get(listing.game)
         if game and (form := game.form_for(line.verb)) and form.file:
-            community = await self._communities.state(listing.community)
+            community = await self._communities.get(listing.community)
             command.files.extend(map(pack, community.usable_by(case.origin.sender.person, form.file)))
         return await self._courier.send(case, "resolver", game_stream(listing.code), command)
 
@@ -125,7 +94,7 @@ class Dispatcher:
         game = case.game()
         if not game.live:
             raise Refusal("game_over", f"Game {game.code} is over.")
-        seated = await self._database.run(partial(questions.characters_in, code=game.code))
+        seated = await self._database.run(partial(tables.characters_in, code=game.code))
         entry = EnterGame(
             code=game.code, game=game.game, words=f"{case.line.verb} {case.line.argument}".strip(), seated=seated
         )

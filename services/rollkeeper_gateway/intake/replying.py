@@ -15,36 +15,23 @@ from rollkeeper.runtime.tracing import start_span, traceparent
 from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.database import Database
 from rollkeeper.v1 import gateway_pb2 as pb
-from rollkeeper_gateway import admission, bars
-from rollkeeper_gateway.case import Case
-from rollkeeper_gateway.dispatch import Dispatcher
-from rollkeeper_gateway.house_rules import HouseRules
-from rollkeeper_gateway.league import LeagueDesk
-from rollkeeper_gateway.office import OfficeDesk
-from rollkeeper_gateway.reception import Reception
-from rollkeeper_gateway.replies import IGNORED, reply_to
+from rollkeeper_gateway.commands.dispatch import Dispatcher
+from rollkeeper_gateway.intake.reading import BatchReader
+from rollkeeper_gateway.intake.replies import IGNORED, reply_to
+from rollkeeper_gateway.lookups.case import Case
+from rollkeeper_gateway.lookups.venues import Venues, with_prefix
 
 _COUNTED: Final = {pb.STATUS_ACCEPTED: "accepted", pb.STATUS_REFUSED: "refused", pb.STATUS_RETRY: "retry"}
 _ANSWERED_IN_PRIVATE: Final = WALLET_VERBS | WALLET_QUESTIONS | {"link", "forget", "modlog", "roles"}
 _SAID_ALOUD: Final = " Careful: you typed that in the room, where everyone could read it. Send it to me in private."
 
 
-class Desk:
-    def __init__(
-        self,
-        database: Database,
-        reception: Reception,
-        rules: HouseRules,
-        dispatcher: Dispatcher,
-        office: OfficeDesk,
-        league: LeagueDesk,
-    ) -> None:
+class Replier:
+    def __init__(self, database: Database, reader: BatchReader, venues: Venues, dispatcher: Dispatcher) -> None:
         self._database = database
-        self._reception = reception
-        self._rules = rules
+        self._reader = reader
+        self._venues = venues
         self._dispatcher = dispatcher
-        self._office = office
-        self._league = league
         # When each request in flight arrived, oldest first.
         self._in_flight: dict[asyncio.Future[pb.Reply], int] = {}
         figures.COMMANDS.start(*_COUNTED.values())
@@ -58,7 +45,7 @@ class Desk:
     async def take(self, adapter: Adapter, requests: Sequence[pb.Request]) -> list[asyncio.Future[pb.Reply]]:
         """Looks the whole batch up at once, and sends its commands on in order."""
         arrived = time.monotonic()
-        received = await self._reception.receive(adapter, requests)
+        received = await self._reader.read(adapter, requests)
         return [self._start(request, work, arrived) for request, work in zip(requests, received, strict=True)]
 
     def _start(self, request: pb.Request, work: Case | pb.Reply, arrived: float) -> asyncio.Future[pb.Reply]:
@@ -82,7 +69,7 @@ class Desk:
             reply.private |= work.line.verb in _ANSWERED_IN_PRIVATE
             _report(span, work.line, reply)
         if not reply.private:
-            admission.with_prefix(reply.message.spans, self._rules.prefix(request.community))
+            with_prefix(reply.message.spans, self._venues.prefix(request.community))
         if status := _COUNTED.get(reply.status):
             figures.COMMANDS.add(1, status)
             figures.LATENCY.observe(time.monotonic() - arrived)
@@ -91,11 +78,7 @@ class Desk:
 
     async def _answer(self, case: Case) -> pb.Reply:
         try:
-            if refusal := bars.against(case.line, case.origin):
-                return await self._office.refuse(case, refusal)
-            if self._office.takes(case.line):
-                return await self._office.answer(case)
-            return await (self._league if self._league.takes(case.line) else self._dispatcher).answer(case)
+            return await self._dispatcher.answer(case)
         except Exception as error:
             return reply_to(error)
 

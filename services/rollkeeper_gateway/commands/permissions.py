@@ -7,13 +7,13 @@ from rollkeeper.chat.grammar import Line
 from rollkeeper.chat.office_reports import WHO_HOSTS, tell_term
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.v1.office_pb2 import SANCTION_BAN, SANCTION_HOSTBAN, SANCTION_MUTE
-from rollkeeper_gateway import questions
-from rollkeeper_gateway.senders import Origin
+from rollkeeper_gateway.commands import game_questions
+from rollkeeper_gateway.lookups.senders import Origin
 
 CODES: Final = {SANCTION_BAN: "banned", SANCTION_HOSTBAN: "hostbanned", SANCTION_MUTE: "muted"}
 
 # Listed this way round, so that a new command is closed to the banned until someone decides otherwise.
-_DESPITE_A_BAN: Final = questions.VERBS | {"board", "top", "stats", "roles", "leave", "forget"}
+_DESPITE_A_BAN: Final = game_questions.VERBS | {"board", "top", "stats", "roles", "leave", "forget"}
 _SPEECH: Final = frozenset({"team", "roll", "pick", "dispute"})
 
 

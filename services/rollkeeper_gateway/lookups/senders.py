@@ -16,7 +16,7 @@ from rollkeeper.store.identities import Speaker
 from rollkeeper.store.offices import LoadedOffice
 from rollkeeper.v1.bus_pb2 import Sender
 from rollkeeper.v1.gateway_pb2 import Request
-from rollkeeper_gateway.people import account_name
+from rollkeeper_gateway.lookups.people import account_name
 
 _CACHE_SECONDS: Final = 30
 

@@ -1,0 +1,1 @@
+"""Answering each chat command. `dispatch` picks the module, and an order goes to `play`."""

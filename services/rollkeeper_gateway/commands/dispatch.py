@@ -1,0 +1,58 @@
+"""Giving each case to the one that answers it."""
+
+from functools import partial
+
+from rollkeeper.chat import lobby_grammar
+from rollkeeper.store.database import Database
+from rollkeeper.store.leagues import LeagueStates
+from rollkeeper.store.wardrobe import Wardrobe
+from rollkeeper.v1.gateway_pb2 import Reply
+from rollkeeper_gateway.boards import Boards
+from rollkeeper_gateway.commands import game_questions, login, permissions
+from rollkeeper_gateway.commands.community_questions import CommunityQuestions
+from rollkeeper_gateway.commands.league import LeagueCommands
+from rollkeeper_gateway.commands.office import OfficeCommands
+from rollkeeper_gateway.commands.play import PlayCommands
+from rollkeeper_gateway.courier import Courier
+from rollkeeper_gateway.lookups.case import Case
+from rollkeeper_gateway.lookups.communities import CommunityStates
+
+
+class Dispatcher:
+    def __init__(
+        self,
+        database: Database,
+        courier: Courier,
+        communities: CommunityStates,
+        leagues: LeagueStates,
+        wardrobe: Wardrobe,
+        boards: Boards,
+        console_url: str,
+    ) -> None:
+        self._database = database
+        self._boards = boards
+        self._console_url = console_url
+        self._office = OfficeCommands(database, courier)
+        self._league = LeagueCommands(database, courier, leagues, wardrobe, console_url)
+        self._community = CommunityQuestions(database, communities, wardrobe)
+        self._play = PlayCommands(database, courier, communities)
+
+    async def answer(self, case: Case) -> Reply:
+        _, request, line, origin, _ = case
+        if refusal := permissions.against(line, origin):
+            return await self._office.refuse(case, refusal)
+        if self._office.takes(line):
+            return await self._office.answer(case)
+        if self._league.takes(line):
+            return await self._league.answer(case)
+        if line.verb == "board":
+            return await self._boards.answer(case.game().code)
+        if line.verb in game_questions.VERBS:
+            async with self._database.connection() as connection:
+                code = await game_questions.asked_about(connection, case)
+                return await game_questions.answer(connection, code, line, origin.sender.person, self._console_url)
+        if line.verb == "login":
+            return await self._database.run(partial(login.answer, case=case, console_url=self._console_url))
+        if lobby_grammar.is_question(line):
+            return await self._community.answer(request.community, line, origin.sender.person)
+        return await self._play.answer(case)

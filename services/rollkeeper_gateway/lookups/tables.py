@@ -1,0 +1,37 @@
+"""A game as it stands now, and as one person sees it."""
+
+from rollkeeper.engine.audience import SPECTATOR
+from rollkeeper.engine.game import AnyTable
+from rollkeeper.engine.view import view_for
+from rollkeeper.store import directory, views, words
+from rollkeeper.store.database import Connection
+from rollkeeper.store.tables import Loaded, load_tables
+from rollkeeper.store.wardrobe import Wardrobe
+from rollkeeper.v1.gateway_pb2 import GameView
+
+
+async def named_view(connection: Connection, code: str, person: str, wardrobe: Wardrobe) -> GameView:
+    game, table, _, _ = await load(connection, code)
+    view = view_for(game, table, await seat_of(connection, table, person))
+    await wardrobe.dress(connection, view, game, table)
+    labels = (span for choice in (*view.orders, *view.choices) for span in choice.button.label)
+    in_labels = (span.player for span in labels if span.HasField("player"))
+    await words.name(connection, [view.host, *(seat.player for seat in view.seats), *in_labels])
+    return view
+
+
+async def characters_in(connection: Connection, code: str) -> list[str]:
+    return [seat.character for seat in (await load(connection, code)).table.seats]
+
+
+async def load(connection: Connection, code: str) -> Loaded:
+    """The read model, with any events that the projector has not reached, so one's own order always shows."""
+    return (await load_tables(connection, [code], f"{views.LIVE}.games"))[code]
+
+
+async def seat_of(connection: Connection, table: AnyTable, person: str) -> int:
+    """They may have sat down before they linked their accounts."""
+    if (seat := table.seat_of(person)) or not person:
+        return seat
+    former = (await directory.former_of(connection, [person]))[person]
+    return next(filter(None, map(table.seat_of, former)), SPECTATOR)
