@@ -120,7 +120,7 @@ Global___ScrollsStats: _TypeAlias = ScrollsStats  # noqa: Y015
 
 @_typing.final
 class ScrollsArtifact(_message.Message):
-    """Data files. docs/games/scrolls.md explains their fields.
+    """Data files. docs/data-files.md explains their fields.
 
     An entry in the catalogue. Its name has at most 20 characters.
     """

@@ -1,1 +1,1 @@
-"""The web chat: an adapter on the kit, and the pages in which people play. docs/web-chat.md is its manual."""
+"""The web chat: an adapter on the kit, and the pages in which people play. docs/console.md is its manual."""

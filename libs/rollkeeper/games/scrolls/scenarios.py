@@ -1,4 +1,4 @@
-"""A scenario's own keys: a drawn board, what the players have, and the winds. docs/games/scrolls.md lists them."""
+"""A scenario's own keys: a drawn board, what the players have, and the winds. docs/scenarios.md lists them."""
 
 import re
 from collections.abc import Mapping, Sequence

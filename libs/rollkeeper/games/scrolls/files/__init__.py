@@ -1,4 +1,4 @@
-"""The files that a community can replace. docs/games/scrolls.md gives their formats."""
+"""The files that a community can replace. docs/data-files.md gives their formats."""
 
 from typing import Final
 
