@@ -8,8 +8,9 @@ from rollkeeper.chat.codes import new_code
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.messages import Words, code, command, time_left
 from rollkeeper.office import TIME_TO_CONFIRM, Office
-from rollkeeper.store import identities, queries
-from rollkeeper.store.log import community_stream
+from rollkeeper.store import identities, seats
+from rollkeeper.store.database import Connection
+from rollkeeper.store.log import Fenced, community_stream
 from rollkeeper.store.logins import WEB
 from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.office_pb2 import LinkAsked, LinkOffered, OfficeCommand, PeopleLinked
@@ -53,8 +54,15 @@ async def confirm(draft: Draft, office: Office, community: str) -> None:
     linked = PeopleLinked(merged=asked.asker.id, person=person, adapter=asked.asker.adapter)
     draft.events.append(linked)
     draft.alongside.append(Command(stream=community_stream(community), office=OfficeCommand(linked=linked)))
-    draft.writes.append(partial(identities.merge, merged=linked.merged, person=person))
+    draft.writes.append(partial(_merge, merged=linked.merged, person=person))
     draft.say(f"You and your account on {asked.platform} are now one person.")
+
+
+async def _merge(connection: Connection, merged: str, person: str) -> None:
+    await identities.lock(connection, [merged, person])
+    if await seats.games_seating_both(connection, merged, person):
+        raise Fenced("one of two accounts took a seat while they were being linked")
+    await identities.merge(connection, merged, person)
 
 
 async def _require_linkable(draft: Draft, one: str, other: str) -> None:
@@ -64,11 +72,9 @@ async def _require_linkable(draft: Draft, one: str, other: str) -> None:
     # A private message goes to a person on a platform, so it could not tell two accounts there apart.
     if both := (platforms[0] & platforms[1]) - {WEB}:
         raise Refusal("same_platform", f"A person has one account on each platform, and that makes two on {min(both)}.")
-    playing = (await queries.locate(draft.connection, (), (), (one, other))).by_person
-    seated = [{each.listing.code for each in playing.get(p, ()) if each.is_out is not None} for p in (one, other)]
-    if both := seated[0] & seated[1]:
+    if games := await seats.games_seating_both(draft.connection, one, other):
         cure = "Link them once it is over, or have one leave before it starts."
-        raise Refusal("already_seated", f"Both accounts have a seat in game {min(both)}. {cure}")
+        raise Refusal("already_seated", f"Both accounts have a seat in game {min(games)}. {cure}")
 
 
 def _sender(draft: Draft, office: Office) -> Person:

@@ -108,11 +108,9 @@ async def test_one_trace_follows_an_order_through_grpc_the_broker_and_postgres(i
     async with installation.room() as room:
         await room.start("hunger-games", "Ana", "Bo", "Cy")
         # Postgres holds the commit up, so the spans must be seen to wait for it.
-        async with installation.database.connection() as holder, holder.transaction():
-            await holder.execute("SELECT FROM heads WHERE log = 'resolver' FOR UPDATE")
+        async with installation.held_up("SELECT FROM heads WHERE log = 'resolver' FOR UPDATE") as is_waiting:
             ordering = asyncio.create_task(room.do("Ana", "attack Bo", traceparent=f"00-{TRACE_ID}-{CALLER}-01"))
-            waiting = "SELECT FROM pg_stat_activity WHERE $1 = ANY(pg_blocking_pids(pid))"
-            await until(lambda: installation.sql(waiting, holder.get_server_pid()))
+            await until(is_waiting)
             held_at = time.time_ns()
         await ordering
 

@@ -103,6 +103,14 @@ class Stack:
     def kill(self, service):
         os.kill(self.supervisor.pid(service), signal.SIGKILL)
 
+    @asynccontextmanager
+    async def held_up(self, locking):
+        """Holds a lock. Gives a way to ask whether anything is waiting for it."""
+        async with self.database.connection() as holder, holder.transaction():
+            await holder.execute(locking)
+            waiting = "SELECT FROM pg_stat_activity WHERE $1 = ANY(pg_blocking_pids(pid))"
+            yield lambda: self.sql(waiting, holder.get_server_pid())
+
     @contextmanager
     def frozen(self, service):
         pid = self.supervisor.pid(service)

@@ -1,3 +1,4 @@
+import asyncio
 import re
 from contextlib import aclosing
 
@@ -9,7 +10,9 @@ from rollkeeper.store import logins
 from rollkeeper.v1.gateway_pb2 import STATUS_IGNORED, Mention, Note, PointsRecord
 from tests.integration.board_games import army, imported, scramble, with_sure_winnings
 from tests.integration.campaign import staff, with_characters
-from tests.integration.harness import said
+from tests.integration.harness import said, until
+
+_WAITING_TO_ENROL = "SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND query LIKE '%INTO accounts%'"
 
 
 @pytest.fixture
@@ -23,6 +26,18 @@ async def ask_to_link(one, who, other, other_who):
     """Gives the line that confirms it."""
     offer = re.search(r"link \w{8}", said(await one.do(who, "link")))[0]
     return re.search(r"link confirm \w{8}", said(await other.do(other_who, offer)))[0]
+
+
+async def ready_to_link_across_a_game(forum, far):
+    """Ana has a seat from one platform, and could join from the other. Gives the line that links her accounts."""
+    await forum.open("classic", "Ana")
+    await forum.do("Host", "share")
+    await far.do("Host", f"share {forum.code}")
+    return await ask_to_link(forum, "Ana", far, "Ana")
+
+
+async def has_seats(room, count):
+    return len((await room.view()).seats) == count
 
 
 async def test_a_link_needs_both_accounts_and_two_platforms(forum, far):
@@ -58,10 +73,7 @@ async def test_linked_accounts_share_points_coins_characters_files_and_one_seat(
     rolling = far.request("Ana", "roll", id="once", sent_at_us=far.client.now())
     rolled = await far.client.send(rolling)
 
-    await forum.open("classic", "Ana")
-    await forum.do("Host", "share")
-    await far.do("Host", f"share {forum.code}")
-    confirmation = await ask_to_link(forum, "Ana", far, "Ana")
+    confirmation = await ready_to_link_across_a_game(forum, far)
     await far.do("Ana", "join")
     assert (await forum.say("Ana", confirmation)).code == "already_seated"
     await forum.do("Ana", "leave")
@@ -75,6 +87,49 @@ async def test_linked_accounts_share_points_coins_characters_files_and_one_seat(
     assert ("Moths", forum.account("Ana")) in [(f.name, f.owner) for f in await forum.client.data_files(far.community)]
     assert await far.client.send(rolling) == rolled
     assert (await far.say("Ana", "proof 2", room="", game=rolled.game)).code == "unknown_roll"
+
+
+async def test_a_seat_that_the_projector_has_not_reached_stops_a_link(stack, forum, far):
+    confirmation = await ready_to_link_across_a_game(forum, far)
+    with stack.frozen("projector"):
+        joining = asyncio.create_task(far.do("Ana", "join"))
+        await until(lambda: has_seats(forum, 2))
+        assert (await forum.say("Ana", confirmation)).code == "already_seated"
+    await joining
+
+
+async def test_a_seat_taken_while_a_link_is_being_committed_stops_it(stack, forum, far):
+    confirmation = await ready_to_link_across_a_game(forum, far)
+    async with stack.held_up("SELECT FROM heads WHERE log = 'lobby' FOR UPDATE") as is_waiting:
+        confirming = asyncio.create_task(forum.say("Ana", confirmation))
+        await until(is_waiting)
+        await far.do("Ana", "join")
+    assert (await confirming).code == "already_seated"
+
+
+async def test_words_on_their_way_while_their_sender_is_forgotten_are_not_kept(stack, forum):
+    await forum.open("classic")
+    await forum.do("Zorkmid", "forget me")
+    async with stack.held_up("SELECT FROM heads WHERE log = 'resolver' FOR UPDATE") as is_waiting:
+        joining = asyncio.create_task(forum.do("Zorkmid", "join frobozz"))
+        await until(is_waiting)
+        await forum.do("Zorkmid", "forget me confirm")
+    await joining
+    assert [seat.player.name for seat in (await forum.view()).seats] == ["(forgotten)"]
+    assert found_in(await stack.dump(), ["Zorkmid", "frobozz"]) == []
+
+
+async def test_an_account_that_speaks_while_it_is_being_erased_is_not_enrolled_again(stack, forum):
+    await forum.do("Grueling", "forget me")
+    early = forum.request("Grueling", "wallet", name="Gruesome", id="early", sent_at_us=forum.client.now())
+    async with stack.held_up("LOCK forgotten IN SHARE MODE") as is_waiting:
+        confirming = asyncio.create_task(forum.do("Grueling", "forget me confirm"))
+        await until(is_waiting)
+        asking = asyncio.create_task(forum.client.send(early))
+        await until(lambda: stack.sql(_WAITING_TO_ENROL))
+    await confirming
+    assert (await asking).status == STATUS_IGNORED
+    assert found_in(await stack.dump(), ["Grueling", "Gruesome"]) == []
 
 
 def found_in(dump, traces):

@@ -1,6 +1,7 @@
 """What becomes of an account: it speaks, is linked to another, is forgotten, and perhaps comes back."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from rollkeeper.engine.names import fold
@@ -39,13 +40,33 @@ class Remnant(NamedTuple):
     until: int
 
 
-async def forgotten_at(connection: Connection, marks: Collection[bytes]) -> dict[bytes, int]:
+class _JustForgotten(Exception):
+    """Rolls back the noting of an account that was erased meanwhile."""
+
+
+async def _forgotten_at(connection: Connection, marks: Collection[bytes]) -> dict[bytes, int]:
     rows = await connection.fetch("SELECT mark, at FROM forgotten WHERE mark = ANY($1::bytea[])", list(marks))
     return {row[0]: row[1] for row in rows}
 
 
-async def note_speakers(connection: Connection, adapter: Adapter, speakers: Sequence[Speaker]) -> dict[bytes, str]:
-    """The person behind each mark. One who was forgotten under a sanction takes up the id that bears it."""
+async def note_speakers(
+    connection: Connection, adapter: Adapter, spoke_at: Mapping[Speaker, int]
+) -> tuple[dict[bytes, str], dict[bytes, int]]:
+    """By mark: the person behind each who has spoken since they were last forgotten, and when that was."""
+    marks = [each.mark for each in spoke_at]
+    while True:
+        forgotten = await _forgotten_at(connection, marks)
+        present = [each for each, at in spoke_at.items() if at > forgotten.get(each.mark, 0)]
+        with suppress(_JustForgotten):
+            async with connection.transaction():
+                ids = await _note(connection, adapter, present) if present else {}
+                if await _forgotten_at(connection, marks) != forgotten:
+                    raise _JustForgotten
+            return ids, forgotten
+
+
+async def _note(connection: Connection, adapter: Adapter, speakers: Sequence[Speaker]) -> dict[bytes, str]:
+    """One who was forgotten under a sanction takes up the id that bears it."""
     if adapter.platform == WEB:
         # The console vouches on the strength of a session, or of a role held elsewhere, and neither may outlast that.
         speakers = [each._replace(role=ROLE_PLAYER) for each in speakers]
@@ -83,6 +104,11 @@ async def withdraw_vouching(connection: Connection, community: str, platform: st
     await connection.execute(query, community, platform, role, ROLE_PLAYER)
 
 
+async def lock(connection: Connection, ids: Collection[str]) -> None:
+    """Waits for every commit that is storing their names or words, and holds back the next until this one ends."""
+    await connection.execute("SELECT FROM accounts WHERE person = ANY($1::text[]) FOR UPDATE", list(ids))
+
+
 async def merge(connection: Connection, merged: str, person: str) -> None:
     await connection.execute("UPDATE accounts SET person = $2 WHERE person = $1", merged, person)
     await connection.execute("UPDATE links SET person = $2 WHERE person = $1", merged, person)
@@ -104,6 +130,7 @@ async def erase(
     connection: Connection, community: str, ids: Sequence[str], others: Sequence[str], remnants: Sequence[Remnant]
 ) -> None:
     """All that says who these ids were, or what they said. `others` are names and texts filed under another."""
+    await lock(connection, ids)
     for held in await held_by(connection, ids):
         await replicas.erase_notes(connection, community, held.platform, [held.account])
         await feeds.erase_cursors(connection, held.platform, [held.account])

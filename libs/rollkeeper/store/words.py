@@ -4,17 +4,27 @@ from collections.abc import Collection, Iterable, Sequence
 
 from rollkeeper.engine.reader import Name, Text
 from rollkeeper.messages import Blanks, label_of
+from rollkeeper.store import directory
 from rollkeeper.store.database import Connection, add_rows
 from rollkeeper.v1.message_pb2 import Message, Player
 
 
-async def add_names(connection: Connection, names: Iterable[tuple[str, Name]]) -> None:
-    rows = [(code, *each) for code, each in names]
-    await add_rows(connection, "names", ("code", *Name._fields), rows)
+async def add_names(connection: Connection, names: Sequence[tuple[str, Name]]) -> None:
+    await _add(connection, "names", Name._fields, names)
 
 
-async def add_texts(connection: Connection, texts: Iterable[tuple[str, Text]]) -> None:
-    await add_rows(connection, "texts", ("code", *Text._fields), [(code, *text) for code, text in texts])
+async def add_texts(connection: Connection, texts: Sequence[tuple[str, Text]]) -> None:
+    await _add(connection, "texts", Text._fields, texts)
+
+
+async def _add(
+    connection: Connection, table: str, fields: Sequence[str], rows: Sequence[tuple[str, Name | Text]]
+) -> None:
+    """A command may have been on its way while its sender was forgotten. It counts, but their words are not kept."""
+    forgotten = await directory.hold_people(connection, {row.person for _, row in rows})
+    await add_rows(
+        connection, table, ("code", *fields), [(code, *row) for code, row in rows if row.person not in forgotten]
+    )
 
 
 async def labels_in(connection: Connection, codes: Collection[str]) -> dict[str, dict[str, str]]:

@@ -87,9 +87,9 @@ class Senders:
                 new[address] = Speaker(*address, *as_now[:2], self._mark(adapter.platform, address))
                 known[address] = _Known(as_now, None, 0)
         if new:
-            forgotten = await identities.forgotten_at(connection, [each.mark for each in new.values()])
-            present = {a: each for a, each in new.items() if latest[a][0].sent_at_us > forgotten.get(each.mark, 0)}
-            ids = await identities.note_speakers(connection, adapter, list(present.values())) if present else {}
+            spoke_at = {each: latest[address][0].sent_at_us for address, each in new.items()}
+            ids, forgotten = await identities.note_speakers(connection, adapter, spoke_at)
+            present = {address: each for address, each in new.items() if each.mark in ids}
             former = await directory.former_of(connection, set(ids.values()))
             for address, (_, _, name, _, mark) in present.items():
                 sender = Sender(person=ids[mark], name=name, adapter=adapter.name, former=former[ids[mark]])
