@@ -6,6 +6,7 @@ from typing import Final
 
 from google.protobuf.message import Message as Proto
 
+from rollkeeper.engine.abbreviations import meant_by
 from rollkeeper.engine.names import fold
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.messages import Words, command, counted, listed, quote
@@ -104,10 +105,7 @@ def wear(wallet: Wallet, typed: str) -> pb.ClothingWorn:
 
 
 def _find(typed: str, pieces: Sequence[Clothing]) -> Clothing | None:
-    """An exact match, or else a unique prefix."""
-    key = fold(typed)
-    found = [each for each in pieces if fold(each.name) == key]
-    found = found or [each for each in pieces if fold(each.name).startswith(key)]
+    found = [pieces[n] for n in meant_by(typed, [each.name for each in pieces])]
     if len(found) > 1:
         names = listed([each.name for each in found], "or")
         raise Refusal("ambiguous_name", quote(typed), " could be ", names, ".", rule="G-13")

@@ -6,6 +6,7 @@ from typing import Final
 
 from google.protobuf.message import Message as Proto
 
+from rollkeeper.engine.abbreviations import meant_by
 from rollkeeper.engine.game import OrderForm
 from rollkeeper.engine.names import fold
 from rollkeeper.engine.reader import Reader
@@ -111,7 +112,7 @@ def _read_artifact(typed: str, verb: str, table: ScrollsTable, seat: int) -> str
     require_something_to_decide(table, seat)
     offered, key = names_for(table, seat, verb), fold(typed)
     whole = [name for name in table.play.catalogue if fold(name) == key]
-    begun = [name for name in offered if any(fold(part).startswith(key) for part in (name, *name.split()))]
+    begun = [offered[n] for n in meant_by(typed, offered)]
     if len(found := whole or begun) == 1:
         return found[0]
     if found:

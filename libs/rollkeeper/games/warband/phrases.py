@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import Final
 
+from rollkeeper.engine.abbreviations import meant_by
 from rollkeeper.engine.names import fold
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.games.warband.geometry import INCH, Point
@@ -73,13 +74,11 @@ def read_goal(typed: str, side: int) -> WarbandTask:
 
 
 def which(typed: str, names: Sequence[str], what: str, usage: str) -> int:
-    """An exact match, and then the only name that begins so, or has a word that does (G-13)."""
+    """A plural will do. Of several that have the very name, the first."""
     key = fold(typed)
-    exact = [index for index, name in enumerate(names) if fold(name) == key]
-    near = [index for index, name in enumerate(names) if any(fold(w).startswith(key) for w in (name, *name.split()))]
-    near = near or [index for index, name in enumerate(names) if f"{fold(name)}s" == key]
-    if key and (exact or len(near) == 1):
-        return (exact or near)[0]
+    near = meant_by(typed, names) or [index for index, name in enumerate(names) if f"{fold(name)}s" == key]
+    if key and near and (len(near) == 1 or fold(names[near[0]]) == key):
+        return near[0]
     offered = listed([named(given_name(names[index])) for index in near or range(len(names))], "or")
     cure: Words = [" Try ", offered, "."] if names else ""
     if not key:
