@@ -6,14 +6,17 @@ from dataclasses import dataclass, field
 
 from google.protobuf.message import Message as Proto
 
+from rollkeeper.engine.audience import EVERYONE
+from rollkeeper.engine.events import Event
 from rollkeeper.engine.reader import Name, Reader, Text
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.table import Table
 from rollkeeper.messages import Words, spans
 from rollkeeper.store.database import Connection
+from rollkeeper.store.deadlines import Deadline
 from rollkeeper.v1.bus_pb2 import Command, Entry
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, CharacterFault, Reply
-from rollkeeper.writer.decider import Write
+from rollkeeper.writer.decider import Decided, S, Write
 
 
 @dataclass
@@ -25,6 +28,7 @@ class Draft:
     events: list[Proto] = field(default_factory=list)
     names: list[tuple[str, Name]] = field(default_factory=list)
     texts: list[tuple[str, Text]] = field(default_factory=list)
+    alarms: dict[str, Deadline | None] = field(default_factory=dict)
     new_codes: list[str] = field(default_factory=list)
     entries: dict[bytes, Command | None] = field(default_factory=dict)
     faults: list[CharacterFault] = field(default_factory=list)
@@ -40,6 +44,24 @@ class Draft:
 
     def reader(self, cast: Sequence[Entry.Named] = ()) -> Reader:
         return Reader(Table(play=None), {}, self.command.sender.person, os.urandom, cast)
+
+    def stamped_events(self) -> list[Event]:
+        return [Event(body, EVERYONE, self.now) for body in self.events]
+
+    def decided(self, state: S) -> Decided[S]:
+        """Given the stream's state after these events."""
+        return Decided(
+            state,
+            self.reply,
+            self.stamped_events(),
+            self.names,
+            self.texts,
+            self.alarms,
+            new_codes=self.new_codes,
+            entries=self.entries,
+            writes=self.writes,
+            alongside=self.alongside,
+        )
 
     def require_staff(self, to: str) -> None:
         if not self.command.sender.staff:

@@ -3,8 +3,6 @@
 from collections.abc import Collection
 from functools import reduce
 
-from rollkeeper.engine.audience import EVERYONE
-from rollkeeper.engine.events import Event
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.league.state import League, evolve
 from rollkeeper.store.database import Connection
@@ -33,8 +31,7 @@ class Leagues:
             await _decide_for(draft, stream.state)
         except Refusal as refusal:
             return Decided(stream.state, refusal.reply())
-        events = [Event(body, EVERYONE, draft.now) for body in draft.events]
-        return Decided(reduce(evolve, events, stream.state), draft.reply, events, draft.names, draft.texts)
+        return draft.decided(reduce(evolve, draft.stamped_events(), stream.state))
 
 
 async def _decide_for(draft: Draft, league: League) -> None:

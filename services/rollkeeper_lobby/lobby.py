@@ -6,8 +6,6 @@ from functools import reduce
 from typing import TypeAlias
 
 from rollkeeper.community import Community, evolve
-from rollkeeper.engine.audience import EVERYONE
-from rollkeeper.engine.events import Event
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.store.communities import Communities
 from rollkeeper.store.database import Connection
@@ -43,26 +41,15 @@ class Lobby:
         except Refusal as refusal:
             return Decided(state, refusal.reply(), faults=draft.faults)
 
-        events = [Event(body, EVERYONE, now) for body in draft.events]
-        alarms = {}
         if isinstance(state, RoomState):
             queue, state = state.queue, reduce(rooms.evolve, draft.events, state)
             if state.queue is not queue:
-                alarms[command.stream] = queueing.alarm(state.queue, now)
+                draft.alarms[command.stream] = queueing.alarm(state.queue, now)
         else:
             labels = {name.id: name.label for source, name in draft.names if source == command.stream}
-            state = reduce(evolve, events, replace(state, labels={**state.labels, **labels}) if labels else state)
-        return Decided(
-            state,
-            draft.reply,
-            events,
-            draft.names,
-            draft.texts,
-            alarms,
-            new_codes=draft.new_codes,
-            entries=draft.entries,
-            writes=draft.writes,
-        )
+            named = replace(state, labels={**state.labels, **labels}) if labels else state
+            state = reduce(evolve, draft.stamped_events(), named)
+        return draft.decided(state)
 
     async def _decide_in(self, room: RoomState, version: int, draft: Draft) -> None:
         match draft.command.WhichOneof("body"):

@@ -4,8 +4,6 @@ from collections.abc import Collection
 from functools import reduce
 
 from rollkeeper import wallet
-from rollkeeper.engine.audience import EVERYONE
-from rollkeeper.engine.events import Event
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.store.communities import Communities
 from rollkeeper.store.database import Connection
@@ -34,8 +32,7 @@ class Members:
             await self._decide_for(stream.state, draft)
         except Refusal as refusal:
             return Decided(stream.state, refusal.reply())
-        events = [Event(body, EVERYONE, now) for body in draft.events]
-        return Decided(reduce(wallet.evolve, draft.events, stream.state), draft.reply, events)
+        return draft.decided(reduce(wallet.evolve, draft.events, stream.state))
 
     async def _decide_for(self, state: Wallet, draft: Draft) -> None:
         command = draft.command

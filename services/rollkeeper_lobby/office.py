@@ -4,8 +4,6 @@ from collections.abc import Collection
 from dataclasses import replace
 from functools import reduce
 
-from rollkeeper.engine.audience import EVERYONE
-from rollkeeper.engine.events import Event
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.office import Office, evolve
 from rollkeeper.store.database import Connection
@@ -44,10 +42,7 @@ class Clerk:
             await handle(draft, office, command.stream.removeprefix(office_stream("")))
         except Refusal as refusal:
             return Decided(office, refusal.reply())
-        events = [Event(body, EVERYONE, now) for body in draft.events]
-        office = reduce(evolve, events, office)
+        office = reduce(evolve, draft.stamped_events(), office)
         if ranks := {text.id: text.body for _, text in draft.texts if text.id in office.ranks}:
             office = replace(office, labels={**office.labels, **ranks})
-        return Decided(
-            office, draft.reply, events, draft.names, draft.texts, writes=draft.writes, alongside=draft.alongside
-        )
+        return draft.decided(office)
