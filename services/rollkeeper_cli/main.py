@@ -24,6 +24,7 @@ _COMMANDS: Final = {
     "scenario": "scenario",
     "simulate": "simulate",
     "drill": "drill",
+    "bench": "bench",
     "board": "board",
     "export": "export",
     "verify": "audit",

@@ -1,15 +1,12 @@
 """The main measure: many games at once through the public client, counted against the log."""
 
 import asyncio
-import os
 import time
 import uuid
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
 from typing import Final, NamedTuple
-
-import psutil
 
 from rollkeeper.audit.hashchain import game_stream
 from rollkeeper.client import Client
@@ -21,15 +18,12 @@ from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.database import Connection, Database
 from rollkeeper.store.wakeups import Wakeups
 from rollkeeper.v1.table_pb2 import TableCommand
-from rollkeeper_cli.bench.players import Room, Tally, Timed, read_feed
+from rollkeeper_cli.bench.meters import cpu_seconds, percentile
+from rollkeeper_cli.bench.players import Timed, Venue
 from rollkeeper_cli.local.errors import LocalError
 from rollkeeper_cli.output import note
 from rollkeeper_cli.throwaway import Throwaway, throwaway_stack
 
-GAMES: Final = 200
-SECONDS: Final = 20
-# So that the rooms, which all begin together, are at all stages of their games.
-WARM_UP_SECONDS: Final = 10
 # The limiter runs, but these players type far faster than people do.
 _RATE_LIMIT: Final = 10_000
 _LOOK_SECONDS: Final = 0.05
@@ -50,23 +44,35 @@ class Load(NamedTuple):
     orders_in_log: int
     events: int
     deliveries: int
+    games_opened: int
     games_ended: int
 
 
 @asynccontextmanager
-async def bench_stack(report: Callable[[str], None] = note) -> AsyncIterator[Throwaway]:
-    async with throwaway_stack(Settings(rate_limit=_RATE_LIMIT), report) as stack:
+async def bench_stack() -> AsyncIterator[Throwaway]:
+    async with throwaway_stack(Settings(rate_limit=_RATE_LIMIT), note) as stack:
         await stack.start_services()
         yield stack
 
 
-async def run_load(
-    stack: Throwaway, *, games: int = GAMES, seconds: float = SECONDS, warm_up: float = WARM_UP_SECONDS
-) -> Load:
-    # Its own adapter and rooms, so that one stack can take several runs.
+@asynccontextmanager
+async def open_venue(stack: Throwaway) -> AsyncIterator[Venue]:
+    """A new adapter, so that one stack can take several measures. Its feed is read meanwhile."""
     name = f"bench-{uuid.uuid4().hex[:8]}"
     token = await stack.token(Adapter(name, "bench", None, reports_watermarks=False))
-    tally, stopping = Tally(), asyncio.Event()
+    async with Client(stack.gateways[0], token) as client:
+        venue = Venue(client, name)
+        try:
+            async with asyncio.TaskGroup() as tasks:
+                reading = tasks.create_task(venue.read_feed())
+                yield venue
+                reading.cancel()
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from None
+
+
+async def run_load(stack: Throwaway, *, games: int, seconds: float, warm_up: float) -> Load:
+    stopping = asyncio.Event()
     lags: list[Timed] = []
     marks: list[tuple[float, dict[str, float]]] = []
 
@@ -76,11 +82,12 @@ async def run_load(
             marks.append((time.monotonic(), cpu_seconds(stack)))
         stopping.set()
 
-    async with Client(stack.gateways[0], token) as client:
-        rooms = [Room(client, f"{name}-{number}", tally) for number in range(games)]
-        playing = asyncio.gather(measure(), *(room.play(stopping) for room in rooms))
-        await race(playing, read_feed(client, rooms, tally), _watch_projector(stack.database, lags))
+    async with open_venue(stack) as venue:
+        playing = asyncio.gather(measure(), *(venue.room().play(stopping) for _ in range(games)))
+        await race(playing, _watch_projector(stack.database, lags))
 
+    tally = venue.tally
+    await stack.database.run(partial(stop_clocks, codes=tally.codes))
     orders_in_log, events = await stack.database.run(partial(_count_in_log, codes=tally.codes))
     if orders_in_log != len(tally.orders):
         raise LocalError(f"{len(tally.orders):,} orders were accepted, but the log has {orders_in_log:,}.")
@@ -99,35 +106,27 @@ async def run_load(
         orders_in_log=orders_in_log,
         events=events,
         deliveries=tally.deliveries,
+        games_opened=len(tally.codes),
         games_ended=tally.games_ended,
     )
 
 
-def percentile(ordered: Sequence[float], rank: int) -> float:
-    return ordered[min(len(ordered) * rank // 100, len(ordered) - 1)]
+async def until_projected(database: Database) -> None:
+    """Until the projector has reached where the log now ends."""
+    ends = await database.run(checkpoints.ends)
+    has_reached = partial(checkpoints.has_reached, reader=checkpoints.PROJECTOR, wanted=ends)
+    await Wakeups(database, "projector", _LOOK_SECONDS).until(partial(database.run, has_reached))
 
 
-def cpu_seconds(stack: Throwaway) -> dict[str, float]:
-    """Used so far by each service, by each server with its children, and by this process."""
-    used = {"players": sum(os.times()[:2])}
-    names = {**{replica.name: replica.service for replica in stack.replicas}, "postgres": "", "rabbitmq": ""}
-    for name, service in names.items():
-        parent = psutil.Process(stack.supervisor.pid(name))
-        for process in (parent, *parent.children(recursive=True)):
-            try:
-                # With those of its children that have ended.
-                used[service or name] = used.get(service or name, 0) + sum(process.cpu_times()[:4])
-            except psutil.NoSuchProcess:
-                continue
-    return used
+async def stop_clocks(connection: Connection, codes: Sequence[str]) -> None:
+    """Or these games' rounds would fall due in the middle of another measure."""
+    await connection.execute("DELETE FROM deadlines WHERE code = ANY($1::text[])", codes)
 
 
 async def _watch_projector(database: Database, lags: list[Timed]) -> None:
-    """Times how long the projector takes to reach where the log now ends, again and again."""
     while True:
-        began, ends = time.monotonic(), await database.run(checkpoints.ends)
-        has_reached = partial(checkpoints.has_reached, reader=checkpoints.PROJECTOR, wanted=ends)
-        await Wakeups(database, "projector", _LOOK_SECONDS).until(partial(database.run, has_reached))
+        began = time.monotonic()
+        await until_projected(database)
         lags.append(Timed(now := time.monotonic(), now - began))
         await asyncio.sleep(0.25)
 

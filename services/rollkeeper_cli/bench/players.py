@@ -2,14 +2,14 @@
 
 import asyncio
 import time
-from collections.abc import Sequence
-from contextlib import aclosing
+from collections.abc import Callable, Sequence
+from contextlib import aclosing, suppress
 from dataclasses import dataclass, field
 from itertools import count
 from random import Random
 from typing import Final, NamedTuple
 
-from rollkeeper.client import Client
+from rollkeeper.client import Client, Unreachable
 from rollkeeper.messages import plain
 from rollkeeper.runtime.batcher import Batcher
 from rollkeeper.v1 import gateway_pb2 as pb
@@ -45,39 +45,64 @@ class Room:
 
     def __init__(self, client: Client, address: str, tally: Tally) -> None:
         self.address = address
-        self.news = Batcher[pb.Delivery](PLAYERS)
+        self.news = Batcher[pb.Delivery](1)
         self._client = client
         self._tally = tally
         self._numbers = count()
         self._random = Random(address)
         self._names = {f"{address}/{name}": name for name in _NAMES}
+        self._accounts = list(self._names)
 
     async def play(self, stopping: asyncio.Event) -> None:
         """Stops only between requests, so that every order in the log has been counted."""
-        host = next(iter(self._names))
         while not stopping.is_set():
-            self._tally.codes.append((await self._say(host, ".host ctf")).game)
-            await asyncio.gather(*(self._say(account, ".join") for account in self._names))
-            await self._say(host, ".start")
-            await self._play_rounds(stopping)
+            await self.open()
+            await self._play_rounds(stopping.is_set)
 
-    async def _play_rounds(self, stopping: asyncio.Event) -> None:
+    async def play_one(self) -> str:
+        code = await self.open()
+        await self._play_rounds(lambda: False)
+        return code
+
+    async def open(self, options: str = "") -> str:
+        """Hosts a game, fills it and starts it. Gives its code."""
+        code = (await self._say(self._accounts[0], f".host ctf {options}")).game
+        self._tally.codes.append(code)
+        await asyncio.gather(*(self._say(account, ".join") for account in self._accounts))
+        await self._say(self._accounts[0], ".start")
+        return code
+
+    async def answer_prompts(self, orders: int) -> None:
+        for _ in range(orders):
+            (prompt,) = await self.news.take()
+            await self._press(prompt)
+
+    async def defend(self, code: str, player: int) -> None:
+        await self._send(self._accounts[player], pb.Request(line="defend", game=code, private=True))
+
+    async def until_over(self) -> None:
+        while not (await self.news.take())[0].game_over:
+            continue
+
+    async def _play_rounds(self, is_stopping: Callable[[], bool]) -> None:
         phase, answered_at = 0, 0.0
         while True:
-            for delivery in await self.news.take():
-                buttons = delivery.message.buttons
-                if phase and (delivery.game_over or buttons[0].phase > phase):
-                    self._tally.rounds.append(Timed(now := time.monotonic(), now - answered_at))
-                if delivery.game_over or stopping.is_set():
-                    self._tally.games_ended += delivery.game_over
-                    return
-                button = self._choose(buttons[:])
-                phase, sent_at = button.phase, time.monotonic()
-                await self._send(
-                    delivery.account, pb.Request(line=button.line, game=button.game, phase=phase, private=True)
-                )
-                answered_at = time.monotonic()
-                self._tally.orders.append(Timed(answered_at, answered_at - sent_at))
+            (delivery,) = await self.news.take()
+            if phase and (delivery.game_over or delivery.message.buttons[0].phase > phase):
+                self._tally.rounds.append(Timed(now := time.monotonic(), now - answered_at))
+            if delivery.game_over or is_stopping():
+                self._tally.games_ended += delivery.game_over
+                return
+            phase, answered_at = await self._press(delivery), time.monotonic()
+
+    async def _press(self, prompt: pb.Delivery) -> int:
+        """Gives the phase."""
+        button, sent_at = self._choose(prompt.message.buttons[:]), time.monotonic()
+        await self._send(
+            prompt.account, pb.Request(line=button.line, game=button.game, phase=button.phase, private=True)
+        )
+        self._tally.orders.append(Timed(now := time.monotonic(), now - sent_at))
+        return button.phase
 
     def _choose(self, buttons: Sequence[Button]) -> Button:
         """Any verb, and then any target. Nobody runs for the flag past more than one enemy."""
@@ -100,17 +125,32 @@ class Room:
         return reply
 
 
-async def read_feed(client: Client, rooms: Sequence[Room], tally: Tally) -> None:
-    """Takes and acknowledges every message, and passes on those that a room must act on."""
-    by_address = {room.address: room for room in rooms}
-    acknowledged_at = time.monotonic()
-    async with aclosing(client.feed()) as feed:
-        async for batch in feed:
-            tally.deliveries += len(batch.deliveries)
-            for delivery in batch.deliveries[:]:
-                is_wanted = delivery.game_over or (delivery.account and delivery.message.buttons)
-                if is_wanted and (room := by_address.get(delivery.room or delivery.home)):
-                    room.news.put(delivery)
-            if time.monotonic() > acknowledged_at + _ACK_SECONDS:
-                await client.ack(batch.through)
-                acknowledged_at = time.monotonic()
+class Venue:
+    """One adapter, and its rooms."""
+
+    def __init__(self, client: Client, name: str) -> None:
+        self.client = client
+        self.tally = Tally()
+        self._name = name
+        self._rooms: dict[str, Room] = {}
+
+    def room(self) -> Room:
+        room = Room(self.client, f"{self._name}-{len(self._rooms)}", self.tally)
+        self._rooms[room.address] = room
+        return room
+
+    async def read_feed(self) -> None:
+        """Takes and acknowledges every message, and passes on those that a room must act on."""
+        acknowledged_at = time.monotonic()
+        async with aclosing(self.client.feed()) as feed:
+            async for batch in feed:
+                self.tally.deliveries += len(batch.deliveries)
+                for delivery in batch.deliveries[:]:
+                    is_wanted = delivery.game_over or (delivery.account and delivery.message.buttons)
+                    if is_wanted and (room := self._rooms.get(delivery.room or delivery.home)):
+                        room.news.put(delivery)
+                if time.monotonic() > acknowledged_at + _ACK_SECONDS:
+                    # The next covers for one that a restart has cut off.
+                    with suppress(Unreachable):
+                        await self.client.ack(batch.through)
+                    acknowledged_at = time.monotonic()

@@ -1,0 +1,32 @@
+import json
+
+import click
+
+from rollkeeper.runtime.settings import Settings
+from rollkeeper_cli.bench import report
+from rollkeeper_cli.bench.course import Figures, Sizes, run_course
+from rollkeeper_cli.running import run
+
+
+@click.command()
+@click.option("--peer", is_flag=True, help="Measure boardgame.io too, on the same PostgreSQL. Needs Node.js and npm.")
+@click.option(
+    "--all",
+    "everything",
+    is_flag=True,
+    help="Also measure waiting games, deadlines, a restart, rebuilds, a long log and an idle stack. "
+    "Takes a quarter of an hour, and 7 GB of disk.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
+def bench(peer: bool, everything: bool, as_json: bool) -> None:
+    """Measure a throwaway stack while it plays 200 games at once.
+
+    It touches no installation. A missed target is reported, and does not change the exit status.
+    """
+    figures: Figures = {}
+
+    async def work(_: Settings) -> None:
+        figures.update(await run_course(Sizes(), with_peer=peer, everything=everything))
+
+    run(work)
+    click.echo(json.dumps(report.as_json(figures)) if as_json else report.as_text(figures))
