@@ -5,7 +5,6 @@ import contextlib
 from collections.abc import Iterable, Sequence
 from functools import partial
 from random import Random
-from typing import Final
 
 from rollkeeper.client import Client, NotFound, Unauthorized, Unreachable
 from rollkeeper.engine.events import pack
@@ -17,8 +16,6 @@ from rollkeeper.runtime.settings import Settings, SetupError
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, Delivery, GameView, Request
 from rollkeeper.v1.message_pb2 import PRIORITY_PROMPT
 from rollkeeper_adapters.connection import client_for, persistently
-
-WATERMARK_SECONDS: Final = 0.2
 
 
 async def serve(settings: Settings) -> None:
@@ -57,9 +54,8 @@ class Bots:
 
     async def report_watermarks(self) -> None:
         while True:
-            with contextlib.suppress(Unreachable):
-                await self._client.report_watermark(self._busy_since or self._client.now())
-            await asyncio.sleep(WATERMARK_SECONDS)
+            pause = await persistently(lambda: self._client.report_watermark(self._busy_since or self._client.now()))
+            await asyncio.sleep(pause)
 
     async def _answer_in_turn(self, prompts: Sequence[Delivery]) -> None:
         """One at a time within a game, so that a bot can see what its allies have ordered."""

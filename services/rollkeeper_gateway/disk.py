@@ -10,7 +10,7 @@ from rollkeeper.runtime.settings import SetupError
 
 # RabbitMQ stops taking messages at 50 MB, and PostgreSQL needs 16 MB for each piece of its own log.
 RESERVE_BYTES: Final = 100 * 10**6
-_EVERY_SECONDS: Final = 0.5
+_EVERY_SECONDS: Final = 2
 
 
 class Disk:

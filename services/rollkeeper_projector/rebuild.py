@@ -13,7 +13,7 @@ from rollkeeper.runtime.settings import SetupError
 from rollkeeper.store import checkpoints, rebuilds, views
 from rollkeeper.store.database import OUTAGES, Connection, Database, describe
 from rollkeeper.store.log import Stretch, read_stretches
-from rollkeeper.store.wakeups import Wakeups
+from rollkeeper.store.wakeups import Wakeups, wake
 from rollkeeper_projector.projection import Projection
 
 POLL_SECONDS: Final = 10
@@ -75,6 +75,8 @@ async def _fill_and_swap(connection: Connection, job: int, progress: Progress) -
         await connection.execute(f"ALTER SCHEMA {views.LIVE} RENAME TO {_RETIRED}")
         await connection.execute(f"ALTER SCHEMA {_SHADOW} RENAME TO {views.LIVE}")
         await rebuilds.end(connection, job, "done")
+    # The live projector passed over the checkpoints while they were locked.
+    await wake(connection, "resolver")
     await _drop(connection, _RETIRED)
     return shadow.folded
 

@@ -5,6 +5,7 @@ from typing import Final
 from rollkeeper.audit.hashchain import game_stream
 from rollkeeper.bus.sender import Sender
 from rollkeeper.bus.topology import Topology
+from rollkeeper.durations import SECOND
 from rollkeeper.monitor.heartbeat import beat
 from rollkeeper.monitor.survey import survey_database
 from rollkeeper.runtime import figures
@@ -19,7 +20,9 @@ from rollkeeper.store.log import partition_of
 from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.table_pb2 import Expire, Remind, TableCommand
 
-POLL_SECONDS: Final = 0.1
+# A deadline that has only just fallen due is most likely waiting for a watermark that is on its way.
+EAGER_FOR: Final = 2 * SECOND
+SHORTEST_PAUSE: Final = SECOND // 30
 ALARMS_AT_A_TIME: Final = 1000
 PURGE_SECONDS: Final = 600
 
@@ -43,11 +46,18 @@ async def _sound_alarms(database: Database, sender: Sender) -> None:
         await sender.connected.wait()
         # An alarm that is claimed and not sent waits seconds for its next turn.
         async with uninterrupted():
+            await database.persistently(database.set_clock)
             alarms = await database.persistently(partial(deadlines.claim_due, limit=ALARMS_AT_A_TIME))
             figures.ALARMS.add(len(alarms))
             await _send(sender, alarms)
         if len(alarms) < ALARMS_AT_A_TIME:
-            await asyncio.sleep(POLL_SECONDS)
+            await _until_next_alarm(database)
+
+
+async def _until_next_alarm(database: Database) -> None:
+    wake_at = await database.persistently(partial(deadlines.next_alarm, after=database.now() - EAGER_FOR))
+    pause = wake_at - database.now() if wake_at else deadlines.LOOK_EVERY
+    await asyncio.sleep(min(max(pause, SHORTEST_PAUSE), deadlines.LOOK_EVERY) / SECOND)
 
 
 async def _send(sender: Sender, alarms: list[deadlines.Alarm]) -> None:

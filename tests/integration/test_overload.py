@@ -1,12 +1,17 @@
 import asyncio
 from collections import Counter
+from types import SimpleNamespace
 
+import pytest
+
+from rollkeeper.bus.sender import DISK_FULL
 from rollkeeper.client import Client
 from rollkeeper.store import deadlines
 from rollkeeper.store.adapters import Adapter, grant
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper_gateway.intake.capacity import FEWEST_IN_FLIGHT, MOST_IN_FLIGHT, SLOW_SECONDS, Capacity
 from rollkeeper_gateway.intake.door import Door
+from rollkeeper_gateway.intake.replies import NO_DATABASE, TOO_FAST
 from tests.integration.harness import Room, until
 from tests.integration.test_faults import FOUR
 
@@ -48,6 +53,18 @@ async def test_deadlines_wait_for_an_adapter_that_was_told_to_retry_and_for_no_o
         await deadlines.vouch(connection, database.now(), door.turned_away(3600))
         assert await connection.fetchval("SELECT array_agg(adapter) FROM watermarks") == ["quiet"]
     assert door.turned_away(0) == []
+
+
+@pytest.mark.rules("G-9")
+@pytest.mark.parametrize(("reply", "held"), [(NO_DATABASE, ["irc"]), (DISK_FULL, ["irc"]), (TOO_FAST, [])])
+async def test_a_moments_outage_holds_deadlines_too_but_a_fast_typist_does_not(database, reply, held):
+    async def take(*_):
+        return [asyncio.ensure_future(asyncio.sleep(0, reply))]
+
+    door, replies = Door(database, SimpleNamespace(take=take)), asyncio.Queue()
+    door.take(Adapter("irc", "irc", None, reports_watermarks=False), [pb.Request()], replies.put_nowait)
+    assert await replies.get() == reply
+    assert door.turned_away(3600) == held
 
 
 async def test_a_flood_is_told_to_retry_while_another_community_plays_through_the_same_adapter(stack):

@@ -159,6 +159,20 @@ async def test_a_deadline_waits_ten_minutes_for_an_adapter_and_is_sent_until_it_
         assert again_at == alarm.now + 2 * SECOND
 
 
+async def test_an_adapter_is_asked_for_its_next_watermark_just_when_a_deadline_needs_it(database):
+    now = database.now()
+    async with database.connection() as connection:
+        due = {"irc": now + SECOND // 4, "slack": now + 3 * SECOND, "matrix": now - SECOND, "forum": now + MINUTE}
+        await deadlines.change(
+            connection, {name: deadlines.Deadline(1, 0, at, at, (name,)) for name, at in due.items()}
+        )
+
+        wanted = {name: await deadlines.next_watermark(connection, now, name) - now for name in (*due, None)}
+        assert wanted == {"irc": 250_000, None: 250_000, "slack": SECOND, "matrix": SECOND, "forum": 2_500_000}
+        assert await deadlines.next_alarm(connection, now) == due["irc"]
+        assert await deadlines.next_alarm(connection, now + MINUTE) is None
+
+
 async def test_migrating_twice_changes_nothing_and_a_newer_database_is_refused(database, sql):
     assert await database.run(installation.migrate) == []
     await sql("INSERT INTO migrations VALUES ('9999_future.sql')")

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 
 from rollkeeper.client import Client
 from rollkeeper.messages import spans
-from rollkeeper.store import feeds
+from rollkeeper.store import feeds, wakeups
 from rollkeeper.v1.message_pb2 import Message
 from rollkeeper_adapters.kit import Config, Heard, Limits, Platform, Rate, TeamChannels
 from rollkeeper_adapters.kit.runner import run_adapter
@@ -126,6 +126,7 @@ class Paper:
         ]
         async with self.stack.database.connection() as connection, connection.transaction():
             await feeds.post(connection, outgoing)
+            await wakeups.wake(connection, "projector")
 
 
 @asynccontextmanager

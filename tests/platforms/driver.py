@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 
 from rollkeeper.client import Client
 from rollkeeper.messages import spans
-from rollkeeper.store import adapters, feeds, queries
+from rollkeeper.store import adapters, feeds, queries, wakeups
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.ctf_pb2 import CtfView
 from rollkeeper.v1.message_pb2 import PRIORITY_RESULT, Message
@@ -156,6 +156,7 @@ class Venue:
             outgoing = feeds.Outgoing(self.adapter.name, self.code, version, 0, self.community, room, True, message)
             async with connection.transaction():
                 await feeds.post(connection, [outgoing])
+            await wakeups.wake(connection, "projector")
 
         await self.stack.database.run(insert)
 

@@ -40,6 +40,8 @@ class Inbox:
         self._service = service
         self._handle = handle
         self._own = topology.queues_of(service)[replica::replicas]
+        # With no other replica to cover for, it only makes sure that its own consumers are still there.
+        self._look_seconds = 1 if replicas > 1 else 4
 
     async def run(self) -> None:
         await stay_connected(self._topology.url, self._session)
@@ -79,7 +81,7 @@ class Inbox:
     ) -> None:
         covered: dict[str, AbstractChannel] = {}
         while True:
-            await asyncio.sleep(random.uniform(0.5, 1.5))
+            await asyncio.sleep(self._look_seconds * random.uniform(0.5, 1.5))
             for queue in self._topology.queues_of(self._service):
                 consumers = (await probe.declare_queue(queue, passive=True)).declaration_result.consumer_count or 0
                 if consumers == 0 and (queue in self._own or queue in covered):

@@ -29,6 +29,8 @@ _FILE_SENT: Final = 2**20
 _LARGEST_REQUEST: Final = 192 * 1024
 # Any more wait their turn here, so that a flood's retries do not crowd out other communities.
 _SENDING_FOR_A_COMMUNITY: Final = 2000
+# The shortest and longest waits between watermarks.
+_WATERMARK_SECONDS: Final = (0.05, 3)
 _CHANNEL_OPTIONS: Final = (
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 1000),
@@ -154,10 +156,12 @@ class Client:
         with self._translated():
             return (await self._stub.GetFeedEnd(request, metadata=self._metadata, timeout=_CALL_SECONDS)).position
 
-    async def report_watermark(self, through_us: int, *, interrupted: bool = False) -> None:
+    async def report_watermark(self, through_us: int, *, interrupted: bool = False) -> float:
+        """Gives the seconds to wait before the next, which then comes just in time for any deadline."""
         request = pb.ReportWatermarkRequest(through_us=through_us, interrupted=interrupted)
         with self._translated():
-            await self._stub.ReportWatermark(request, metadata=self._metadata, timeout=_CALL_SECONDS)
+            wanted = await self._stub.ReportWatermark(request, metadata=self._metadata, timeout=_CALL_SECONDS)
+        return min(max((wanted.next_us - through_us) / 1e6, _WATERMARK_SECONDS[0]), _WATERMARK_SECONDS[1])
 
     async def hold_lease(self, holder: str, *, release: bool = False) -> bool:
         """Whether this replica is the one to run, for the next five seconds."""

@@ -10,6 +10,8 @@ from rollkeeper.store.log import room_stream
 LONGEST_WAIT_FOR_AN_ADAPTER: Final = 10 * MINUTE
 # A watermark that stood still for this long was an absence.
 ABSENCE: Final = 5 * SECOND
+# No phase is shorter, so whoever looks this often sees each deadline before it is due.
+LOOK_EVERY: Final = SECOND
 
 
 class Deadline(NamedTuple):
@@ -78,6 +80,31 @@ async def claim_due(connection: Connection, limit: int) -> list[Alarm]:
         LONGEST_WAIT_FOR_AN_ADAPTER,
     )
     return [Alarm(*row) for row in rows]
+
+
+async def next_alarm(connection: Connection, after: int) -> int | None:
+    instant: int | None = await connection.fetchval("SELECT min(wake_at) FROM deadlines WHERE wake_at > $1", after)
+    return instant
+
+
+async def next_watermark(connection: Connection, through: int, adapter: str | None) -> int:
+    """The next that is worth reporting: a deadline that waits for it, or else one to show that it is still there.
+
+    With no adapter, it is for those that the gateway vouches for.
+    """
+    any_near, due_at = (
+        await connection.fetch(
+            """
+        SELECT count(*) > 0, min(due_at) FILTER (WHERE due_at > $1) FROM deadlines
+        WHERE wake_at BETWEEN $1::timestamptz - interval '5 s' AND $1::timestamptz + interval '5 s'
+          AND ($2::text IS NULL OR $2 = ANY(adapters))
+        """,
+            through,
+            adapter,
+        )
+    )[0]
+    routine = through + (LOOK_EVERY if any_near or adapter is None else ABSENCE // 2)
+    return min(routine, due_at or routine)
 
 
 async def raise_watermark(connection: Connection, adapter: str, through: int) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from rollkeeper.store.database import Connection, add_rows, columns
+from rollkeeper.store.wakeups import wake
 
 
 class Outgoing(NamedTuple):
@@ -135,6 +136,7 @@ async def post_again(connection: Connection, adapter: str, reason: str) -> int:
             end,
         )
         await connection.execute("UPDATE feeds SET position = position + $2 WHERE adapter = $1", adapter, len(moved))
+    await wake(connection, "projector")
     return len(moved)
 
 

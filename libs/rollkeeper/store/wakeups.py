@@ -14,7 +14,9 @@ T = TypeVar("T")
 # Who has just committed, or what.
 Source: TypeAlias = Literal["resolver", "lobby", "projector", "payouts", "rebuilds"]
 
-POLL_SECONDS: Final = 0.5
+POLL_SECONDS: Final = 3
+_RECONNECT_SECONDS: Final = 0.5
+_PING_SECONDS: Final = 10
 
 
 async def wake(connection: Connection, source: Source) -> None:
@@ -32,20 +34,23 @@ class Wakeups:
 
     async def listen(self, *others: "Wakeups") -> None:
         """For these others too, on the same connection."""
+        closed = asyncio.Event()
         while True:
             with contextlib.suppress(*OUTAGES, asyncpg.PostgresError):
                 connection = await asyncpg.connect(self._database.url, timeout=10)
                 try:
+                    closed.clear()
+                    connection.add_termination_listener(lambda _: closed.set())
                     for each in (self, *others):
                         await connection.add_listener(each._source, each._ring)
                         # For whatever was committed while nobody listened.
                         each._ring()
                     while True:
-                        await asyncio.sleep(2)
+                        await _at_most(_PING_SECONDS, closed)
                         await connection.execute("SELECT 1", timeout=10)
                 finally:
                     connection.terminate()
-            await asyncio.sleep(POLL_SECONDS)
+            await asyncio.sleep(_RECONNECT_SECONDS)
 
     async def until(self, look: Callable[[], Awaitable[T]]) -> T:
         """Looks now, and after each wake-up or poll, until the answer is truthy."""
@@ -54,10 +59,14 @@ class Wakeups:
             woken = self._next
             if found := await look():
                 return found
-            with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(self._poll_seconds):
-                    await woken.wait()
+            await _at_most(self._poll_seconds, woken)
 
     def _ring(self, *_: object) -> None:
         self._next.set()
         self._next = asyncio.Event()
+
+
+async def _at_most(seconds: float, event: asyncio.Event) -> None:
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await event.wait()

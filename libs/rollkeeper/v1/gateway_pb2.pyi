@@ -1098,12 +1098,17 @@ Global___ReportWatermarkRequest: _TypeAlias = ReportWatermarkRequest  # noqa: Y0
 class ReportWatermarkResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    NEXT_US_FIELD_NUMBER: _builtins.int
+    next_us: _builtins.int
+    """The next `through_us` that is wanted. It is at most a few seconds on, and sooner if a deadline waits for it."""
     def __init__(
         self,
+        *,
+        next_us: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_us", b"next_us"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -91,8 +91,6 @@ class Platform(ABC):
     opening_private: str
     # A platform that is polled is heard this late at worst.
     lag_seconds: float = 0
-    # Between watermarks, which is how late a deadline can fire. Five would count as an absence.
-    watermark_seconds: float = 0.5
     # After a burst, each person may send one line in this many microseconds.
     line_interval: int = flood.EACH
     teams: TeamChannels | None = None

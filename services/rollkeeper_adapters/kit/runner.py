@@ -33,6 +33,7 @@ LEASE_RENEWED_SECONDS: Final = 1
 STANDBY_GRACE_SECONDS: Final = 5
 LONGEST_RECONNECT_SECONDS: Final = 60
 _FAREWELL_SECONDS: Final = 2
+_WATERMARK_RETRY_SECONDS: Final = 0.5
 
 
 async def run_adapter(kind: type[Platform], config: Config, client: Client) -> None:
@@ -138,12 +139,13 @@ async def _stay_connected(platform: Platform, inbox: Inbox, link: Link, settled_
 async def _report_watermarks(client: Client, platform: Platform, inbox: Inbox, link: Link) -> None:
     while True:
         await link.up.wait()
+        pause = _WATERMARK_RETRY_SECONDS
         if link.heard_through != 0:
             heard = client.now() - int(platform.lag_seconds * SECOND)
             through = min(heard, link.heard_through or heard, inbox.answered_through())
             interrupted, link.interrupted = link.interrupted, False
             try:
-                await client.report_watermark(through, interrupted=interrupted)
+                pause = await client.report_watermark(through, interrupted=interrupted)
             except Unreachable:
                 link.interrupted |= interrupted
-        await asyncio.sleep(platform.watermark_seconds)
+        await asyncio.sleep(pause)

@@ -18,7 +18,7 @@ __all__ = ["SERVER_TIER", "SERVICE_TIER", "Program", "Supervisor"]
 FIRST_BACKOFF = 0.1
 LONGEST_BACKOFF = 10.0
 STEADY_SECONDS = 10.0  # A child that lives this long is restarted without delay again.
-CENSUS_SECONDS = 2.0
+CENSUS_SECONDS = 10.0
 
 
 class Supervisor:

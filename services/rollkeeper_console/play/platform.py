@@ -32,7 +32,6 @@ class WebChat(Platform):
         super().__init__(Config(name=WEB, community="", rooms=()), Notes())
         self._ears: asyncio.Future[Ears] = asyncio.Future()
         self._pages: dict[asyncio.Event, Sequence[To]] = {}
-        self._set_pace()
 
     async def listen(self, ears: Ears) -> None:
         ears.connected()
@@ -85,13 +84,7 @@ class WebChat(Platform):
         """The event is set whenever one of the places has news."""
         woken = asyncio.Event()
         self._pages[woken] = places
-        self._set_pace()
         try:
             yield woken
         finally:
             del self._pages[woken]
-            self._set_pace()
-
-    def _set_pace(self) -> None:
-        """With no page open, nobody can see that a deadline fires a little late."""
-        self.watermark_seconds = 0.5 if self._pages else 2.5

@@ -11,7 +11,7 @@ from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.database import Database
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper_gateway.rpc import Failure
-from rollkeeper_gateway.validation import LONGEST_ID, is_id
+from rollkeeper_gateway.validation import FASTEST_CLOCK, LONGEST_ID, is_id
 
 LARGEST_NOTE: Final = 2**16
 MOST_NOTES: Final = 100_000
@@ -29,8 +29,9 @@ class AdapterState:
             # First, because the watermark may let a deadline fire.
             if request.interrupted:
                 await deadlines.note_interruption(connection, adapter.name)
-            await deadlines.raise_watermark(connection, adapter.name, max(request.through_us, 0))
-        return pb.ReportWatermarkResponse()
+            through = min(max(request.through_us, 0), self._database.now() + FASTEST_CLOCK)
+            await deadlines.raise_watermark(connection, adapter.name, through)
+            return pb.ReportWatermarkResponse(next_us=await deadlines.next_watermark(connection, through, adapter.name))
 
     async def hold_lease(self, adapter: Adapter, request: pb.HoldLeaseRequest) -> pb.HoldLeaseResponse:
         if not is_id(request.holder):

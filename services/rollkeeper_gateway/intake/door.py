@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Final, NamedTuple
 
-from rollkeeper.bus.sender import OVERLOADED, UNAVAILABLE
+from rollkeeper.bus.sender import DISK_FULL, OVERLOADED, UNAVAILABLE
 from rollkeeper.runtime import figures
 from rollkeeper.runtime.logs import log
 from rollkeeper.store.adapters import Adapter
@@ -19,12 +19,15 @@ from rollkeeper_gateway.intake.capacity import Capacity
 from rollkeeper_gateway.intake.replying import Replier
 
 _REPORT_SECONDS: Final = 10
+# Not `too_fast`, or one player could hold up every deadline.
+_OUR_FAULT: Final = frozenset({UNAVAILABLE.code, OVERLOADED.code, DISK_FULL.code})
 
 Answer = Callable[[Reply], None]
 
 
 class _Visitor(NamedTuple):
     request: Request
+    adapter: str
     # Whose share it takes. A token cannot use up that of a community which it does not serve.
     share: str
     arrived_at: int
@@ -57,7 +60,7 @@ class Door:
         for request in requests:
             share = request.community if adapter.serves(request.community) else ""
             if self._capacity.take(share):
-                let_in.append(_Visitor(request, share, now, answer))
+                let_in.append(_Visitor(request, adapter.name, share, now, answer))
             else:
                 self._turned_away, flooding = self._turned_away + 1, share
                 figures.COMMANDS.add(1, "retry")
@@ -97,6 +100,8 @@ class Door:
 
     def _see_off(self, visitor: _Visitor, reply: Reply) -> None:
         self._capacity.give_back(visitor.share, (self._database.now() - visitor.arrived_at) / 1e6)
+        if reply.code in _OUR_FAULT:
+            self._last_turned_away[visitor.adapter] = time.monotonic()
         visitor.answer(reply)
 
     def _report(self, community: str) -> None:
