@@ -18,12 +18,14 @@ from rollkeeper.chat.vocabulary import WORDS
 from rollkeeper.engine.registry import games
 from rollkeeper.engine.table import Phase
 from rollkeeper.runtime.figures import FIGURES
-from rollkeeper.runtime.settings import Settings, variable
+from rollkeeper.runtime.settings import SECRETS, Settings, variable
 from rollkeeper_adapters.settings_file import platform_named, platforms
 from rollkeeper_cli.main import rollkeeper
 from rollkeeper_console.app import ROUTES
+from rollkeeper_gateway.commands.permissions import CODES as SANCTION_CODES
 
-PAGE = (Path(__file__).parents[2] / "docs/compatibility.md").read_text(encoding="utf-8")
+ROOT = Path(__file__).parents[2]
+PAGE = (ROOT / "docs/compatibility.md").read_text(encoding="utf-8")
 
 
 def _rows(heading):
@@ -40,7 +42,7 @@ CLASSES, ADDRESSES = _rows("Class"), [path for path in _quoted(PAGE) if path.sta
 
 
 def surface():
-    return {*_python(), *_command_line(rollkeeper, "rollkeeper"), *_chat(), *_operation()}
+    return {*_python(), *_command_line(rollkeeper, "rollkeeper"), *_chat(), *_operation(), *_literals()}
 
 
 def platform_settings():
@@ -141,8 +143,19 @@ def _chat():
         yield from (f"game {game.id} option {option.name} ({option.kind})" for option in game.options)
 
 
+def _literals():
+    """What no table lists, and so is found where the source spells it out."""
+    files = (file for top in ("libs", "services") for file in (ROOT / top).rglob("*.py"))
+    source = "".join(file.read_text(encoding="utf-8") for file in files if "_pb2" not in file.name)
+    yield from (f"code {code}" for code in re.findall(r'\b(?:Refusal|retry_later)\(\s*"(\w+)"', source))
+    yield from (f"code {code}" for code in SANCTION_CODES.values())
+    yield from (f"setting {name}" for name in re.findall(r'"(ROLLKEEPER_(?:HOME|CACHE|SETTINGS))"', source))
+    yield from (f"probe {path}" for path in re.findall(r'"(/(?:healthz|readyz|metrics))"', source))
+
+
 def _operation():
     yield from (f"setting {variable(each.name)}" for each in fields(Settings))
+    yield from (f"setting {variable(name)}_FILE" for name in SECRETS)
     yield from (f"metric {figure.name} {figure.kind} ({figure.label})" for figure in FIGURES)
     paths = (
         re.sub(r"{(\w+)[^}]*}", lambda part: part[1].upper(), route.path) for route in ROUTES if route.method == "GET"

@@ -48,6 +48,12 @@ def test_the_page_lists_what_the_packages_export_and_nothing_that_they_lack(toda
     assert {f"page {path}" for path in ADDRESSES} <= today
 
 
+def test_the_api_page_names_no_refusal_code_that_is_never_given(today):
+    table = (ROOT / "docs/api.md").read_text().partition("| Refusal codes |")[2].partition("\n\n")[0]
+    named = {f"code {code}" for row in table.splitlines() for code in re.findall(r"`(\w+)`", row.partition(" | ")[0])}
+    assert (named - today, len(named) > 50) == (set(), True)
+
+
 def test_the_examples_import_only_public_names():
     sources = [file.read_text() for file in ROOT.glob("examples/**/*.py") if "_pb2" not in file.name]
     sources += re.findall(r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.DOTALL)
