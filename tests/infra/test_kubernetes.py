@@ -134,6 +134,12 @@ def test_every_service_and_budget_selects_the_pods_of_its_name(overlay):
         assert selected == ([] if name in overlay.all(*CUSTOM_KINDS) else [name])
 
 
+def test_whatever_has_several_replicas_has_a_budget(overlay):
+    workloads = overlay.all("Deployment", "StatefulSet")
+    several = {name for name, each in workloads.items() if each["spec"].get("replicas", 1) > 1}
+    assert {*several, "gateway"} <= overlay.all("PodDisruptionBudget").keys()
+
+
 def test_the_writers_are_told_how_many_they_are_and_each_has_a_queue(overlay):
     (environment,) = (each["data"] for name, each in overlay.all("ConfigMap").items() if name.startswith("environment"))
     replicas, queues = (int(environment.get(f"ROLLKEEPER_{name}", 1)) for name in ("REPLICAS", "QUEUES"))

@@ -27,3 +27,13 @@ spec:
             - {name: settings, mountPath: /settings, readOnly: true}
       volumes:
         - {name: settings, configMap: {name: settings}}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: irc
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels: {app.kubernetes.io/component: adapter, app.kubernetes.io/instance: irc}
