@@ -100,6 +100,13 @@ async def test_the_outside_game_has_scenarios_and_simulation(installed):
 
 
 @pytest.mark.slow
+async def test_the_outside_game_has_a_demo(installed, servers, tmp_path):
+    urls = {"ROLLKEEPER_DATABASE_URL": await servers.new_database(), "ROLLKEEPER_BROKER_URL": servers.broker_url}
+    demo, env = in_the_guide(GAME, "rollkeeper demo")[1:], new_home(tmp_path, **installed, **urls)
+    assert re.search("wins? Updraft", await output_of(*ROLLKEEPER, *demo, env=env, cwd=tmp_path))
+
+
+@pytest.mark.slow
 async def test_the_outside_game_passes_the_suite_that_ours_do(installed):
     ran = await output_of(sys.executable, "-m", *in_the_guide(GAME, "pytest"), env=os.environ | installed, cwd=ROOT)
     assert int(re.search(r"(\d+) passed", ran)[1]) > 30
@@ -117,7 +124,8 @@ async def test_the_guides_command_makes_the_generated_code(tmp_path):
 @pytest.mark.parametrize(("example", "limit"), [(GAME, 150), (ADAPTER, 100)], ids=["game", "adapter"])
 def test_an_example_is_as_short_as_its_guide_says_and_the_guide_quotes_it_exactly(example, limit):
     files = [file for file in example.rglob("*.*") if file.is_file() and "_pb2" not in file.name]
-    assert 0 < sum(len(f.read_text().splitlines()) for f in files if f.suffix in (".py", ".proto")) < limit
+    package = [file for file in files if file.suffix in (".py", ".proto") or file.name == "pyproject.toml"]
+    assert 0 < sum(len(file.read_text().splitlines()) for file in package) < limit
 
     guide, texts = GUIDES[example].read_text(), [f.read_text() for f in files if f.suffix in (".py", ".proto", ".toml")]
     quotes = re.findall(r"```(?:python|proto|toml)\n(.*?)```", guide, re.DOTALL)

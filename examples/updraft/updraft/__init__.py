@@ -76,14 +76,8 @@ def narrate(table: Table[Sky], event: Message) -> Words:
     shared = f", shared by {event.sharers}" if event.sharers > 1 else ""
     climbed = f"{shared}: up {event.climb} to {height(table, event.seat) + event.climb}"
     outcome = ": the flame goes out" if any(roll.face == 1 for roll in event.rolls) else climbed
-    return [
-        player(event.seat),
-        " rolls ",
-        joined(map(die, event.rolls), " + "),
-        outcome,
-        ". ",
-        engine.cite(event.rolls),
-    ]
+    dice = joined(map(die, event.rolls), " + ")
+    return [player(event.seat), " rolls ", dice, outcome, ". ", engine.cite(event.rolls)]
 
 
 def prompt(table: Table[Sky], viewer: int) -> Words:
