@@ -63,13 +63,12 @@ async def _start_postgres(root, home, supervisor, years_ahead):
     as_its_user = {"user": folder.user, "shared_folder": folder.path if folder.user else None, "cwd": root}
     await supervisor.run(Program("initdb", list(map(str, initdb)), env, **as_its_user))
 
+    argv = [str(binaries / "postgres"), "-D", data, "-p", str(port), *(f"--{k}={v}" for k, v in SETTINGS.items())]
     if years_ahead:
-        preload = str(libraries / "faketime/libfaketime.so.1")
-        env = env | {"LD_PRELOAD": preload, "FAKETIME": f"+{years_ahead}y", "FAKETIME_DONT_FAKE_MONOTONIC": "1"}
-    settings = (f"--{name}={value}" for name, value in SETTINGS.items())
-    server = Program(
-        "postgres", [str(binaries / "postgres"), "-D", data, "-p", str(port), *settings], env, **as_its_user
-    )
+        # Not in `env`: the launcher would load it too, as root, and make a semaphore that the server cannot open.
+        preload = f"LD_PRELOAD={libraries}/faketime/libfaketime.so.1"
+        argv = ["/usr/bin/env", preload, f"FAKETIME=+{years_ahead}y", "FAKETIME_DONT_FAKE_MONOTONIC=1", *argv]
+    server = Program("postgres", argv, env, **as_its_user)
     ready = "ready to accept connections"
     await supervisor.start(replace(server, ready_line=ready, tier=SERVER_TIER, stop_signal=signal.SIGINT))
     return f"postgresql://postgres:{password}@127.0.0.1:{port}/postgres"
