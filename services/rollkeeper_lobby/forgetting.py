@@ -44,7 +44,7 @@ async def forget(draft: Draft, office: Office, community: str) -> None:
         forgotten.adapters.extend([account.adapter] if account.adapter else [])
         if account.mark:
             remnants.append(Remnant(account.mark, at, heir or None, max([at + receipts.KEPT_FOR, *terms.values()])))
-    league, *_ = await LeagueStates().load(draft.connection, community)
+    league = await LeagueStates().of(draft.connection, community)
     others = [*(act.reason.id for _, act in office.modlog if act.to.id in ids), *_left_in(league, ids)]
     others += await _reasons_for_points(draft.connection, community, ids)
     draft.events.append(forgotten)

@@ -7,7 +7,6 @@ from rollkeeper.engine.refusal import Refusal
 from rollkeeper.league.state import League, evolve
 from rollkeeper.store.database import Connection
 from rollkeeper.store.leagues import LeagueStates
-from rollkeeper.store.log import league_stream
 from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.writer.decider import Decided, Stream
 from rollkeeper_lobby import disputes, points
@@ -19,8 +18,7 @@ class Leagues:
         self._states = LeagueStates()
 
     async def load(self, connection: Connection, streams: Collection[str]) -> dict[str, Stream[League]]:
-        communities = {stream: stream.removeprefix(league_stream("")) for stream in streams}
-        return {stream: Stream(*await self._states.load(connection, each)) for stream, each in communities.items()}
+        return {name: Stream(*each) for name, each in (await self._states.load_all(connection, streams)).items()}
 
     async def decide(
         self, connection: Connection, stream: Stream[League], command: Command, now: int

@@ -22,7 +22,7 @@ class Members:
         self._wallets = Wallets()
 
     async def load(self, connection: Connection, streams: Collection[str]) -> dict[str, Stream[Wallet]]:
-        return {stream: Stream(*each) for stream, each in (await self._wallets.load(connection, streams)).items()}
+        return {stream: Stream(*each) for stream, each in (await self._wallets.load_all(connection, streams)).items()}
 
     async def decide(
         self, connection: Connection, stream: Stream[Wallet], command: Command, now: int

@@ -1,41 +1,23 @@
 """Loading a community, and finding where its characters are."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import reduce
-from typing import NamedTuple
 
-from cachetools import LRUCache
-
-from rollkeeper.audit.hashchain import first_head
 from rollkeeper.community import Community, Lasting, evolve
-from rollkeeper.engine.events import decode
+from rollkeeper.engine.events import Event
 from rollkeeper.store import receipts, words
 from rollkeeper.store.database import Connection
-from rollkeeper.store.log import read_streams
+from rollkeeper.store.streams import StreamCache
 from rollkeeper.store.tables import Loaded, load_tables
 
 
-class LoadedCommunity(NamedTuple):
-    state: Community
-    version: int
-    head: bytes
+class Communities(StreamCache[Community]):
+    def _blank(self, stream: str) -> Community:
+        return Community()
 
-
-class Communities:
-    """Keeps each community as last read, and reads only the events since."""
-
-    def __init__(self) -> None:
-        self._cache: LRUCache[str, LoadedCommunity] = LRUCache(1000)
-
-    async def load(self, connection: Connection, stream: str) -> LoadedCommunity:
-        known = self._cache.get(stream) or LoadedCommunity(Community(), 0, first_head(stream))
-        if entries := (await read_streams(connection, {stream: known.version + 1}))[stream]:
-            state = reduce(evolve, (decode(entry.data) for entry in entries), known.state)
-            labels = (await words.labels_in(connection, [stream]))[stream]
-            known = self._cache[stream] = LoadedCommunity(
-                replace(state, labels=labels), entries[-1].version, entries[-1].head
-            )
-        return known
+    async def _fold(self, connection: Connection, stream: str, state: Community, events: Iterable[Event]) -> Community:
+        return replace(reduce(evolve, events, state), labels=(await words.labels_in(connection, [stream]))[stream])
 
 
 async def games_holding(connection: Connection, character: Lasting) -> list[str]:

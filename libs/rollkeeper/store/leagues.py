@@ -1,43 +1,31 @@
 """Loading a league, and its leaderboards."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import reduce
-from typing import Final, NamedTuple
+from typing import Final
 
-from cachetools import LRUCache
-
-from rollkeeper.audit.hashchain import first_head
-from rollkeeper.engine.events import decode
+from rollkeeper.engine.events import Event
 from rollkeeper.league import scores
 from rollkeeper.league.scores import Standing
 from rollkeeper.league.state import League, Season, Tally, evolve
 from rollkeeper.store import directory, holders, results, words
 from rollkeeper.store.database import Connection
-from rollkeeper.store.log import league_stream, read_streams
+from rollkeeper.store.log import league_stream
 from rollkeeper.store.results import Count
+from rollkeeper.store.streams import StreamCache
 
 _NEVER: Final = 2**57
 
 
-class LoadedLeague(NamedTuple):
-    state: League
-    version: int
-    head: bytes
+class LeagueStates(StreamCache[League]):
+    def _blank(self, stream: str) -> League:
+        return League(stream.removeprefix(league_stream("")))
 
+    async def _fold(self, connection: Connection, stream: str, state: League, events: Iterable[Event]) -> League:
+        return reduce(evolve, events, state)
 
-class LeagueStates:
-    """Keeps each league as last read, and reads only the events since."""
-
-    def __init__(self) -> None:
-        self._cache: LRUCache[str, LoadedLeague] = LRUCache(1000)
-
-    async def load(self, connection: Connection, community: str) -> LoadedLeague:
-        stream = league_stream(community)
-        known = self._cache.get(stream) or LoadedLeague(League(community), 0, first_head(stream))
-        if entries := (await read_streams(connection, {stream: known.version + 1}))[stream]:
-            state = reduce(evolve, (decode(entry.data) for entry in entries), known.state)
-            known = self._cache[stream] = LoadedLeague(state, entries[-1].version, entries[-1].head)
-        return known
+    async def of(self, connection: Connection, community: str) -> League:
+        return (await self.load(connection, league_stream(community))).state
 
 
 async def communities_with_leagues(connection: Connection) -> list[str]:

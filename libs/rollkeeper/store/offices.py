@@ -1,51 +1,25 @@
 """Loading a community's office, and asking it about a person who is not the sender."""
 
-from collections.abc import Collection
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import reduce
-from typing import NamedTuple
 
-from cachetools import LRUCache
-
-from rollkeeper.audit.hashchain import first_head
-from rollkeeper.engine.events import decode
+from rollkeeper.engine.events import Event
 from rollkeeper.office import Office, Role, Standing, evolve
 from rollkeeper.store import words
 from rollkeeper.store.database import Connection
-from rollkeeper.store.log import office_stream, read_streams
+from rollkeeper.store.log import office_stream
+from rollkeeper.store.streams import StreamCache
 from rollkeeper.v1.office_pb2 import ROLE_PLAYER, SANCTION_BAN, SANCTION_HOSTBAN
 
 
-class LoadedOffice(NamedTuple):
-    state: Office
-    version: int
-    head: bytes
+class Offices(StreamCache[Office]):
+    def _blank(self, stream: str) -> Office:
+        return Office()
 
-
-class Offices:
-    """Keeps each office as last read, and reads only the events since."""
-
-    def __init__(self) -> None:
-        self._cache: LRUCache[str, LoadedOffice] = LRUCache(1000)
-
-    def as_last_read(self, stream: str) -> LoadedOffice:
-        return self._cache.get(stream) or LoadedOffice(Office(), 0, first_head(stream))
-
-    async def load(self, connection: Connection, stream: str) -> LoadedOffice:
-        return (await self.load_all(connection, [stream]))[stream]
-
-    async def load_all(self, connection: Connection, streams: Collection[str]) -> dict[str, LoadedOffice]:
-        known = {stream: self.as_last_read(stream) for stream in streams}
-        unread = await read_streams(connection, {stream: office.version + 1 for stream, office in known.items()})
-        for stream, entries in unread.items():
-            if entries:
-                state = reduce(evolve, (decode(entry.data) for entry in entries), known[stream].state)
-                state = replace(state, labels=await words.texts_by_id(connection, state.ranks))
-                known[stream] = LoadedOffice(state, entries[-1].version, entries[-1].head)
-            # A slower read must not take the cache back in time.
-            if known[stream].version >= self.as_last_read(stream).version:
-                self._cache[stream] = known[stream]
-        return known
+    async def _fold(self, connection: Connection, stream: str, state: Office, events: Iterable[Event]) -> Office:
+        state = reduce(evolve, events, state)
+        return replace(state, labels=await words.texts_by_id(connection, state.ranks))
 
 
 async def office_of(connection: Connection, community: str) -> Office:

@@ -48,7 +48,7 @@ def _ruled_at(case: Case) -> int:
 async def _page(visit: Visit, refused: str = "", refusal: str = "") -> Response:
     asked = visit.request.query_params
     async with visit.site.database.connection() as connection:
-        league = (await visit.site.leagues.load(connection, visit.community)).state
+        league = await visit.site.leagues.of(connection, visit.community)
         every = _in_order(league.cases.values())
         pages = max(1, -(-len(every) // CASES_A_PAGE))
         page = min(max(1, int(asked["page"]) if asked.get("page", "").isdecimal() else 1), pages)

@@ -78,7 +78,7 @@ async def _page(visit: Visit, proof: Proof, refusal: str = "") -> Response:
     game, viewer, roll = visit.game, visit.viewer, proof.roll
     async with visit.site.database.connection() as connection:
         evidence = await gather(connection, game, proof)
-        case = (await visit.site.leagues.load(connection, game.community)).state.case(game.code)
+        case = (await visit.site.leagues.of(connection, game.community)).case(game.code)
         disputes = [each for each in case.disputes if each.roll == roll.number]
         said = await filing.wording(connection, [case])
     return visit.page(

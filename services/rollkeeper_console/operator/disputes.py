@@ -38,7 +38,7 @@ async def open_disputes(connection: Connection) -> list[Open]:
     found = [
         Open(community, code, dispute)
         for community in await communities_with_leagues(connection)
-        for code, case in (await _leagues.load(connection, community)).state.cases.items()
+        for code, case in (await _leagues.of(connection, community)).cases.items()
         for dispute in case.open
     ]
     return sorted(found, key=lambda each: each.dispute.at)

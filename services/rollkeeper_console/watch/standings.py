@@ -22,7 +22,7 @@ _RECENT_GAMES: Final = 10
 async def leaderboard(visit: Visit) -> Response:
     asked, number, site = visit.request.query_params, page_asked(visit, "page"), visit.site
     async with site.database.connection() as connection:
-        league = (await site.leagues.load(connection, visit.community)).state
+        league = await site.leagues.of(connection, visit.community)
         season, game = asked.get("season") or str(league.season.number), asked.get("game", "")
         seasons = [each for each in league.seasons if season in (ALL_TIME, str(each.number))]
         if not seasons or (game and game not in games()):
@@ -47,7 +47,7 @@ async def player(visit: Visit) -> Response:
         query = "SELECT true FROM accounts WHERE community = $1 AND person = $2 LIMIT 1"
         if not await connection.fetchval(query, visit.community, ids[0]):
             raise Problem(404, "No such player", "They are not in this community, or have asked to be forgotten.")
-        league = (await visit.site.leagues.load(connection, visit.community)).state
+        league = await visit.site.leagues.of(connection, visit.community)
         query = """
             SELECT code FROM views.results WHERE person = ANY($1::text[])
             GROUP BY 1 ORDER BY max(ended_at) DESC LIMIT $2

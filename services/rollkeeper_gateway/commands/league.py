@@ -101,7 +101,7 @@ class LeagueCommands:
         if verb.lower() != "claim" or not typed:
             raise grammar.points_usage()
         async with self._database.connection() as connection:
-            league = (await self._states.load(connection, case.request.community)).state
+            league = await self._states.of(connection, case.request.community)
             claimed = await lookups.claims(connection, case, league, typed)
             await holders.hand_names_over(connection, claimed.claims)
         return await self._to_league(case, LeagueCommand(claim=claimed))

@@ -32,7 +32,7 @@ class LeagueQuestions:
         self._leaderboard = partial(leagues.leaderboard, count=results.KeptCounts(now).count)
 
     async def tell(self, connection: Connection, case: Case) -> Words:
-        league = (await self._states.load(connection, case.request.community)).state
+        league = await self._states.of(connection, case.request.community)
         match case.line.verb:
             case "top":
                 return await self._top(connection, case, league)

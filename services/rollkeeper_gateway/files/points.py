@@ -79,7 +79,7 @@ class PointsFiles:
         require_community(adapter, community)
         if adapter.platform == BOTS:
             raise Failure(StatusCode.PERMISSION_DENIED, "This token speaks only for bots.")
-        league = (await self._states.load(connection, community)).state
+        league = await self._states.of(connection, community)
         try:
             return league, seasons_named(league, await leagues.season_labels(connection, league), season)
         except Refusal:

@@ -13,7 +13,7 @@ from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.database import Connection
 from rollkeeper.store.directory import Address
 from rollkeeper.store.identities import Speaker
-from rollkeeper.store.offices import LoadedOffice
+from rollkeeper.store.streams import Folded
 from rollkeeper.v1.bus_pb2 import Sender
 from rollkeeper.v1.gateway_pb2 import Request
 from rollkeeper_gateway.lookups.people import account_name
@@ -44,7 +44,7 @@ class Senders:
         self._rooms: TTLCache[tuple[str, Address], str] = TTLCache(100_000, _CACHE_SECONDS)
 
     async def origins(
-        self, connection: Connection, adapter: Adapter, requests: Sequence[tuple[Request, LoadedOffice]], now: int
+        self, connection: Connection, adapter: Adapter, requests: Sequence[tuple[Request, Folded[Office]]], now: int
     ) -> list[Origin | None]:
         """None for what was sent before its sender was forgotten, since its receipt can no longer be found."""
         known = await self._enrol(connection, adapter, requests)
@@ -68,7 +68,7 @@ class Senders:
         return rooms
 
     async def _enrol(
-        self, connection: Connection, adapter: Adapter, requests: Sequence[tuple[Request, LoadedOffice]]
+        self, connection: Connection, adapter: Adapter, requests: Sequence[tuple[Request, Folded[Office]]]
     ) -> dict[Address, _Known]:
         in_order = sorted(requests, key=lambda each: each[0].sent_at_us)
         latest = {Address(r.community, r.account): (r, office) for r, office in in_order}

@@ -7,11 +7,13 @@ from rollkeeper.chat.grammar import Line
 from rollkeeper.chat.intake import BOTS
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.messages import command, tidy
+from rollkeeper.office import Office
 from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.database import Connection
 from rollkeeper.store.directory import Address
 from rollkeeper.store.log import office_stream
-from rollkeeper.store.offices import LoadedOffice, Offices
+from rollkeeper.store.offices import Offices
+from rollkeeper.store.streams import Folded
 from rollkeeper.v1.gateway_pb2 import Request
 from rollkeeper.v1.message_pb2 import Span
 from rollkeeper_gateway.lookups.senders import Senders
@@ -21,7 +23,7 @@ _NEED_A_ROOM: Final = frozenset({"host", "join", "roll", "pick", "queue", "share
 
 
 class Venue(NamedTuple):
-    office: LoadedOffice
+    office: Folded[Office]
     # True where there is no room.
     enabled: bool
 
