@@ -9,10 +9,18 @@ from random import Random
 from typing import Final
 
 from rollkeeper.audit.hashchain import game_stream
-from rollkeeper.chat import grammar, league_grammar, league_words, lobby_grammar, manual, office_grammar, office_words
+from rollkeeper.chat import (
+    grammar,
+    league_commands,
+    league_grammar,
+    lobby_grammar,
+    manual,
+    office_commands,
+    office_grammar,
+)
 from rollkeeper.chat.game_grammar import game_command
 from rollkeeper.chat.grammar import Line
-from rollkeeper.chat.vocabulary import WORDS
+from rollkeeper.chat.vocabulary import VOCABULARY
 from rollkeeper.dice.keyed import KeyedDice
 from rollkeeper.engine import options
 from rollkeeper.engine.campaign import BadSheet
@@ -58,7 +66,7 @@ def orders() -> Iterator[Parser]:
 
 
 def commands() -> Iterator[Parser]:
-    lines = [_example(word.usage) for word in WORDS.values()]
+    lines = [_example(entry.usage) for entry in VOCABULARY.values()]
     lines += [lobby_grammar.character_example(), "host ctf round_time=2m early=no", "roll 2d6+1", "/me in"]
     lines += ["host scheme The Heist; goal: the vault; how: by night; stakes: 3", "points Ana +5 for hosting"]
     yield _of_lines("commands", _command, lines)
@@ -104,7 +112,7 @@ def _command(typed: str) -> None:
         spans(manual.answer(line))
     elif line.verb in lobby_grammar.LOBBY_VERBS and not lobby_grammar.is_question(line):
         _lobby(line)
-    elif any(word.verb == line.verb for word in league_words.WORDS):
+    elif any(entry.verb == line.verb for entry in league_commands.COMMANDS):
         _each_of(
             partial(league_grammar.read_top, line.argument, League("club"), {}),
             partial(league_grammar.read_adjustment, line.argument),
@@ -115,7 +123,7 @@ def _command(typed: str) -> None:
         )
     elif line.verb in ("roles", "modlog"):
         office_grammar.with_page(line.argument)
-    elif any(word.verb == line.verb for word in office_words.WORDS):
+    elif any(entry.verb == line.verb for entry in office_commands.COMMANDS):
         office_grammar.office_command(line, office_grammar.naming(line).partition(" ")[2])
     elif line.is_order:
         game_command(line)

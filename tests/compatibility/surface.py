@@ -14,7 +14,7 @@ from textwrap import dedent
 
 import click
 
-from rollkeeper.chat.vocabulary import WORDS
+from rollkeeper.chat.vocabulary import VOCABULARY
 from rollkeeper.engine.registry import games
 from rollkeeper.engine.table import Phase
 from rollkeeper.runtime.figures import FIGURES
@@ -137,7 +137,7 @@ def _command_line(command, path):
 
 
 def _chat():
-    yield from (f"chat {verb}" for verb in WORDS)
+    yield from (f"chat {verb}" for verb in VOCABULARY)
     for game in games().values():
         yield from (f"game {game.id} order {verb}" for form in game.orders for verb in form.verbs)
         yield from (f"game {game.id} option {option.name} ({option.kind})" for option in game.options)

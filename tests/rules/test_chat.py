@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from rollkeeper.chat import grammar
 from rollkeeper.chat.codes import as_code, new_code
 from rollkeeper.chat.lobby_grammar import lobby_command
-from rollkeeper.chat.vocabulary import WORDS
+from rollkeeper.chat.vocabulary import VOCABULARY
 from rollkeeper.dice.keyed import KeyedDice
 from rollkeeper.durations import SECOND, read_seconds, show_countdown, show_seconds
 from rollkeeper.engine.options import pin, values_of
@@ -91,7 +91,7 @@ def test_a_bad_line_gets_a_short_answer_that_says_what_is_wrong(typed, answer):
 @settings(derandomize=True, max_examples=300, deadline=None, database=None)
 @given(
     st.sampled_from(["Ana", "Zed", HOST]),
-    st.sampled_from([*WORDS, "ally", "teaming", "attack", "betray", "SNDBX", ""]),
+    st.sampled_from([*VOCABULARY, "ally", "teaming", "attack", "betray", "SNDBX", ""]),
     st.lists(
         st.sampled_from(["Bo", "#3", ",", "and", "@", "1m", "off", "classic", "."]) | st.text(max_size=5), max_size=4
     ),

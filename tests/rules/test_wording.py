@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from rollkeeper.chat.vocabulary import WORDS
+from rollkeeper.chat.vocabulary import VOCABULARY
 from rollkeeper.engine.registry import games
 from rollkeeper.engine.rulebook import COMMON
 from rollkeeper.scenario.sandbox import HOST
@@ -14,9 +14,9 @@ def ask(line: str) -> str:
 
 
 def test_help_lists_every_command_and_explains_each():
-    for verb, word in WORDS.items():
-        assert f"`{word.usage}`" in ask("help")
-        assert ask(f"help .{verb}").startswith(f"`{word.usage}`: {word.summary}.")
+    for verb, entry in VOCABULARY.items():
+        assert f"`{entry.usage}`" in ask("help")
+        assert ask(f"help .{verb}").startswith(f"`{entry.usage}`: {entry.summary}.")
 
 
 def test_help_on_a_game_gives_its_designer_orders_and_defaults():

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from typing import Final, NamedTuple
 
 from rollkeeper.chat.codes import as_code, read_citation
-from rollkeeper.chat.vocabulary import WORDS
+from rollkeeper.chat.vocabulary import VOCABULARY
 from rollkeeper.engine import notation
 from rollkeeper.engine.game import AnyGame, OrderForm
 from rollkeeper.engine.reading import require_no_argument, split_verb
@@ -42,7 +42,7 @@ class Line(NamedTuple):
     @property
     def is_order(self) -> bool:
         # With something after it, `start` is a game's own.
-        return self.verb not in WORDS or bool(self.argument and not WORDS[self.verb].takes_argument)
+        return self.verb not in VOCABULARY or bool(self.argument and not VOCABULARY[self.verb].takes_argument)
 
     @property
     def is_entry(self) -> bool:
@@ -59,7 +59,7 @@ class Line(NamedTuple):
             return self.is_play
         if form := game.form_for(self.verb) if game else None:
             return is_secret(form)
-        return self.verb not in WORDS and any(map(is_secret, _forms()[self.verb]))
+        return self.verb not in VOCABULARY and any(map(is_secret, _forms()[self.verb]))
 
 
 def is_secret(form: OrderForm) -> bool:
@@ -119,12 +119,12 @@ def read_line(typed: str) -> Line:
         verb, argument = _split(argument)
     if not _is_known(verb):
         raise unknown_word(verb)
-    word = WORDS.get(verb.casefold())
-    if word and not word.takes_argument:
+    entry = VOCABULARY.get(verb.casefold())
+    if entry and not entry.takes_argument:
         if not game_code and (game_code := as_code(argument)):
             argument = ""
         if verb.casefold() not in _forms():
-            require_no_argument(word.usage, argument)
+            require_no_argument(entry.usage, argument)
     if verb.casefold() == "proof":
         game_code = _citation(argument)[0] or game_code
     if verb.casefold() in notation.VERBS:
@@ -142,7 +142,7 @@ def _is_free_text(typed: str) -> bool:
 def _split(words: str) -> tuple[str, str]:
     """A verb may also end at a colon, which is dropped, or at a semicolon. An order's may end at a comma."""
     first, comma, rest = words.partition(",")
-    if comma and first.casefold() in _forms() and first.casefold() not in WORDS:
+    if comma and first.casefold() in _forms() and first.casefold() not in VOCABULARY:
         return first, comma + rest
     verb = _VERB.match(words)
     return (verb[1], words[verb.end() :].strip()) if verb else split_verb(words)
@@ -182,18 +182,18 @@ def _shared_code(typed: str) -> str:
 
 
 def unknown_word(typed: str) -> Refusal:
-    known = [*WORDS, *(form.verbs[0] for game in games().values() for form in game.orders)]
+    known = [*VOCABULARY, *(form.verbs[0] for game in games().values() for form in game.orders)]
     guess = difflib.get_close_matches(typed[:40].casefold(), known, n=1, cutoff=0.7)
     hint: Words = ["Did you mean ", command(guess[0]), "?"] if guess else [command("help"), " lists the commands."]
     return Refusal("unknown_command", "I don't know ", quote(typed), ". ", hint)
 
 
 def _is_known(verb: str) -> bool:
-    return verb.casefold() in WORDS or verb.casefold() in _forms()
+    return verb.casefold() in VOCABULARY or verb.casefold() in _forms()
 
 
 def require_argument(line: Line) -> str:
     if not line.argument:
-        word = WORDS[line.verb]
-        raise Refusal("missing_argument", "Say ", command(word.usage), f" to {word.summary}.")
+        entry = VOCABULARY[line.verb]
+        raise Refusal("missing_argument", "Say ", command(entry.usage), f" to {entry.summary}.")
     return line.argument

@@ -9,7 +9,7 @@ from typing import Final
 from google.protobuf.message import DecodeError
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.chat.vocabulary import WORDS
+from rollkeeper.chat.vocabulary import VOCABULARY
 from rollkeeper.dice.scheme import luck_text, text_digest
 from rollkeeper.engine.by_hand import require_awardable
 from rollkeeper.engine.chains import wants_luck
@@ -118,8 +118,8 @@ class Intake:
         form = self.game.form_for(verb)
         # `start now` is the host's own command, unless it can be this game's order.
         starting = self.table.stage is Stage.SIGN_UP and (sent.staff or sent.actor == self.table.host.person)
-        if verb in WORDS and (form is None or starting):
-            require_no_argument(WORDS[verb].usage, argument)
+        if verb in VOCABULARY and (form is None or starting):
+            require_no_argument(VOCABULARY[verb].usage, argument)
         # A late order is refused as late, whatever its words would mean by now.
         seat = orderer(self.game, self.table, sent, form)
         body = self._typed_order() if self.command.HasField("order") else self._read(self.command.order_words)

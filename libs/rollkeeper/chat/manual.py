@@ -6,7 +6,7 @@ from typing import Final
 from rollkeeper.chat.community_reports import word_option
 from rollkeeper.chat.grammar import Line, is_secret, require_argument, unknown_word
 from rollkeeper.chat.lobby_grammar import character_example
-from rollkeeper.chat.vocabulary import WORDS
+from rollkeeper.chat.vocabulary import VOCABULARY
 from rollkeeper.engine.data import built_in
 from rollkeeper.engine.game import AnyGame, OrderForm
 from rollkeeper.engine.names import fold
@@ -34,7 +34,7 @@ def _games() -> Words:
 
 def _overview() -> Words:
     def usages(who: str) -> Words:
-        return joined((command(word.usage) for word in WORDS.values() if word.who == who), ", ")
+        return joined((command(entry.usage) for entry in VOCABULARY.values() if entry.who == who), ", ")
 
     return lines(
         [
@@ -58,11 +58,11 @@ def _help(topic: str) -> Words:
 
 
 def _command_help(verb: str) -> Words:
-    if not (word := WORDS.get(verb)):
+    if not (entry := VOCABULARY.get(verb)):
         return ()
-    who = {"host": " For the host only.", "staff": " For staff only."}.get(word.who, "")
+    who = {"host": " For the host only.", "staff": " For staff only."}.get(entry.who, "")
     example: Words = [" For example: ", command(character_example())] if verb == "character" and campaigns() else ""
-    return [command(word.usage), f": {word.summary}.{who}", example]
+    return [command(entry.usage), f": {entry.summary}.{who}", example]
 
 
 def _order_help(verb: str) -> list[Words]:

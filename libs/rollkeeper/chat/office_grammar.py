@@ -5,7 +5,7 @@ from typing import Final
 
 from rollkeeper.chat.codes import as_code
 from rollkeeper.chat.grammar import PREFIXES, Line, require_argument
-from rollkeeper.chat.vocabulary import WORDS
+from rollkeeper.chat.vocabulary import VOCABULARY
 from rollkeeper.durations import read_seconds, show_seconds
 from rollkeeper.engine.reading import split_verb
 from rollkeeper.engine.refusal import Refusal
@@ -115,4 +115,4 @@ def _forget(line: Line) -> OfficeCommand:
 
 
 def _usage(line: Line, *cause: Words) -> Refusal:
-    return Refusal("bad_argument", cause, "Say ", command(WORDS[line.verb].usage), ".")
+    return Refusal("bad_argument", cause, "Say ", command(VOCABULARY[line.verb].usage), ".")

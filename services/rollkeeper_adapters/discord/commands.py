@@ -5,36 +5,36 @@ import textwrap
 from collections.abc import Iterable, Mapping
 from typing import Any, Final
 
+from rollkeeper.chat.command import ChatCommand
 from rollkeeper.chat.grammar import LONGEST_LINE
-from rollkeeper.chat.vocabulary import WORDS
-from rollkeeper.chat.word import Word
+from rollkeeper.chat.vocabulary import VOCABULARY
 
 MOST_COMMANDS: Final = 100
 LONGEST_DESCRIPTION: Final = 100
 
 # It takes any line, so a command that Discord has no room for can still be given.
-ORDER: Final = Word("order ORDER", "give a game's own order in secret, such as: attack Bo")
+ORDER: Final = ChatCommand("order ORDER", "give a game's own order in secret, such as: attack Bo")
 
 _NAME = re.compile(r"[a-z0-9_-]{1,32}")
 _CHAT_INPUT: Final = 1
 _STRING: Final = 3
 
 
-def chosen(words: Iterable[Word]) -> dict[str, Word]:
+def chosen(entries: Iterable[ChatCommand]) -> dict[str, ChatCommand]:
     """By name. If there are too many, the staff's are left out first."""
-    fit = [word for word in words if _NAME.fullmatch(word.verb) and word.verb != ORDER.verb]
-    fit.sort(key=lambda word: word.who == "staff")
-    return {word.verb: word for word in [ORDER, *fit][:MOST_COMMANDS]}
+    fit = [entry for entry in entries if _NAME.fullmatch(entry.verb) and entry.verb != ORDER.verb]
+    fit.sort(key=lambda entry: entry.who == "staff")
+    return {entry.verb: entry for entry in [ORDER, *fit][:MOST_COMMANDS]}
 
 
-COMMANDS: Final = chosen(WORDS.values())
+COMMANDS: Final = chosen(VOCABULARY.values())
 
 
-def definition(word: Word) -> dict[str, Any]:
-    summary = word.summary[:1].upper() + word.summary[1:]
-    description = summary if word.who == "anyone" else f"{word.who.capitalize()}: {word.summary}"
+def definition(entry: ChatCommand) -> dict[str, Any]:
+    summary = entry.summary[:1].upper() + entry.summary[1:]
+    description = summary if entry.who == "anyone" else f"{entry.who.capitalize()}: {entry.summary}"
     options = []
-    if argument := _argument(word):
+    if argument := _argument(entry):
         # Such as `name` for `modkill NAME`.
         only = re.fullmatch(r"\[?([A-Z]{1,32})\]?", argument)
         options.append(
@@ -46,30 +46,30 @@ def definition(word: Word) -> dict[str, Any]:
                 "max_length": LONGEST_LINE,
             }
         )
-    return {"type": _CHAT_INPUT, "name": word.verb, "description": _shortened(description), "options": options}
+    return {"type": _CHAT_INPUT, "name": entry.verb, "description": _shortened(description), "options": options}
 
 
 def line_of(used: Mapping[str, Any]) -> str:
     """What a player would have typed in place of using this command."""
     typed = [str(option["value"]) for option in used.get("options", ())]
-    word = COMMANDS.get(used["name"])
-    if word is ORDER:
+    entry = COMMANDS.get(used["name"])
+    if entry is ORDER:
         return " ".join(typed)
-    return " ".join([word.usage if word and not _argument(word) else used["name"], *typed])
+    return " ".join([entry.usage if entry and not _argument(entry) else used["name"], *typed])
 
 
 def as_slash_command(line: str) -> str:
     words = re.sub(r"^[^\w\s]+", "", line)
     verb, _, argument = words.partition(" ")
-    word = COMMANDS.get(verb)
-    if word and not _argument(word) and words == word.usage:
+    entry = COMMANDS.get(verb)
+    if entry and not _argument(entry) and words == entry.usage:
         return f"/{verb}"
-    return f"/{words}" if word and (_argument(word) or not argument) else f"/{ORDER.verb} {words}"
+    return f"/{words}" if entry and (_argument(entry) or not argument) else f"/{ORDER.verb} {words}"
 
 
-def _argument(word: Word) -> str:
+def _argument(entry: ChatCommand) -> str:
     """Empty if there is nothing to choose, as in `forget me`."""
-    argument = word.usage.partition(" ")[2]
+    argument = entry.usage.partition(" ")[2]
     return "" if re.fullmatch("[a-z]+", argument) else argument
 
 

@@ -5,11 +5,11 @@ from functools import partial
 from typing import Final
 
 from rollkeeper.bus.sender import retry_later
+from rollkeeper.chat import league_commands
 from rollkeeper.chat import league_grammar as grammar
-from rollkeeper.chat import league_words
 from rollkeeper.chat.grammar import Line
 from rollkeeper.chat.lobby_grammar import WALLET_VERBS, lobby_command
-from rollkeeper.chat.vocabulary import WORDS
+from rollkeeper.chat.vocabulary import VOCABULARY
 from rollkeeper.engine.reading import split_verb
 from rollkeeper.messages import spans
 from rollkeeper.store import checkpoints, holders, leagues
@@ -26,7 +26,7 @@ from rollkeeper_gateway.commands.league_questions import LeagueQuestions, is_que
 from rollkeeper_gateway.courier import Courier
 from rollkeeper_gateway.lookups.case import Case
 
-_VERBS: Final = WALLET_VERBS | {word.verb for word in league_words.WORDS}
+_VERBS: Final = WALLET_VERBS | {entry.verb for entry in league_commands.COMMANDS}
 _CATCH_UP_SECONDS: Final = 5
 _BEHIND: Final = retry_later("unavailable", "The latest games are not counted yet.")
 
@@ -47,11 +47,11 @@ class LeagueCommands:
 
     async def answer(self, case: Case) -> Reply:
         line = case.line
-        if WORDS[line.verb].who == "staff" and not case.request.staff:
+        if VOCABULARY[line.verb].who == "staff" and not case.request.staff:
             raise lookups.not_staff(line)
         if is_question(line):
             told = await self._database.run(partial(self._questions.tell, case=case))
-            private = WORDS[line.verb].who == "staff"
+            private = VOCABULARY[line.verb].who == "staff"
             reply = Reply(status=STATUS_ACCEPTED, message=Message(spans=spans(told)), private=private)
         else:
             reply = await self._carry_out(case)

@@ -6,9 +6,9 @@ from typing import Final
 
 from rollkeeper.audit.hashchain import game_stream
 from rollkeeper.bus.sender import UNAVAILABLE
-from rollkeeper.chat import office_grammar, office_reports, office_words
+from rollkeeper.chat import office_commands, office_grammar, office_reports
 from rollkeeper.chat.grammar import Line
-from rollkeeper.chat.vocabulary import WORDS
+from rollkeeper.chat.vocabulary import VOCABULARY
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.table import Stage
 from rollkeeper.messages import Words, command, spans
@@ -25,7 +25,7 @@ from rollkeeper_gateway.courier import Courier
 from rollkeeper_gateway.lookups import people
 from rollkeeper_gateway.lookups.case import Case
 
-_VERBS: Final = frozenset(word.verb for word in office_words.WORDS)
+_VERBS: Final = frozenset(entry.verb for entry in office_commands.COMMANDS)
 
 
 class OfficeCommands:
@@ -93,7 +93,7 @@ class OfficeCommands:
 
 
 def _require_staff_if_theirs(case: Case) -> None:
-    if WORDS[case.line.verb].who == "staff" and not case.request.staff:
+    if VOCABULARY[case.line.verb].who == "staff" and not case.request.staff:
         raise Refusal("not_staff", "Only staff can use ", command(case.line.verb), ".")
 
 

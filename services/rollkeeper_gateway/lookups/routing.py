@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Final
 
 from rollkeeper.chat.grammar import Line
-from rollkeeper.chat.vocabulary import WORDS
+from rollkeeper.chat.vocabulary import VOCABULARY
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import games
 from rollkeeper.engine.room_dice import ROOM_DICE
@@ -85,7 +85,7 @@ def _makes_sense(line: Line, involvement: Involvement) -> bool:
 
 
 def _is_the_hosts(line: Line) -> bool:
-    return not line.is_order and (WORDS[line.verb].who == "host" or line.verb == "share")
+    return not line.is_order and (VOCABULARY[line.verb].who == "host" or line.verb == "share")
 
 
 def _takes(listing: Listing, line: Line) -> bool:

@@ -1,7 +1,7 @@
 import pytest
 
-from rollkeeper.chat.vocabulary import WORDS
-from rollkeeper.chat.word import Word
+from rollkeeper.chat.command import ChatCommand
+from rollkeeper.chat.vocabulary import VOCABULARY
 from rollkeeper_adapters.discord.commands import COMMANDS, as_slash_command, chosen, definition, line_of
 from rollkeeper_adapters.discord.markup import buttons, length, render
 from rollkeeper_adapters.kit import Key, Piece
@@ -61,11 +61,11 @@ def test_buttons_fit_discords_rows_and_labels():
 
 def test_every_command_is_a_slash_command_that_discord_takes():
     check_commands([definition(word) for word in COMMANDS.values()])
-    assert set(COMMANDS) == {"order", *WORDS}
+    assert set(COMMANDS) == {"order", *VOCABULARY}
 
 
 def test_with_too_many_commands_the_staffs_are_left_out():
-    words = [Word("ban NAME", "ban", "staff"), *(Word(f"w{number}", "a word") for number in range(99))]
+    words = [ChatCommand("ban NAME", "ban", "staff"), *(ChatCommand(f"w{number}", "a word") for number in range(99))]
     assert list(chosen(words)) == ["order", *(f"w{number}" for number in range(99))]
 
 

@@ -1,9 +1,9 @@
-"""One command's entry in the manual."""
+"""One chat command, as the manual lists it."""
 
 from typing import Literal, NamedTuple
 
 
-class Word(NamedTuple):
+class ChatCommand(NamedTuple):
     usage: str
     summary: str
     who: Literal["anyone", "player", "hosting", "host", "staff"] = "anyone"
