@@ -80,8 +80,9 @@ async def projector_lag(connection: Connection) -> dict[str, float]:
 async def overdue_deadlines(connection: Connection) -> dict[str, float]:
     """By whom they are waiting for."""
     query = f"""
+        WITH overdue AS MATERIALIZED ({_OVERDUE})
         SELECT count(*) FILTER (WHERE absent <> '{{}}') AS adapter, count(*) FILTER (WHERE absent = '{{}}') AS referee
-        FROM ({_OVERDUE}) AS overdue
+        FROM overdue
     """
     return dict((await connection.fetch(query))[0].items())
 

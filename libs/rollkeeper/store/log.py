@@ -45,6 +45,7 @@ class Fenced(Exception):
     """Another writer has been at this partition, so whatever was decided may be stale."""
 
 
+_HIGHEST_VERSION: Final = 2**31 - 1
 _COLUMNS = ", ".join(f"e.{name}" for name in Stored._fields)
 
 
@@ -94,18 +95,21 @@ async def append(connection: Connection, log: Log, heads: Mapping[int, Head], ev
     await add_rows(connection, "events", ("log", *Stored._fields), [(log, *event) for event in events])
 
 
-async def read_streams(connection: Connection, first_versions: Mapping[str, int]) -> dict[str, list[Entry]]:
-    """Each stream from the given version on, in one query."""
+async def read_streams(
+    connection: Connection, first_versions: Mapping[str, int], last_versions: Mapping[str, int] | None = None
+) -> dict[str, list[Entry]]:
+    """Each stream from its first version to its last, or else to its end, in one query."""
     streams: dict[str, list[Entry]] = {stream: [] for stream in first_versions}
     rows = await connection.fetch(
         """
-        SELECT e.* FROM unnest($1::text[], $2::integer[]) AS wanted (stream, first),
+        SELECT e.* FROM unnest($1::text[], $2::integer[], $3::integer[]) AS wanted (stream, first, last),
         LATERAL (SELECT stream, version, nonce, data, head FROM events
-                 WHERE stream = wanted.stream AND version >= wanted.first ORDER BY version) AS e
+                 WHERE stream = wanted.stream AND version BETWEEN wanted.first AND wanted.last ORDER BY version) AS e
         ORDER BY e.stream, e.version
         """,
         list(first_versions),
         list(first_versions.values()),
+        [last_versions[stream] if last_versions else _HIGHEST_VERSION for stream in first_versions],
     )
     for stream, *entry in rows:
         streams[stream].append(Entry(*entry))

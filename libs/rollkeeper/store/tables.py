@@ -58,10 +58,11 @@ async def load_tables(
     }
     # From the saved version itself, whose row has the head.
     first_versions = {game_stream(code): starts[code].version if code in starts else 1 for code in codes}
-    streams = await read_streams(connection, first_versions)
+    last_versions = {game_stream(code): through[code] for code in codes} if through else None
+    streams = await read_streams(connection, first_versions, last_versions)
     loaded = {}
     for code in codes:
-        entries = [e for e in streams[game_stream(code)] if through is None or e.version <= through[code]]
+        entries = streams[game_stream(code)]
         try:
             loaded[code] = _fold(starts.get(code) or unopened(code, entries[0].data if entries else b""), entries)
         except Exception:
