@@ -101,7 +101,7 @@ async def _among_waiting_games(sizes: Sizes) -> Figures:
             note(f"{sizes.burst:,} deadlines at once...")
             burst = await waiting.time_a_burst(stack, venue, copier, sizes.burst, notice=sizes.burst_notice)
         await copier.settle()
-        load = await _full_load(stack, sizes)
+        load, control = await _with_a_control(stack, sizes)
         # After the burst, which has filled their caches.
         memory = {replica.service: resident_mb(stack.supervisor, replica.name) for replica in stack.replicas}
         note("A restart...")
@@ -110,6 +110,7 @@ async def _among_waiting_games(sizes: Sizes) -> Figures:
     return {
         "waiting_games": sizes.waiting_games,
         "waiting_orders_per_s": load.orders_per_s,
+        "waiting_control_orders_per_s": control.orders_per_s,
         "waiting_mb": memory,
         "restart_s": restart_s,
         "deadline_late_ms": late_ms,
@@ -130,8 +131,21 @@ async def _with_a_long_log(sizes: Sizes) -> Figures:
             rebuilds.append((await history.time_a_rebuild(stack))._asdict())
         note(f"Making a log of {sizes.long_log:,} events...")
         await history.lengthen_log(stack, copier, originals, sizes.long_log)
-        load = await _full_load(stack, sizes)
-    return {"rebuilds": rebuilds, "long_log_events": sizes.long_log, "long_log_cpu_us_per_order": load.cpu_us_per_order}
+        load, control = await _with_a_control(stack, sizes)
+    return {
+        "rebuilds": rebuilds,
+        "long_log_events": sizes.long_log,
+        "long_log_cpu_us_per_order": load.cpu_us_per_order,
+        "long_log_control_cpu_us_per_order": control.cpu_us_per_order,
+    }
+
+
+async def _with_a_control(stack: Throwaway, sizes: Sizes) -> tuple[Load, Load]:
+    """The control is an empty stack, just beforehand, because a shared machine's speed drifts from minute to minute."""
+    note("An empty stack, to compare with...")
+    async with bench_stack() as empty:
+        control = await _full_load(empty, sizes)
+    return await _full_load(stack, sizes), control
 
 
 async def _full_load(stack: Throwaway, sizes: Sizes) -> Load:

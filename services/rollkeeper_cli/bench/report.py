@@ -20,7 +20,7 @@ def rows(figures: Figures) -> list[Row]:
     found = [*(_against_the_peer(figures) if "peer_orders_per_s" in figures else _alone(figures))]
     projector, feed = figures["projector_lag_s"], figures["feed_lag_s"]
     found.append(
-        Row("Worst lag: projector, feed", f"{projector:.2f} s, {feed:.2f} s", "under 1 s", max(projector, feed) < 1)
+        Row("Worst lag: projector, feed", f"{projector:.3f} s, {feed:.3f} s", "under 1 s", max(projector, feed) < 1)
     )
     if "waiting_games" in figures:
         found += [*_of_waiting(figures), *_of_history(figures)]
@@ -68,7 +68,7 @@ def _against_the_peer(figures: Figures) -> Iterator[Row]:
 
 
 def _of_waiting(figures: Figures) -> Iterator[Row]:
-    games, share = figures["waiting_games"], figures["waiting_orders_per_s"] / figures["orders_per_s"]
+    games, share = figures["waiting_games"], figures["waiting_orders_per_s"] / figures["waiting_control_orders_per_s"]
     yield Row(f"Throughput with {games:,} games waiting", f"{share:.0%}", "80%", share >= 0.8)
     # The console and the bots take no part in the load.
     memory = sum((figures["idle_mb"] | figures["waiting_mb"]).values())
@@ -89,7 +89,8 @@ def _of_history(figures: Figures) -> Iterator[Row]:
     yield Row(f"Rebuilding from {long['events']:,} events", shown, "90% of that", kept >= 0.9)
     ratio = figures["last_rounds_cpu_us"] / figures["first_rounds_cpu_us"]
     yield Row("CPU: last rounds against first", f"{ratio:.2f} times", "1.5 times", ratio <= 1.5)
-    ratio = sum(figures["long_log_cpu_us_per_order"].values()) / sum(figures["cpu_us_per_order"].values())
+    control = sum(figures["long_log_control_cpu_us_per_order"].values())
+    ratio = sum(figures["long_log_cpu_us_per_order"].values()) / control
     yield Row(
         f"CPU: {figures['long_log_events']:,} events against none", f"{ratio:.2f} times", "1.5 times", ratio <= 1.5
     )
