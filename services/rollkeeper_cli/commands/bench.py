@@ -15,7 +15,7 @@ from rollkeeper_cli.running import run
     "everything",
     is_flag=True,
     help="Also measure waiting games, deadlines, a restart, rebuilds, a long log and an idle stack. "
-    "Takes a quarter of an hour, and 7 GB of disk.",
+    "Takes about 20 minutes, and 7 GB of disk.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
 def bench(peer: bool, everything: bool, as_json: bool) -> None:
