@@ -12,7 +12,6 @@ DOCS = ROOT / "docs"
 # A release's files never change, whatever becomes of the pages that they name.
 RELEASES = ROOT / "tests/compatibility/releases"
 SOURCES = ("examples", "infra", "k8s", "libs", "protos", "scripts", "services", "tests")
-UNWRITTEN = {DOCS / "performance.md"}
 
 PAGES = sorted([ROOT / "README.md", *DOCS.rglob("*.md"), *ROOT.glob("libs/**/*.md")])
 
@@ -41,7 +40,7 @@ def target(page, link):
 def broken(page, links):
     def leads_somewhere(link):
         file, anchor = target(page, link), link.partition("#")[2]
-        return file in UNWRITTEN or (file.exists() and (not anchor or anchor in anchors(file)))
+        return file.exists() and (not anchor or anchor in anchors(file))
 
     return [link for link in links if not leads_somewhere(link)]
 
