@@ -13,6 +13,8 @@ TARGET = Path(__file__).parents[1] / "docs" / "pictures" / "latency.svg"
 LEFT, RIGHT, TOP, FLOOR = 90, 770, 90, 420
 DECADES = 4
 STEP = 200
+# The others lie where the two curves cross.
+LABELLED = (1, 5, 100, 200, 400)
 
 
 class Plot:
@@ -40,7 +42,8 @@ class Plot:
             for x, y in points:
                 self.canvas.circle(x, y, 4, fill=fill, stroke=colour, stroke_width=2)
         for each, (x, y) in zip(curve, points, strict=True):
-            self.canvas.text(x + 8, y + 10, f"{each['games']:.0f}", 14, fill=colour)
+            if each["games"] in LABELLED:
+                self.canvas.text(x + 8, y + 10, f"{each['games']:.0f}", 14, fill=colour)
 
     def _at(self, orders: float, ms: float) -> tuple[float, float]:
         return LEFT + (RIGHT - LEFT) * orders / self._widest, FLOOR - (FLOOR - TOP) * log10(ms) / DECADES
