@@ -50,6 +50,7 @@ class Club:
             "characters": await self.client.characters(self.community, "schemes"),
             "points": await self.client.points(self.community, "all"),
             "first season": await self.client.points(self.community, "1"),
+            "second season": await self.client.points(self.community, "2"),
             "data files": await self.client.data_files(self.community),
             "notes": await self.client.notes(),
         }

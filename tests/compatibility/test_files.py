@@ -51,9 +51,9 @@ def test_exported_characters_and_points_and_the_settings_file_are_still_read(rel
     for name in ("characters.csv", "characters.toml"):
         entries = read_characters((files / name).read_bytes(), campaigns()["schemes"])
         assert {each.name for each in entries} == {each["name"] for each in records["characters"]}
-    assert [(each.record.name, each.record.points) for each in read_points((files / "points.csv").read_bytes())] == [
-        ("Dee", 3)
-    ]
+    points = {each.record.name: each.record.points for each in read_points((files / "points.csv").read_bytes())}
+    assert "Dee" in points
+    assert points == {each["name"]: int(each["points"]) for each in records["second season"]}
     _, config = read_settings(files / "rollkeeper.toml").adapter("irc").load({"ROLLKEEPER_IRC_PASSWORD": "unused"})
     assert (config.community, config.rooms, config["server"]) == ("club", ["#games"], "irc.example.org")
 
