@@ -64,7 +64,7 @@ class Stack:
         return await self.database.persistently(lambda connection: connection.fetch(query, *arguments))
 
     async def tables_holding(self, trace):
-        """As text, or inside any bytes."""
+        """As text, or inside any bytes. Tests share the database, so use a trace that no other test does."""
         found = set()
         every = "SELECT schemaname || '.' || tablename FROM pg_tables WHERE schemaname IN ('public', 'views')"
         for (table,) in await self.sql(every):

@@ -111,12 +111,12 @@ async def test_words_on_their_way_while_their_sender_is_forgotten_are_not_kept(s
     await forum.open("classic")
     await forum.do("Zorkmid", "forget me")
     async with stack.held_up("SELECT FROM heads WHERE log = 'resolver' FOR UPDATE") as is_waiting:
-        joining = asyncio.create_task(forum.do("Zorkmid", "join frobozz"))
+        joining = asyncio.create_task(forum.do("Zorkmid", "join rezgrix"))
         await until(is_waiting)
         await forum.do("Zorkmid", "forget me confirm")
     await joining
     assert [seat.player.name for seat in (await forum.view()).seats] == ["(forgotten)"]
-    assert found_in(await stack.dump(), ["Zorkmid", "frobozz"]) == []
+    assert found_in(await stack.dump(), ["Zorkmid", "rezgrix"]) == []
 
 
 async def test_an_account_that_speaks_while_it_is_being_erased_is_not_enrolled_again(stack, forum):
@@ -172,12 +172,12 @@ async def use_the_rest(stack, forum, me):
 async def test_forgetting_leaves_no_name_id_or_word_and_every_game_still_verifies(stack, forum, far):
     me, elsewhere = "Xyzzia", "Xyzzelle"
     await forum.do(me, await ask_to_link(forum, me, far, elsewhere))
-    await with_characters(far, "Plughman", sheet="faction Frotzers; powers Speed 1", owner=elsewhere)
+    await with_characters(far, "Dimwitling", sheet="faction Frotzers; powers Speed 1", owner=elsewhere)
     await with_characters(forum, "Yominger", sheet="faction Lasters; powers Speed 1", owner=me)
     await with_characters(forum, "Blaze", sheet="faction Lasters; powers Speed 1", owner="Bo")
     await imported(forum, "army", army("Gnusto Raiders").replace(b"Quuxling", b"Gnustling"), me)
     earlier_games, earlier_traces = await use_the_rest(stack, forum, me)
-    scheme = (await far.do(elsewhere, "[SCHEME] Rezrov plot; goal: blorb; how: nitfol; as: Plughman")).game
+    scheme = (await far.do(elsewhere, "[SCHEME] Rezrov plot; goal: blorb; how: nitfol; as: Dimwitling")).game
     await forum.do(me, "spoils yonk | bozbar", staff=True, game=scheme)
     left = (await staff(forum, "[EVENT] A riot")).game
     await forum.do(me, f"{left} SUPPORT as Yominger")
@@ -200,7 +200,7 @@ async def test_forgetting_leaves_no_name_id_or_word_and_every_game_still_verifie
         await room.client.write_note(Note(key=f"direct/{who}", value="7", accounts=[room.account(who)]))
         async with aclosing(room.client.feed(f"main\n{room.account(who)}")) as feed:
             await anext(feed)
-    traces = [me, elsewhere, "Plughman", "Frotzers", "Yominger", "Gnusto", "Rezrov", "blorb", "nitfol", "Cleesh"]
+    traces = [me, elsewhere, "Dimwitling", "Frotzers", "Yominger", "Gnusto", "Rezrov", "blorb", "nitfol", "Cleesh"]
     traces += ["kulcad", "filfre", "vaxum", "zifmia", "krebf", "exexing", "bozbar", "Gnustling", *earlier_traces]
     assert found_in(await stack.dump(), traces) == traces
 
@@ -235,5 +235,5 @@ async def test_forgetting_leaves_no_name_id_or_word_and_every_game_still_verifie
     await staff(forum, f"unhostban {me}")
     assert (await forum.say(me, "host classic")).code != "hostbanned"
     assert (await far.say(elsewhere, "host classic")).code == "hostbanned"
-    await with_characters(forum, "Plughman", sheet="faction Frotzers; powers Speed 1", owner="Cy")
-    assert "Frotzers" in said(await forum.do("Cy", "character Plughman"))
+    await with_characters(forum, "Dimwitling", sheet="faction Frotzers; powers Speed 1", owner="Cy")
+    assert "Frotzers" in said(await forum.do("Cy", "character Dimwitling"))

@@ -76,15 +76,15 @@ async def test_orders_that_arrive_together_share_a_commit(room, stack):
 
 async def test_names_chat_ids_and_words_are_only_in_the_erasable_tables(room, stack):
     await room.open("classic", "Bo", "Cy")
-    await room.do("Zelphine", "join quixotic socks", message_id="message-8841", id="update-5512")
+    await room.do("Vornelle", "join quixotic socks", message_id="message-8841", id="update-5512")
     await room.do("Host", "start")
-    for who, line in [("Zelphine", "ally Bo"), ("Bo", "ally Zelph"), ("Cy", "solo"), ("Zelphine", "team marzipan")]:
+    for who, line in [("Vornelle", "ally Bo"), ("Bo", "ally Vorne"), ("Cy", "solo"), ("Vornelle", "team marzipan")]:
         await room.do(who, line)
-    assert (await room.say("Zelphine", "attack Grumbold")).code == "unknown_name"
+    assert (await room.say("Vornelle", "attack Grumbold")).code == "unknown_name"
     await room.play_out()
     await room.heard()
 
-    assert await stack.tables_holding("Zelph") == {"public.accounts", "public.names"}
+    assert await stack.tables_holding("Vorne") == {"public.accounts", "public.names"}
     assert await stack.tables_holding(room.address) == {"public.accounts", "public.rooms"}
     for words in ("quixotic", "message-8841", "marzipan"):
         assert await stack.tables_holding(words) == {"public.texts"}
@@ -95,6 +95,6 @@ async def test_names_chat_ids_and_words_are_only_in_the_erasable_tables(room, st
     for table in ("names", "texts"):
         await stack.sql(f"DELETE FROM {table} WHERE code = $1", room.code)
     erased = await room.client.export(room.code)
-    assert b"Zelph" not in erased
+    assert b"Vorne" not in erased
     assert verify(read_bundle(erased)).rules_unchecked == ""
     assert "(forgotten)" in said(await room.do("Bo", "pl"))

@@ -84,11 +84,11 @@ async def test_a_room_is_refused_with_the_cure_and_is_free_once_it_stops_followi
 
 async def test_a_campaigns_game_is_followed_beside_a_rooms_own(forum, far):
     await with_characters(forum, "Blaze")
-    await with_characters(far, "Mothwing")
+    await with_characters(far, "Glowworm")
     code = await scheme_by(forum, "Blaze")
     await staff(forum, "share")
     await far.open("classic")
     await far.do("Sam", f"share {code}")
-    assert (await far.do("Mothwing", "oppose")).direct
+    assert (await far.do("Glowworm", "oppose")).direct
     await forum.hears("sides with")
     assert (await far.do("Sam", "unshare")).game == code
