@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18rollkeeper/v1/dice.proto\x12\rrollkeeper.v1\"\x92\x01\n\x0e\x43hainCommitted\x12\x0e\n\x06scheme\x18\x01 \x01(\r\x12\x0e\n\x06key_id\x18\x02 \x01(\t\x12\x10\n\x08\x63hain_id\x18\x03 \x01(\x0c\x12\x0e\n\x06length\x18\x04 \x01(\r\x12\x12\n\ncommitment\x18\x05 \x01(\x0c\x12\x13\n\x0bper_message\x18\x06 \x01(\x08\x12\x15\n\rafter_restore\x18\x07 \x01(\x08\"\'\n\tSaltFixed\x12\x0c\n\x04luck\x18\x01 \x03(\x0c\x12\x0c\n\x04salt\x18\x02 \x01(\x0c\"`\n\nDiceRolled\x12\x12\n\nlink_index\x18\x01 \x01(\r\x12\x0c\n\x04link\x18\x02 \x01(\x0c\x12\"\n\x05rolls\x18\x03 \x03(\x0b\x32\x13.rollkeeper.v1.Roll\x12\x0c\n\x04salt\x18\x04 \x01(\x0c\"`\n\x04Roll\x12\x0e\n\x06number\x18\x01 \x01(\r\x12\r\n\x05sides\x18\x02 \x01(\r\x12\x0c\n\x04\x66\x61\x63\x65\x18\x03 \x01(\r\x12\x0c\n\x04seat\x18\x04 \x01(\r\x12\x0f\n\x07purpose\x18\x05 \x01(\t\x12\x0c\n\x04rule\x18\x06 \x01(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18rollkeeper/v1/dice.proto\x12\rrollkeeper.v1\"\xa1\x01\n\x0e\x43hainCommitted\x12\x0e\n\x06scheme\x18\x01 \x01(\r\x12\x0e\n\x06key_id\x18\x02 \x01(\t\x12\x10\n\x08\x63hain_id\x18\x03 \x01(\x0c\x12\x0e\n\x06length\x18\x04 \x01(\r\x12\x12\n\ncommitment\x18\x05 \x01(\x0c\x12\x13\n\x0bper_message\x18\x06 \x01(\x08\x12\x15\n\rafter_restore\x18\x07 \x01(\x08\x12\r\n\x05\x65poch\x18\x08 \x01(\x0c\"\'\n\tSaltFixed\x12\x0c\n\x04luck\x18\x01 \x03(\x0c\x12\x0c\n\x04salt\x18\x02 \x01(\x0c\"`\n\nDiceRolled\x12\x12\n\nlink_index\x18\x01 \x01(\r\x12\x0c\n\x04link\x18\x02 \x01(\x0c\x12\"\n\x05rolls\x18\x03 \x03(\x0b\x32\x13.rollkeeper.v1.Roll\x12\x0c\n\x04salt\x18\x04 \x01(\x0c\"`\n\x04Roll\x12\x0e\n\x06number\x18\x01 \x01(\r\x12\r\n\x05sides\x18\x02 \x01(\r\x12\x0c\n\x04\x66\x61\x63\x65\x18\x03 \x01(\r\x12\x0c\n\x04seat\x18\x04 \x01(\r\x12\x0f\n\x07purpose\x18\x05 \x01(\t\x12\x0c\n\x04rule\x18\x06 \x01(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,11 +32,11 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'rollkeeper.v1.dice_pb2', _g
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_CHAINCOMMITTED']._serialized_start=44
-  _globals['_CHAINCOMMITTED']._serialized_end=190
-  _globals['_SALTFIXED']._serialized_start=192
-  _globals['_SALTFIXED']._serialized_end=231
-  _globals['_DICEROLLED']._serialized_start=233
-  _globals['_DICEROLLED']._serialized_end=329
-  _globals['_ROLL']._serialized_start=331
-  _globals['_ROLL']._serialized_end=427
+  _globals['_CHAINCOMMITTED']._serialized_end=205
+  _globals['_SALTFIXED']._serialized_start=207
+  _globals['_SALTFIXED']._serialized_end=246
+  _globals['_DICEROLLED']._serialized_start=248
+  _globals['_DICEROLLED']._serialized_end=344
+  _globals['_ROLL']._serialized_start=346
+  _globals['_ROLL']._serialized_end=442
 # @@protoc_insertion_point(module_scope)

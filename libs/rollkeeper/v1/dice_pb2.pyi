@@ -29,6 +29,7 @@ class ChainCommitted(_message.Message):
     COMMITMENT_FIELD_NUMBER: _builtins.int
     PER_MESSAGE_FIELD_NUMBER: _builtins.int
     AFTER_RESTORE_FIELD_NUMBER: _builtins.int
+    EPOCH_FIELD_NUMBER: _builtins.int
     scheme: _builtins.int
     key_id: _builtins.str
     chain_id: _builtins.bytes
@@ -38,6 +39,8 @@ class ChainCommitted(_message.Message):
     """Each link is salted by the message that asks for it, so the chain waits for no SaltFixed."""
     after_restore: _builtins.bool
     """Every earlier chain is given up, used or not."""
+    epoch: _builtins.bytes
+    """Names the unbroken run of the database in which it was committed. The chain is never used in another."""
     def __init__(
         self,
         *,
@@ -48,10 +51,11 @@ class ChainCommitted(_message.Message):
         commitment: _builtins.bytes = ...,
         per_message: _builtins.bool = ...,
         after_restore: _builtins.bool = ...,
+        epoch: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_restore", b"after_restore", "chain_id", b"chain_id", "commitment", b"commitment", "key_id", b"key_id", "length", b"length", "per_message", b"per_message", "scheme", b"scheme"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_restore", b"after_restore", "chain_id", b"chain_id", "commitment", b"commitment", "epoch", b"epoch", "key_id", b"key_id", "length", b"length", "per_message", b"per_message", "scheme", b"scheme"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -714,16 +714,37 @@ Global___Quarantine: _TypeAlias = Quarantine  # noqa: Y015
 
 @_typing.final
 class Restore(_message.Message):
-    """The game has been restored from a backup, so links that it has not used may have been revealed."""
+    """The game may have been turned back, so links that it has not used may have been revealed."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    class _Cause:
+        ValueType = _typing.NewType("ValueType", _builtins.int)
+        V: _TypeAlias = ValueType  # noqa: Y015
+
+    class _CauseEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[Restore._Cause.ValueType], _builtins.type):
+        DESCRIPTOR: _descriptor.EnumDescriptor
+        CAUSE_UNSPECIFIED: Restore._Cause.ValueType  # 0
+        """It was restored from a backup."""
+        CAUSE_INTERRUPTION: Restore._Cause.ValueType  # 1
+        """The database has not run without a break since the dice were committed. A rollback looks the same."""
+
+    class Cause(_Cause, metaclass=_CauseEnumTypeWrapper): ...
+    CAUSE_UNSPECIFIED: Restore.Cause.ValueType  # 0
+    """It was restored from a backup."""
+    CAUSE_INTERRUPTION: Restore.Cause.ValueType  # 1
+    """The database has not run without a break since the dice were committed. A rollback looks the same."""
+
+    CAUSE_FIELD_NUMBER: _builtins.int
+    cause: Global___Restore.Cause.ValueType
     def __init__(
         self,
+        *,
+        cause: Global___Restore.Cause.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cause", b"cause"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
