@@ -4,6 +4,7 @@ from typing import Final
 
 from google.protobuf.message import Message as Proto
 
+from rollkeeper.dice.salting import blank_luck
 from rollkeeper.durations import show_countdown
 from rollkeeper.engine.battle import tell_dice
 from rollkeeper.engine.events import unpack
@@ -64,6 +65,11 @@ def _tell_command(game: AnyGame, table: AnyTable, sent: pb.TableCommand) -> Word
             return [who, game.spell(unpack(sent.order.body)), "."]
         case "tell_team":
             return [player(sent.tell_team.seat), " to the team: ", kept(sent.tell_team.text.id)]
+        case "restore" if sent.restore.cause == pb.Restore.CAUSE_INTERRUPTION:
+            return f"The referee was interrupted. In case anything was undone, {table.code} gets fresh dice."
+        case "restore":
+            lost = "Whatever happened here since it was made is undone, orders included"
+            return f"{table.code} has been restored from a backup. {lost}, and the old dice are given up."
         case "open" if game is ROOM_DICE:
             return [f"This room's rolls are kept as {table.code}. ", tell_signer(table.signer)]
         case "open":
@@ -92,11 +98,19 @@ def _tell_command(game: AnyGame, table: AnyTable, sent: pb.TableCommand) -> Word
     return ()
 
 
+def _tell_join(before: AnyTable, after: AnyTable, luck: bytes) -> Words:
+    is_blank = before.dice.upcoming is not None and luck == blank_luck(before.dice.upcoming.commitment)
+    added: Words = ", adding no luck" if is_blank else [", adding luck ", short(luck)] if luck else ""
+    # Said once. A character's entry takes no lucky words.
+    advises = is_blank and luck not in before.dice.luck and not before.campaign
+    advice: Words = [" To add luck, say ", command("join any words"), " as you join."] if advises else ""
+    return [player(len(after.seats)), " joins", added, f". {counted(len(after.seats), 'player')}.", advice]
+
+
 def _tell_seating(before: AnyTable, after: AnyTable, body: Proto) -> Words:
     match body:
         case pb.Seated():
-            luck: Words = [", adding luck ", short(body.luck)] if body.luck else ""
-            return [player(len(after.seats)), " joins", luck, f". {counted(len(after.seats), 'player')}."]
+            return _tell_join(before, after, body.luck)
         case pb.NpcSeated() if body.seat in before.numbers:
             return [player(body.seat), " takes over from ", named(before.seat(body.seat).member.name_id), "."]
         case pb.Renamed():
@@ -157,15 +171,12 @@ def _tell_deadline(game: AnyGame, table: AnyTable, moved: pb.DeadlineMoved) -> W
 
 def _tell_dice(before: AnyTable, body: Proto) -> Words:
     match body:
-        case dice_pb2.ChainCommitted(after_restore=True):
-            lost = "Whatever happened here since it was made is undone, orders included"
-            restored = f"{before.code} has been restored from a backup. {lost}, and the old dice are given up. "
-            return [restored, tell_commitment(body.commitment, is_next=True)]
         case dice_pb2.ChainCommitted():
-            return tell_commitment(body.commitment, is_next=before.dice.current is not None)
+            return tell_commitment(body.commitment, is_next=body.after_restore or before.dice.current is not None)
         # A scenario's dice have no commitment, and make no use of a salt.
         case dice_pb2.SaltFixed() if before.dice.upcoming and before.dice.upcoming.commitment:
-            source = "The players' luck gives" if body.luck else "No player has added luck, which leaves"
+            has_luck = set(body.luck) - {blank_luck(before.dice.upcoming.commitment)}
+            source = "The players' luck gives" if has_luck else "No player has added luck, which leaves"
             return [f"{source} the salt ", code(body.salt.hex()), "."]
     return ()
 
