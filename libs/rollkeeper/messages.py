@@ -20,6 +20,11 @@ FORGOTTEN: Final = "(forgotten)"
 # Control characters, lone surrogates, line separators, and those that reverse the direction of text.
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\u2028\u2029]+")
 _DIRECTION_MARKS = re.compile(r"[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]+")
+# The blocks that Unicode keeps for right-to-left scripts.
+_RIGHT_TO_LEFT = r"[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]"
+_RIGHT_TO_LEFT_RUN = re.compile(
+    rf"(\u2068[^\u2068\u2069]*\u2069)|{_RIGHT_TO_LEFT}(?:[ '\u200c\u200d-]?{_RIGHT_TO_LEFT})*"
+)
 
 
 def tidy(text: str) -> str:
@@ -29,6 +34,19 @@ def tidy(text: str) -> str:
     return " ".join(text.split())
 
 
+def isolate(name: str) -> str:
+    """Keeps a name or a quotation that has right-to-left letters from reordering what stands beside it."""
+    if name.isascii() or not re.search(_RIGHT_TO_LEFT, name):
+        return name
+    # The left-to-right marks are for displays that ignore isolates, or take a line's direction from its first letter.
+    return f"\u200e\u2068{_DIRECTION_MARKS.sub('', name)}\u2069\u200e"
+
+
+def isolate_runs(text: str) -> str:
+    """Isolates the right-to-left words in the referee's own text, such as the names that a data file gave."""
+    return text if text.isascii() else _RIGHT_TO_LEFT_RUN.sub(lambda run: run[1] or isolate(run[0]), text)
+
+
 def quote(typed: str) -> Words:
     """Echoes the start of what a user typed."""
     return ['"', Span(quote=typed[:LONGEST_ECHO]), '…"' if len(typed) > LONGEST_ECHO else '"']
@@ -36,7 +54,7 @@ def quote(typed: str) -> Words:
 
 def echo(typed: str) -> str:
     """`quote`, for a fault that is plain text and is never stored."""
-    return f'"{tidy(typed[:LONGEST_ECHO])}{"…" if len(typed) > LONGEST_ECHO else ""}"'
+    return f'"{isolate(tidy(typed[:LONGEST_ECHO]))}{"…" if len(typed) > LONGEST_ECHO else ""}"'
 
 
 @lru_cache(maxsize=1024)
@@ -205,12 +223,14 @@ def as_text(words: Words) -> str:
 def _plain(span: Span, now: int) -> str:
     match span.WhichOneof("kind"):
         case "code" | "command":
-            return f"`{span.code or span.command}`"
+            return f"`{isolate_runs(span.code or span.command)}`"
         case "player":
-            return span.player.name or f"#{span.player.seat}"
+            return isolate(span.player.name) or f"#{span.player.seat}"
+        case "quote":
+            return isolate(span.quote)
         case "die":
             return str(span.die.face)
         case "time_left_until_us":
             return show_countdown(span.time_left_until_us - now)
         case _:
-            return span.text or span.quote or span.link or span.board_text
+            return span.link or isolate_runs(span.text or span.board_text)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from markupsafe import Markup, escape
 
-from rollkeeper.messages import plain
+from rollkeeper.messages import isolate_runs, plain
 from rollkeeper.v1.message_pb2 import Span
 
 
@@ -17,7 +17,7 @@ def _as_html(span: Span, code: str, now: int, ticking: bool) -> Markup:
     text = plain([span], now)
     match span.WhichOneof("kind"):
         case "code" | "command":
-            return Markup("<code>{}</code>").format(span.code or span.command)
+            return Markup("<code>{}</code>").format(isolate_runs(span.code or span.command))
         case "player":
             return Markup("<b><bdi>{}</bdi></b>").format(text)
         case "quote":

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Final
 
-from rollkeeper.messages import label_of, tidy
+from rollkeeper.messages import isolate, label_of, tidy
 from rollkeeper.pictures.canvas import Canvas
 from rollkeeper.pictures.colours import GOLD, INK, WHITE
 from rollkeeper.pictures.lettering import legible
@@ -14,7 +14,7 @@ MARGIN: Final = 16
 
 
 def seat_names(view: GameView, labels: Mapping[str, str]) -> dict[int, str]:
-    return {seat.player.seat: tidy(label_of(seat.player.name_id, labels)) for seat in view.seats}
+    return {seat.player.seat: isolate(tidy(label_of(seat.player.name_id, labels))) for seat in view.seats}
 
 
 def drawn_name(names: Mapping[int, str], seat: int) -> str:

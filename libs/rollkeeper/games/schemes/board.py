@@ -7,7 +7,7 @@ from typing import Final, NamedTuple
 from rollkeeper.engine.game import Board
 from rollkeeper.games.schemes.battle.resolution import WINNING_ADVANTAGE
 from rollkeeper.games.schemes.state import Scheme
-from rollkeeper.messages import label_of, tidy
+from rollkeeper.messages import isolate, label_of, tidy
 from rollkeeper.pictures import captions
 from rollkeeper.pictures.canvas import Canvas
 from rollkeeper.pictures.captions import BANNER_HEIGHT, MARGIN
@@ -47,7 +47,9 @@ class _Scene:
         detail = SchemesView.FromString(view.detail.value)
         self.fronts = detail.fronts
         self.names = captions.seat_names(view, labels)
-        self.sides = {number: tidy(label_of(side.name_id, labels)) for number, side in enumerate(detail.sides, 1)}
+        self.sides = {
+            number: isolate(tidy(label_of(side.name_id, labels))) for number, side in enumerate(detail.sides, 1)
+        }
         self.title = view.game.replace("-", " ").capitalize()
         if not self.fronts:
             self.moment = "No battle"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from rollkeeper.games.scrolls.board.scene import STATS, Scene, cell_name, column_name, gist, with_commas
+from rollkeeper.messages import isolate_runs
 from rollkeeper.pictures import captions
 from rollkeeper.pictures.lines import LONGEST_LINE, flowed
 from rollkeeper.v1.gateway_pb2 import GameView
@@ -12,7 +13,7 @@ from rollkeeper.v1.scrolls_pb2 import ScrollsArtifact, ScrollsView
 def write(view: GameView, labels: Mapping[str, str]) -> str:
     scene = Scene(view, labels)
     heading = (scene.title, captions.outcome(view, scene.names) or scene.moment, scene.forecast)
-    return "\n".join([" · ".join(filter(None, heading)), *_map(scene), *facts(scene)])
+    return isolate_runs("\n".join([" · ".join(filter(None, heading)), *_map(scene), *facts(scene)]))
 
 
 def facts(scene: Scene) -> Iterator[str]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.pieces import COLOURS, number_of, runs, side_of
-from rollkeeper.messages import label_of, tidy
+from rollkeeper.messages import isolate, label_of, tidy
 from rollkeeper.pictures import captions
 from rollkeeper.v1 import warband_pb2 as pb
 from rollkeeper.v1.gateway_pb2 import GameView
@@ -26,7 +26,9 @@ class Scene:
         self.view, self.field = view, detail.field
         self.names = captions.seat_names(view, labels)
         self.squads = {
-            side.side: tidy(label_of(side.army.name_id, labels)) for side in self.field.sides if side.army.name_id
+            side.side: isolate(tidy(label_of(side.army.name_id, labels)))
+            for side in self.field.sides
+            if side.army.name_id
         }
         self.acting = 0 if captions.outcome(view, self.names) else detail.side
         self.standing = [model for model in self.field.models if model.HasField("at")]

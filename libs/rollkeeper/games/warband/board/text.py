@@ -7,6 +7,7 @@ from math import ceil
 from rollkeeper.games.warband.board.scene import Scene, letter
 from rollkeeper.games.warband.geometry import INCH
 from rollkeeper.games.warband.pieces import BOXES, COLOURS, label, side_of
+from rollkeeper.messages import isolate_runs
 from rollkeeper.pictures import captions
 from rollkeeper.pictures.lines import flowed
 from rollkeeper.v1 import warband_pb2 as pb
@@ -31,7 +32,7 @@ _KEY = {
 def write(view: GameView, labels: Mapping[str, str]) -> str:
     scene = Scene(view, labels)
     heading = f"Warband · {captions.outcome(view, scene.names) or scene.moment}"
-    return "\n".join([heading, *_map(scene), *facts(scene)])
+    return isolate_runs("\n".join([heading, *_map(scene), *facts(scene)]))
 
 
 def facts(scene: Scene) -> Iterator[str]:
