@@ -453,6 +453,7 @@ class GameView(_message.Message):
     ORDERS_FIELD_NUMBER: _builtins.int
     CHOICES_FIELD_NUMBER: _builtins.int
     DETAIL_FIELD_NUMBER: _builtins.int
+    VOID_FIELD_NUMBER: _builtins.int
     code: _builtins.str
     game: _builtins.str
     stage: Global___Stage.ValueType
@@ -465,6 +466,8 @@ class GameView(_message.Message):
     quarantined: _builtins.bool
     seat: _builtins.int
     """The viewer's seat. 0 for a spectator."""
+    void: _builtins.bool
+    """Staff have voided it, so its result does not count. Only GetGame sets it."""
     @_builtins.property
     def host(self) -> _message_pb2.Player: ...
     @_builtins.property
@@ -500,10 +503,11 @@ class GameView(_message.Message):
         orders: _abc.Iterable[Global___GameView.Choice] | None = ...,
         choices: _abc.Iterable[Global___GameView.Choice] | None = ...,
         detail: _any_pb2.Any | None = ...,
+        void: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["detail", b"detail", "host", b"host"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["choices", b"choices", "code", b"code", "detail", b"detail", "due_at_us", b"due_at_us", "game", b"game", "host", b"host", "options", b"options", "orders", b"orders", "paused", b"paused", "phase", b"phase", "phase_name", b"phase_name", "quarantined", b"quarantined", "round", b"round", "seat", b"seat", "seats", b"seats", "stage", b"stage"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["choices", b"choices", "code", b"code", "detail", b"detail", "due_at_us", b"due_at_us", "game", b"game", "host", b"host", "options", b"options", "orders", b"orders", "paused", b"paused", "phase", b"phase", "phase_name", b"phase_name", "quarantined", b"quarantined", "round", b"round", "seat", b"seat", "seats", b"seats", "stage", b"stage", "void", b"void"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -604,14 +608,24 @@ class CharacterRecord(_message.Message):
     FACTION_FIELD_NUMBER: _builtins.int
     STATUS_FIELD_NUMBER: _builtins.int
     FIELDS_FIELD_NUMBER: _builtins.int
+    PLATFORM_FIELD_NUMBER: _builtins.int
+    EDIT_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     owner: _builtins.str
-    """An account on the adapter's platform. Empty if the owner has none there."""
+    """An account on `platform`. Empty if the owner has none that the token may see. An import then leaves the character
+    with the owner that it has.
+    """
     faction: _builtins.str
     status: Global___CharacterRecord.Status.ValueType
+    platform: _builtins.str
+    """As in a PointsRecord."""
     @_builtins.property
     def fields(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """The campaign's own, such as "powers": "Destruction 3, Speed 1"."""
+
+    @_builtins.property
+    def edit(self) -> Global___CharacterRecord:
+        """In a list: the sheet that awaits approval, if another is in use. To import both, send this one after the other."""
 
     def __init__(
         self,
@@ -621,10 +635,12 @@ class CharacterRecord(_message.Message):
         faction: _builtins.str = ...,
         status: Global___CharacterRecord.Status.ValueType = ...,
         fields: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        platform: _builtins.str = ...,
+        edit: Global___CharacterRecord | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["edit", b"edit"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["faction", b"faction", "fields", b"fields", "name", b"name", "owner", b"owner", "status", b"status"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["edit", b"edit", "faction", b"faction", "fields", b"fields", "name", b"name", "owner", b"owner", "platform", b"platform", "status", b"status"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1693,21 +1709,27 @@ class ImportDataFileResponse(_message.Message):
 
     FAULTS_FIELD_NUMBER: _builtins.int
     NAME_FIELD_NUMBER: _builtins.int
+    NOTICES_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """What a player's own file calls itself."""
     @_builtins.property
     def faults(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Each is "PLACE: cause and cure", and may quote the file."""
 
+    @_builtins.property
+    def notices(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What was passed over or assumed, such as an unknown column or an encoding. Each is "PLACE: what was done"."""
+
     def __init__(
         self,
         *,
         faults: _abc.Iterable[_builtins.str] | None = ...,
         name: _builtins.str = ...,
+        notices: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["faults", b"faults", "name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["faults", b"faults", "name", b"name", "notices", b"notices"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
