@@ -115,6 +115,12 @@ async def test_the_server_refuses_a_wrong_selector_a_misspelt_field_and_a_pod_th
         assert (status, complaint in printed) == (1, True), printed
 
 
+def test_every_ingress_names_its_class(overlay):
+    """A cluster need have no default class, and then no controller takes an Ingress that names none."""
+    classes = [each["spec"].get("ingressClassName") for each in overlay.all("Ingress").values()]
+    assert classes == (["traefik"] if overlay.name == "production" else [])
+
+
 def test_every_service_has_probes_resources_and_time_to_drain(overlay):
     for name in SERVICES:
         spec = overlay.pods[name]["spec"]

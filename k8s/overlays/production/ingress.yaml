@@ -3,6 +3,8 @@ kind: Ingress
 metadata:
   name: console
 spec:
+  # Your controller's, from `kubectl get ingressclass`.
+  ingressClassName: traefik
   tls:
     - {hosts: [dice.example.org], secretName: console-tls}
   rules:

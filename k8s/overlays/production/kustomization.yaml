@@ -1,4 +1,4 @@
-# Put your own image and host name here, and the host name in ingress.yaml too.
+# Put your own image and host name here, and the host name and ingress class in ingress.yaml.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: rollkeeper
