@@ -42,15 +42,13 @@ def parts(raw: str, *, private: bool) -> list[str]:
         return [raw]
     lines = raw.strip("\r\n").splitlines()
     found = list(_prefixed(lines))[:MOST_LINES]
-    # The referee would take all of a post that begins with a command for that command's words.
-    start = 0
-    for span in found:
-        if not "".join(lines[start : span.start]).strip():
-            start = span.stop
-    rest = "\n".join(lines[start:]) if start else raw
+    # The referee refuses a message that has a command among other lines.
+    taken = {number for span in found for number in range(span.start, span.stop)}
+    rest = "\n".join(line for number, line in enumerate(lines) if number not in taken) if found else raw
     commands = ["\n".join(lines[span]).strip() for span in found]
     # In private the referee answers everything, even words that only make a message long enough.
-    if not rest.strip() or (private and commands and not _BOLD.search(rest)):
+    has_more = _BOLD.search(rest) or any(_prefixed(rest.splitlines()))
+    if not rest.strip() or (private and commands and not has_more):
         return commands
     return [*commands, rest]
 

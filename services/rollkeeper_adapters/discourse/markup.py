@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from typing import Final
 
-from rollkeeper.messages import tidy
 from rollkeeper_adapters.kit.posts import Piece
 
 # Mentions, hashtags, emoji, dates and bare addresses are found after escapes are undone, so only this stops them.
@@ -15,7 +14,7 @@ _PUNCTUATION = re.compile(r"""[\\`*_{}<>#+\-=.!|~&^"']""")
 _ENTITIES: Final = str.maketrans({"[": "&#91;", "]": "&#93;", "$": "&#36;"})
 _LINE_START = re.compile(r"^ |(?<=\d)\)", re.MULTILINE)
 _LINE_BREAK = re.compile(r"\r\n?|\n")
-_CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029]")
+_CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e]")
 # The forum looks for these in a post's source, code and all, and notifies whoever they name.
 _QUOTE_TAG = re.compile(r"\[(?=/?quote)", re.IGNORECASE)
 
@@ -46,7 +45,7 @@ def _mark_up(piece: Piece) -> str:
         return f"\n{fence}text\n{text}\n{fence}\n"
     if piece.kind == "quote":
         return escape(_LINE_BREAK.sub(" ", piece.text))
-    if not (text := tidy(piece.text)):
+    if not (text := " ".join(_lines(piece.text).split())):
         return ""
     if piece.kind in ("name", "die"):
         # `**` fails between a letter and punctuation.

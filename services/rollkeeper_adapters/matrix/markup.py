@@ -20,7 +20,7 @@ MOST_MENTIONS: Final = 64
 WORD_JOINER: Final = "\u2060"
 
 _TAGS: Final = {"name": "b", "die": "b", "code": "code", "command": "code"}
-_CONTROLS: Final = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_CONTROLS: Final = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066\u2067]")
 # Clients turn these into pills: @room, @user:server and #room:server.
 _SIGILS: Final = re.compile(r"@(?=\S)|#(?=\S+:\S)")
 _ACCOUNT: Final = r"@[!-9;-~]{1,200}:[A-Za-z0-9.-]*[A-Za-z0-9](?::[0-9]{1,5})?"

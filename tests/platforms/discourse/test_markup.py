@@ -1,6 +1,7 @@
 import pytest
 
 from rollkeeper.chat.grammar import commands_in
+from rollkeeper.messages import isolate
 from rollkeeper_adapters.discourse import commands
 from rollkeeper_adapters.discourse.markup import render
 from rollkeeper_adapters.kit.posts import Piece
@@ -77,7 +78,7 @@ def test_other_topics_host_nothing():
     ("post", "private", "parts"),
     [
         (".join\n\nCount me in.", False, [".join", "\nCount me in."]),
-        ("Count me in.\n!join\n.pl", False, ["!join", ".pl", "Count me in.\n!join\n.pl"]),
+        ("Count me in.\n!join\n.pl", False, ["!join", ".pl", "Count me in."]),
         (".status\nthank you", True, [".status"]),
         (".status\n**vote 1**", True, [".status", "**vote 1**"]),
         (".character new Blaze;\nfaction Heroes\nThanks!", True, [".character new Blaze;\nfaction Heroes"]),
@@ -107,3 +108,8 @@ def test_a_quoted_command_is_not(post):
 @pytest.mark.parametrize("opening", ["Great team effort, all.", "Team Rocket strikes again!"])
 def test_talk_of_teams_hides_no_command_below_it(opening):
     assert ".status" in commands.parts(f"{opening}\n\n.status", private=False)
+
+
+def test_a_right_to_left_name_stays_isolated():
+    name = isolate("דנה")
+    assert render([Piece("name", name)]) == f"<b>{name}</b>"

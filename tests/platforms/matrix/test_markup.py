@@ -1,5 +1,6 @@
 import pytest
 
+from rollkeeper.messages import isolate
 from rollkeeper_adapters.kit.posts import Piece
 from rollkeeper_adapters.matrix import markup
 from rollkeeper_adapters.matrix.rooms import Room
@@ -83,3 +84,8 @@ def test_a_creator_outranks_everyone_from_room_version_12(version, level):
     state = {"m.room.create": {"room_version": version}, "m.room.power_levels": {"users_default": 10}}
     room = Room({"type": kind, "state_key": "", "sender": "@a:b", "content": state[kind]} for kind in state)
     assert (room.level("@a:b"), room.level("@c:b")) == (level, 10)
+
+
+def test_a_right_to_left_name_stays_isolated():
+    name = isolate("דנה")
+    assert markup.notice([Piece("name", name)])["body"] == name
