@@ -3,7 +3,7 @@
 import asyncio
 import re
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import aclosing, asynccontextmanager
+from contextlib import aclosing, asynccontextmanager, suppress
 from typing import Any, Final
 
 import grpc
@@ -20,6 +20,7 @@ from rollkeeper.v1 import gateway_pb2
 
 # How long a revoked token may go on working.
 TOKEN_CACHE_SECONDS: Final = 5
+_FIRST_FRAME_SECONDS: Final = 3
 
 _Context = grpc.aio.ServicerContext[bytes, Any]
 
@@ -88,7 +89,14 @@ def _handler(method: MethodDescriptor, serve: Callable[..., Any], tokens: _Token
 
     async def stream(data: Any, context: _Context) -> None:
         async with _explained(context):
-            adapter = await tokens.caller(context)
+            try:
+                adapter = await tokens.caller(context)
+            except Failure:
+                # If a stream ends under a grpc.aio client's write, that client sees INTERNAL and not why it ended.
+                if method.client_streaming:
+                    with suppress(TimeoutError):
+                        await asyncio.wait_for(context.read(), _FIRST_FRAME_SECONDS)
+                raise
             request = parse_each(data, context) if method.client_streaming else parse(data)
             async with aclosing(serve(adapter, request)) as responses:
                 async for response in responses:

@@ -1,4 +1,5 @@
 import asyncio
+import time
 
 import aio_pika
 import grpc
@@ -99,6 +100,24 @@ async def test_every_call_needs_a_good_token_and_a_well_formed_message(stack, me
         assert raised.value.code() == status
         assert says in raised.value.details()
     assert [line for line in stack.logged("gateway") if "exception" in line] == []
+
+
+async def test_a_stream_with_a_bad_token_is_told_so_even_if_its_first_frame_is_slow_to_come(stack):
+    """grpcio reports INTERNAL, in place of the server's status, for a write that crosses the end of its stream."""
+    async with grpc.aio.insecure_channel(stack.settings.gateway, [("grpc.enable_http_proxy", 0)]) as channel:
+        converse = channel.stream_stream(f"/{SERVICE.full_name}/Converse")
+
+        async def status(pause):
+            stream = converse()
+            await stream.wait_for_connection()
+            # A busy client: its event loop hears nothing meanwhile.
+            time.sleep(pause)  # noqa: ASYNC251
+            with pytest.raises(grpc.aio.AioRpcError) as raised:
+                await stream.write(b"") or await stream.read()
+            return raised.value.code()
+
+        assert {await status(0.05) for _ in range(10)} == {grpc.StatusCode.UNAUTHENTICATED}
+        assert await converse().code() == grpc.StatusCode.UNAUTHENTICATED
 
 
 async def test_nothing_crosses_between_communities_or_platforms(stack, game):
