@@ -24,6 +24,7 @@ from rollkeeper.v1.message_pb2 import Message
 
 MOST_IN_FLIGHT: Final = 10_000
 ANSWER_SECONDS: Final = 5
+_LOOK_SECONDS: Final = 0.5
 _BATCH_BYTES: Final = 128 * 1024
 
 
@@ -53,8 +54,10 @@ class Sender:
         self._calls: dict[int, _Call] = {}
         self._outboxes: dict[str, Batcher[Command]] = {}
 
-    def send(self, service: str, partition: int, command: Command) -> "asyncio.Future[Outcome]":
-        """Commands to one partition arrive in the order sent. With no definite answer, the outcome is a retry."""
+    def send(
+        self, service: str, partition: int, command: Command, *, seconds: float = ANSWER_SECONDS
+    ) -> "asyncio.Future[Outcome]":
+        """Commands to one partition arrive in the order sent. With no answer in time, the outcome is a retry."""
         loop = asyncio.get_running_loop()
         answer: asyncio.Future[Outcome] = loop.create_future()
         queue = self._topology.queue_for(service, partition)
@@ -66,7 +69,7 @@ class Sender:
             attributes: Attributes = {"messaging.system": "rabbitmq", "messaging.destination.name": queue}
             span = start_span(f"send {service}", SpanKind.PRODUCER, command.traceparent, attributes)
             command.ticket, command.traceparent = next(self._tickets), traceparent(span)
-            self._calls[command.ticket] = _Call(answer, time.monotonic() + ANSWER_SECONDS, span)
+            self._calls[command.ticket] = _Call(answer, time.monotonic() + seconds, span)
             self._outboxes[queue].put(command)
         return answer
 
@@ -92,14 +95,11 @@ class Sender:
                 self._give_up(ticket, UNAVAILABLE)
 
     async def _expire(self) -> None:
-        """Calls fall due in the order that they were made, so one timer does for all."""
+        """One timer does for all, since a timer for each call would cost more than looking."""
         while True:
+            await asyncio.sleep(_LOOK_SECONDS)
             now = time.monotonic()
-            if (ticket := next(iter(self._calls), None)) is None:
-                await asyncio.sleep(ANSWER_SECONDS)
-            elif self._calls[ticket].due_at > now:
-                await asyncio.sleep(self._calls[ticket].due_at - now)
-            else:
+            for ticket in [ticket for ticket, call in self._calls.items() if call.due_at <= now]:
                 self._give_up(ticket, UNAVAILABLE)
 
     async def _publish(self, channel: AbstractChannel, queue: str, reply_to: str) -> None:
