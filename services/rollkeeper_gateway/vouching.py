@@ -1,8 +1,11 @@
-"""The watermark of adapters that report none, such as the terminal: it moves while the gateway is serving."""
+"""The watermark of adapters that report none, such as the terminal: it moves while every gateway is serving."""
 
 import asyncio
+import contextlib
+import secrets
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Final
 
 from rollkeeper.bus.sender import Sender
@@ -14,22 +17,31 @@ from rollkeeper_gateway.intake.door import Door
 SHORTEST_PAUSE_SECONDS: Final = 0.05
 # After an outage, clients get this long to send again what they were holding (G-9). They retry each second.
 GRACE_SECONDS: Final = 3
+_FAREWELL_SECONDS: Final = 1
 
 
 async def vouch_for_adapters(database: Database, sender: Sender, door: Door, is_refusing: Callable[[], bool]) -> None:
-    back_at = 0.0
-    while True:
-        await sender.connected.wait()
-        pause = deadlines.LOOK_EVERY
-        try:
-            async with database.connection() as connection:
-                await database.set_clock(connection)
-                if is_refusing():
-                    back_at = time.monotonic()
-                elif time.monotonic() > max(sender.connected_at, back_at) + GRACE_SECONDS:
-                    through = door.answered_through()
-                    await deadlines.vouch(connection, through, door.turned_away(GRACE_SECONDS))
-                    pause = await deadlines.next_watermark(connection, through, None) - through
-        except OUTAGES:
-            back_at = time.monotonic()
-        await asyncio.sleep(max(pause / SECOND, SHORTEST_PAUSE_SECONDS))
+    gateway = secrets.token_hex(8)
+    through = started_at = database.now()
+    back_at = time.monotonic()
+    try:
+        while True:
+            pause = deadlines.LOOK_EVERY
+            try:
+                async with database.connection() as connection:
+                    await database.set_clock(connection)
+                    if is_refusing() or not sender.connected.is_set():
+                        back_at = time.monotonic()
+                    if is_serving := time.monotonic() > max(sender.connected_at, back_at) + GRACE_SECONDS:
+                        through = door.answered_through()
+                    held = door.turned_away(GRACE_SECONDS), door.slowed(GRACE_SECONDS)
+                    await deadlines.report_gateway(connection, gateway, through, *held)
+                    if is_serving:
+                        await deadlines.vouch(connection, started_at)
+                        pause = await deadlines.next_watermark(connection, through, None) - through
+            except OUTAGES:
+                back_at = time.monotonic()
+            await asyncio.sleep(max(pause / SECOND, SHORTEST_PAUSE_SECONDS))
+    finally:
+        with contextlib.suppress(*OUTAGES):
+            await asyncio.wait_for(database.run(partial(deadlines.retire_gateway, gateway=gateway)), _FAREWELL_SECONDS)

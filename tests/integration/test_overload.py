@@ -50,7 +50,9 @@ async def test_deadlines_wait_for_an_adapter_that_was_told_to_retry_and_for_no_o
     async with database.connection() as connection:
         for adapter in (loud, quiet):
             await grant(connection, adapter, adapter.name)
-        await deadlines.vouch(connection, database.now(), door.turned_away(3600))
+        await deadlines.report_gateway(connection, "one", database.now(), door.turned_away(3600), [])
+        await deadlines.report_gateway(connection, "another", database.now(), [], [])
+        await deadlines.vouch(connection, 0)
         assert await connection.fetchval("SELECT array_agg(adapter) FROM watermarks") == ["quiet"]
     assert door.turned_away(0) == []
 

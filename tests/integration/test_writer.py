@@ -168,7 +168,7 @@ async def test_an_adapter_is_asked_for_its_next_watermark_just_when_a_deadline_n
         )
 
         wanted = {name: await deadlines.next_watermark(connection, now, name) - now for name in (*due, None)}
-        assert wanted == {"irc": 250_000, None: 250_000, "slack": SECOND, "matrix": SECOND, "forum": 2_500_000}
+        assert wanted == {"irc": 250_000, None: 250_000, "slack": SECOND, "matrix": SECOND, "forum": SECOND}
         assert await deadlines.next_alarm(connection, now) == due["irc"]
         assert await deadlines.next_alarm(connection, now + MINUTE) is None
 

@@ -12,6 +12,10 @@ LONGEST_WAIT_FOR_AN_ADAPTER: Final = 10 * MINUTE
 ABSENCE: Final = 5 * SECOND
 # No phase is shorter, so whoever looks this often sees each deadline before it is due.
 LOOK_EVERY: Final = SECOND
+# For lines that wait because their own sender sent too much. With a look, it is still short of an absence.
+LONGEST_WAIT_FOR_A_FLOOD: Final = 3 * SECOND
+# For the clients of a gateway that was stopped to reach another.
+WAIT_FOR_A_STOPPED_GATEWAY: Final = 30 * SECOND
 
 
 class Deadline(NamedTuple):
@@ -92,23 +96,22 @@ async def next_watermark(connection: Connection, through: int, adapter: str | No
 
     With no adapter, it is for those that the gateway vouches for.
     """
-    any_near, due_at = (
-        await connection.fetch(
-            """
-        SELECT count(*) > 0, min(due_at) FILTER (WHERE due_at > $1) FROM deadlines
+    due_at: int | None = await connection.fetchval(
+        """
+        SELECT min(due_at) FROM deadlines
         WHERE wake_at BETWEEN $1::timestamptz - interval '5 s' AND $1::timestamptz + interval '5 s'
-          AND ($2::text IS NULL OR $2 = ANY(adapters))
+          AND due_at > $1 AND ($2::text IS NULL OR $2 = ANY(adapters))
         """,
-            through,
-            adapter,
-        )
-    )[0]
-    routine = through + (LOOK_EVERY if any_near or adapter is None else ABSENCE // 2)
+        through,
+        adapter,
+    )
+    routine = through + LOOK_EVERY
     return min(routine, due_at or routine)
 
 
 async def raise_watermark(connection: Connection, adapter: str, through: int) -> None:
-    await connection.execute(_RAISE_WATERMARKS.format(which="name = $3"), through, ABSENCE, adapter)
+    query = _RAISE_WATERMARKS.format(through="$2", which="name = $3")
+    await connection.execute(query, ABSENCE, through, adapter)
 
 
 async def note_interruption(connection: Connection, adapter: str) -> None:
@@ -118,20 +121,47 @@ async def note_interruption(connection: Connection, adapter: str) -> None:
     await connection.execute(query, adapter)
 
 
-async def vouch(connection: Connection, through: int, but: list[str]) -> None:
-    """Raises the watermark of every other adapter that does not report its own."""
-    which = "NOT reports_watermarks AND name <> ALL($3::text[])"
-    await connection.execute(_RAISE_WATERMARKS.format(which=which), through, ABSENCE, but)
+async def report_gateway(
+    connection: Connection, gateway: str, through: int, turned_away: list[str], slowed: list[str]
+) -> None:
+    """Records what one gateway can vouch for. If it falls silent, the others wait for it as for an adapter."""
+    query = f"""
+        {_HURRIED} INSERT INTO gateway_watermarks
+        SELECT $1, $2, $3, $4, now(), now() + $5 * interval '1 microsecond' FROM hurried
+        ON CONFLICT (gateway) DO UPDATE
+        SET through = $2, turned_away = $3, slowed = $4, seen_at = now(), until = excluded.until
+    """
+    await connection.execute(query, gateway, through, turned_away, slowed, LONGEST_WAIT_FOR_AN_ADAPTER)
 
 
-# A watermark lost in a crash is only reported again, so this does not wait for the disk.
-_RAISE_WATERMARKS = """
-    WITH hurried AS (SELECT set_config('synchronous_commit', 'off', true))
-    INSERT INTO watermarks AS w (adapter, through)
-    SELECT name, least($1, now()) FROM adapters, hurried WHERE {which} ORDER BY name
+async def retire_gateway(connection: Connection, gateway: str) -> None:
+    query = "UPDATE gateway_watermarks SET until = now() + $2 * interval '1 microsecond' WHERE gateway = $1"
+    await connection.execute(query, gateway, WAIT_FOR_A_STOPPED_GATEWAY)
+
+
+async def vouch(connection: Connection, started_at: int) -> None:
+    """Raises the watermark of each adapter that does not report its own, as far as every gateway allows.
+
+    The caller takes the place of any gateway that has been silent since before it started.
+    """
+    replaced = f"{_HURRIED} DELETE FROM gateway_watermarks USING hurried WHERE until < now() OR seen_at < $1"
+    await connection.execute(replaced, started_at)
+    query = _RAISE_WATERMARKS.format(
+        through="""(SELECT min(through - (name = ANY(slowed))::int * $2::int * interval '1 microsecond')
+                    FROM gateway_watermarks)""",
+        which="NOT reports_watermarks AND NOT EXISTS (SELECT FROM gateway_watermarks WHERE name = ANY(turned_away))",
+    )
+    await connection.execute(query, ABSENCE, LONGEST_WAIT_FOR_A_FLOOD)
+
+
+# A watermark lost in a crash is only reported again, so nothing here waits for the disk.
+_HURRIED: Final = "WITH hurried AS (SELECT set_config('synchronous_commit', 'off', true))"
+_RAISE_WATERMARKS: Final = f"""
+    {_HURRIED} INSERT INTO watermarks AS w (adapter, through)
+    SELECT name, least({{through}}, now()) FROM adapters, hurried WHERE {{which}} ORDER BY name
     ON CONFLICT (adapter) DO UPDATE
     SET through = excluded.through,
-        resumed_at = CASE WHEN excluded.through > w.through + $2 * interval '1 microsecond'
+        resumed_at = CASE WHEN excluded.through > w.through + $1 * interval '1 microsecond'
                           THEN excluded.through ELSE w.resumed_at END
     WHERE excluded.through > w.through
 """

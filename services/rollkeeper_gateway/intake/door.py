@@ -10,16 +10,19 @@ from functools import partial
 from typing import Final, NamedTuple
 
 from rollkeeper.bus.sender import DISK_FULL, OVERLOADED, UNAVAILABLE
+from rollkeeper.durations import SECOND
 from rollkeeper.runtime import figures
 from rollkeeper.runtime.logs import log
 from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.database import Database
 from rollkeeper.v1.gateway_pb2 import Reply, Request
 from rollkeeper_gateway.intake.capacity import Capacity
+from rollkeeper_gateway.intake.replies import TOO_FAST
 from rollkeeper_gateway.intake.replying import Replier
 
 _REPORT_SECONDS: Final = 10
-# Not `too_fast`, or one player could hold up every deadline.
+# A request that arrives this long after it was sent has been in a queue, where others may still be.
+_QUEUED: Final = SECOND // 2
 _OUR_FAULT: Final = frozenset({UNAVAILABLE.code, OVERLOADED.code, DISK_FULL.code})
 
 Answer = Callable[[Reply], None]
@@ -44,6 +47,7 @@ class Door:
         self._ushers: set[asyncio.Task[None]] = set()
         self._turned_away = 0
         self._last_turned_away: dict[str, float] = {}
+        self._last_slowed: dict[str, float] = {}
         self._reported_at = float("-inf")
 
     def answered_through(self) -> int:
@@ -52,12 +56,18 @@ class Door:
 
     def turned_away(self, seconds: float) -> list[str]:
         """The adapters that were told to retry that recently, and so may be holding an order."""
-        return [adapter for adapter, at in self._last_turned_away.items() if at > time.monotonic() - seconds]
+        return _within(seconds, self._last_turned_away)
+
+    def slowed(self, seconds: float) -> list[str]:
+        """Likewise, but for sending too much. One player can cause that, so deadlines wait only a little for them."""
+        return _within(seconds, self._last_slowed)
 
     def take(self, adapter: Adapter, requests: Iterable[Request], answer: Answer) -> None:
         """Calls `answer` once for each request."""
         now, let_in, flooding = self._database.now(), [], None
         for request in requests:
+            if request.sent_at_us < now - _QUEUED:
+                self._last_slowed[adapter.name] = time.monotonic()
             share = request.community if adapter.serves(request.community) else ""
             if self._capacity.take(share):
                 let_in.append(_Visitor(request, adapter.name, share, now, answer))
@@ -102,6 +112,8 @@ class Door:
         self._capacity.give_back(visitor.share, (self._database.now() - visitor.arrived_at) / 1e6)
         if reply.code in _OUR_FAULT:
             self._last_turned_away[visitor.adapter] = time.monotonic()
+        elif reply.code == TOO_FAST.code:
+            self._last_slowed[visitor.adapter] = time.monotonic()
         visitor.answer(reply)
 
     def _report(self, community: str) -> None:
@@ -110,6 +122,10 @@ class Door:
                 "overloaded", community=community[:64], turned_away=self._turned_away, limit=self._capacity.limit
             )
             self._turned_away, self._reported_at = 0, time.monotonic()
+
+
+def _within(seconds: float, last_at: dict[str, float]) -> list[str]:
+    return [adapter for adapter, at in last_at.items() if at > time.monotonic() - seconds]
 
 
 def _addressed(reply: Reply, request: Request) -> Reply:
