@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from rollkeeper.durations import DAY, SECOND
+from rollkeeper.durations import DAY, MINUTE, SECOND
 from rollkeeper.v1 import gateway_pb2 as pb
 from tests.integration.harness import until
 
@@ -75,3 +75,13 @@ async def test_a_service_catches_up_with_the_databases_time_after_its_machine_ha
 
     await database.run(database.set_clock)
     assert abs(database.now() - time.time_ns() // 1000) < DAY // 2
+
+
+@pytest.mark.parametrize("days", [-1, 1])
+async def test_a_client_follows_the_server_when_its_own_reckoning_has_gone_wrong(room, monkeypatch, days):
+    """As when a virtual machine has been paused, or the database's clock has been set."""
+    since_boot = time.clock_gettime_ns
+    monkeypatch.setattr(time, "clock_gettime_ns", lambda clock: since_boot(clock) + days * DAY * 1000)
+    assert abs(room.client.now() - time.time_ns() // 1000) > DAY // 2
+    await until(lambda: abs(room.client.now() - time.time_ns() // 1000) < MINUTE)
+    await room.do("Ana", "games")

@@ -20,7 +20,7 @@ def words_of(post):
 
 class Channels(TeamChannels):
     def __init__(self):
-        self.members, self.closed = {}, []
+        self.members, self.closed, self.moderators = {}, [], set()
 
     async def open(self, title, accounts, room):
         self.members[title] = set(accounts)
@@ -31,6 +31,9 @@ class Channels(TeamChannels):
 
     async def close(self, address):
         self.closed.append(address)
+
+    async def lets_in(self, account, room):
+        return account in self.moderators
 
 
 class Paper:

@@ -279,6 +279,20 @@ async def test_a_substitution_closes_the_channel_that_the_replaced_player_is_in(
         assert paper.teams.closed == [channel]
 
 
+async def test_a_substitute_whose_rank_could_read_the_other_teams_channel_closes_it(stack):
+    async with paper_in(stack, teams=Channels()) as paper:
+        paper.teams.moderators.add("Mo")
+        await paper.whisper("Mo", "status")
+        ours = await teammates(paper, await paper.begin("ctf", *FOUR), FOUR)
+        speaker, listener = (each for each in FOUR if each not in ours)
+        theirs = await until(lambda: next((at for at, who in paper.teams.members.items() if speaker in who), None))
+        await paper.say("Ana", f".sub {ours[1]} Mo")
+        await until(lambda: theirs in paper.teams.closed)
+        await paper.whisper(speaker, "team go left")
+        await paper.shows("go left", listener)
+        assert "go left" not in paper.shown(theirs)
+
+
 async def test_a_backlog_is_no_flood(paper):
     paper.limits = replace(paper.limits, size=10**5)
     for age in range(40, 0, -1):
@@ -330,7 +344,7 @@ async def test_one_replica_holds_the_lease_and_notes_have_limits(room):
 async def test_whoever_waits_on_a_full_disk_is_told_so_and_is_answered_once_it_has_room(paper, monkeypatch):
     send, has_room = Client.send, asyncio.Event()
 
-    async def while_full(client, request, *, timeout):
+    async def while_full(client, request, *, timeout, on_retry):
         if timeout:
             raise Unreachable("The disk is full.", "disk_full")
         await has_room.wait()

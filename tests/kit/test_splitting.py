@@ -63,3 +63,12 @@ def test_every_post_fits_and_only_white_space_is_lost(parts, size, line_breaks):
 
     assert all(0 < len(marked_up(pieces_at(post, 0)).encode()) <= size for post in posts)
     assert characters(piece for post in posts for piece in post) == characters(parts)
+
+
+def test_right_to_left_words_are_isolated_in_each_post():
+    parts = [Piece("name", "דנה"), Piece("text", " says "), Piece("quote", "אחת שתיים שלוש")]
+    posts = split(parts, lambda pieces: sum(len(each.text) for each in pieces) <= 24, line_breaks=True)
+    assert ["".join(each.text for each in pieces_at(post, 0)) for post in posts] == [
+        "\u200e\u2068דנה\u2069\u200e says \u200e\u2068אחת\u2069\u200e",
+        "\u200e\u2068שתיים שלוש\u2069\u200e",  # noqa: RUF001
+    ]

@@ -173,6 +173,21 @@ async def take_turn(venue, user, view, *, by_button=False):
     await venue.when(lambda later: later.phase != view.phase or later.stage != view.stage or later.orders, user)
 
 
+async def order_through_silence(venue, user, reachable):
+    """The order is sent in time, and reaches the adapter only after the deadline. It must count.
+
+    `reachable` is an event that holds the adapter's connection silent while it is clear.
+    """
+    view = await venue.view()
+    reachable.clear()
+    await user.whisper("defend")
+    assert venue.client.now() < view.due_at_us
+    await until(lambda: venue.client.now() > view.due_at_us + 3_000_000)
+    assert (await venue.view()).phase == view.phase
+    reachable.set()
+    await sees(user, "Your order: defend", "private")
+
+
 async def play_out(players, *, by_button=()):
     """Plays Capture the Flag to its end. `players` gives each user's venue, and all have the same game."""
     anywhere = next(iter(players.values()))

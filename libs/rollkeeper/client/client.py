@@ -3,10 +3,9 @@
 import asyncio
 import os
 import random
-import time
 from bisect import bisect
-from collections.abc import AsyncGenerator, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import AsyncGenerator, Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from operator import attrgetter
 from typing import Final, Literal, Self
 from weakref import WeakValueDictionary
@@ -16,7 +15,9 @@ from opentelemetry.trace import SpanKind
 
 from rollkeeper.client.conversation import Conversation
 from rollkeeper.client.errors import ClientError, Unauthorized, Unreachable, translate
+from rollkeeper.durations import SECOND
 from rollkeeper.messages import plain
+from rollkeeper.runtime.clock import Clock
 from rollkeeper.runtime.service import backoff
 from rollkeeper.runtime.tracing import start_span, traceparent
 from rollkeeper.v1 import gateway_pb2 as pb
@@ -31,9 +32,12 @@ _LARGEST_REQUEST: Final = 192 * 1024
 _SENDING_FOR_A_COMMUNITY: Final = 2000
 # The shortest and longest waits between watermarks.
 _WATERMARK_SECONDS: Final = (0.05, 3)
+_CLOCK_LOOK_SECONDS: Final = 0.5
 _CHANNEL_OPTIONS: Final = (
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 1000),
+    # A gateway that restarts in a container may have a new address, and by default this is half a minute.
+    ("grpc.dns_min_time_between_resolutions_ms", 1000),
     # Otherwise a new client inherits another's wait to reconnect.
     ("grpc.use_local_subchannel_pool", 1),
     ("grpc.keepalive_time_ms", 15_000),
@@ -61,7 +65,8 @@ class Client:
         self._stub = GatewayServiceStub(self._channel)
         self._conversation: Conversation | None = None
         self._turns: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
-        self._clock_offset = 0
+        self._clock = Clock()
+        self._timekeeper: asyncio.Task[None] | None = None
         self._last_stamp = 0
 
     async def __aenter__(self) -> Self:
@@ -73,25 +78,41 @@ class Client:
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        if self._timekeeper:
+            self._timekeeper.cancel()
+            await asyncio.gather(self._timekeeper, return_exceptions=True)
         if self._conversation:
             await self._conversation.close()
         await self._channel.close()
 
     async def hello(self) -> pb.HelloResponse:
-        """Checks the token, and sets this client's clock by the server's."""
-        before = time.time_ns() // 1000
+        """Checks the token, and from then on keeps this client's clock set by the server's."""
+        hello = pb.HelloResponse()
+
+        async def ask() -> int:
+            hello.MergeFrom(await self._stub.Hello(pb.HelloRequest(), metadata=self._metadata, timeout=_CALL_SECONDS))
+            return hello.now_us
+
         with self._translated():
-            hello = await self._stub.Hello(pb.HelloRequest(), metadata=self._metadata, timeout=_CALL_SECONDS)
-        self._clock_offset = hello.now_us - min(max(hello.now_us, before), time.time_ns() // 1000)
+            await self._clock.set(ask)
+        if self._last_stamp > self._clock.now() + SECOND:
+            # The server's clock has been put back, and it would refuse stamps that went on from the last.
+            self._last_stamp = 0
+        self._timekeeper = self._timekeeper or asyncio.create_task(self._keep_time())
         return hello
 
     def now(self) -> int:
         """The server's time in microseconds. No two calls give the same, so stamps keep their order."""
-        self._last_stamp = max(self._last_stamp + 1, time.time_ns() // 1000 + self._clock_offset)
+        self._last_stamp = max(self._last_stamp + 1, self._clock.now())
         return self._last_stamp
 
-    async def send(self, request: pb.Request, *, timeout: float | None = 30) -> pb.Reply:
-        """Sends until there is a definite answer. Fills in a missing `id` and `sent_at_us`, in place."""
+    async def send(
+        self, request: pb.Request, *, timeout: float | None = 30, on_retry: Callable[[str], None] | None = None
+    ) -> pb.Reply:
+        """Sends until there is a definite answer. Fills in a missing `id` and `sent_at_us`, in place.
+
+        `on_retry` is given the code of each try that fails, such as `too_fast`.
+        """
         request.id = request.id or os.urandom(16).hex()
         request.sent_at_us = request.sent_at_us or self.now()
         if len(request.line) > _LINE_SENT:
@@ -114,6 +135,8 @@ class Client:
                         failure = Unreachable(plain(reply.message.spans, self.now()), reply.code)
                     except Unreachable as error:
                         failure = error
+                    if on_retry:
+                        on_retry(failure.code)
                     # Quick tries would take the time that an overloaded gateway needs to catch up.
                     await asyncio.sleep(random.uniform(0.5, 1) if failure.code == "overloaded" else next(delays))
         except TimeoutError:
@@ -249,6 +272,13 @@ class Client:
         request = pb.RemoveDataFileRequest(community=community, kind=kind, name=name, owner=owner)
         with self._translated():
             return list((await self._stub.RemoveDataFile(request, metadata=self._metadata, timeout=120)).faults)
+
+    async def _keep_time(self) -> None:
+        while True:
+            await asyncio.sleep(_CLOCK_LOOK_SECONDS)
+            if self._clock.is_due:
+                with suppress(ClientError):
+                    await self.hello()
 
     def _converse(self) -> Conversation:
         if self._conversation is None or self._conversation.broken:

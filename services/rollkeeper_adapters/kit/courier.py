@@ -28,21 +28,31 @@ class Courier:
         self._told: TTLCache[tuple[str, str, str], bool] = TTLCache(10_000, TOLD_AGAIN_SECONDS)
         # By account and game. A shared game can be in several of this adapter's rooms.
         self.spoke_in: LRUCache[tuple[str, str], str] = LRUCache(10_000)
+        self._last_private: LRUCache[str, tuple[str, str, str, str]] = LRUCache(10_000)
 
     def send(self, letter: Letter, *, name: str = "", room: str = "") -> asyncio.Task[str]:
         """Queues it at once. The task gives the reason if it is undeliverable."""
+        if letter.to.kind == "account" and room:
+            self._last_private[letter.to.address] = (letter.id, letter.game, name, room)
         return self._tasks.create_task(self._follow(letter, self.outbox.put(letter), name, room))
 
     def start(self, work: Coroutine[Any, Any, object]) -> None:
         self._tasks.create_task(work)
 
+    def turned_away(self, account: str) -> None:
+        if last := self._last_private.get(account):
+            self.start(self._tell_in_room(account, *last))
+
     async def _follow(self, letter: Letter, outcome: asyncio.Future[str], name: str, room: str) -> str:
-        room = self.spoke_in.get((letter.to.address, letter.game), room)
-        reason, occasion = await outcome, (letter.to.address, room, letter.game)
-        if reason == PRIVATE_MESSAGES_CLOSED and room and occasion not in self._told:
+        if (reason := await outcome) == PRIVATE_MESSAGES_CLOSED:
+            await self._tell_in_room(letter.to.address, letter.id, letter.game, name, room)
+        return reason
+
+    async def _tell_in_room(self, account: str, letter_id: str, game: str, name: str, room: str) -> None:
+        room = self.spoke_in.get((account, game), room)
+        if room and (occasion := (account, room, game)) not in self._told:
             self._told[occasion] = True
             cure = self._platform.opening_private
             words: Words = [name_span(name or "A player"), f", my private messages do not reach you. {cure}"]
             message = Message(spans=spans(words), priority=PRIORITY_RESULT)
-            await self.outbox.put(Letter(id=f"{letter.id} closed", to=To("room", room), message=message))
-        return reason
+            await self.outbox.put(Letter(id=f"{letter_id} closed", to=To("room", room), message=message))

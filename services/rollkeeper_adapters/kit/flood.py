@@ -1,16 +1,29 @@
 """Each person's share of the adapter, so that a flood costs only its sender."""
 
+import re
 from typing import Final
 
 from cachetools import LRUCache, TTLCache
 
+from rollkeeper.chat.codes import as_code
+from rollkeeper.chat.vocabulary import VOCABULARY
 from rollkeeper.durations import SECOND
 
 BURST: Final = 20
 EACH: Final = 2 * SECOND
-# Past the burst a command is held back, and past this it is dropped.
+# Past the burst a command still runs at once, but its answer is held back. Past this it is dropped.
 LONGEST_DELAY: Final = 10 * SECOND
+# For a person whom the gateway is slowing too. A deadline that waited much longer would count as an outage.
+LONGEST_HOLD_SECONDS: Final = 3
 _WARNED_AGAIN_SECONDS: Final = 60
+_FIRST_WORDS: Final = re.compile(r"^[^\w\n]*(\w+)[^\w\n]*(\w*)", re.MULTILINE)
+_CHARACTERS_READ: Final = 4000
+
+
+def may_be_an_order(text: str) -> bool:
+    """Whether some line of it begins with none of the common commands. Only the gateway can say for sure."""
+    verbs = (second if as_code(first) else first for first, second in _FIRST_WORDS.findall(text[:_CHARACTERS_READ]))
+    return any(verb.casefold() not in VOCABULARY for verb in verbs)
 
 
 class Allowances:

@@ -45,3 +45,5 @@ class Heard:
     answer: Callable[[Post], Awaitable[None]] | None = None
     # For a platform that shows messages as they are: it is given the reply, and nothing is posted.
     take_reply: Callable[[Reply], None] | None = None
+    # Is shown the referee's answer, which is posted as usual. It is called before `Ears.settled` returns.
+    on_reply: Callable[[Reply], None] | None = None

@@ -2,8 +2,10 @@
 
 import asyncio
 import hashlib
+import time
 from collections import deque
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Final
 
 from cachetools import LRUCache
@@ -21,12 +23,11 @@ from rollkeeper_adapters.kit.heard import Heard
 from rollkeeper_adapters.kit.link import Link
 from rollkeeper_adapters.kit.platform import Platform
 from rollkeeper_adapters.kit.replies import Replies
+from rollkeeper_adapters.kit.stamps import OLD, Stamps
 from rollkeeper_adapters.kit.teams import Teams
 
 # For each person, while the referee is away.
 MOST_UNANSWERED: Final = 500
-# A platform's own time for a line is coarse, so it is used only for a line that is plainly old.
-_OLD: Final = 5 * SECOND
 _MOST_LISTED: Final = 64
 _PATIENCE_SECONDS: Final = 10
 _DISK_FULL: Final = "My disk is full, so that is not done yet. I will keep trying. Please tell whoever runs me."
@@ -55,10 +56,14 @@ class Inbox:
         self._courier = courier
         self._replies = replies
         self._teams = teams
-        self._allowances = flood.Allowances(platform.line_interval)
+        self._stamps = Stamps(link, int(platform.lag_seconds * SECOND))
+        # Apart, so that no amount of talk costs anyone their order.
+        self._orders = flood.Allowances(platform.line_interval)
+        self._talk = flood.Allowances(platform.line_interval)
         self._seen: LRUCache[str, bool] = LRUCache(50_000)
         self._lines: dict[str, deque[_Line]] = {}
-        self._held_back: set[str] = set()
+        # Since when the gateway has been telling each of these to slow down.
+        self._slowed_at: dict[str, float] = {}
         self._last_late: LRUCache[str, asyncio.Event] = LRUCache(10_000)
 
     def now(self) -> int:
@@ -84,22 +89,28 @@ class Inbox:
         if len(self._lines[heard.account]) < MOST_UNANSWERED:
             self._lines[heard.account].append(self._in_room_order(_Line(heard, request)))
         else:
-            self._drop(heard)
+            self._drop(heard, self._talk)
+
+    def turned_away(self, account: str) -> None:
+        self._courier.turned_away(account)
 
     async def settled(self) -> None:
         for account, last in [(account, lines[-1]) for account, lines in self._lines.items() if lines]:
-            if account not in self._held_back:
+            if not self._is_flooding(account):
                 await last.answered.wait()
 
     def answered_through(self) -> int:
-        """A flood that is being held back keeps no deadline waiting."""
-        waiting = (lines[0] for account, lines in self._lines.items() if lines and account not in self._held_back)
+        """A flood keeps a deadline waiting only for a moment."""
+        waiting = (lines[0] for account, lines in self._lines.items() if lines and not self._is_flooding(account))
         return min((line.request.sent_at_us for line in waiting), default=self.now())
+
+    def _is_flooding(self, account: str) -> bool:
+        return time.monotonic() > self._slowed_at.get(account, float("inf")) + flood.LONGEST_HOLD_SECONDS
 
     def _in_room_order(self, line: _Line) -> _Line:
         """Lines that are heard late come all at once, and a `join` would overtake the `host` that it follows."""
-        is_late = self._is_polled or line.request.sent_at_us == line.heard.at
-        if is_late and not line.request.private and line.heard.account not in self._held_back:
+        is_late = self._is_polled or 0 < line.heard.at < self.now() - OLD
+        if is_late and not line.request.private and not self._is_flooding(line.heard.account):
             line.after = self._last_late.get(line.request.room)
             self._last_late[line.request.room] = line.answered
         return line
@@ -109,7 +120,7 @@ class Inbox:
         request = Request(
             # With the adapter's name, since a linked person's ids come from several platforms.
             id=hashlib.sha256(f"{self._config.name} {heard.account} {heard.id}".encode()).hexdigest()[:32],
-            sent_at_us=heard.at if 0 < heard.at < now - _OLD else now,
+            sent_at_us=self._stamps.sent_at(heard, now, names_its_phase=bool(button.phase)),
             community=heard.community or self._config.community,
             account=heard.account,
             name=heard.name,
@@ -135,48 +146,65 @@ class Inbox:
         lines = self._lines[account]
         while lines:
             line, said_at = lines[0], lines[0].request.sent_at_us
-            delay = self._allowances.delay(account, said_at)
+            allowances = self._orders if flood.may_be_an_order(line.request.line) else self._talk
+            delay = allowances.delay(account, said_at)
             if delay > flood.LONGEST_DELAY:
-                self._drop(line.heard)
+                self._drop(line.heard, allowances)
             else:
-                if delay:
-                    self._hold_back(account)
-                    await asyncio.sleep((said_at + delay - self.now()) / SECOND)
                 if line.after:
                     await line.after.wait()
                 reply = await self._ask(line.heard, line.request)
-                if reply.status != STATUS_IGNORED and (reply.message.spans or not line.request.in_team_channel):
-                    self._allowances.spend(account, said_at)
-                self._replies.send(line.heard, reply, line.request.room)
+                if line.heard.on_reply:
+                    line.heard.on_reply(reply)
+                is_command = reply.status != STATUS_IGNORED and (
+                    reply.message.spans or not line.request.in_team_channel
+                )
+                if is_command or self._is_flooding(account):
+                    allowances.spend(account, said_at)
+                if delay:
+                    self._courier.start(self._answer_at(said_at + delay, line, reply))
+                else:
+                    self._replies.send(line.heard, reply, line.request.room)
             lines.popleft().answered.set()
         del self._lines[account]
-        self._held_back.discard(account)
+        self._slowed_at.pop(account, None)
 
-    def _hold_back(self, account: str) -> None:
-        self._held_back.add(account)
-        for line in self._lines[account]:
-            line.answered.set()
+    async def _answer_at(self, instant: int, line: _Line, reply: Reply) -> None:
+        await asyncio.sleep(min(instant - self.now(), flood.LONGEST_DELAY) / SECOND)
+        self._replies.send(line.heard, reply, line.request.room)
+
+    def _note_retry(self, account: str, code: str) -> None:
+        if code != _TOO_FAST.code:
+            # The referee's own trouble holds deadlines for anyone.
+            self._slowed_at.pop(account, None)
+            return
+        self._slowed_at.setdefault(account, time.monotonic())
+        if self._is_flooding(account):
+            # Nor does the rest of the room wait for them.
+            for line in self._lines[account]:
+                line.answered.set()
 
     async def _ask(self, heard: Heard, request: Request) -> Reply:
+        send = partial(self._client.send, request, on_retry=partial(self._note_retry, heard.account))
         try:
             while True:
                 try:
-                    return await self._client.send(request, timeout=_PATIENCE_SECONDS)
+                    return await send(timeout=_PATIENCE_SECONDS)
                 except Unreachable as error:
                     if error.code == "disk_full":
                         break
             # Other outages pass by themselves. This one lasts until someone tells the operator.
             notice = Reply(message=Message(spans=spans(_DISK_FULL)), private=True)
             self._replies.send(replace(heard, id=f"{heard.id} held", answer=None), notice, request.room)
-            return await self._client.send(request, timeout=None)
+            return await send(timeout=None)
         except Unauthorized:
             raise
         except ClientError as error:
             log.warning("a line could not be sent", cause=str(error))
             return Reply(status=STATUS_IGNORED)
 
-    def _drop(self, heard: Heard) -> None:
-        if heard.answer or heard.take_reply or self._allowances.should_warn(heard.account):
+    def _drop(self, heard: Heard, allowances: flood.Allowances) -> None:
+        if heard.answer or heard.take_reply or allowances.should_warn(heard.account):
             self._replies.send(heard, Reply(message=_TOO_FAST.reply().message, private=True), "")
 
 

@@ -13,6 +13,10 @@ class Link:
     up: asyncio.Event = field(default_factory=asyncio.Event)
     # All that was said before this time has been heard. None while each line is heard as it is said.
     heard_through: int | None = 0
+    # The last watermark.
+    reported_through: int = 0
+    # Set when the connection can no longer be trusted, although it has not ended.
+    stale: asyncio.Event = field(default_factory=asyncio.Event)
     # Since the last watermark, some player may have been unable to hear or answer.
     interrupted: bool = False
 

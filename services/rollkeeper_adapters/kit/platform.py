@@ -57,6 +57,9 @@ class Ears(Protocol):
     def hear(self, heard: Heard) -> None:
         """Takes any line, command or not. Never waits."""
 
+    def turned_away(self, account: str) -> None:
+        """The account has refused private posts that were already sent, as by declining an invitation."""
+
     async def settled(self) -> None:
         """Waits until the referee has answered all that has been heard so far. Move a cursor only after this."""
 
@@ -77,6 +80,10 @@ class TeamChannels(ABC):
 
     @abstractmethod
     async def close(self, address: str) -> None: ...
+
+    async def lets_in(self, account: str, room: str) -> bool:
+        """Whether the account's rank lets it read any team's channel of that room. Its opponents then get none."""
+        return False
 
 
 class Platform(ABC):

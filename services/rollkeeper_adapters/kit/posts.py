@@ -16,6 +16,7 @@ class Piece(NamedTuple):
     Only `text`, which is the referee's, and `block`, which needs a font of fixed width, hold line breaks.
     A `name` and a `quote` are a user's words. `code` is to be typed in private, or is a hash. A `command` is to
     be typed where the post is shown. A `link` is one of the console's addresses, and must arrive as it is.
+    Right-to-left words come between U+200E U+2068 and U+2069 U+200E, which must arrive too.
     """
 
     kind: Literal["text", "name", "quote", "code", "command", "link", "die", "block"]

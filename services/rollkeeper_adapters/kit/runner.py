@@ -10,6 +10,7 @@ from typing import Final
 
 from rollkeeper.client import Client, Unauthorized, Unreachable
 from rollkeeper.durations import SECOND
+from rollkeeper.runtime.clock import time_asleep
 from rollkeeper.runtime.drain import before_stopping
 from rollkeeper.runtime.figures import CONNECTED
 from rollkeeper.runtime.logs import log
@@ -98,7 +99,7 @@ async def _run(make: Callable[[Notes], Platform], client: Client, holder: str, s
             teams, replies = Teams(platform.teams, notes, courier), Replies(courier, notes)
             inbox = Inbox(platform, client, link, courier, replies, teams)
             tasks.create_task(_stay_connected(platform, inbox, link, settled_in))
-            tasks.create_task(_report_watermarks(client, platform, inbox, link))
+            tasks.create_task(_report_watermarks(client, platform, inbox, link, is_remote=bool(holder)))
             tasks.create_task(bookmark.keep_saved())
             await link.up.wait()
             settled_in.set()
@@ -120,7 +121,8 @@ async def _stay_connected(platform: Platform, inbox: Inbox, link: Link, settled_
     while True:
         began, cause = time.monotonic(), "closed"
         try:
-            await platform.listen(inbox)
+            link.stale.clear()
+            await race(platform.listen(inbox), link.stale.wait())
         except* SetupError:
             raise
         except* Exception as error:
@@ -136,9 +138,15 @@ async def _stay_connected(platform: Platform, inbox: Inbox, link: Link, settled_
         await asyncio.sleep(wait)
 
 
-async def _report_watermarks(client: Client, platform: Platform, inbox: Inbox, link: Link) -> None:
+async def _report_watermarks(client: Client, platform: Platform, inbox: Inbox, link: Link, *, is_remote: bool) -> None:
+    slept = time_asleep()
     while True:
         await link.up.wait()
+        slept, before = time_asleep(), slept
+        if is_remote and slept > before + SECOND:
+            # The platform has probably hung up, which could take a minute to show.
+            link.heard_through = 0
+            link.stale.set()
         pause = _WATERMARK_RETRY_SECONDS
         if link.heard_through != 0:
             heard = client.now() - int(platform.lag_seconds * SECOND)
@@ -146,6 +154,7 @@ async def _report_watermarks(client: Client, platform: Platform, inbox: Inbox, l
             interrupted, link.interrupted = link.interrupted, False
             try:
                 pause = await client.report_watermark(through, interrupted=interrupted)
+                link.reported_through = through
             except Unreachable:
                 link.interrupted |= interrupted
         await asyncio.sleep(pause)

@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Final, NamedTuple, TypeAlias
 
 from rollkeeper.durations import show_countdown
+from rollkeeper.messages import isolate, isolate_runs
 from rollkeeper.v1.message_pb2 import Span
 from rollkeeper_adapters.kit.posts import Piece
 
@@ -51,7 +52,7 @@ def pieces_at(parts: Iterable[Part], now: int | None) -> list[Piece]:
         if pieces and pieces[-1].kind == part.kind == "text":
             part = Piece("text", pieces.pop().text + part.text)
         pieces.append(part)
-    return pieces
+    return [Piece(kind, isolate(text) if kind in ("name", "quote") else isolate_runs(text)) for kind, text in pieces]
 
 
 def split(parts: Iterable[Part], fits: Fits, *, line_breaks: bool) -> list[list[Part]]:

@@ -43,6 +43,8 @@ class Teams:
         self._known = {team: msgspec.json.decode(note, type=Channel) for team, note in notes.under(_NOTES).items()}
         self._changing, self._in_order = asyncio.Lock(), asyncio.Lock()
         self._posted: LRUCache[str, Awaitable[str]] = LRUCache(10_000)
+        # By game: everyone here who is known to be on a team.
+        self._players: LRUCache[str, set[str]] = LRUCache(10_000)
 
     def at(self, address: str) -> Channel | None:
         return next((each for each in self._known.values() if address and each.address == address), None)
@@ -52,11 +54,16 @@ class Teams:
         if not self._channels or not (delivery.game_over or delivery.team.id):
             return
         members = {delivery.account, *delivery.team.accounts}
+        players = self._players.setdefault(delivery.game, set())
+        newcomers = members - players if delivery.team.id else set()
+        players |= newcomers
         for team, channel in list(self._known.items()):
             # With no home, the game's room on this adapter has stopped following it, and no end would be told.
             outdated = (team != delivery.team.id or not delivery.home) and not members.isdisjoint(channel.accounts)
             if channel.game == delivery.game and (delivery.game_over or outdated):
                 self._courier.start(self._close(self._channels, team, self._known.pop(team)))
+            elif channel.game == delivery.game and (opponents := newcomers.difference(channel.accounts)):
+                self._courier.start(self._guard(self._channels, team, channel, opponents, delivery.home))
         if len(delivery.team.accounts) > 1 and delivery.home and delivery.team.id not in self._known:
             channel = self._known[delivery.team.id] = Channel(delivery.game, list(delivery.team.accounts))
             self._courier.start(self._open(self._channels, delivery.team.id, channel, delivery.home))
@@ -89,6 +96,9 @@ class Teams:
             while team in self._known and not channel.address:
                 try:
                     async with asyncio.timeout(_CHANGE_SECONDS):
+                        for opponent in self._players.get(channel.game, set()).difference(channel.accounts):
+                            if await channels.lets_in(opponent, room):
+                                raise Undeliverable("opponent_could_read")
                         channel.address = await channels.open(f"{channel.game} team {team[:4]}", channel.accounts, room)
                 except SlowDown as refusal:
                     await asyncio.sleep(refusal.seconds)
@@ -104,6 +114,19 @@ class Teams:
         if team in self._known and channel.address:
             greeting = Message(spans=spans(_GREETING.format(code=channel.game)))
             self._courier.send(Letter(id=f"team {team}", to=To("team", channel.address), message=greeting))
+
+    async def _guard(self, channels: TeamChannels, team: str, channel: Channel, opponents: set[str], room: str) -> None:
+        """Closes a channel that someone who has come since it opened, such as a substitute, could read."""
+        async with self._changing:
+            try:
+                async with asyncio.timeout(_CHANGE_SECONDS):
+                    if not channel.address or not any([await channels.lets_in(each, room) for each in opponents]):
+                        return
+            except Exception as error:
+                log.warning("cannot tell who could read a team's channel", cause=describe(error))
+        if self._known.get(team) is channel:
+            self._known[team] = Channel(channel.game, channel.accounts)
+            await self._close(channels, team, channel)
 
     async def _close(self, channels: TeamChannels, team: str, channel: Channel) -> None:
         async with self._changing:

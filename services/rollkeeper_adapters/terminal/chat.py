@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import sys
 import uuid
-from collections.abc import Sequence
+from collections.abc import AsyncGenerator, Sequence
 from typing import Final
 
 import click
@@ -43,14 +43,13 @@ class Chat:
         # This also fixes a newcomer's place in the feed, so that nothing they cause is missed.
         await self._catch_up()
         # Asked in any case, since only someone who has spoken can be named as a substitute.
-        status = await self._send("status")
+        status = await self._send("status", self._client.now())
         if self._interactive:
             click.echo(f"You are {self._name}, in the room {self._room}. Type `help` for commands; Ctrl-D quits.")
             screen.show(screen.PRIVATE, status.message, self._client.now())
-        lines = keyboard.typed_lines(self._name) if self._interactive else keyboard.piped_lines()
-        async with contextlib.aclosing(lines):
-            async for line in lines:
-                reply = await self._send(line)
+        async with contextlib.aclosing(self._typed() if self._interactive else self._piped()) as lines:
+            async for line, sent_at in lines:
+                reply = await self._send(line, sent_at)
                 screen.show(screen.PRIVATE, reply.message, self._client.now())
                 if reply.forgotten:
                     return
@@ -58,11 +57,36 @@ class Chat:
                     await self._catch_up()
         await self._catch_up()
 
-    async def _send(self, line: str) -> Reply:
+    async def _typed(self) -> AsyncGenerator[tuple[str, int]]:
+        """Each line with its time. It reads on while an earlier one is being sent again, so that none is made late."""
+        typed = asyncio.Queue[tuple[str, int] | None]()
+
+        async def read() -> None:
+            async with contextlib.aclosing(keyboard.typed_lines(self._name)) as lines:
+                async for line in lines:
+                    typed.put_nowait((line, self._client.now()))
+
+        reading = asyncio.create_task(read())
+        reading.add_done_callback(lambda _: typed.put_nowait(None))
+        try:
+            while each := await typed.get():
+                yield each
+            reading.result()
+        finally:
+            reading.cancel()
+            await asyncio.gather(reading, return_exceptions=True)
+
+    async def _piped(self) -> AsyncGenerator[tuple[str, int]]:
+        async with contextlib.aclosing(keyboard.piped_lines()) as lines:
+            async for line in lines:
+                yield line, self._client.now()
+
+    async def _send(self, line: str, sent_at: int) -> Reply:
         message_id = uuid.uuid4().hex
         request = Request(
             id=message_id,
             message_id=message_id,
+            sent_at_us=sent_at,
             community=self._community,
             account=self._account,
             name=self._name,
