@@ -1,15 +1,56 @@
-"""Text files as people really save them."""
+"""Turning a file's bytes into text."""
 
-import codecs
+import re
+from typing import Final, NamedTuple
+
+import chardet
+
+# What editors and spreadsheets save. Among all that chardet knows, a short file often fits a rare one best.
+_ENCODINGS: Final = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *(f"cp{page}" for page in (874, 932, 949, 950, *range(1250, 1259))),
+    *("gb18030", "mac-roman"),
+)
+_UTF_8: Final = (None, "ascii", "utf-8", "utf-8-sig")
+_BEYOND_ASCII = re.compile(r"\w{0,20}[^\0-\x7f][\w\x80-\U0010ffff]{0,20}")
+
+
+class NotText(ValueError):
+    def __init__(self, media_type: str) -> None:
+        super().__init__("it is not text")
+        # Such as application/pdf.
+        self.media_type = media_type
+
+
+class Decoded(NamedTuple):
+    text: str
+    encoding: str
+
+    def notice(self) -> str:
+        """Says which encoding was read, with some words to judge it by. Empty for what is as good as UTF-8."""
+        if self.encoding == "utf-8" or (self.text.isascii() and not self.encoding.startswith("utf")):
+            return ""
+        words = dict.fromkeys(word for word in _BEYOND_ASCII.findall(self.text[:100_000]) if word.isprintable())
+        return f"It was read as {self.encoding}{', which gives ' * bool(words)}{', '.join(list(words)[:3])}."
+
+
+def encoding_of(data: bytes) -> tuple[str, str]:
+    """The likeliest encoding, and the media type."""
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)
+    return "utf-8" if found["encoding"] in _UTF_8 else str(found["encoding"]), found["mime_type"] or ""
+
+
+def decode(data: bytes) -> Decoded:
+    """Raises NotText."""
+    encoding, media_type = encoding_of(data)
+    try:
+        text = data.decode(encoding).lstrip("\ufeff")
+    except UnicodeError:
+        raise NotText(media_type) from None
+    if "\0" in text or not media_type.startswith(("text/", "application/octet-stream")):
+        raise NotText(media_type)
+    return Decoded(text, encoding)
 
 
 def decode_text(data: bytes) -> str:
-    """Reads UTF-8 with or without a BOM, UTF-16, and what Windows calls ANSI. Raises ValueError otherwise."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16")
-    if b"\0" in data[:2]:
-        return data.decode("utf-16-be" if data[0] == 0 else "utf-16-le")
-    try:
-        return data.decode("utf-8").lstrip("\ufeff")
-    except UnicodeDecodeError:
-        return data.decode("cp1252")
+    return decode(data).text

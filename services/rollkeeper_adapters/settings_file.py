@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import sys
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -10,9 +11,10 @@ from pathlib import Path
 from typing import Any, Final
 
 from rollkeeper.messages import echo
+from rollkeeper.records.kinds import kind_of_binary, kind_of_text
 from rollkeeper.runtime.settings import SetupError
 from rollkeeper.runtime.slugs import SLUG, SLUG_IN_WORDS
-from rollkeeper.textfiles import decode_text
+from rollkeeper.textfiles import NotText, decode
 from rollkeeper_adapters.kit import Config, Platform
 
 LARGEST_FILE: Final = 2**16
@@ -109,12 +111,17 @@ def read_text(path: Path) -> str:
             data = file.read(LARGEST_FILE + 1)
         if len(data) > LARGEST_FILE:
             raise SetupError(f"{path} is over {LARGEST_FILE:,} bytes, so it is no settings file. Name the right one.")
-        return decode_text(data).replace("\r\n", "\n").replace("\r", "\n")
+        decoded = decode(data)
     except FileNotFoundError:
         return ""
-    except (OSError, ValueError) as error:
-        cause = error.strerror if isinstance(error, OSError) else "it is not text"
+    except (OSError, NotText) as error:
+        cause = error.strerror if isinstance(error, OSError) else f"it is {kind_of_binary(data, error.media_type)}"
         raise SetupError(f"Cannot read {path}: {cause}. Check ROLLKEEPER_SETTINGS.") from None
+    if other := kind_of_text(decoded.text, "settings"):
+        raise SetupError(f"Cannot read {path}: it is {other}. Check ROLLKEEPER_SETTINGS.")
+    if guess := decoded.notice():
+        print(f"{path}: {guess} If that is wrong, save it as UTF-8.", file=sys.stderr)
+    return decoded.text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_settings(path: Path) -> SettingsFile:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Final
 
+from rollkeeper.characters.entries import MOST_CHARACTERS
 from rollkeeper.chat.community_reports import sheet_of
 from rollkeeper.community import Community, Lasting
 from rollkeeper.engine.campaign import BadSheet, Campaign, Fault
@@ -22,7 +23,6 @@ from rollkeeper.v1.table_pb2 import Character, Person
 from rollkeeper_lobby.draft import Draft
 
 MOST_EACH: Final = 20
-MOST_IN_ALL: Final = 5000
 _FAULTS_SAID: Final = 10
 
 
@@ -49,7 +49,8 @@ class _Writing:
         self._by_name = community.by_name()
         self._factions = {fold(community.labels.get(faction, "")): faction for faction in community.factions}
         self._owners = [each.owner for each in community.characters.values()]
-        self._written: set[str] = set()
+        # The status that each was last given with.
+        self._written: dict[str, int] = {}
 
     def write(self, record: CharacterRecord, owner: str, source: PutCharacters.Source.ValueType) -> list[Fault]:
         known = self._by_name.get(fold(record.name))
@@ -74,7 +75,8 @@ class _Writing:
             character.id = new_id()
             character.name_id = self._draft.keep_name(self._draft.command.stream, owner, record.name)
             self._owners.append(owner)
-        self._record(character, owner, record.status, known)
+        if self._record(character, owner, record.status, known) and _is_approved(record.status):
+            self._by_name[fold(record.name)] = Lasting(self._campaign.id, owner, approved=character)
         if source:
             self._draft.say(sheet_of(character, self._campaign.id), " It awaits the staff's approval.")
             self._draft.say(
@@ -82,14 +84,11 @@ class _Writing:
             )
         return []
 
-    def _record(self, character: Character, owner: str, status: int, known: Lasting | None) -> None:
-        waived = status == CharacterRecord.STATUS_WAIVED
-        approving = waived or status == CharacterRecord.STATUS_APPROVED
-        # So that importing the same file twice writes nothing.
-        if known and (
-            (known.approved, known.waived) == (character, waived) if approving else known.pending == character
-        ):
-            return
+    def _record(self, character: Character, owner: str, status: int, known: Lasting | None) -> bool:
+        """False if it is already as given, so that importing the same file twice writes nothing."""
+        approving = _is_approved(status)
+        if known and character == (known.approved if approving else known.pending):
+            return False
         sent = self._draft.command
         self._draft.events.append(
             pb.CharacterWritten(
@@ -101,12 +100,15 @@ class _Writing:
             )
         )
         if approving:
-            self._draft.events.append(pb.CharacterApproved(id=character.id, waived=waived))
+            self._draft.events.append(
+                pb.CharacterApproved(id=character.id, waived=status == CharacterRecord.STATUS_WAIVED)
+            )
+        return True
 
     def _mistakes(self, record: CharacterRecord, owner: str, known: Lasting | None, source: int) -> Iterator[Fault]:
         if not record.name or label_for(record.name, ()) != record.name:
             yield Fault("name", f"A name is 1 to {LONGEST_NAME} characters, and not a seat's number or an NPC's name.")
-        elif fold(record.name) in self._written:
+        elif (before := self._written.get(fold(record.name))) is not None and not _is_edit(before, record.status):
             yield Fault("name", "That name is given twice. Keep one.")
         elif known and (known.owner, known.campaign) != (owner, self._campaign.id):
             yield Fault("name", "Another player has a character of that name. Pick another.")
@@ -114,11 +116,12 @@ class _Writing:
             yield Fault("name", "You have a character of that name. Change it with: character edit NAME; ...")
         elif not known and source == PutCharacters.SOURCE_EDIT:
             yield Fault("name", "You have no character of that name. Make one with: character new NAME; ...")
-        elif not known and (len(self._owners) >= MOST_IN_ALL or (source and self._owners.count(owner) >= MOST_EACH)):
-            yield Fault(
-                "name", f"A player can make {MOST_EACH} characters, and a community have {MOST_IN_ALL}. Retire one."
-            )
-        self._written.add(fold(record.name))
+        elif not known and (
+            len(self._owners) >= MOST_CHARACTERS or (source and self._owners.count(owner) >= MOST_EACH)
+        ):
+            limits = f"A player can make {MOST_EACH} characters, and a community have {MOST_CHARACTERS}."
+            yield Fault("name", f"{limits} Retire one.")
+        self._written[fold(record.name)] = record.status
         if len(record.faction) > LONGEST_NAME or not (record.faction or source == PutCharacters.SOURCE_EDIT):
             yield Fault("faction", f"Give a faction of 1 to {LONGEST_NAME} characters, such as: faction Heroes.")
         for field in sorted(set(record.fields) - self._campaign.fields.keys()):
@@ -130,6 +133,15 @@ class _Writing:
         if fold(typed) not in self._factions:
             self._factions[fold(typed)] = self._draft.keep_name(self._draft.command.stream, founder, typed)
         return self._factions[fold(typed)]
+
+
+def _is_approved(status: int) -> bool:
+    return status in (CharacterRecord.STATUS_APPROVED, CharacterRecord.STATUS_WAIVED)
+
+
+def _is_edit(first_status: int, second_status: int) -> bool:
+    """A character's sheet in use may be followed by one that awaits approval."""
+    return _is_approved(first_status) and not _is_approved(second_status)
 
 
 async def review(draft: Draft, community: Community) -> None:

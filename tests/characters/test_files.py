@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from rollkeeper.characters.files import (
     MOST_BYTES,
-    MOST_CHARACTERS,
+    MOST_SHEETS,
     BadFile,
     Entry,
     field_text,
@@ -111,10 +111,8 @@ def test_every_mistake_in_a_spreadsheet_has_its_row_and_column():
         f"{'x' * 33},1.23457E+17,,Speed 1,,,Field 2",
     ]
     assert places("\n".join(rows)) == [
-        "row 2, column F",
         "row 3, column D (powers)",
         "row 5, column A (name)",
-        "row 5, column B (owner)",
         "row 5, column E (status)",
         "row 6, column G",
         "row 6, column A (name)",
@@ -135,6 +133,13 @@ def test_every_mistake_in_toml_has_its_line_and_character():
     ]
 
 
+def test_an_approved_sheet_may_be_followed_by_one_that_awaits_approval_and_by_no_other():
+    sheets = [Entry("Moth", "bo", "Heroes", status, FIELDS) for status in ("approved", "pending")]
+    assert read(write_csv(sheets, CAMPAIGN)) == sheets
+    for wrong in (sheets[::-1], [*sheets, sheets[1]], [sheets[0], sheets[1]._replace(owner="cy")]):
+        assert "cannot be told from" in faults(write_csv(wrong, CAMPAIGN))[0]
+
+
 def test_an_entry_can_place_a_mistake_that_is_found_later():
     assert read(CSV)[2].place("powers") == "row 4, column E (powers)"
     assert read(TOML)[1].place("owner") == "line 12, character 2 (owner)"
@@ -148,9 +153,10 @@ BAD_FILES = {
     "Column B already gives the owner": "name,owner,faction,player",
     "Did you mean immunities?": "name,owner,faction,immunites",
     "row 2: A cell here opens a quotation mark": HEADER + 'Moth,bo,Heroes,"Speed 1\nBlaze,cy,Heroes,Speed 1',
-    "Save it as CSV, and send that": b"PK\x03\x04\x14\x00",
-    "not text": b"\x89PNG\r\n\x1a\n\0\0",
-    "larger than 2 MB": b"\n" * (MOST_BYTES + 1),
+    "This is a zip archive": b"PK\x03\x04\x14\x00",
+    "not text": b"\x01\x02\0\0\0\xff",
+    "This is a picture": b"\x89PNG\r\n\x1a\n\0\0",
+    "larger than 16 MB": b"\n" * (MOST_BYTES + 1),
     "over 100 columns": HEADER.strip() + ",x" * 100,
     "line 2, column 8: This is not valid TOML": MOTH.replace('"Moth"', "Moth"),
     'line 1: "character" is not part of': MOTH.replace("characters", "character"),
@@ -170,10 +176,10 @@ def test_a_file_that_cannot_be_read_is_told_why_once(said):
 
 @pytest.mark.parametrize("write", [write_csv, write_toml])
 def test_a_file_may_hold_from_none_to_the_most_characters(write):
-    entries = [Entry(f"Clone {n}", "bo", "Heroes", "approved", FIELDS) for n in range(MOST_CHARACTERS + 1)]
+    entries = [Entry(f"Clone {n}", "bo", "Heroes", "approved", FIELDS) for n in range(MOST_SHEETS + 1)]
     assert read(write([], CAMPAIGN)) == []
     assert read(write(entries[1:], CAMPAIGN)) == entries[1:]
-    assert "2,000 characters" in faults(write(entries, CAMPAIGN))[0]
+    assert "10,000 characters" in faults(write(entries, CAMPAIGN))[0]
 
 
 @pytest.mark.parametrize("typed", ["=1+1", "+x", "-x", "@ana", "'=x", "123456789012345678", "007", "1/2", "TRUE"])

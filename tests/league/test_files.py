@@ -2,9 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from rollkeeper.league.files import read_points, write_points
+from rollkeeper.league.files import read_points, write_points, write_points_in_parts
 from rollkeeper.league.importing import Before, import_rows
-from rollkeeper.league.scores import merged, with_extras
 from rollkeeper.league.state import Tally
 from rollkeeper.records import BadFile
 from rollkeeper.v1 import league_pb2 as pb
@@ -21,13 +20,17 @@ def read(data):
 
 def imported(league, *rows, played=None, links=None):
     """A kept name's id is the name itself."""
-    totals = merged(with_extras(league, [league.season], played or {}), links or {})
-    before = Before(league.season, totals, {name: name for name in league.imported}, links or {})
+    before = Before(league.season, totals(league, played, links), {name: name for name in league.imported}, links or {})
     return after(*import_rows(league, before, rows, lambda row: row.name).events, league=league)
 
 
-def totals(league, played=None):
-    return with_extras(league, [league.season], played or {})
+def totals(league, played=None, links=None):
+    sums = {}
+    for holder, tally in [*(played or {}).items(), *league.season.extras.items()]:
+        holder = league.imported.get(holder) or holder
+        holder = (links or {}).get(holder, holder)
+        sums[holder] = sums.get(holder, Tally()).plus(tally)
+    return sums
 
 
 def test_a_spreadsheets_file_reads_like_a_clean_one():
@@ -55,10 +58,23 @@ def test_every_mistake_is_told_with_its_place():
     assert places == [f"row {n}, column {c}" for n, c in enumerate(["C (points)", *["A (name)"] * 2, "B (account)"], 2)]
 
 
-def test_a_row_of_totals_is_not_taken_for_a_player():
-    with pytest.raises(BadFile) as bad:
-        read(b"name,points\nAna,5\nBo,3\nTotal,8\n")
-    assert bad.value.faults == ["row 4, column A (name): This row adds up the others, and is not a player. Remove it."]
+def test_namesakes_without_accounts_are_exported_so_that_they_import():
+    records = [PointsRecord(name=name, points=1) for name in ("Ana", "ANA", "Ana 2", "Ana")]
+    [file] = write_points_in_parts(records)
+    assert [record.name for record in read(file)] == ["Ana", "ANA (3)", "Ana 2", "Ana (4)"]
+
+
+def test_an_empty_table_and_players_named_like_summaries_are_exported_so_that_they_import():
+    assert read(write_points([])) == []
+    ranked = enumerate([("Total", 4), ("Ana", 2), ("Average", 2), ("Bo", 2)], 1)
+    file = write_points(PointsRecord(rank=rank, name=name, points=points) for rank, (name, points) in ranked)
+    assert [record.name for record in read(file)] == ["Total", "Ana", "Average", "Bo"]
+
+
+def test_a_table_too_long_for_one_import_is_exported_as_several(monkeypatch):
+    monkeypatch.setattr("rollkeeper.league.files.MOST_ROWS", 2)
+    records = [PointsRecord(name=f"Player {n}", points=n, wins=0, games=0) for n in range(4)]
+    assert list(map(read, write_points_in_parts(records))) == [records[:2], records[2:]]
 
 
 def test_an_import_sets_totals_and_leaves_alone_what_the_file_does_not_give():

@@ -1,6 +1,5 @@
 """Turning records into entries, or into every mistake in them."""
 
-import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import get_args
@@ -12,10 +11,10 @@ from rollkeeper.engine.labels import LONGEST_NAME
 from rollkeeper.engine.names import fold
 from rollkeeper.messages import echo, tidy
 from rollkeeper.records import MOST_FAULTS, BadFile, Record
+from rollkeeper.records.cells import ROUNDED_ID
 
 _STATUSES: dict[str, Status] = {status: status for status in get_args(Status)}
-_LONGEST_VALUE = 200
-_ROUNDED_NUMBER = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.IGNORECASE)
+_LONGEST_VALUE = 256
 
 
 def checked(records: Iterable[Record], campaign: Campaign, file_faults: Iterable[str]) -> list[Entry]:
@@ -26,7 +25,10 @@ def checked(records: Iterable[Record], campaign: Campaign, file_faults: Iterable
         if len(faults) >= MOST_FAULTS:
             raise BadFile([*faults, f"{record.place('name')}: Checking stopped here. Mend the mistakes above first."])
         entry, mistakes = _entry(record, campaign)
-        if 0 < len(entry.name) <= LONGEST_NAME and (first := by_name.setdefault(fold(entry.name), entry)) is not entry:
+        first = by_name.setdefault(fold(entry.name), entry) if 0 < len(entry.name) <= LONGEST_NAME else entry
+        if first is not entry and _is_edit_of(first, entry):
+            by_name[fold(entry.name)] = entry
+        elif first is not entry:
             cause = f"{echo(entry.name)} cannot be told from {echo(first.name)} at {first.place('name')}."
             mistakes.insert(0, Fault("name", f"{cause} Rename or remove one."))
         faults += [*record.faults, *(f"{record.place(field)}: {message}" for field, message in mistakes)]
@@ -37,9 +39,14 @@ def checked(records: Iterable[Record], campaign: Campaign, file_faults: Iterable
     return entries
 
 
+def _is_edit_of(first: Entry, second: Entry) -> bool:
+    same = (first.name, first.owner, first.platform) == (second.name, second.owner, second.platform)
+    return same and first.status != "pending" and second.status == "pending"
+
+
 def _entry(record: Record, campaign: Campaign) -> tuple[Entry, list[Fault]]:
     # A required value is absent, rather than empty, only if its reader has already said why.
-    own = {key: _clean(record.values[key]) for key in (*REQUIRED, "status") if key in record.values}
+    own = {key: _clean(record.values[key]) for key in (*REQUIRED, "status", "platform") if key in record.values}
     faults = [Fault(key, message) for key, value in own.items() for message in _mistakes(key, value)]
     given = {field: record.values[field] for field in campaign.fields if record.values.get(field, "").strip()}
     try:
@@ -49,7 +56,7 @@ def _entry(record: Record, campaign: Campaign) -> tuple[Entry, list[Fault]]:
         faults += bad.faults
     name, owner, faction = (own.get(key, "") for key in REQUIRED)
     status = _STATUSES.get(fold(own.get("status", "")), "approved")
-    return Entry(name, owner, faction, status, fields, record.place), faults
+    return Entry(name, owner, faction, status, fields, record.place, own.get("platform", "").lower()), faults
 
 
 def _clean(value: str) -> str:
@@ -61,9 +68,9 @@ def _mistakes(key: str, value: str) -> Iterator[str]:
     if key == "status":
         if value and fold(value) not in _STATUSES:
             yield f"{echo(value)} is not a status. Write approved, pending or waived, or leave it empty for approved."
-    elif not value:
+    elif not value and key in ("name", "faction"):
         yield f"The {key} is missing. Every character needs one."
     elif len(value) > longest:
         yield f"{echo(value)} is too long. Shorten it to {longest} characters."
-    elif key == "owner" and _ROUNDED_NUMBER.fullmatch(value):
+    elif key == "owner" and ROUNDED_ID.fullmatch(value):
         yield f"A spreadsheet has rounded this account's id to {echo(value)}. Format the column as text and retype it."

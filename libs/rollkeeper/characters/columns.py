@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from rollkeeper.characters.entries import MOST_CHARACTERS, Entry
+from rollkeeper.characters.entries import MOST_SHEETS, Entry
 from rollkeeper.engine.campaign import Campaign
 from rollkeeper.records import Layout
 
@@ -13,15 +13,14 @@ def layout_for(campaign: Campaign) -> Layout:
     return Layout(
         noun="character",
         table="characters",
-        columns=(*REQUIRED, "status", *campaign.fields),
+        columns=(*REQUIRED, "status", *campaign.fields, "platform"),
         required=REQUIRED,
         aliases={"character": "name", "character name": "name", "player": "owner", "account": "owner"},
-        most=MOST_CHARACTERS,
-        if_too_many="Split it into several.",
-        text_only=(*REQUIRED, "status"),
+        most=MOST_SHEETS,
+        text_only=(*REQUIRED, "status", "platform"),
     )
 
 
 def values_of(entry: Entry, campaign: Campaign) -> list[str]:
     fields = (entry.fields.get(name, "") for name in campaign.fields)
-    return [entry.name, entry.owner, entry.faction, entry.status, *fields]
+    return [entry.name, entry.owner, entry.faction, entry.status, *fields, entry.platform]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from rollkeeper.characters.checks import checked
 from rollkeeper.characters.columns import layout_for, values_of
-from rollkeeper.characters.entries import MOST_CHARACTERS, BadCharacters, Entry, Status
+from rollkeeper.characters.entries import MOST_CHARACTERS, MOST_SHEETS, BadCharacters, Entry, Status
 from rollkeeper.engine.campaign import Campaign
 from rollkeeper.engine.labels import LONGEST_NAME
 from rollkeeper.records import MOST_BYTES, BadFile, csv_format, read_records, toml_format
@@ -14,6 +14,7 @@ __all__ = [
     "LONGEST_NAME",
     "MOST_BYTES",
     "MOST_CHARACTERS",
+    "MOST_SHEETS",
     "BadCharacters",
     "BadFile",
     "Entry",

@@ -1,16 +1,18 @@
 """A leaderboard as a CSV file."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
+from itertools import count
 from typing import Final, NamedTuple
 
 from rollkeeper.engine.labels import LONGEST_NAME
 from rollkeeper.engine.names import fold
 from rollkeeper.messages import echo
-from rollkeeper.records import Layout, Place, Row, Rows, csv_format
+from rollkeeper.records import MOST_BYTES, Layout, Place, Row, Rows, csv_format
+from rollkeeper.records.cells import ROUNDED_ID
 from rollkeeper.v1.gateway_pb2 import PointsRecord
 
-MOST_ROWS: Final = 10_000
+MOST_ROWS: Final = 100_000
 POINTS: Final = range(-100_000_000, 100_000_001)
 COUNTS: Final = range(POINTS.stop)
 LONGEST_ACCOUNT: Final = 256
@@ -21,6 +23,8 @@ LAYOUT: Final = Layout(
     # The rank is never read, since the points decide it.
     columns=("rank", "name", "platform", "account", "points", "wins", "games"),
     required=("points",),
+    one_of=("name", "account"),
+    unread=("rank",),
     aliases={
         **dict.fromkeys(("#", "place", "position", "pos", "no"), "rank"),
         **dict.fromkeys(("player", "player name", "user", "username", "nick", "nickname", "display name"), "name"),
@@ -29,13 +33,10 @@ LAYOUT: Final = Layout(
         "won": "wins",
         **dict.fromkeys(("played", "games played"), "games"),
     },
-    fewest=1,
     most=MOST_ROWS,
     if_too_many="Split it into several.",
     text_only=("name", "platform", "account"),
 )
-# What a spreadsheet leaves of a long numeric id, such as Discord's.
-_ROUNDED = re.compile(r"[0-9](?:[.,][0-9]+)?E\+[0-9]+", re.IGNORECASE)
 
 
 class Entry(NamedTuple):
@@ -54,8 +55,6 @@ def read_points(data: bytes) -> list[Entry]:
         if row.is_sound(field) and (first := firsts.setdefault(key_of(record), row)) is not row:
             cause = f"{echo(row.raw(field))} cannot be told from {echo(first.raw(field))}"
             row.fault(field, f"{cause} at {first.record.place(field)}. Give each player one row.")
-        if _is_a_sum(record, entries):
-            row.fault("name", "This row adds up the others, and is not a player. Remove it.")
         entries.append(Entry(record, row.record.place))
     rows.check()
     return entries
@@ -70,9 +69,31 @@ def write_points(records: Iterable[PointsRecord]) -> bytes:
     return csv_format.write_csv(([getattr(each, name) for name in LAYOUT.columns] for each in records), LAYOUT)
 
 
-def _is_a_sum(record: PointsRecord, above: Iterable[Entry]) -> bool:
-    labelled = not record.account and fold(record.name) in ("total", "totals", "grandtotal", "sum")
-    return labelled and record.points == sum(each.record.points for each in above)
+def write_points_in_parts(records: Sequence[PointsRecord]) -> Iterator[bytes]:
+    """Files that can each be imported, which is one unless the table is huge."""
+    return _parts(list(_told_apart(records)))
+
+
+def _parts(records: Sequence[PointsRecord]) -> Iterator[bytes]:
+    if len(records) <= MOST_ROWS and len(whole := write_points(records)) <= MOST_BYTES:
+        yield whole
+        return
+    yield from _parts(records[: len(records) // 2])
+    yield from _parts(records[len(records) // 2 :])
+
+
+def _told_apart(records: Sequence[PointsRecord]) -> Iterator[PointsRecord]:
+    """Namesakes with no account are numbered, or an import would take them for one player given twice."""
+    taken = {fold(record.name) for record in records if not record.account}
+    seen: set[tuple[str, str]] = set()
+    for record in records:
+        if (key := key_of(record)) in seen:
+            names = (record.name[: LONGEST_NAME - len(f" ({n})")] + f" ({n})" for n in count(2))
+            record = copy(record)
+            record.name = next(name for name in names if fold(name) not in taken)
+            taken.add(fold(record.name))
+        seen.add(key)
+        yield record
 
 
 def _record(row: Row) -> PointsRecord:
@@ -85,9 +106,9 @@ def _record(row: Row) -> PointsRecord:
         wins=row.number("wins", COUNTS) if row.raw("wins") else None,
         games=row.number("games", COUNTS) if row.raw("games") else None,
     )
-    if not record.name and not record.account:
+    if not record.name and not record.account and row.is_sound("name"):
         row.fault("name", "This is missing. Give the player's name, or their account.")
-    if _ROUNDED.fullmatch(record.account):
+    if ROUNDED_ID.fullmatch(record.account):
         row.fault(
             "account", f"A spreadsheet has rounded {echo(record.account)}. Format the column as text, and retype."
         )

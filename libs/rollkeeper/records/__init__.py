@@ -6,12 +6,25 @@
     hats = [Hat(row.name("name"), row.number("price", range(1, 1000)), row.flag("rare")) for row in rows]
     rows.check()
 
-`Rows` and `check` raise `BadFile`. `read_records` gives the same records as untyped text.
+`Rows` and `check` raise `BadFile`. `read_records` gives the same records as untyped text. Within
+`collect_notices`, both say what they passed over or assumed.
 """
 
 from rollkeeper.records.layout import Layout
+from rollkeeper.records.notices import collect_notices
 from rollkeeper.records.reading import MOST_BYTES, read_records
 from rollkeeper.records.record import MOST_FAULTS, BadFile, Place, Record
 from rollkeeper.records.rows import Row, Rows
 
-__all__ = ["MOST_BYTES", "MOST_FAULTS", "BadFile", "Layout", "Place", "Record", "Row", "Rows", "read_records"]
+__all__ = [
+    "MOST_BYTES",
+    "MOST_FAULTS",
+    "BadFile",
+    "Layout",
+    "Place",
+    "Record",
+    "Row",
+    "Rows",
+    "collect_notices",
+    "read_records",
+]

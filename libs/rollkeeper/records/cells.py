@@ -4,6 +4,8 @@ import re
 
 # Apostrophes in front count for nothing, so that text which really begins with one is read back whole.
 _AT_RISK = re.compile(r"'*+(?:\s*+[-=+@]|[\t\r]|(?![1-9]\d{0,10}$)[.$]?\d[-+\d.,:/%e ]*+$|(?:true|false)$)", re.I)
+# What a spreadsheet leaves of a long numeric id, such as Discord's.
+ROUNDED_ID = re.compile(r"[0-9](?:[.,][0-9]+)?E\+[0-9]+", re.IGNORECASE)
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')
 
 

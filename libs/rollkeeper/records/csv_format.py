@@ -12,8 +12,10 @@ from typing import NamedTuple
 from rollkeeper.messages import echo
 from rollkeeper.records.cells import protect, unprotect
 from rollkeeper.records.layout import NOTES, Layout
+from rollkeeper.records.notices import notice
 from rollkeeper.records.record import BadFile, Place, Record
 from rollkeeper.records.sharing import filled
+from rollkeeper.records.summaries import MOST_SUMMARIES, Line, summary_rows
 
 _DELIMITERS = ",;\t|"
 # A spreadsheet obeys this line and does not show it, so it is not a row.
@@ -26,18 +28,22 @@ class Header(NamedTuple):
     row: int
     delimiter: str
     cells: Sequence[str]
+    # How many columns it names.
+    known: int
 
 
 def find_header(text: str, layout: Layout) -> Header | None:
     """The row, and the way of splitting it, that names the most columns."""
     declared = _DELIMITER_LINE.match(text)
-    best, most = None, 1
+    best, most = None, 0
     for delimiter in dict.fromkeys((declared[1] if declared else "") + _DELIMITERS):
         # The mistake is reported when the rows are read in earnest.
         with suppress(BadFile):
             for row, cells in islice(_rows(text, delimiter, strict=False), _LAST_HEADER_ROW):
-                if (known := len({layout.named(cell) for cell in cells[:_MOST_COLUMNS]} - {None})) > most:
-                    best, most = Header(row, delimiter, cells), known
+                known = len({layout.named(cell) for cell in cells[:_MOST_COLUMNS]} - {None})
+                # One cell alone is a title.
+                if known > most and sum(map(bool, cells)) > 1:
+                    best, most = Header(row, delimiter, cells, known), known
     return best
 
 
@@ -45,20 +51,30 @@ def read_csv(text: str, header: Header, layout: Layout) -> tuple[Iterable[Record
     """The records, and the mistakes that belong to none of them."""
     positions, faults = _positions(header, layout)
     headed = {index for index, cell in enumerate(header.cells) if cell}
-    blank = {name: "" for name in layout.columns if name not in layout.required}
-    records: list[Record] = []
+    absent = (*layout.required, *(() if positions.keys() & layout.one_of else layout.one_of))
+    blank = {name: "" for name in layout.columns if name not in absent}
+    lines: list[Line] = []
+    strays: dict[int, list[str]] = {}
     for row, cells in _rows(text, header.delimiter, strict=True):
         values = {name: cells[index] if index < len(cells) else "" for name, index in positions.items()}
-        values.pop(NOTES, None)
+        has_notes = bool(values.pop(NOTES, None))
         stray = next((index for index, cell in enumerate(cells) if cell and index not in headed), None)
         if row <= header.row or cells == header.cells or (stray is None and not any(values.values())):
             continue
-        if len(records) == layout.most:
-            raise layout.too_many(f"row {row}")
-        strays = [] if stray is None else [_stray(row, stray, cells[stray], header.delimiter)]
-        values = blank | {name: unprotect(cell) for name, cell in values.items()}
-        records.append(Record(values, Place(partial(_place, row, positions)), strays))
-    return filled(records, layout), faults
+        if stray is not None:
+            strays[row] = [_stray(row, stray, cells[stray], header.delimiter)]
+        lines.append(Line(row, {name: unprotect(cell) for name, cell in values.items()}, has_notes))
+        if len(lines) > layout.most + MOST_SUMMARIES:
+            break
+    # With a column missing, every row would seem to lack what a record needs.
+    summaries, doubts = (set(), []) if faults else summary_rows(lines, layout)
+    lines = [line for line in lines if line.row not in summaries]
+    if len(lines) > layout.most:
+        raise layout.too_many(f"row {lines[layout.most].row}")
+    records = (
+        Record(blank | values, Place(partial(_place, row, positions)), strays.get(row, ())) for row, values, _ in lines
+    )
+    return filled(records, layout), faults + doubts
 
 
 def _rows(text: str, delimiter: str, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
@@ -79,15 +95,22 @@ def _positions(header: Header, layout: Layout) -> tuple[dict[str, int], list[str
     if any(header.cells[_MOST_COLUMNS:]):
         raise BadFile([f"row {header.row}: There are over {_MOST_COLUMNS} columns. Keep {', '.join(layout.columns)}."])
     positions: dict[str, int] = {}
-    faults = []
+    given = {layout.named(heading) for heading in header.cells[:_MOST_COLUMNS]}
+    faults, misspelt = [], set()
     for index, heading in enumerate(header.cells[:_MOST_COLUMNS]):
         place = f"row {header.row}, column {_letters(index)}"
         name = layout.named(heading)
-        if name is None:
-            faults += [f"{place}: {layout.unknown(heading, 'column')}"] if heading else []
+        if name is None and (meant := layout.meant_by(heading, given)):
+            misspelt.add(meant)
+            faults.append(
+                f"{place}: There is no column {echo(heading)}. Did you mean {meant}? If not, head it {NOTES}."
+            )
+        elif name is None:
+            if heading:
+                notice(place, f"{echo(heading)} is not a column of {layout.nouns}, and is ignored.")
         elif positions.setdefault(name, index) != index and name != NOTES:
             faults.append(f"{place}: Column {_letters(positions[name])} already gives the {name}. Remove one.")
-    missing = [name for name in layout.required if name not in positions]
+    missing = layout.lacking({*positions, *misspelt})
     return positions, faults + [f"row {header.row}: No column is headed {name}. Add one." for name in missing]
 
 

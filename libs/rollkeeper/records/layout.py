@@ -1,13 +1,12 @@
 """What one kind of file is to hold."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cached_property
 from typing import Final
 
 from rollkeeper.engine.names import fold
-from rollkeeper.messages import echo
 from rollkeeper.records.record import BadFile
 
 # For the file's keeper. It is never read.
@@ -26,8 +25,11 @@ class Layout:
     table: str
     # A CSV file's headings, and the keys in TOML. Case, spaces and punctuation do not matter.
     columns: tuple[str, ...]
-    # Those that a CSV file must have. Name at least two, or its header may not be found.
+    # Those that a CSV file must have, and those of which it must have one.
     required: tuple[str, ...]
+    one_of: tuple[str, ...] = ()
+    # Those that nothing is taken from, so that a misspelling loses nothing.
+    unread: tuple[str, ...] = ()
     # Other headings, each with the column that it means.
     aliases: Mapping[str, str] = field(default_factory=dict)
     fewest: int = 0
@@ -56,10 +58,17 @@ class Layout:
     def named(self, heading: str) -> str | None:
         return self._by_folded.get(fold(heading)) if len(heading) <= _LONGEST_HEADING else None
 
-    def unknown(self, heading: str, what: str) -> str:
-        if close := get_close_matches(fold(heading[:_LONGEST_HEADING]), self._by_folded, n=1, cutoff=0.7):
-            return f"There is no {what} {echo(heading)}. Did you mean {self._by_folded[close[0]]}?"
-        return f"There is no {what} {echo(heading)}. Remove it, or use one of {', '.join(self.columns)} or {NOTES}."
+    def lacking(self, given: Collection[str | None]) -> list[str]:
+        lacking = [name for name in self.required if name not in given]
+        if self.one_of and not any(name in given for name in self.one_of):
+            lacking.append(" or ".join(self.one_of))
+        return lacking
+
+    def meant_by(self, heading: str, given: Collection[str | None]) -> str | None:
+        """The column, of those that are not given, of which an unknown heading looks like a misspelling."""
+        absent = {key: name for key, name in self._by_folded.items() if name not in (*given, *self.unread, NOTES)}
+        close = get_close_matches(fold(heading[:_LONGEST_HEADING]), absent, n=1, cutoff=0.75)
+        return absent[close[0]] if close else None
 
     def too_many(self, place: str) -> BadFile:
         return BadFile([f"{place}: A file may hold {self.most:,} {self.nouns}. {self.if_too_many}"])

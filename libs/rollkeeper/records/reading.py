@@ -4,24 +4,30 @@ import re
 from collections.abc import Iterable
 from typing import Final
 
-from rollkeeper.records.csv_format import find_header, read_csv
+from rollkeeper.records.csv_format import Header, find_header, read_csv
+from rollkeeper.records.kinds import kind_of_binary, kind_of_document, kind_of_text
 from rollkeeper.records.layout import Layout
+from rollkeeper.records.notices import notice
 from rollkeeper.records.record import BadFile, Record
 from rollkeeper.records.toml_format import is_surely_toml, read_toml, resembles_toml
-from rollkeeper.textfiles import decode_text
+from rollkeeper.textfiles import NotText, decode
 
-MOST_BYTES: Final = 2 * 1024 * 1024
+MOST_BYTES: Final = 16 * 1024 * 1024
 
-# How .xlsx and .ods files begin, and how .xls files do.
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 # What is left around text that was copied out of a chat.
 _FENCE = re.compile(r"\A```\w*+$|^```\s*+\Z", re.MULTILINE)
 
 
 def read_records(data: bytes, layout: Layout) -> tuple[Iterable[Record], list[str]]:
     """The records, and the mistakes that belong to none of them. Raises BadFile if none can be read."""
-    text = _text(data, layout)
-    if not is_surely_toml(text, layout) and (header := find_header(text, layout)):
+    if len(data) > MOST_BYTES:
+        cause = f"It is larger than {MOST_BYTES // 2**20} MB."
+        raise BadFile([f"the file: {cause} {glimpse(data) or layout.if_too_many}"])
+    text = _text(data)
+    header = None if is_surely_toml(text, layout) else find_header(text, layout)
+    if not _fits(header, layout) and (other := kind_of_text(text, layout.table)):
+        raise BadFile([f"the file: This is {other}. Give a CSV or TOML file of {layout.nouns}."])
+    if header and (header.known > 1 or not resembles_toml(text)):
         return read_csv(text, header, layout)
     if resembles_toml(text):
         return read_toml(text, layout)
@@ -29,16 +35,40 @@ def read_records(data: bytes, layout: Layout) -> tuple[Iterable[Record], list[st
     raise BadFile([f"row 1: {'No row names the columns' if text.strip() else 'The file is empty'}. {cure}"])
 
 
-def _text(data: bytes, layout: Layout) -> str:
-    if data.startswith(_WORKBOOKS):
-        raise BadFile(["the file: This is a workbook (.xlsx, .xls or .ods). Save it as CSV, and send that."])
-    if len(data) > MOST_BYTES:
-        raise BadFile([f"the file: It is larger than {MOST_BYTES // 2**20} MB. {layout.if_too_many}"])
+def glimpse(data: bytes) -> str:
+    """Says what a file that is too large to read is, if it holds no records at all."""
+    try:
+        what = kind_of_document(decode(data[:4096]).text)
+    except NotText as error:
+        what = kind_of_binary(data, error.media_type, otherwise="")
+    return f"It is {what}. Give a CSV or TOML file." if what else ""
+
+
+def _fits(header: Header | None, layout: Layout) -> bool:
+    """An army list has the names and points that a leaderboard needs, among many columns that it does not."""
+    if header is None or layout.lacking({layout.named(cell) for cell in header.cells}):
+        return False
+    return 3 * header.known >= sum(map(bool, header.cells))
+
+
+def _text(data: bytes) -> str:
     try:
         # Old Windows programs end a file with Ctrl-Z.
-        text = decode_text(data).rstrip("\x1a")
-    except ValueError:
-        text = "\0"
-    if "\0" in text:
-        raise BadFile(["the file: This is not text in a known encoding. Save it as CSV or TOML, in UTF-8."])
-    return _FENCE.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
+        decoded = decode(data.removesuffix(b"\n\x1a"))
+    except NotText as error:
+        what = kind_of_binary(data, error.media_type)
+        raise BadFile([f"the file: This is {what}. Save the table as CSV, in UTF-8, and give that."]) from None
+    if not decoded.encoding.startswith("utf"):
+        _refuse_a_mixture(data)
+    if guess := decoded.notice():
+        notice("the file", guess + " If that is wrong, name another with --encoding." * (decoded.encoding[:3] != "utf"))
+    return _FENCE.sub("", decoded.text.rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def _refuse_a_mixture(data: bytes) -> None:
+    """No one encoding reads a file that was pasted together from two. A few lines may pass for UTF-8 by chance."""
+    lines = {number: line for number, line in enumerate(data.splitlines(), 1) if not line.isascii()}
+    others = [number for number, line in lines.items() if line.decode(errors="ignore").encode() != line]
+    if others and len(others) <= 0.9 * len(lines):
+        cure = "Retype its accented letters and save the file as UTF-8, or name one encoding with --encoding."
+        raise BadFile(f"line {number}: This is not UTF-8, as other lines are. {cure}" for number in others[:100])

@@ -8,6 +8,7 @@ from functools import partial
 
 from rollkeeper.messages import echo
 from rollkeeper.records.layout import NOTES, Layout
+from rollkeeper.records.notices import notice
 from rollkeeper.records.record import BadFile, Place, Record
 from rollkeeper.records.sharing import filled
 from rollkeeper.records.toml_lines import declares_list, line_of, lines_of_keys
@@ -54,10 +55,14 @@ def read_toml(text: str, layout: Layout) -> tuple[Iterable[Record], list[str]]:
     shared = {key: value for key, value in document.items() if layout.named(key) in (*layout.shared, NOTES)}
     cure = f"Put each {layout.noun} under a line that says [[{layout.table}]]."
     top_keys = f" Only {', '.join(layout.shared)} may come before them." if layout.shared else ""
-    others = [key for key in document if key not in shared][:_MOST_KEYS]
-    faults = [
-        f"{line_of(key, text)}: {echo(key)} is not part of a file of {layout.nouns}. {cure}{top_keys}" for key in others
-    ]
+    faults = []
+    for key in [key for key in document if key not in shared][:_MOST_KEYS]:
+        cause = f"{echo(key)} is not part of a file of {layout.nouns}"
+        # A table may be a record under a misspelt heading.
+        if not listed or isinstance(document[key], dict | list) or layout.named(key) or layout.meant_by(key, ()):
+            faults.append(f"{line_of(key, text)}: {cause}. {cure}{top_keys}")
+        else:
+            notice(line_of(key, text), f"{cause}, and is ignored.")
     if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
         raise BadFile([*faults, f"{line_of(layout.table, text)}: This is not a list of {layout.nouns}. {cure}"])
     if len(tables) > layout.most:
@@ -91,12 +96,16 @@ def _parse(text: str) -> dict[str, object]:
 
 def _record(table: Mapping[str, object], place: Place, layout: Layout) -> Record:
     values = dict.fromkeys(layout.columns, "")
+    given = set(map(layout.named, table))
     seen: set[str] = set()
     faults = []
     for key, value in list(table.items())[:_MOST_KEYS]:
         name = layout.named(key)
-        if name is None:
-            faults.append(f"{place(echo(key)[1:-1])}: {layout.unknown(key, 'key')}")
+        if name is None and (meant := layout.meant_by(key, given)):
+            cure = f"Did you mean {meant}? If not, call it {NOTES}."
+            faults.append(f"{place(echo(key)[1:-1])}: There is no key {echo(key)}. {cure}")
+        elif name is None:
+            notice("the file", f"{echo(key)} is not a key of {layout.nouns}, and is ignored.")
         elif name in seen:
             faults.append(f"{place(name)}: {echo(key)} gives the {name} a second time. Remove one.")
         elif name != NOTES:

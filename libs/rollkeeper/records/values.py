@@ -12,6 +12,7 @@ _TO_ASCII = {**str.maketrans("\u2212\u2013\u2014", "---"), **{0xFEE0 + code: cod
 _WHOLE = re.compile(r"([-+]?(?:[0-9]{1,9}|[1-9][0-9]{0,2}(?:[, ][0-9]{3}){1,2}))(?:[.,](?:00?|0{4,}))? ?\+?")
 _SCIENTIFIC = re.compile(r"[-+]?[0-9](?:[.,][0-9]{1,20})?e[-+]?0?[0-9]")
 _INCHES = re.compile(rf"([-+]?(?:[0-9]{{1,6}}(?:[.,][0-9]{{0,20}})?|[.,][0-9]{{1,20}})) ?{INCH_MARK}?")
+_FIGURE = re.compile(r"[-+]?[0-9][0-9.,]{0,30}")
 _HEX = re.compile(r"#([0-9a-f]{3})|#?([0-9a-f]{6})")
 _NONE = ("none", "no", "-", "n/a")
 # With what spreadsheets write in German, French, Spanish, Italian, Dutch and Portuguese.
@@ -47,6 +48,15 @@ def _plain(text: str) -> str:
 def whole_number_in(text: str) -> int | None:
     found = _WHOLE.fullmatch(_plain(text))
     return int(re.sub("[, ]", "", found[1])) if found else None
+
+
+def figures_in(text: str) -> list[float]:
+    """What a number may mean, the likeliest first: `1,250` may be a thousand and more, or one and a quarter."""
+    if not _FIGURE.fullmatch(plain := "".join(_plain(text).split())):
+        return []
+    readings = (plain.replace(",", ""), plain.replace(".", "").replace(",", "."))
+    found = [whole_number_in(text), *(float(each) for each in readings if each.count(".") < 2)]
+    return [figure for figure in found if figure is not None]
 
 
 def inches_in(text: str) -> Decimal | None:

@@ -17,7 +17,9 @@ from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import require_game
 from rollkeeper.engine.signup import MOST_SEATS
 from rollkeeper.messages import as_text
-from rollkeeper.textfiles import decode_text
+from rollkeeper.records.kinds import kind_of_binary, kind_of_text
+from rollkeeper.records.notices import notice
+from rollkeeper.textfiles import NotText, decode
 from rollkeeper.v1.table_pb2 import Option
 
 LARGEST_FILE: Final = 1_000_000
@@ -113,7 +115,15 @@ def _toml(data: bytes) -> dict[str, Any]:
     if len(data) > LARGEST_FILE:
         raise Unusable(f"The file is over the limit of {LARGEST_FILE:,} bytes.")
     try:
-        text = decode_text(data).replace("\r\n", "\n").replace("\r", "\n").translate(_HARD_SPACES)
+        decoded = decode(data)
+    except NotText as error:
+        raise Unusable(f"This is {kind_of_binary(data, error.media_type)}. Give a scenario in TOML.") from None
+    if guess := decoded.notice():
+        notice("the file", guess)
+    text = decoded.text.replace("\r\n", "\n").replace("\r", "\n").translate(_HARD_SPACES)
+    if other := kind_of_text(text, "scenario"):
+        raise Unusable(f"This is {other}. Give a scenario in TOML.")
+    try:
         # The fence's line is kept, blank, so that an error still names the right one.
         return tomllib.loads(f"\n{fenced[1]}" if (fenced := _FENCED.fullmatch(text)) else text)
     except (ValueError, RecursionError) as error:

@@ -1,6 +1,7 @@
 """What a simulation is to play."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from random import Random
 
@@ -15,6 +16,7 @@ from rollkeeper.records import BadFile
 from rollkeeper.v1.table_pb2 import Option
 
 _USUAL_SIZES = (2, 6, 4)
+_Reading = Callable[[str], AbstractContextManager[object]]
 
 
 @dataclass(frozen=True)
@@ -52,8 +54,9 @@ def plan_for(
     files: Mapping[str, bytes] | None = None,
     *,
     against_random: bool = False,
+    reading: _Reading = nullcontext,
 ) -> Plan:
-    """`files` are by their kind. Raises a Refusal, or BadData."""
+    """`files` are by their kind, and each is read within `reading` of that. Raises a Refusal, or BadData."""
     if game.by_hand:
         raise Refusal("no_bots", f"{game.title} is refereed by its host, so bots cannot play it. Choose another game.")
     if players is None:
@@ -62,7 +65,7 @@ def plan_for(
         raise Refusal("bad_argument", f"{game.title} takes {game.table_sizes} players, not {players}.")
     if against_random and players < 2:
         raise Refusal("bad_argument", "A bot needs someone to play against. Give at least 2 players.")
-    usual, data = built_in(game.files), _data(game, files or {})
+    usual, data = built_in(game.files), _data(game, files or {}, reading)
     replaced = [data[kind] for kind in _kinds(game) if data[kind] != usual[kind]]
     return Plan(game, players, pin(offered(game.options, data), options), replaced, against_random)
 
@@ -71,7 +74,7 @@ def _kinds(game: AnyGame) -> list[str]:
     return [file.id for file in game.files if file.built_in and file.pinned]
 
 
-def _data(game: AnyGame, files: Mapping[str, bytes]) -> dict[str, Proto]:
+def _data(game: AnyGame, files: Mapping[str, bytes], reading: _Reading) -> dict[str, Proto]:
     if unknown := sorted(files.keys() - _kinds(game)):
         kinds = [code(kind) for kind in _kinds(game)]
         cure = [" Give ", listed(kinds, "or"), "."] if kinds else " It has no data files."
@@ -80,7 +83,8 @@ def _data(game: AnyGame, files: Mapping[str, bytes]) -> dict[str, Proto]:
     for file in game.files:
         try:
             if file.id in files:
-                data[file.id] = file.read(files[file.id], data)
+                with reading(file.id):
+                    data[file.id] = file.read(files[file.id], data)
             elif file.built_in:
                 data[file.id] = built_in(game.files)[file.id]
         except BadFile as bad:

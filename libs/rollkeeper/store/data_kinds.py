@@ -7,6 +7,7 @@ from typing import Final, NamedTuple
 from rollkeeper.engine.data import DataFile
 from rollkeeper.engine.game import AnyGame
 from rollkeeper.engine.registry import games
+from rollkeeper.records.reading import glimpse
 
 # Each game logs a copy of the shared files, and one order can carry 40 of the players' own.
 LARGEST_SHARED: Final = 256 * 1024
@@ -26,5 +27,7 @@ def kinds() -> Mapping[str, Kind]:
 def too_large(file: DataFile, content: bytes) -> str:
     """The fault, if there is one."""
     limit = LARGEST_SHARED if file.built_in else LARGEST_OWN
-    cure = "Check that it is the right file, or shorten it."
-    return f"the file: It is larger than {limit // 1024} KiB. {cure}" if len(content) > limit else ""
+    if len(content) <= limit:
+        return ""
+    cure = glimpse(content) or "Check that it is the right file, or shorten it."
+    return f"the file: It is larger than {limit // 1024} KiB. {cure}"

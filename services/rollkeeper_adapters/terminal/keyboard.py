@@ -2,7 +2,6 @@
 
 import asyncio
 import io
-import os
 import sys
 import threading
 from collections.abc import AsyncGenerator, Iterator
@@ -10,6 +9,8 @@ from typing import Final
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.patch_stdout import patch_stdout
+
+from rollkeeper.textfiles import encoding_of
 
 # Enough of a longer line is kept for the gateway to refuse it.
 _CHARACTERS_KEPT: Final = 64 * 1024
@@ -46,9 +47,12 @@ async def piped_lines() -> AsyncGenerator[str]:
 
 def _read_lines(descriptor: int) -> Iterator[str]:
     # Not sys.stdin, whose lock a blocked thread would still hold when Python exits.
-    with os.fdopen(descriptor, "rb", closefd=False) as pipe:
-        encoding = "utf-16" if pipe.peek(2)[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-        with io.TextIOWrapper(pipe, encoding, errors="replace") as text:
+    with io.BufferedReader(io.FileIO(descriptor, closefd=False), _CHARACTERS_KEPT) as pipe:
+        # By what has come so far, since the rest may wait for an answer.
+        encoding, _ = encoding_of(pipe.peek())
+        if encoding != "utf-8":
+            print(f"The lines are read as {encoding}. If that is wrong, save them as UTF-8.", file=sys.stderr)
+        with io.TextIOWrapper(pipe, "utf-8-sig" if encoding == "utf-8" else encoding, errors="replace") as text:
             while line := text.readline(_CHARACTERS_KEPT):
                 rest = line
                 while rest and not rest.endswith("\n"):

@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Final
@@ -6,19 +7,17 @@ import click
 
 from rollkeeper.characters import files
 from rollkeeper.client import ClientError
+from rollkeeper.community import Community
 from rollkeeper.engine.campaign import Campaign
 from rollkeeper.engine.registry import campaigns
 from rollkeeper.messages import counted
 from rollkeeper.runtime.settings import Settings
 from rollkeeper.v1.gateway_pb2 import CharacterRecord
-from rollkeeper_adapters.connection import client_for, only_community
-from rollkeeper_adapters.terminal.chat import account_of
-from rollkeeper_cli.importing import content_of, refuse
+from rollkeeper_cli.importing import content_of, encoding_option, refuse, telling_notices
 from rollkeeper_cli.local.errors import LocalError
-from rollkeeper_cli.local.home import Home
+from rollkeeper_cli.operator_client import as_operator
 from rollkeeper_cli.options import community_option
-from rollkeeper_cli.output import write_file
-from rollkeeper_cli.reach import require_gateway
+from rollkeeper_cli.output import note, write_file
 from rollkeeper_cli.running import run
 from rollkeeper_cli.stack import TERMINAL
 
@@ -44,24 +43,27 @@ def characters() -> None:
 
 @characters.command("import")
 @click.argument("file", type=click.Path(path_type=Path))
+@click.option("--platform", default="", help="That of the owners whose rows name none.  [default: the token's]")
+@encoding_option
 @community_option
 @_campaign
-def import_file(file: Path, community: str | None, campaign: Campaign) -> None:
+def import_file(file: Path, platform: str, encoding: str | None, community: str | None, campaign: Campaign) -> None:
     """Add the characters in a CSV or TOML file, replacing any of the same names.
 
     A file with mistakes is refused whole, with the place of each.
     """
     mistakes: list[str] = []
     try:
-        entries = files.read_characters(content_of(file, files.MOST_BYTES), campaign)
+        with telling_notices(file):
+            entries = files.read_characters(content_of(file, files.MOST_BYTES, encoding), campaign)
     except files.BadFile as bad:
         entries, mistakes = bad.sound if isinstance(bad, files.BadCharacters) else [], bad.faults
 
     async def import_or_check(settings: Settings) -> list[str]:
-        async with client_for(await require_gateway(Home.from_environment(), settings)) as client:
-            account = account_of if (await client.hello()).platform == TERMINAL.platform else str
-            records = [_record(entry, account(entry.owner)) for entry in entries]
-            where = await only_community(client, community)
+        async with as_operator(settings, community) as (client, where, own):
+            if not platform and own == TERMINAL.platform and any(each.owner and not each.platform for each in entries):
+                note("Owners with no platform are taken for the terminal's players. --platform names another.")
+            records = [_record(entry, platform.lower() or own) for entry in entries]
             faults = await client.import_characters(where, campaign.id, records, check_only=bool(mistakes))
         return [f"{entries[fault.index].place(fault.field)}: {fault.message}" for fault in faults]
 
@@ -71,7 +73,7 @@ def import_file(file: Path, community: str | None, campaign: Campaign) -> None:
             mistakes.extend(await import_or_check(settings))
         if mistakes:
             refuse(file, mistakes)
-        click.echo(f"Imported {counted(len(entries), 'character')}.")
+        click.echo(f"Imported {counted(len({entry.name for entry in entries}), 'character')}.")
 
     run(work)
 
@@ -87,16 +89,29 @@ def export(file: Path, community: str | None, campaign: Campaign) -> None:
         raise click.BadParameter("end the file's name with .csv or .toml.", param_hint="--output")
 
     async def work(settings: Settings) -> None:
-        async with client_for(await require_gateway(Home.from_environment(), settings)) as client:
-            records = await client.characters(await only_community(client, community), campaign.id)
-        statuses = {number: name for name, number in _STATUSES.items()}
-        entries = [files.Entry(r.name, r.owner, r.faction, statuses[r.status], dict(r.fields)) for r in records]
-        write_file(file, write(entries, campaign))
-        click.echo(f"Wrote {counted(len(entries), 'character')} to {file}.")
+        async with as_operator(settings, community) as (client, where, _):
+            records = await client.characters(where, campaign.id)
+        write_file(file, write((entry for record in records for entry in _entries(record, campaign)), campaign))
+        click.echo(f"Wrote {counted(len(records), 'character')} to {file}.")
+        if unseen := sum(not record.owner for record in records):
+            cause = f"This token cannot see the owners of {unseen:,}, who are on other platforms."
+            note(f"{cause} To move them to another community, export with a token of the platform operator.")
 
     run(work)
 
 
-def _record(entry: files.Entry, owner: str) -> CharacterRecord:
-    status = _STATUSES[entry.status]
-    return CharacterRecord(name=entry.name, owner=owner, faction=entry.faction, status=status, fields=entry.fields)
+def _record(entry: files.Entry, default_platform: str) -> CharacterRecord:
+    record = CharacterRecord(name=entry.name, owner=entry.owner, faction=entry.faction, fields=entry.fields)
+    record.status, record.platform = _STATUSES[entry.status], entry.platform or default_platform
+    return record
+
+
+def _entries(record: CharacterRecord, campaign: Campaign) -> Iterator[files.Entry]:
+    """The sheet in use, and then any that awaits approval."""
+    status = next(name for name, number in _STATUSES.items() if number == record.status)
+    # A new community has the built-in limits, and would refuse what was approved under others.
+    if status == "approved" and campaign.over_limits(campaign.read_sheet(record.fields), Community().limits(campaign)):
+        status = "waived"
+    yield files.Entry(record.name, record.owner, record.faction, status, dict(record.fields), platform=record.platform)
+    if record.HasField("edit"):
+        yield from _entries(record.edit, campaign)

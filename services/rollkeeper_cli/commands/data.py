@@ -13,7 +13,7 @@ from rollkeeper.store.data_kinds import LARGEST_SHARED, kinds
 from rollkeeper.v1.gateway_pb2 import DataFileRecord
 from rollkeeper_adapters.connection import client_for, only_community
 from rollkeeper_adapters.terminal.chat import account_of
-from rollkeeper_cli.importing import content_of, refuse
+from rollkeeper_cli.importing import content_of, encoding_option, refuse, tell
 from rollkeeper_cli.local.home import Home
 from rollkeeper_cli.options import community_option
 from rollkeeper_cli.output import PROGRAM, note
@@ -57,18 +57,20 @@ def list_files(community: str | None) -> None:
 @_kind
 @click.argument("file", type=click.Path(path_type=Path))
 @_owner
+@encoding_option
 @community_option
-def import_file(kind: str, file: Path, owner: str, community: str | None) -> None:
+def import_file(kind: str, file: Path, owner: str, encoding: str | None, community: str | None) -> None:
     """Use a CSV or TOML file from now on. Open games keep the files that they have.
 
     A player's own file, such as an army, replaces any of theirs with the same name. A file with mistakes is
     refused whole, with the place of each.
     """
-    content = content_of(file, LARGEST_SHARED)
+    content = content_of(file, LARGEST_SHARED, encoding)
 
     async def work(settings: Settings) -> None:
         async with _connected(settings, community, owner) as (client, where, account):
             imported = await client.import_data_file(where, kind, content, owner=account)
+        tell(file, imported.notices)
         if imported.faults:
             refuse(file, imported.faults)
         if imported.name:

@@ -1,25 +1,17 @@
 import sys
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Final
 
 import click
 
-from rollkeeper.client import Client
 from rollkeeper.league import files
 from rollkeeper.messages import counted
 from rollkeeper.records import MOST_BYTES, BadFile
-from rollkeeper.runtime.settings import Settings, SetupError
-from rollkeeper.store import adapters
-from rollkeeper.store.operator_token import passing_token
-from rollkeeper_adapters.connection import client_for, only_community
-from rollkeeper_cli.importing import content_of, refuse
-from rollkeeper_cli.local.home import Home
+from rollkeeper.runtime.settings import Settings
+from rollkeeper_cli.importing import content_of, encoding_option, refuse, telling_notices
+from rollkeeper_cli.operator_client import as_operator
 from rollkeeper_cli.options import community_option
 from rollkeeper_cli.output import write_file
-from rollkeeper_cli.reach import database_of, require_gateway
 from rollkeeper_cli.running import run
 
 _FAULTS_SHOWN: Final = 100
@@ -35,21 +27,25 @@ def points() -> None:
 @click.option("--season", default="", help="A name or a number.  [default: the current one]")
 @click.option("--platform", default="", help="That of the rows that name none, such as discord.")
 @click.option("--check", is_flag=True, help="Say what would change, and change nothing.")
+@encoding_option
 @community_option
-def import_file(file: Path, season: str, platform: str, check: bool, community: str | None) -> None:
+def import_file(
+    file: Path, season: str, platform: str, check: bool, encoding: str | None, community: str | None
+) -> None:
     """Set players' totals to those in a CSV file, with the columns points, and name or account.
 
     A file with mistakes is refused whole, with the place of each.
     """
     try:
-        entries = files.read_points(content_of(file, MOST_BYTES))
+        with telling_notices(file):
+            entries = files.read_points(content_of(file, MOST_BYTES, encoding))
     except BadFile as bad:
         refuse(file, bad.faults, _FAULTS_SHOWN)
     for record, _ in entries:
         record.platform = record.platform or platform.lower()
 
     async def work(settings: Settings) -> None:
-        async with _reached(settings, community) as (client, where):
+        async with as_operator(settings, community) as (client, where, _):
             response = await client.import_points(where, [each.record for each in entries], season, check_only=check)
         if response.faults:
             faults = [f"{entries[fault.index].place(fault.field)}: {fault.message}" for fault in response.faults]
@@ -67,30 +63,17 @@ def export(season: str, file: Path | None, community: str | None) -> None:
     """Write a season's leaderboard as CSV."""
 
     async def work(settings: Settings) -> None:
-        async with _reached(settings, community) as (client, where):
+        async with as_operator(settings, community) as (client, where, _):
             records = await client.points(where, season)
+        parts = list(files.write_points_in_parts(records))
+        if file is None and len(parts) > 1:
+            raise click.ClickException(f"{len(records):,} players need {len(parts)} files. Name the first with -o.")
         if file is None:
-            sys.stdout.buffer.write(files.write_points(records))
+            sys.stdout.buffer.write(parts[0])
             return
-        write_file(file, files.write_points(records))
-        click.echo(f"Wrote {counted(len(records), 'player')} of {where} to {file}.")
+        paths = [file, *(file.with_stem(f"{file.stem}-{number}") for number in range(2, len(parts) + 1))]
+        for path, part in zip(paths, parts, strict=True):
+            write_file(path, part)
+        click.echo(f"Wrote {counted(len(records), 'player')} of {where} to {', '.join(map(str, paths))}.")
 
     run(work)
-
-
-@asynccontextmanager
-async def _reached(settings: Settings, community: str | None) -> AsyncIterator[tuple[Client, str]]:
-    """With the token that was given or else, through the database, with a passing one for every platform."""
-    home = Home.from_environment()
-    reached = await require_gateway(home, settings)
-    async with client_for(reached) as client:
-        if settings.token or not reached.database_url:
-            yield client, await only_community(client, community)
-            return
-        community = community or await only_community(client)
-    async with database_of(home, reached) as (connection, _):
-        known = {name for adapter, _ in await adapters.all_adapters(connection) for name in adapter.communities or ()}
-        if community not in known:
-            raise SetupError(f"There is no community {community[:70]!r}. Try: {', '.join(sorted(known))}.")
-        async with passing_token(connection, community) as token, client_for(replace(reached, token=token)) as client:
-            yield client, community

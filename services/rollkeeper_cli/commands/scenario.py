@@ -8,6 +8,7 @@ import click
 from rollkeeper.messages import tidy
 from rollkeeper.scenario.play import Played, play
 from rollkeeper.scenario.script import LARGEST_FILE, Unusable, read_scenario
+from rollkeeper_cli.importing import telling_notices
 from rollkeeper_cli.output import note, read_file
 
 _PASSED, _FAILED, _UNUSABLE = range(3)
@@ -59,5 +60,6 @@ def _play(file: Path) -> tuple[str, Played]:
         raise Unusable("This folder has no .toml files.") from None
     except OSError as error:
         raise Unusable(f"{error.strerror}. Check the path.") from None
-    written = read_scenario(data)
+    with telling_notices(file):
+        written = read_scenario(data)
     return written.title, play(written)

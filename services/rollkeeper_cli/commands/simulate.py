@@ -19,7 +19,8 @@ from rollkeeper.simulation.plan import BadData, Plan, plan_for
 from rollkeeper.simulation.report import Report
 from rollkeeper.simulation.text import describe
 from rollkeeper_cli.commands.completion import complete_game
-from rollkeeper_cli.output import note, read_file, write_file
+from rollkeeper_cli.importing import content_of, encoding_option, tell, telling_notices
+from rollkeeper_cli.output import note, write_file
 
 MOST_GAMES: Final = 10_000_000
 _INTERRUPTED = 130
@@ -32,6 +33,7 @@ _INTERRUPTED = 130
 @click.option("--seed", type=int, default=0, show_default=True, metavar="S", help="The same seed, the same games.")
 @click.option("--option", "options", multiple=True, metavar="NAME=VALUE", help="One of the game's options.")
 @click.option("--file", "files", multiple=True, metavar="KIND=PATH", help="A data file, in place of the built-in one.")
+@encoding_option
 @click.option("--against-random", is_flag=True, help="One bot, in each seat by turns, against random choices.")
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
 @click.option("--plot", "picture", type=click.Path(dir_okay=False, path_type=Path), help="Draw it to a .png or .svg.")
@@ -42,6 +44,7 @@ def simulate(
     seed: int,
     options: Sequence[str],
     files: Sequence[str],
+    encoding: str | None,
     against_random: bool,
     as_json: bool,
     picture: Path | None,
@@ -55,13 +58,19 @@ def simulate(
     paths = {kind.lower(): Path(path).expanduser() for kind, path in _pairs(files, "--file", "KIND=PATH")}
     given = list(_pairs(options, "--option", "NAME=VALUE"))
     try:
-        plan = plan_for(require_game(game), players, given, _contents(paths), against_random=against_random)
+        plan = plan_for(
+            require_game(game),
+            players,
+            given,
+            _contents(paths, encoding),
+            against_random=against_random,
+            reading=lambda kind: telling_notices(paths[kind]),
+        )
         _check_seats(plan, seed)
     except Refusal as refusal:
         raise click.UsageError(tidy(as_text(refusal.words))) from None
     except BadData as bad:
-        for fault in bad.faults:
-            note(tidy(f"{paths[bad.kind]}, {fault}"))
+        tell(paths[bad.kind], bad.faults)
         raise click.UsageError(f"Nothing was played. Mend {paths[bad.kind]}, and try again.") from None
 
     report = Report(plan, seed)
@@ -98,12 +107,11 @@ def _pairs(typed: Sequence[str], flag: str, form: str) -> Iterator[tuple[str, st
         yield name.strip(), value
 
 
-def _contents(paths: Mapping[str, Path]) -> dict[str, bytes]:
+def _contents(paths: Mapping[str, Path], encoding: str | None) -> dict[str, bytes]:
     try:
-        return {kind: read_file(path, MOST_BYTES) for kind, path in paths.items()}
-    except OSError as error:
-        cause = f"cannot read {error.filename}: {error.strerror}. Check the path."
-        raise click.BadParameter(cause, param_hint="--file") from None
+        return {kind: content_of(path, MOST_BYTES, encoding) for kind, path in paths.items()}
+    except click.ClickException as error:
+        raise click.BadParameter(error.message, param_hint="--file") from None
 
 
 def _play(report: Report, games: int) -> None:

@@ -1,23 +1,28 @@
 """Listing and importing a community's characters."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 
 from grpc import StatusCode
 
-from rollkeeper.characters.files import MOST_CHARACTERS
-from rollkeeper.community import Community
+from rollkeeper.characters.files import MOST_SHEETS
+from rollkeeper.community import Community, Lasting
 from rollkeeper.engine.campaign import Campaign
 from rollkeeper.engine.events import unpack
+from rollkeeper.engine.labels import LONGEST_NAME
+from rollkeeper.engine.names import fold
 from rollkeeper.engine.registry import campaigns
 from rollkeeper.messages import label_of, plain, tidy
-from rollkeeper.store import directory
+from rollkeeper.store import holders
 from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.database import Database
+from rollkeeper.store.directory import new_id
 from rollkeeper.store.log import community_stream
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.bus_pb2 import Command, PutCharacters
+from rollkeeper.v1.table_pb2 import Character
 from rollkeeper_gateway.courier import Courier
-from rollkeeper_gateway.lookups import people
+from rollkeeper_gateway.files.accounts import Account, Platforms, people_behind, platform_seen_by, platforms_for
 from rollkeeper_gateway.lookups.communities import CommunityStates
 from rollkeeper_gateway.rpc import Failure
 from rollkeeper_gateway.validation import is_id, require_community
@@ -36,22 +41,54 @@ class CharacterFiles:
         async with self._database.connection() as connection:
             state = await self._communities.load(connection, request.community)
             owners = {each.owner for each in state.characters.values()}
-            accounts = await directory.accounts_of(connection, adapter.platform, owners)
-        return sorted(_records(state, campaign, accounts), key=lambda record: record.name.casefold())
+            accounts = await holders.an_account_each(connection, owners, platform_seen_by(adapter))
+        records = [
+            _record(state, each, campaign, Account(*accounts.get(each.owner, ("", ""))))
+            for each in state.characters.values()
+            if each.campaign == campaign.id
+        ]
+        return sorted(records, key=lambda record: record.name.casefold())
 
     async def put(self, adapter: Adapter, request: pb.ImportCharactersRequest) -> Sequence[pb.CharacterFault]:
         campaign, records = _require_scope(adapter, request.community, request.campaign), request.characters
-        if len(records) > MOST_CHARACTERS:
-            raise Failure(StatusCode.INVALID_ARGUMENT, f"Import at most {MOST_CHARACTERS:,} characters at a time.")
-        if unowned := [index for index, record in enumerate(records) if not is_id(record.owner)]:
-            return [pb.CharacterFault(index=n, field="owner", message="Give the owner's account.") for n in unowned]
-
+        if len(records) > MOST_SHEETS:
+            raise Failure(StatusCode.INVALID_ARGUMENT, f"Import at most {MOST_SHEETS:,} sheets at a time.")
         async with self._database.connection() as connection:
-            owners = await people.owners(connection, adapter, request.community, {record.owner for record in records})
-        putting = PutCharacters(campaign=campaign.id, check_only=request.check_only)
-        for record in records:
-            put = putting.puts.add(record=record, owner=owners[record.owner])
-            put.record.name, put.record.faction, put.record.owner = tidy(record.name), tidy(record.faction), ""
+            platforms = await platforms_for(connection, adapter, request.community)
+            present = (await self._communities.load(connection, request.community)).by_name()
+        accounts = [platforms.account(record.platform, record.owner) for record in records]
+        kept = [present[fold(record.name)].owner if fold(record.name) in present else "" for record in records]
+        if faults := [
+            pb.CharacterFault(index=index, field=field, message=message)
+            for index, (account, owner) in enumerate(zip(accounts, kept, strict=True))
+            for field, message in _mistakes(account, platforms, is_owned=bool(owner))
+        ]:
+            return faults
+
+        names = {account: tidy(account.id)[:LONGEST_NAME] for account in accounts if account.id}
+        find = partial(people_behind, community=request.community, names=names)
+
+        async def send(people: Mapping[Account, str], *, check_only: bool) -> Sequence[pb.CharacterFault]:
+            owners = [people.get(account, owner) for account, owner in zip(accounts, kept, strict=True)]
+            return await self._send(request, campaign, owners, check_only=check_only)
+
+        people = await self._database.run(partial(find, enrol=False))
+        # Nobody is enrolled for a file that is refused.
+        if request.check_only or len(people) < len(names):
+            faults = list(await send({account: new_id() for account in names} | people, check_only=True))
+            if faults or request.check_only:
+                return faults
+        return await send(await self._database.run(partial(find, enrol=True)), check_only=False)
+
+    async def _send(
+        self, request: pb.ImportCharactersRequest, campaign: Campaign, owners: Sequence[str], *, check_only: bool
+    ) -> Sequence[pb.CharacterFault]:
+        putting = PutCharacters(campaign=campaign.id, check_only=check_only)
+        for given, owner in zip(request.characters, owners, strict=True):
+            record = _Record(
+                name=tidy(given.name), faction=tidy(given.faction), status=given.status, fields=given.fields
+            )
+            putting.puts.add(record=record, owner=owner)
         # It needs no receipt, since a character that is already as given is left alone.
         stream = community_stream(request.community)
         outcome = await self._courier.send_unsigned("lobby", stream, Command(put_characters=putting))
@@ -67,16 +104,28 @@ def _require_scope(adapter: Adapter, community: str, campaign: str) -> Campaign:
     return campaigns()[campaign]
 
 
-def _records(state: Community, campaign: Campaign, accounts: dict[str, str]) -> Iterator[_Record]:
+def _mistakes(account: Account, platforms: Platforms, *, is_owned: bool) -> Iterator[tuple[str, str]]:
+    if is_id(account.id):
+        yield from platforms.mistakes(account, "owner")
+    elif account.id or not is_owned:
+        yield "owner", "Give the owner's account. A new character needs one."
+
+
+def _record(state: Community, lasting: Lasting, campaign: Campaign, owner: Account) -> _Record:
     """The sheet in use or, for a character that has never been approved, the one that is pending."""
-    for each in state.characters.values():
-        character = each.approved or each.latest
-        approval = _Record.STATUS_WAIVED if each.waived else _Record.STATUS_APPROVED
-        if each.campaign == campaign.id:
-            yield _Record(
-                name=state.name(each),
-                owner=accounts.get(each.owner, ""),
-                faction=label_of(character.faction, state.labels),
-                status=approval if each.approved else _Record.STATUS_PENDING,
-                fields=campaign.write_sheet(unpack(character.sheet)),
-            )
+
+    def sheet(character: Character, status: _Record.Status.ValueType, edit: _Record | None = None) -> _Record:
+        return _Record(
+            name=state.name(lasting),
+            owner=owner.id,
+            platform=owner.platform,
+            faction=label_of(character.faction, state.labels),
+            status=status,
+            fields=campaign.write_sheet(unpack(character.sheet)),
+            edit=edit,
+        )
+
+    if lasting.approved is None:
+        return sheet(lasting.latest, _Record.STATUS_PENDING)
+    edit = sheet(lasting.pending, _Record.STATUS_PENDING) if lasting.pending else None
+    return sheet(lasting.approved, _Record.STATUS_WAIVED if lasting.waived else _Record.STATUS_APPROVED, edit)

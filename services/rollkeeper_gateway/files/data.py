@@ -2,10 +2,11 @@
 
 import asyncio
 from base64 import b64decode
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from functools import partial
-from typing import Final
+from typing import Final, TypeVar
 
 from grpc import StatusCode
 
@@ -15,7 +16,7 @@ from rollkeeper.engine.events import pack
 from rollkeeper.engine.game import AnyGame
 from rollkeeper.engine.names import fold
 from rollkeeper.messages import echo, label_of, plain
-from rollkeeper.records import BadFile
+from rollkeeper.records import BadFile, collect_notices
 from rollkeeper.store import directory, words
 from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.data_kinds import kinds, too_large
@@ -30,6 +31,8 @@ from rollkeeper_gateway.lookups import people
 from rollkeeper_gateway.lookups.communities import CommunityStates
 from rollkeeper_gateway.rpc import Failure
 from rollkeeper_gateway.validation import LONGEST_ID, is_id, require_community
+
+T = TypeVar("T")
 
 _Record = pb.DataFileRecord
 _TRIES: Final = 5
@@ -52,17 +55,21 @@ class DataFiles:
 
     async def put(self, adapter: Adapter, request: pb.ImportDataFileRequest) -> pb.ImportDataFileResponse:
         game, file = _require_kind(adapter, request.community, request.kind, request.owner)
-        try:
-            if fault := too_large(file, request.content):
-                raise BadFile([fault])
-            if not request.content:
-                raise BadFile(["the file: It is empty. Check that it was saved."])
-            if not file.built_in:
-                return pb.ImportDataFileResponse(name=await self._add_own(adapter, request, game, file))
-            await self._replace(request.community, game, file, request.content)
-        except BadFile as bad:
-            return pb.ImportDataFileResponse(faults=bad.faults)
-        return pb.ImportDataFileResponse()
+        response = pb.ImportDataFileResponse()
+        with collect_notices() as notices:
+            try:
+                if fault := too_large(file, request.content):
+                    raise BadFile([fault])
+                if not request.content:
+                    raise BadFile(["the file: It is empty. Check that it was saved."])
+                if file.built_in:
+                    await self._replace(request.community, game, file, request.content)
+                else:
+                    response.name = await self._add_own(adapter, request, game, file)
+            except BadFile as bad:
+                response.faults.extend(bad.faults)
+        response.notices.extend(notices)
+        return response
 
     async def remove(self, adapter: Adapter, request: pb.RemoveDataFileRequest) -> list[str]:
         """Gives the faults."""
@@ -83,7 +90,7 @@ class DataFiles:
             texts = await self._database.run(partial(words.texts_by_id, ids=ids.values()))
             sources = {kind: b64decode(texts.get(text_id, "")) for kind, text_id in ids.items()}
             reading = partial(rereading.changes, game, state.data(game), sources, file, source)
-            files = await asyncio.wrap_future(self._readers.submit(reading))
+            files = await self._read(reading)
             command = Command(replace_files=ReplaceFiles(files=files, replacements_seen=state.replacements))
             if not files or await self._send(community, command):
                 return
@@ -91,7 +98,7 @@ class DataFiles:
 
     async def _add_own(self, adapter: Adapter, request: pb.ImportDataFileRequest, game: AnyGame, file: DataFile) -> str:
         data = (await self._communities.get(request.community)).data(game)
-        content = await asyncio.wrap_future(self._readers.submit(file.read, request.content, data))
+        content = await self._read(partial(file.read, request.content, data))
         async with self._database.connection() as connection:
             owners = await people.owners(connection, adapter, request.community, {request.owner} - {""})
         adding = OwnFileAdded(kind=file.id, owner=owners.get(request.owner, ""), content=pack(content))
@@ -110,6 +117,10 @@ class DataFiles:
             cause = f"There is no {request.kind} {whose} called {echo(request.name)}."
             raise Failure(StatusCode.NOT_FOUND, f"{cause} The list of data files has each name and owner.")
         await self._send(request.community, Command(remove_own_file=OwnFileRemoved(name_id=theirs[fold(request.name)])))
+
+    async def _read(self, reading: Callable[[], T]) -> T:
+        # In this task's context, which collects the notices.
+        return await asyncio.wrap_future(self._readers.submit(copy_context().run, reading))
 
     async def _send(self, community: str, command: Command) -> bool:
         """False if the community's files have changed meanwhile. None needs a receipt: a repeat changes nothing."""

@@ -1,7 +1,6 @@
-"""A leaderboard in bulk. Only the operator's token sees or names the accounts of every platform."""
+"""Listing and importing a leaderboard."""
 
 from collections.abc import Iterator, Sequence
-from importlib.metadata import entry_points
 from typing import Final
 
 from grpc import StatusCode
@@ -10,25 +9,22 @@ from rollkeeper.chat.intake import BOTS
 from rollkeeper.engine.labels import LONGEST_NAME
 from rollkeeper.engine.names import fold
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.league.accounts import as_sent, lacks_its_number
 from rollkeeper.league.files import COUNTS, MOST_ROWS, POINTS, key_of
 from rollkeeper.league.scores import seasons_named
 from rollkeeper.league.state import League, Season
 from rollkeeper.messages import echo, plain, tidy
-from rollkeeper.store import adapters, directory, holders, leagues
+from rollkeeper.store import directory, holders, leagues
 from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.database import Connection, Database
-from rollkeeper.store.directory import Address
 from rollkeeper.store.log import league_stream
-from rollkeeper.store.operator_token import OPERATOR
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.league_pb2 import LeagueCommand
 from rollkeeper_gateway.courier import Courier
+from rollkeeper_gateway.files.accounts import Account, Platforms, people_behind, platform_seen_by, platforms_for
 from rollkeeper_gateway.rpc import Failure
 from rollkeeper_gateway.validation import is_id, require_community
 
-_TERMINAL: Final = "terminal"
 _NUMBERS: Final = {"points": POINTS, "wins": COUNTS, "games": COUNTS}
 
 
@@ -42,8 +38,9 @@ class PointsFiles:
         async with self._database.connection() as connection:
             league, seasons = await self._find(connection, adapter, request.community, request.season)
             table = await leagues.leaderboard(connection, league, seasons)
-            platform = None if adapter.platform == OPERATOR else adapter.platform
-            accounts = await holders.an_account_each(connection, [each.holder for each in table], platform)
+            accounts = await holders.an_account_each(
+                connection, [each.holder for each in table], platform_seen_by(adapter)
+            )
         records = []
         for rank, holder, name, (points, wins, games) in table:
             records.append(pb.PointsRecord(rank=rank, name=name, points=points, wins=wins, games=games))
@@ -51,18 +48,18 @@ class PointsFiles:
         return records
 
     async def put(self, adapter: Adapter, request: pb.ImportPointsRequest) -> pb.ImportPointsResponse:
-        if not 0 < len(request.records) <= MOST_ROWS:
-            raise Failure(StatusCode.INVALID_ARGUMENT, f"Import from 1 to {MOST_ROWS:,} players at a time.")
+        if len(request.records) > MOST_ROWS:
+            raise Failure(StatusCode.INVALID_ARGUMENT, f"Import at most {MOST_ROWS:,} players at a time.")
         async with self._database.connection() as connection:
             _, seasons = await self._find(connection, adapter, request.community, request.season)
             if len(seasons) > 1:
                 raise Failure(StatusCode.INVALID_ARGUMENT, "Points are imported into one season. Name it.")
-            default, allowed = await _platforms(connection, adapter, request.community)
+            platforms = await platforms_for(connection, adapter, request.community)
             for record in request.records:
                 record.name = tidy(record.name)[:LONGEST_NAME].strip()
-                record.platform = record.platform or (default if record.account else "")
-                record.account = as_sent(record.platform, record.account)
-            if faults := list(_faults(request.records, allowed)):
+                if record.account:
+                    record.platform, record.account = platforms.account(record.platform, record.account)
+            if faults := list(_faults(request.records, platforms)):
                 return pb.ImportPointsResponse(faults=faults)
             rows = await _rows(connection, request)
         importing = LeagueCommand.Import(season=seasons[0].number, rows=rows, check_only=request.check_only)
@@ -87,50 +84,34 @@ class PointsFiles:
             raise Failure(StatusCode.NOT_FOUND, f"There is no season {echo(season)}. {cure}") from None
 
 
-async def _platforms(connection: Connection, adapter: Adapter, community: str) -> tuple[str, set[str]]:
-    """The platform of an account that names none, if only one could be meant, and all that the token may name."""
-    if adapter.platform != OPERATOR:
-        return adapter.platform, {adapter.platform}
-    serving = {
-        each.platform for each, _ in await adapters.all_adapters(connection) if community in (each.communities or ())
-    }
-    serving -= {OPERATOR}
-    # A community may be filled before its adapters are set up.
-    installed = {*entry_points(group="rollkeeper.platforms").names, _TERMINAL}
-    likely = serving - {_TERMINAL} or serving
-    return next(iter(likely)) if len(likely) == 1 else "", serving | installed
-
-
-def _faults(records: Sequence[pb.PointsRecord], allowed: set[str]) -> Iterator[pb.PointsFault]:
+def _faults(records: Sequence[pb.PointsRecord], platforms: Platforms) -> Iterator[pb.PointsFault]:
     seen: set[tuple[str, str]] = set()
     for index, record in enumerate(records):
-        for field, message in _mistakes(record, allowed, seen):
+        for field, message in _mistakes(record, platforms, seen):
             yield pb.PointsFault(index=index, field=field, message=message)
         seen.add(key_of(record))
 
 
-def _mistakes(record: pb.PointsRecord, allowed: set[str], seen: set[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+def _mistakes(record: pb.PointsRecord, platforms: Platforms, seen: set[tuple[str, str]]) -> Iterator[tuple[str, str]]:
     field = "account" if record.account else "name"
     if not is_id(getattr(record, field)):
         yield field, "Give the player's name, or their account."
     elif key_of(record) in seen:
         yield field, "That player is given twice. Keep one."
-    if record.account and not record.platform:
-        yield "account", "This community is on several platforms, or none yet. Say which one the account is on."
-    elif record.account and record.platform not in allowed:
-        cause = f"This token cannot name accounts on {echo(record.platform)}, only on {', '.join(sorted(allowed))}."
-        yield "platform", f"{cause} Check the spelling, or leave the account out."
-    elif record.account and lacks_its_number(record.platform, record.account):
-        yield "account", f"An account on {record.platform} is a number. Give that, or only the player's name."
+    if record.account:
+        yield from platforms.mistakes(Account(record.platform, record.account), "account")
     for field, numbers in _NUMBERS.items():
         if getattr(record, field) not in numbers:
             yield field, f"Give a number from {numbers[0]:,} to {numbers[-1]:,}."
 
 
 async def _rows(connection: Connection, request: pb.ImportPointsRequest) -> list[LeagueCommand.Import.Row]:
-    people: dict[tuple[str, str], str] = {}
-    for platform in {record.platform for record in request.records if record.account}:
-        people |= await _people_on(connection, platform, request)
+    called = {
+        Account(record.platform, record.account): record.name or tidy(record.account)[:LONGEST_NAME]
+        for record in request.records
+        if record.account
+    }
+    people = await people_behind(connection, request.community, called, enrol=not request.check_only)
     # Someone whom the file gives by account is not also the bearer of a bare name in it.
     listed = set(people.values())
     names = [fold(record.name) for record in request.records if not record.account]
@@ -139,7 +120,8 @@ async def _rows(connection: Connection, request: pb.ImportPointsRequest) -> list
     def row(record: pb.PointsRecord) -> LeagueCommand.Import.Row:
         numbers = {field.name: value for field, value in record.ListFields() if field.name in _NUMBERS}
         if record.account:
-            return LeagueCommand.Import.Row(person=people[record.platform, record.account], **numbers)
+            person = people.get(Account(record.platform, record.account)) or directory.new_id()
+            return LeagueCommand.Import.Row(person=person, **numbers)
         found = [
             each.person
             for each in bearers.get(fold(record.name), [])
@@ -149,23 +131,3 @@ async def _rows(connection: Connection, request: pb.ImportPointsRequest) -> list
         return LeagueCommand.Import.Row(person=person, name=record.name, **numbers)
 
     return [row(record) for record in request.records]
-
-
-async def _people_on(
-    connection: Connection, platform: str, request: pb.ImportPointsRequest
-) -> dict[tuple[str, str], str]:
-    """Whoever has never spoken finds their points waiting."""
-    names = {
-        r.account: r.name or tidy(r.account)[:LONGEST_NAME]
-        for r in request.records
-        if r.account and r.platform == platform
-    }
-    people = {
-        each.id: each.person for each in await directory.find_accounts(connection, request.community, platform, names)
-    }
-    new = {Address(request.community, account): name for account, name in names.items() if account not in people}
-    if request.check_only:
-        people |= {address.id: directory.new_id() for address in new}
-    elif new:
-        people |= {address.id: person for address, person in (await directory.enrol(connection, platform, new)).items()}
-    return {(platform, account): person for account, person in people.items()}

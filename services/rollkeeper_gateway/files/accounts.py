@@ -1,0 +1,77 @@
+"""The accounts that an import names. Only the operator's token sees or names those of every platform."""
+
+from collections.abc import Iterator, Mapping
+from importlib.metadata import entry_points
+from typing import Final, NamedTuple
+
+from rollkeeper.league.accounts import as_sent, lacks_its_number
+from rollkeeper.messages import echo
+from rollkeeper.store import adapters, directory
+from rollkeeper.store.adapters import Adapter
+from rollkeeper.store.database import Connection
+from rollkeeper.store.directory import Address
+from rollkeeper.store.logins import WEB
+from rollkeeper.store.operator_token import OPERATOR
+
+_TERMINAL: Final = "terminal"
+
+
+class Account(NamedTuple):
+    platform: str
+    id: str
+
+
+class Platforms(NamedTuple):
+    # For an account that names none, if only one could be meant.
+    default: str
+    allowed: set[str]
+
+    def account(self, platform: str, written: str) -> Account:
+        return Account(platform := platform or self.default, as_sent(platform, written))
+
+    def mistakes(self, account: Account, field: str) -> Iterator[tuple[str, str]]:
+        """Each with its field, of which `field` holds the account's id."""
+        platform = account.platform
+        if not platform:
+            yield field, "This community is on several platforms, or none yet. Say which one the account is on."
+        elif platform not in self.allowed:
+            cause = f"This token cannot name accounts on {echo(platform)}, only on {', '.join(sorted(self.allowed))}."
+            yield "platform", f"{cause} Check the spelling, or first make a token for that platform."
+        elif lacks_its_number(platform, account.id):
+            yield field, f"An account on {platform} is a number. Give that."
+
+
+def platform_seen_by(adapter: Adapter) -> str | None:
+    """None for all."""
+    return None if adapter.platform == OPERATOR else adapter.platform
+
+
+async def platforms_for(connection: Connection, adapter: Adapter, community: str) -> Platforms:
+    if adapter.platform != OPERATOR:
+        return Platforms(adapter.platform, {adapter.platform})
+    others = [each for each, _ in await adapters.all_adapters(connection) if each.platform != OPERATOR]
+    serving = {each.platform for each in others if community in (each.communities or ())}
+    likely = serving - {_TERMINAL} or serving
+    # A community may be filled before its adapters are set up, and an export may hold a platform that it has left.
+    known = {*entry_points(group="rollkeeper.platforms").names, *(each.platform for each in others), _TERMINAL, WEB}
+    return Platforms(next(iter(likely)) if len(likely) == 1 else "", known)
+
+
+async def people_behind(
+    connection: Connection, community: str, names: Mapping[Account, str], *, enrol: bool
+) -> dict[Account, str]:
+    """With `enrol`, whoever has never spoken is enrolled under this name, and finds the import waiting.
+
+    Without it they are left out.
+    """
+    people = {}
+    for platform in {account.platform for account in names}:
+        theirs = {account.id: name for account, name in names.items() if account.platform == platform}
+        found = {
+            each.id: each.person for each in await directory.find_accounts(connection, community, platform, theirs)
+        }
+        new = {Address(community, account): name for account, name in theirs.items() if account not in found}
+        if enrol and new:
+            found |= {each.id: person for each, person in (await directory.enrol(connection, platform, new)).items()}
+        people |= {Account(platform, account): person for account, person in found.items()}
+    return people
