@@ -20,6 +20,8 @@ from rollkeeper.v1.message_pb2 import Message
 from rollkeeper_gateway.lookups import people
 from rollkeeper_gateway.lookups.case import Case
 
+# A whole import is one command. A client waits a little longer for it.
+IMPORT_SECONDS: Final = 100
 _ROUTABLE_SECONDS: Final = 3
 
 
@@ -67,10 +69,12 @@ class Courier:
         command.line, command.message_id, command.traceparent = line.text, request.message_id, request.traceparent
         return await self.send_unsigned(service, stream, command)
 
-    async def send_unsigned(self, service: Log, stream: str, command: Command) -> Outcome:
+    async def send_unsigned(
+        self, service: Log, stream: str, command: Command, seconds: float = ANSWER_SECONDS
+    ) -> Outcome:
         """With no sender there is no receipt, so the command must be idempotent by state."""
         command.stream = stream
-        return await self._sender.send(service, partition_of(stream), command)
+        return await self._sender.send(service, partition_of(stream), command, seconds=seconds)
 
     async def until_listed(self, code: str, is_ready: Callable[[queries.Listing], bool]) -> bool:
         """Holds the reply briefly, so that the sender's next line finds the game or seat that this one made."""

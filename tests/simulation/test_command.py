@@ -75,7 +75,7 @@ BAD_ARGUMENTS = {
     "ctf --option npc": "write NAME=VALUE",
     "ctf --option colour=red": 'There is no option "colour"',
     "ctf --option max_rounds=0": "from 1 to 1000",
-    "ctf --file maps=missing.csv": "cannot read missing.csv",
+    "ctf --file maps=missing.csv": "Cannot read missing.csv",
     "ctf --file maps=/dev/null": "It has no data files",
     "ctf --plot plot.gif": ".png or .svg",
     "ctf --plot missing/plot.png": "there is no folder missing",
@@ -109,7 +109,7 @@ def test_the_manuals_terrain_is_played_alone_or_with_its_layouts(tmp_path):
 @pytest.mark.parametrize(
     ("kind", "said"),
     [
-        ("squads", "ours.csv, row 1: No row names the columns"),
+        ("squads", "ours.csv, the file: This is a file of Warband terrain"),
         ("army", "Give `terrain`, `layouts` or `squads`"),
     ],
 )

@@ -26,7 +26,7 @@ def read_records(data: bytes, layout: Layout) -> tuple[Iterable[Record], list[st
     text = _text(data)
     header = None if is_surely_toml(text, layout) else find_header(text, layout)
     if not _fits(header, layout) and (other := kind_of_text(text, layout.table)):
-        raise BadFile([f"the file: This is {other}. Give a CSV or TOML file of {layout.nouns}."])
+        raise BadFile([f"the file: This is {other}. Check that it is the right file."])
     if header and (header.known > 1 or not resembles_toml(text)):
         return read_csv(text, header, layout)
     if resembles_toml(text):

@@ -21,7 +21,7 @@ from rollkeeper.store.log import community_stream
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.bus_pb2 import Command, PutCharacters
 from rollkeeper.v1.table_pb2 import Character
-from rollkeeper_gateway.courier import Courier
+from rollkeeper_gateway.courier import IMPORT_SECONDS, Courier
 from rollkeeper_gateway.files.accounts import Account, Platforms, people_behind, platform_seen_by, platforms_for
 from rollkeeper_gateway.lookups.communities import CommunityStates
 from rollkeeper_gateway.rpc import Failure
@@ -91,7 +91,7 @@ class CharacterFiles:
             putting.puts.add(record=record, owner=owner)
         # It needs no receipt, since a character that is already as given is left alone.
         stream = community_stream(request.community)
-        outcome = await self._courier.send_unsigned("lobby", stream, Command(put_characters=putting))
+        outcome = await self._courier.send_unsigned("lobby", stream, Command(put_characters=putting), IMPORT_SECONDS)
         if outcome.reply.status != pb.STATUS_ACCEPTED and not outcome.faults:
             raise Failure(StatusCode.UNAVAILABLE, plain(outcome.reply.message.spans, 0))
         return outcome.faults

@@ -20,7 +20,7 @@ from rollkeeper.store.log import league_stream
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.league_pb2 import LeagueCommand
-from rollkeeper_gateway.courier import Courier
+from rollkeeper_gateway.courier import IMPORT_SECONDS, Courier
 from rollkeeper_gateway.files.accounts import Account, Platforms, people_behind, platform_seen_by, platforms_for
 from rollkeeper_gateway.rpc import Failure
 from rollkeeper_gateway.validation import is_id, require_community
@@ -64,7 +64,8 @@ class PointsFiles:
             rows = await _rows(connection, request)
         importing = LeagueCommand.Import(season=seasons[0].number, rows=rows, check_only=request.check_only)
         command = Command(league=LeagueCommand(import_points=importing))
-        reply = (await self._courier.send_unsigned("lobby", league_stream(request.community), command)).reply
+        stream = league_stream(request.community)
+        reply = (await self._courier.send_unsigned("lobby", stream, command, IMPORT_SECONDS)).reply
         await self._courier.fill_in(reply.message)
         if reply.status != pb.STATUS_ACCEPTED:
             raise Failure(StatusCode.UNAVAILABLE, plain(reply.message.spans, 0))
