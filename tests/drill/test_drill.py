@@ -1,4 +1,4 @@
-"""A short drill, and then three on the same stack with its code broken, to show that the checks can fail."""
+"""A short drill, and then four on the same stack with its code broken, to show that the checks can fail."""
 
 import os
 import re
@@ -31,7 +31,7 @@ QUICK_FAULTS = [
     "adapter_away",
     "projector_killed",
     "lobby_cut_off",
-    "postgres_killed",
+    "rolled_back",
 ]
 
 
@@ -101,6 +101,13 @@ async def test_the_drill_catches_a_broken_secrecy_filter(rig, switches):
     leaks = report.findings.broken(Check.SECRETS)
     assert any("was told psst" in what for what in leaks)
     assert any("heard of event" in what for what in leaks)
+
+
+async def test_the_drill_catches_dice_that_are_dealt_again(rig, switches):
+    with broken(switches / "epochs"):
+        report = await run_drill(rig, Plan(["rolled_back"], seed=1, rooms=[], commands_each=0), print)
+
+    assert [check for check, _ in report.findings.violations] == [Check.LINKS], report.as_text()
 
 
 async def test_the_drill_catches_broken_fencing(rig, switches):

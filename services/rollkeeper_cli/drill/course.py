@@ -14,6 +14,7 @@ from rollkeeper_cli.drill.checks import lobby
 from rollkeeper_cli.drill.checks.audit import audit
 from rollkeeper_cli.drill.checks.evidence import read_evidence
 from rollkeeper_cli.drill.checks.findings import Check, Findings
+from rollkeeper_cli.drill.checks.links import check_links, read_links
 from rollkeeper_cli.drill.checks.models import check_models, read_models
 from rollkeeper_cli.drill.faults.plan import Injector
 from rollkeeper_cli.drill.faults.scene import Scene
@@ -107,6 +108,7 @@ async def _check(scene: Scene, findings: Findings) -> None:
     evidence = await run(partial(read_evidence, communities={each.request.community for each in record.sent}))
     news = await run(lambda connection: notices(connection, [stored for stored, _ in evidence.lobby]))
     await run(partial(lobby.check_characters, sent=record.sent, findings=findings))
+    check_links([*scene.undone_links, *await run(read_links)], findings)
     live = await run(read_models) | scene.replaced_models
     rebuilding = asyncio.create_task(scene.rig.rebuild())
     # In a thread, because the wires need the event loop.

@@ -41,9 +41,9 @@ def break_fencing():
 
     append = log.append
 
-    async def append_regardless(connection, name, heads, events):
+    async def append_regardless(connection, name, epoch, heads, events):
         if name != "resolver" or not is_broken("fencing"):
-            return await append(connection, name, heads, events)
+            return await append(connection, name, epoch, heads, events)
         await connection.execute("SELECT FROM heads WHERE log = $1 ORDER BY partition FOR UPDATE", name)
         stored = await log.read_heads(connection, name)
         ends = {partition: log.Head(stored[partition].position, stored[partition].fence + 1) for partition in heads}
@@ -54,12 +54,24 @@ def break_fencing():
             version = last[event.stream].version + 1 if event.stream in last else 1
             last[event.stream] = event._replace(position=end.position, version=version)
             moved.append(last[event.stream])
-        return await append(connection, name, ends, moved)
+        return await append(connection, name, epoch, ends, moved)
 
     log.append = append_regardless
+
+
+def break_epochs():
+    """Dice outlive a break in the database's running."""
+    from rollkeeper_resolver.games import Games
+
+    Games._epoch = property(
+        lambda games: b"" if is_broken("epochs") else games.true_epoch,
+        lambda games, epoch: setattr(games, "true_epoch", epoch),
+    )
 
 
 # First, because other modules import the filter by name.
 break_secrecy()
 break_deduplication()
 break_fencing()
+if "resolver" in sys.argv:
+    break_epochs()

@@ -95,6 +95,8 @@ def _check_phase(sent: Sent, ruling: Ruling, findings: Findings) -> None:
     if ruling.command.order.seat:
         in_time = phase.number == request.phase if request.phase else request.sent_at_us >= phase.opened_at
         findings.expect(Check.WRONG_PHASE, in_time, sent, f", counted in phase {phase.number}.")
+        if due_at := ruling.before.due_at:
+            findings.expect(Check.DEADLINES, ruling.command.sent_at_us <= due_at, sent, ", counted after the deadline.")
 
 
 def check_refusals(history: History, sent: Sequence[Sent], sights: Sequence[Sight], findings: Findings) -> None:
@@ -105,9 +107,11 @@ def check_refusals(history: History, sent: Sequence[Sent], sights: Sequence[Sigh
         for ruling in history.rulings
         if any(isinstance(e.body, PhaseClosed) and e.body.cause == PhaseClosed.CAUSE_DEADLINE for e in ruling.events)
     }
+    # Each phase's first, since one that reopens has refused what was sent in between.
+    due = {ruling.after.phase.number: ruling.after.due_at for ruling in history.rulings[::-1] if ruling.after.due_at}
     for each in (each for each in sent if each.effect == "order" and each.request.phase and each.answers):
         phase, (at, reply) = each.request.phase, each.answers[0]
-        too_late = reply.code in _OUT_OF_PLAY
+        too_late = reply.code in _OUT_OF_PLAY and each.request.sent_at_us <= due.get(phase, each.request.sent_at_us)
         if too_late:
             was_open = last_seen_open.get(phase, 0) > at
             findings.expect(Check.REFUSALS, not was_open, each, f", was refused ({reply.code}) in an open phase.")

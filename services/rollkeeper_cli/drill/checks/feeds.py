@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 from rollkeeper.engine.narration import narrate
+from rollkeeper.store.epochs import SHORTEST_SKIP
 from rollkeeper.store.feeds import Outgoing
 from rollkeeper.v1.gateway_pb2 import Delivery
 from rollkeeper.v1.message_pb2 import Message
@@ -17,8 +18,11 @@ Heard = tuple[str, Delivery]
 
 
 def check_positions(adapter: str, heard: Sequence[Delivery], evidence: Evidence, findings: Findings) -> None:
-    end = max((position for name, position in evidence.told_of if name == adapter), default=0)
-    pairs = zip_longest(range(1, end + 1), (delivery.position for delivery in heard))
+    stored = sorted(position for name, position in evidence.told_of if name == adapter)
+    for last, following in pairwise([0, *stored]):
+        if 1 < following - last <= SHORTEST_SKIP:
+            findings.expect(Check.FEEDS, False, f"The feed of {adapter} has nothing between {last} and {following}.")
+    pairs = zip_longest(stored, (delivery.position for delivery in heard))
     due, came = next(((due, came) for due, came in pairs if due != came), (0, 0))
     findings.expect(Check.FEEDS, due == came, f"{adapter} heard message {came} where {due} was due.")
 

@@ -14,6 +14,7 @@ class Check(StrEnum):
     DEADLINES = "a deadline waits for the orders sent before it"
     CLOCKS = "the log keeps the true time"
     ENDINGS = "every game ends"
+    LINKS = "no link of the dice is used twice"
     BUNDLES = "every bundle verifies"
     MODELS = "rebuilt read models equal the live ones"
     FEEDS = "each feed is complete and in order"

@@ -7,7 +7,7 @@ from functools import partial
 from random import Random
 from typing import Final, NamedTuple
 
-from rollkeeper_cli.drill.faults import commands, deadlines, network, processes
+from rollkeeper_cli.drill.faults import commands, deadlines, network, processes, rollback
 from rollkeeper_cli.drill.faults.scene import Scene
 from rollkeeper_cli.drill.waiting import until
 
@@ -34,7 +34,7 @@ KINDS: Final = {
     "resolver_frozen": Kind(processes.freeze_resolver, 3, alone=True),
     "resolver_cut_off": Kind(partial(network.cut_off, "resolver"), 8),
     "lobby_cut_off": Kind(partial(network.cut_off, "lobby"), 8),
-    "connection_cut": Kind(network.cut, 30),
+    "connection_cut": Kind(network.cut, 27),
     "connection_stalled": Kind(network.stall, 12),
     "cut_after_commit": Kind(partial(network.after_commit, cutting=True), 22),
     "stalled_after_commit": Kind(partial(network.after_commit, cutting=False), 5),
@@ -42,6 +42,7 @@ KINDS: Final = {
     "commands_delayed": Kind(commands.delay, 14),
     "adapter_away": Kind(deadlines.adapter_away, 6),
     "system_down": Kind(processes.kill_everything, 2, alone=True),
+    "rolled_back": Kind(rollback.roll_back, 3, alone=True),
     "clock_skewed": Kind(processes.skew_clock, 8),
     "rules_raised": Kind(commands.make_rules_raise, 7),
     "rebuild": Kind(commands.rebuild, 2),

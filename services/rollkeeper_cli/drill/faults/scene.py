@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from rollkeeper_cli.drill.checks.links import Use
 from rollkeeper_cli.drill.checks.models import Models
 from rollkeeper_cli.drill.play.crowd import Crowd
 from rollkeeper_cli.drill.rig.rig import Rig
@@ -17,6 +18,8 @@ class Scene:
     crowd: Crowd
     # The live read models of finished games, as they stood before a rebuild replaced them.
     replaced_models: Models = field(default_factory=dict)
+    # The links that the log held before each rollback.
+    undone_links: list[Use] = field(default_factory=list)
     # By kind of fault, the seconds until play resumed.
     resumed_after: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
 

@@ -28,6 +28,8 @@ class Adapter:
         self.record = record
         self.reports_watermarks = reports_watermarks
         self.heard_through = 0
+        # How many calls are under way, apart from reading the feed.
+        self.calls = 0
         # A fault's chance to copy each command as it sets out.
         self.on_sending: Callable[[Adapter, Sent], None] = lambda *_: None
         # For its bots to take turns, since a drill of a gateway that turns everyone away would test little.
@@ -94,22 +96,28 @@ class Adapter:
         turn, seconds, delays = first or next(self._turns), _TRY_SECONDS, backoff()
         while True:
             await self._present.wait()
-            with suppress(Unreachable, TimeoutError):
-                async with asyncio.timeout(seconds):
-                    return await call(self._clients[turn % len(self._clients)])
+            self.calls += 1
+            try:
+                with suppress(Unreachable, TimeoutError):
+                    async with asyncio.timeout(seconds):
+                        return await call(self._clients[turn % len(self._clients)])
+            finally:
+                self.calls -= 1
             turn, seconds = turn + 1, seconds + 1
             await asyncio.sleep(next(delays))
 
     async def _listen(self) -> None:
         for client in cycle(self._clients):
             await asyncio.sleep(0.05)
+            await self._present.wait()
             with suppress(Unreachable, TimeoutError):
                 async with asyncio.timeout(_LISTEN_SECONDS), aclosing(client.feed()) as feed:
                     # The last message is left unacknowledged. It may come again, though only to a new call.
                     known = self.heard_through
                     await client.ack(max(0, known - 1))
                     async for batch in feed:
-                        await self._present.wait()
+                        if not self._present.is_set():
+                            break
                         self.record.heard[self.name] += [each for each in batch.deliveries if each.position > known]
                         self.heard_through = max(self.heard_through, batch.through)
 

@@ -25,9 +25,11 @@ _ADAPTERS: Final = {"east": True, "west": True, "vouched": False, "probes": Fals
 
 
 class Crowd:
-    def __init__(self, record: Record, every_adapter: Sequence[Adapter]) -> None:
+    def __init__(self, record: Record, every_adapter: Sequence[Adapter], witness: Adapter) -> None:
         self.record = record
         self.adapters = every_adapter
+        # It plays through rollbacks, so its record is its own, and is not held against the log.
+        self.witness = witness
         self.probes = Probes(every_adapter[-1])
         # Why any room had to give up.
         self.stuck: list[str] = []
@@ -103,16 +105,19 @@ class Crowd:
 @asynccontextmanager
 async def gathered(rig: Rig) -> AsyncIterator[Crowd]:
     """Its adapters and communities are new, so one rig can serve several drills."""
-    record, drill, every_adapter = Record(), secrets.token_hex(2), []
+    record, drill = Record(), secrets.token_hex(2)
     async with AsyncExitStack() as resources:
-        for role, reports_watermarks in _ADAPTERS.items():
+
+        async def connect(role: str, record: Record, reports_watermarks: bool) -> Adapter:
             name = f"{role}-{drill}"
             token = await rig.stack.token(adapters.Adapter(name, name, None, reports_watermarks))
             clients = [await resources.enter_async_context(Client(address, token)) for address in rig.gateways]
-            every_adapter.append(Adapter(name, clients, record, reports_watermarks=reports_watermarks))
-        crowd = Crowd(record, every_adapter)
+            return Adapter(name, clients, record, reports_watermarks=reports_watermarks)
+
+        every_adapter = [await connect(role, record, reports) for role, reports in _ADAPTERS.items()]
+        crowd = Crowd(record, every_adapter, await connect("witness", Record(), False))
         async with asyncio.TaskGroup() as group:
-            running = [group.create_task(adapter.run()) for adapter in every_adapter]
+            running = [group.create_task(adapter.run()) for adapter in (*every_adapter, crowd.witness)]
             try:
                 yield crowd
             finally:

@@ -20,7 +20,9 @@ from rollkeeper_cli.drill.rig.wire import Wire
 from rollkeeper_cli.drill.waiting import until
 from rollkeeper_cli.local import processes
 from rollkeeper_cli.local.errors import LocalError
+from rollkeeper_cli.local.install import ensure_servers
 from rollkeeper_cli.local.ports import LOOPBACK
+from rollkeeper_cli.local.postgres_folder import PostgresFolder
 from rollkeeper_cli.local.program import Program
 from rollkeeper_cli.throwaway import SERVICES, Replica, Throwaway, throwaway_stack
 
@@ -89,6 +91,17 @@ class Rig:
             yield
         finally:
             self._held.difference_update(names)
+
+    @asynccontextmanager
+    async def database_stopped(self) -> AsyncIterator[Path]:
+        """Kills PostgreSQL, and gives its data folder. It starts again afterwards."""
+        folder, server = PostgresFolder.of(self.stack.home), self._process(POSTGRES)
+        with self.held_down([POSTGRES]):
+            self.kill(POSTGRES)
+            await until(lambda: not server.is_running())
+            folder.clear_last_run(await ensure_servers() / "bin" / "postgres")
+            yield folder.data
+        await self.restarted(POSTGRES)
 
     @contextmanager
     def frozen(self, name: str) -> Iterator[None]:
