@@ -32,7 +32,7 @@ async def has_ended(connection: Connection, code: str) -> bool:
 
 async def take(draft: Draft, room: RoomState) -> None:
     if await is_taken(draft, room):
-        abort: Words = ["ask its host to ", command("abort"), " it"]
+        abort: Words = ["ask its host to ", command("abort"), " it, as anyone can once they have been away a while"]
         cure: Words = ["stop following it with ", command("unshare")] if room.claim else abort
         cause = f"This room already has a game, {room.code}. See its "
         raise Refusal(

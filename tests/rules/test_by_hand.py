@@ -39,7 +39,7 @@ def test_dice_are_read_as_people_write_them(words, asked):
 @pytest.mark.rules("G-14")
 @pytest.mark.parametrize(
     "dice",
-    ["9999999d999999999", "101d6", "d1000001", "0d6", "0", "d6+1000001", "-3", "2d", "٢d٦", "2d6 twice", "9" * 3900],
+    ["9999999d999999999", "101d6", "d1000001", "0d6", "0", "d6+1000001", "-3", "2d", "2d6²", "2d6 twice", "9" * 3900],
     ids=lambda dice: dice[:20],
 )
 def test_the_grammar_refuses_what_it_will_not_roll_and_gives_the_limits(dice):

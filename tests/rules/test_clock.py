@@ -5,7 +5,7 @@ from rollkeeper.engine.table import Stage
 from rollkeeper.scenario.sandbox import HOST
 from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.table_pb2 import PhaseClosed
-from tests.rules.support import PLAYERS, do, expire, last_posts, logged, remind, signed_up, started, told
+from tests.rules.support import PLAYERS, do, expire, last_posts, logged, remind, send, signed_up, started, told
 
 
 def seconds_left(box) -> int:
@@ -14,6 +14,20 @@ def seconds_left(box) -> int:
 
 def misses(box) -> list[int]:
     return [seat.misses for seat in box.table.seats]
+
+
+@pytest.mark.rules("G-8")
+def test_while_a_deadline_waits_only_the_orders_that_were_sent_before_it_count():
+    box = started()
+    due_at, phase = box.table.due_at, box.table.phase.number
+    box.now = due_at + 30 * SECOND
+    do(box, "Ana", "attack Bo", sent_at_us=due_at)
+    assert send(box, "Bo", "attack Ana", sent_at_us=due_at + 1).code == "late"
+    assert send(box, "Ana", "attack Cy", phase=phase).code == "late"
+    assert "attack Bo" in do(box, "Ana", "orders")
+
+    expire(box, late=2 * MINUTE)
+    do(box, "Bo", "attack Ana")
 
 
 @pytest.mark.rules("CL-1", "CL-4")

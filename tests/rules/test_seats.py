@@ -14,6 +14,16 @@ def test_leaving_or_a_modkill_during_sign_ups_frees_the_seat():
     assert do(box, "Zed", "pl") == "Classic (SNDBX), 3 players: #1 Bo, #2 Dee, #3 Ana."
 
 
+@pytest.mark.rules("G-11")
+def test_whoever_is_struck_from_the_sign_ups_stays_out_and_the_room_is_told_who_struck_them():
+    box = signed_up()
+    do(box, HOST, "modkill Cy")
+    assert told(box) == "The host strikes Cy from the sign-ups. 3 players. (G-11)"
+    assert box.say("Cy", "join").code == "out"
+    linked = Command(join_words="", sender=Sender(person="Cy again", name="Cy", former=["Cy"]), sent_at_us=box.now)
+    assert box.apply(linked).code == "out"
+
+
 def test_nobody_joins_twice_or_after_the_start():
     assert signed_up().say("Ana", "join").code == "already_seated"
     assert started().say("Zed", "join").code == "already_started"
@@ -44,6 +54,15 @@ def test_the_room_is_told_of_all_that_the_host_does(line):
     box = started()
     do(box, HOST, line)
     assert told(box).startswith("The host ")
+
+
+@pytest.mark.rules("G-12")
+@pytest.mark.parametrize("line", ["modkill Bo", "extend 1m", "close", "pause", "abort"])
+def test_what_the_staff_do_is_not_told_as_the_hosts(line):
+    box = started()
+    do(box, HOST, "subhost Ana")
+    do(box, HOST, line)
+    assert told(box).startswith("A member of staff ")
 
 
 @pytest.mark.rules("G-12")

@@ -15,7 +15,7 @@ from rollkeeper.engine.by_hand import require_awardable
 from rollkeeper.engine.chains import wants_luck
 from rollkeeper.engine.events import pack, unpack
 from rollkeeper.engine.game import AnyGame, AnyTable
-from rollkeeper.engine.guards import require_host, require_live
+from rollkeeper.engine.guards import require_host, require_in_time, require_live, require_not_struck
 from rollkeeper.engine.labels import label_for
 from rollkeeper.engine.notation import read_throw
 from rollkeeper.engine.orders import orderer
@@ -34,7 +34,10 @@ _WORD_EDGE = r"(?:(?<!\w)|(?!\w))"
 
 
 class Intake:
-    """Reads one command against one table. What belongs in the erasable tables collects in `reader`."""
+    """Reads one command against one table. What belongs in the erasable tables collects in `reader`.
+
+    Lateness and having been struck are checked here. `decide` also replays old records, which can hold both.
+    """
 
     def __init__(
         self,
@@ -63,11 +66,12 @@ class Intake:
             require_live(self.table)
         match command.WhichOneof("body"):
             case "join_words":
+                require_not_struck(self.table, sent.actor)
                 person = self._seat(command.sender, command.sender.name)
-                luck = None if self.game.by_hand else self._luck(command.join_words)
+                luck = None if self.game.by_hand else self._luck(sent, command.join_words)
                 sent.join.CopyFrom(pb.Join(person=person, luck=luck))
             case "entry":
-                sent.join.CopyFrom(self._entry())
+                sent.join.CopyFrom(self._entry(sent))
             case "add_bots":
                 sent.add_bots.CopyFrom(pb.AddBots(bots=self._bots(command.add_bots)))
             case "order_words" | "order":
@@ -103,7 +107,7 @@ class Intake:
             sides=sides,
             modifier=modifier,
             options=map(self.reader.keep_text, options),
-            before_commitment=self.command.throw.before_commitment or sent.sent_at_us < self.table.opened_at,
+            before_commitment=self.command.throw.before_commitment or self._is_before_commitment(sent),
         )
 
     def _known(self, who: Sender) -> pb.Person:
@@ -121,10 +125,12 @@ class Intake:
         if verb in VOCABULARY and (form is None or starting):
             require_no_argument(VOCABULARY[verb].usage, argument)
         # A late order is refused as late, whatever its words would mean by now.
-        seat = orderer(self.game, self.table, sent, form)
+        if seat := orderer(self.game, self.table, sent, form):
+            require_in_time(self.table, sent)
         body = self._typed_order() if self.command.HasField("order") else self._read(self.command.order_words)
         order = pb.Order(seat=seat, body=pack(body))
-        if self.command.message_id and wants_luck(self.table) and self.table.stage is Stage.PLAYING:
+        is_gathering = wants_luck(self.table) and self.table.stage is Stage.PLAYING
+        if self.command.message_id and is_gathering and not self._is_before_commitment(sent):
             order.luck = text_digest(self._commitment(), luck_text(self.command.message_id))
         return order
 
@@ -143,17 +149,19 @@ class Intake:
         order.DiscardUnknownFields()
         return order
 
-    def _entry(self) -> pb.Join:
+    def _entry(self, sent: pb.TableCommand) -> pb.Join:
         entry = self.command.entry
         if not self.game.in_campaign:
             raise Refusal("malformed", f"{self.game.title} is not played with characters.")
+        require_not_struck(self.table, sent.actor)
+        require_in_time(self.table, sent)
         join = pb.Join(character=entry.entrant.character)
         if entry.WhichOneof("what"):
             join.entry.CopyFrom(entry.order if entry.HasField("order") else pack(self._read(entry.words)))
         if not self.reader.seat:
             join.person.CopyFrom(self._seat(self.command.sender, entry.entrant.name))
-            if self.table.stage is Stage.SIGN_UP:
-                join.luck.CopyFrom(self._luck(""))
+            if self.table.stage is Stage.SIGN_UP and (luck := self._luck(sent, "")):
+                join.luck.CopyFrom(luck)
         return join
 
     def _substitute(self) -> pb.Substitute:
@@ -186,7 +194,13 @@ class Intake:
         name_id = self.reader.keep_name(label, who.person)
         return pb.Person(id=who.person, name_id=name_id, adapter=who.adapter, bot=who.adapter == BOTS)
 
-    def _luck(self, words: str) -> pb.Text:
+    def _is_before_commitment(self, sent: pb.TableCommand) -> bool:
+        return sent.sent_at_us < self.table.opened_at or sent.sent_at_us <= self.table.restored_at
+
+    def _luck(self, sent: pb.TableCommand, words: str) -> pb.Text | None:
+        """None for a message that the referee had read when it chose the dice."""
+        if sent.sent_at_us <= self.table.restored_at:
+            return None
         text = luck_text(self.command.message_id, words)
         return self.reader.keep_text(text, longest=len(text), nonce=self._commitment())
 

@@ -13,7 +13,8 @@ def as_known_at(table: AnyTable, command: Command) -> Command:
     known = Command()
     known.CopyFrom(command)
     seated = [seat.member.person for seat in table.seats]
-    others = [*table.former_hosts, *(p for seat in table.seats for p in seat.former), *(r.sponsor for r in table.rooms)]
+    former = [*table.struck, *table.former_hosts, *(person for seat in table.seats for person in seat.former)]
+    others = [*former, *(room.sponsor for room in table.rooms)]
     # One account may host, and the other play.
     as_host = command.WhichOneof("body") not in _FROM_A_SEAT and not command.table.HasField("leave")
     for number, who in enumerate(_people_in(known)):

@@ -11,13 +11,17 @@ from rollkeeper.engine.guards import (
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.step import Step
 from rollkeeper.engine.table import S, Stage, Table
-from rollkeeper.messages import named, player
+from rollkeeper.messages import Words, command, named, player
 from rollkeeper.v1 import table_pb2 as pb
 
 
 def leave(step: Step[S], sent: pb.TableCommand) -> None:
-    require_this_game(step.table, sent)
-    _take_out(step, require_own_live_seat(step.game, step.table, sent.actor), pb.Modkilled.CAUSE_LEFT)
+    table = step.table
+    require_this_game(table, sent)
+    if sent.actor == table.host.person and not (table.seat_of(sent.actor) or table.campaign):
+        cure: Words = [command("subhost NAME"), " hands it over, and ", command("abort"), " ends it."]
+        raise Refusal("not_seated", "You host this game, and have no seat to leave. ", cure)
+    _take_out(step, require_own_live_seat(step.game, table, sent.actor), pb.Modkilled.CAUSE_LEFT)
 
 
 def modkill(step: Step[S], sent: pb.TableCommand) -> None:

@@ -3,6 +3,7 @@
 from typing import Final
 
 from rollkeeper.durations import MINUTE, SECOND, show_seconds
+from rollkeeper.engine.abandonment import require_host_or_abandoned
 from rollkeeper.engine.closing import close_if_all_in, close_phase
 from rollkeeper.engine.guards import require_clocks, require_host, require_playing, require_this_phase
 from rollkeeper.engine.options import LONGEST_WAIT
@@ -71,7 +72,7 @@ def pause(step: Step[S], sent: pb.TableCommand) -> None:
 
 def resume(step: Step[S], sent: pb.TableCommand) -> None:
     table = step.table
-    require_host(table, sent, "resume it")
+    require_host_or_abandoned(step.game, table, sent, "resume it", anyone=False)
     if table.paused_at is None:
         raise Refusal("not_paused", "The game is not paused.")
     left = max(0, (table.phase.due_at or 0) - table.paused_at)

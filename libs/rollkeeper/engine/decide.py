@@ -5,9 +5,10 @@ from typing import Any, Generic, NamedTuple
 
 from rollkeeper.dice.cup import Dice
 from rollkeeper.engine import absence, by_hand, chains, clock, orders, sharing, signup
+from rollkeeper.engine.abandonment import require_host_or_abandoned
 from rollkeeper.engine.events import Event, unpack
 from rollkeeper.engine.game import Game
-from rollkeeper.engine.guards import require_host, require_live, require_this_game
+from rollkeeper.engine.guards import require_live, require_this_game
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.room_dice import ROOM_DICE
 from rollkeeper.engine.step import Step
@@ -60,7 +61,7 @@ def _abort(step: Step[S], command: pb.TableCommand) -> None:
     table = step.table
     # A starter may call off what has not begun, and what has broken down.
     if not (command.actor == table.host.person and (table.stage is Stage.SIGN_UP or table.quarantined)):
-        require_host(table, command, "abort it")
+        require_host_or_abandoned(step.game, table, command, "abort it", anyone=True)
     require_this_game(table, command)
     step.announce(pb.Ended(aborted=True))
 

@@ -39,8 +39,15 @@ def evolve(game: Game[S], table: Table[S], event: Event) -> Table[S]:
         return replace(table, dice=evolve_dice(table.dice, body))
     if change := _CHANGES.get(type(body)):
         table = change(table, body)
+        if type(body) is pb.Ended and is_unplayed(game, table):
+            table = replace(table, ranked=False)
     play = game.evolve(table, body)
     return table if play is table.play else replace(table, play=play)
+
+
+def is_unplayed(game: Game[S], table: Table[S]) -> bool:
+    """Whether the game has asked for orders, and had none."""
+    return table.phase.number > 0 and not (table.ordered or game.by_hand)
 
 
 def slots_of(game: Game[S], seat: int, order: Proto) -> list[str]:
@@ -50,6 +57,8 @@ def slots_of(game: Game[S], seat: int, order: Proto) -> list[str]:
 
 def _after_command(game: Game[S], table: Table[S], command: pb.TableCommand, now: int) -> Table[S]:
     """Opening a table and giving an order are their own record. Other commands act through later events."""
+    if command.staff or (command.actor and command.actor == table.host.person):
+        table = replace(table, attended_at=now)
     if command.HasField("order"):
         seat, order = command.order.seat, unpack(command.order.body)
         sent_at = {**table.phase.sent_at, **dict.fromkeys(slots_of(game, seat, order), command.sent_at_us)}
@@ -59,6 +68,7 @@ def _after_command(game: Game[S], table: Table[S], command: pb.TableCommand, now
             play=game.take_order(table, seat, order),
             phase=replace(table.phase, sent_at=sent_at),
             dice=table.dice.with_luck(command.order.luck),
+            ordered=table.ordered or seat > 0,
         )
     if command.HasField("open"):
         opening = command.open
@@ -77,6 +87,7 @@ def _after_command(game: Game[S], table: Table[S], command: pb.TableCommand, now
             community=opening.community,
             rooms=(Room(opening.room, opening.host.adapter),),
             host=_member(opening.host),
+            attended_at=now,
             theme=opening.theme.id,
             signer=opening.signer,
             opened_at=command.sent_at_us,
@@ -86,6 +97,10 @@ def _after_command(game: Game[S], table: Table[S], command: pb.TableCommand, now
     if command.HasField("throw") and table.game == ROOM_DICE.id:
         # A room's dice may outlast the adapter that opened them.
         return replace(table, now=now, rooms=(Room(table.room, command.throw.roller.adapter),))
+    if table.stage is Stage.SIGN_UP and command.modkill.seat in table.numbers:
+        return replace(table, now=now, struck=(*table.struck, table.seat(command.modkill.seat).member.person))
+    if command.HasField("restore"):
+        return replace(table, now=now, restored_at=now)
     return replace(table, now=now)
 
 

@@ -57,6 +57,17 @@ def require_this_phase(table: Table[S], sent: TableCommand) -> None:
         raise Refusal("late", "That was sent in a phase that has closed, so it does not count.", rule="G-8")
 
 
+def require_in_time(table: Table[S], sent: TableCommand) -> None:
+    """A deadline may wait for an adapter, but only for what was sent before it."""
+    if table.due_at is not None and sent.sent_at_us > table.due_at:
+        raise Refusal("late", "Time was up when you sent that, so it does not count.", rule="G-8")
+
+
+def require_not_struck(table: Table[S], person: str) -> None:
+    if person in table.struck:
+        raise Refusal("out", "You were struck from this game's sign-ups. You can join the next.", rule="G-11")
+
+
 def require_seat(table: Table[S], person: str) -> int:
     seat = table.seat_of(person)
     if seat == SPECTATOR:

@@ -45,9 +45,10 @@ class Told(NamedTuple):
 def tell_each(game: AnyGame, tables: Sequence[AnyTable], events: Sequence[Event]) -> Iterator[Told]:
     """A command and its events, one by one. `tables` are as `unfold` gives them."""
     draws, throw = tell_draws(game, events) if len(events) > 1 else {}, _throw_in(events)
+    sent = events[0].body if isinstance(events[0].body, pb.TableCommand) else pb.TableCommand()
     for index, event in enumerate(events):
         before, after = tables[index], tables[index + 1]
-        words = game.narrate(before, event.body) or wording.tell(game, before, after, event.body)
+        words = game.narrate(before, event.body) or wording.tell(game, before, after, event.body, sent)
         if throw and isinstance(event.body, DiceRolled):
             words = tell_throw(after.code, throw, event.body)
         # A seat can change hands later in the same command.

@@ -11,7 +11,6 @@ from rollkeeper.engine.game import AnyGame, AnyTable
 from rollkeeper.engine.view import MOST_BUTTONS, button_for, may_act
 from rollkeeper.messages import Words
 from rollkeeper.v1 import table_pb2 as pb
-from rollkeeper.v1.dice_pb2 import ChainCommitted
 from rollkeeper.v1.message_pb2 import PRIORITY_PROMPT, Button, Message
 
 
@@ -24,7 +23,10 @@ def prompts(game: AnyGame, before: AnyTable, table: AnyTable, events: Sequence[E
                 yield from ((SPECTATOR, prompt) for prompt in _for_the_room(game, table))
                 asked.update(game.waiting_for(table))
             # A prompt names the time left and expires with it, so a new deadline needs a new one.
-            case pb.Reminded() | pb.DeadlineMoved() | ChainCommitted(after_restore=True):
+            case pb.Reminded() | pb.DeadlineMoved():
+                asked.update(game.waiting_for(table))
+            # Not after an interruption: that is logged just ahead of someone's order, which would seem to be lost.
+            case pb.TableCommand() as sent if sent.HasField("restore") and not sent.restore.cause:
                 asked.update(game.waiting_for(table))
             case pb.Substituted(seat=seat):
                 asked.add(seat)

@@ -4,6 +4,7 @@ from typing import Final
 
 from rollkeeper.durations import SECOND
 from rollkeeper.engine import chains
+from rollkeeper.engine.abandonment import require_host_or_abandoned
 from rollkeeper.engine.events import unpack
 from rollkeeper.engine.game import InCampaign
 from rollkeeper.engine.guards import require_clocks, require_host, require_sign_up, require_this_game
@@ -66,7 +67,7 @@ def _seat(step: Step[S], joiner: pb.Join) -> None:
 
 
 def start(step: Step[S], sent: pb.TableCommand) -> None:
-    require_host(step.table, sent, "start it")
+    require_host_or_abandoned(step.game, step.table, sent, "start it", anyone=False)
     _require_a_free_start(step)
     if not _has_enough_players(step):
         raise Refusal(

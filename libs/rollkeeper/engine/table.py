@@ -89,6 +89,10 @@ class Table(Struct, Generic[S], frozen=True, array_like=True):
     claims: Mapping[str, int] = field(default_factory=dict)
     host: Member = Member()
     former_hosts: tuple[str, ...] = ()
+    # When the host or the staff last gave a command.
+    attended_at: int = 0
+    # The people who were struck from the sign-ups.
+    struck: tuple[str, ...] = ()
     # The id of a text.
     theme: str = ""
     signer: bytes = b""
@@ -101,7 +105,11 @@ class Table(Struct, Generic[S], frozen=True, array_like=True):
     winners: tuple[int, ...] = ()
     # Whether the result counts on a leaderboard.
     ranked: bool = True
+    # Whether any player has given an order.
+    ordered: bool = False
     dice: DiceState = field(default_factory=DiceState)
+    # When the dice were last replaced, after a restore or an interruption.
+    restored_at: int = 0
     now: int = 0
 
     @property

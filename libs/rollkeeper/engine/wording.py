@@ -8,6 +8,7 @@ from rollkeeper.dice.salting import blank_luck
 from rollkeeper.durations import show_countdown
 from rollkeeper.engine.battle import tell_dice
 from rollkeeper.engine.events import unpack
+from rollkeeper.engine.evolve import is_unplayed
 from rollkeeper.engine.game import AnyGame, AnyTable
 from rollkeeper.engine.room_dice import ROOM_DICE
 from rollkeeper.messages import Words, code, command, counted, kept, named, player, players, time_left
@@ -46,16 +47,26 @@ def tell_signer(signer: bytes) -> Words:
     return ["Records are signed by ", short(signer), "."] if signer else ()
 
 
-def tell(game: AnyGame, before: AnyTable, after: AnyTable, body: Proto) -> Words:
+def tell(game: AnyGame, before: AnyTable, after: AnyTable, body: Proto, sent: pb.TableCommand) -> Words:
+    """`sent` is the command that caused the event."""
     if isinstance(body, pb.TableCommand):
         return _tell_command(game, after, body)
     return (
-        _tell_seating(before, after, body)
-        or _tell_clock(game, after, body)
+        _tell_seating(before, after, body, sent)
+        or _tell_clock(game, after, body, sent)
         or _tell_dice(before, body)
         or _tell_hosting(after, body)
-        or _tell_outcome(game, after, body)
+        or _tell_outcome(game, after, body, sent)
     )
+
+
+def _who(table: AnyTable, sent: pb.TableCommand) -> Words:
+    """Who gave one of the host's commands."""
+    if sent.actor == table.host.person and not table.campaign:
+        return "The host"
+    if sent.staff:
+        return "A member of staff"
+    return ["The host is away, so ", player(seat) if (seat := table.seat_of(sent.actor)) else "someone else"]
 
 
 def _tell_command(game: AnyGame, table: AnyTable, sent: pb.TableCommand) -> Words:
@@ -107,7 +118,7 @@ def _tell_join(before: AnyTable, after: AnyTable, luck: bytes) -> Words:
     return [player(len(after.seats)), " joins", added, f". {counted(len(after.seats), 'player')}.", advice]
 
 
-def _tell_seating(before: AnyTable, after: AnyTable, body: Proto) -> Words:
+def _tell_seating(before: AnyTable, after: AnyTable, body: Proto, sent: pb.TableCommand) -> Words:
     match body:
         case pb.Seated():
             return _tell_join(before, after, body.luck)
@@ -116,7 +127,10 @@ def _tell_seating(before: AnyTable, after: AnyTable, body: Proto) -> Words:
         case pb.Renamed():
             return [named(before.seat(body.seat).member.name_id), " is now called ", player(body.seat), "."]
         case pb.Unseated():
-            return [named(before.seat(body.seat).member.name_id), f" leaves. {counted(len(after.seats), 'player')}."]
+            gone, left = named(before.seat(body.seat).member.name_id), counted(len(after.seats), "player")
+            if sent.HasField("modkill"):
+                return [_who(before, sent), " strikes ", gone, f" from the sign-ups. {left}. (G-11)"]
+            return [gone, f" leaves. {left}."]
         case pb.Substituted():
             return [player(body.seat), " takes over from ", named(before.seat(body.seat).member.name_id), ". (G-12)"]
         case pb.Modkilled(cause=pb.Modkilled.CAUSE_LEFT):
@@ -125,30 +139,31 @@ def _tell_seating(before: AnyTable, after: AnyTable, body: Proto) -> Words:
             rounds = counted(before.options["idle_limit"], "round")
             return [are(list(body.seats)), f" modkilled for missing {rounds} in a row. (G-10)"]
         case pb.Modkilled():
-            return ["Staff modkill " if before.campaign else "The host modkills ", players(body.seats), ". (G-11)"]
+            return [_who(before, sent), " modkills ", players(body.seats), ". (G-11)"]
         case pb.MissesCounted() if body.seats:
             excuse = ", which does not count because of an outage" if body.excused else ""
             return [players(body.seats), f" missed the round{excuse}. (G-10)"]
     return ()
 
 
-def _tell_clock(game: AnyGame, table: AnyTable, body: Proto) -> Words:
+def _tell_clock(game: AnyGame, table: AnyTable, body: Proto, sent: pb.TableCommand) -> Words:
     match body:
         case pb.Started():
             return [f"{game.title} ({table.code}) starts with ", players(table.numbers), "."]
+        case pb.PhaseClosed(cause=pb.PhaseClosed.CAUSE_HOST):
+            return [_who(table, sent), " closes the phase."]
         case pb.PhaseClosed():
-            causes = {body.CAUSE_DEADLINE: "Time is up.", body.CAUSE_HOST: "The host closes the phase."}
-            return causes.get(body.cause, "All orders are in.")
+            return "Time is up." if body.cause == body.CAUSE_DEADLINE else "All orders are in."
         case pb.Paused():
-            return "The host pauses the game. The clock has stopped; orders are still taken."
+            return [_who(table, sent), " pauses the game. The clock has stopped; orders are still taken."]
         case pb.Reminded() if body.seats:
             return ["Waiting for ", players(body.seats), ": ", time_left(table.due_at or 0), " left."]
         case pb.DeadlineMoved():
-            return _tell_deadline(game, table, body)
+            return _tell_deadline(game, table, body, sent)
     return ()
 
 
-def _tell_deadline(game: AnyGame, table: AnyTable, moved: pb.DeadlineMoved) -> Words:
+def _tell_deadline(game: AnyGame, table: AnyTable, moved: pb.DeadlineMoved, sent: pb.TableCommand) -> Words:
     match moved.cause:
         case moved.CAUSE_AUTOSTART if moved.due_at_us:
             return ["The game starts in ", time_left(moved.due_at_us), "."]
@@ -158,9 +173,9 @@ def _tell_deadline(game: AnyGame, table: AnyTable, moved: pb.DeadlineMoved) -> W
             needed = game.players_needed if game.players else "more"
             return f"The autostart is off: {game.title} needs {needed} players. Sign-ups stay open."
         case moved.CAUSE_EXTENDED:
-            return ["The host extends the phase. Orders are due", within(table), "."]
+            return [_who(table, sent), " extends the phase. Orders are due", within(table), "."]
         case moved.CAUSE_RESUMED:
-            return ["The host resumes the game. Orders are due", within(table), "."]
+            return [_who(table, sent), " resumes the game. Orders are due", within(table), "."]
         case _:
             return [
                 "The deadline fell in an outage, so it moves: ",
@@ -195,7 +210,7 @@ def _tell_hosting(table: AnyTable, body: Proto) -> Words:
     return ()
 
 
-def _tell_outcome(game: AnyGame, table: AnyTable, body: Proto) -> Words:
+def _tell_outcome(game: AnyGame, table: AnyTable, body: Proto, sent: pb.TableCommand) -> Words:
     match body:
         case pb.BattleFought():
             winners = list(body.attackers if body.attackers_won else body.defenders)
@@ -211,10 +226,12 @@ def _tell_outcome(game: AnyGame, table: AnyTable, body: Proto) -> Words:
             return "A winner has awarded this win, so the game is unranked. (G-15)"
         case pb.Ended() if table.game == ROOM_DICE.id:
             return f"The record {table.code} is closed. This room's next roll starts a new one."
+        case pb.Ended() if body.aborted and table.campaign:
+            return f"Game {table.code} is cancelled."
         case pb.Ended() if body.aborted:
-            return f"Game {table.code} is cancelled." if table.campaign else f"The host aborts game {table.code}."
-        case pb.Ended() if body.winners:
-            return [are(list(body.winners), "wins", "win"), f" {table.code if table.campaign else game.title}!"]
+            return [_who(table, sent), f" aborts game {table.code}."]
         case pb.Ended():
-            return f"{game.title} ends with no winner."
+            won: Words = [are(list(body.winners), "wins", "win"), f" {table.code if table.campaign else game.title}!"]
+            unranked = " Nobody gave an order, so it is unranked. (G-17)" if is_unplayed(game, table) else ""
+            return [won if body.winners else f"{game.title} ends with no winner.", unranked]
     return ()
