@@ -12,8 +12,7 @@ from rollkeeper.runtime.drain import before_stopping
 from rollkeeper.runtime.service import race, report_ready
 from rollkeeper.runtime.settings import DEFAULT_CONSOLE_PORT, Settings, SetupError
 from rollkeeper.store import adapters
-from rollkeeper.store.database import open_database
-from rollkeeper.store.installation import require_installation
+from rollkeeper.store.epochs import open_for_service
 from rollkeeper.store.logins import WEB_ADAPTER
 from rollkeeper_adapters.connection import client_for, persistently
 from rollkeeper_adapters.kit.runner import run_alone
@@ -22,8 +21,7 @@ from rollkeeper_console.site import Site
 
 
 async def serve(settings: Settings) -> None:
-    async with open_database(settings.required("database_url"), size=6) as database:
-        await database.persistently(require_installation)
+    async with open_for_service(settings, size=6) as (database, _):
         await database.persistently(partial(adapters.declare, adapter=WEB_ADAPTER, token=settings.required("token")))
         # Not waited for, so that the dashboard can show a gateway that is down.
         client = client_for(settings)

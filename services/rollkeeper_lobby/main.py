@@ -5,8 +5,7 @@ from rollkeeper.bus.topology import Topology
 from rollkeeper.runtime.service import race
 from rollkeeper.runtime.settings import Settings
 from rollkeeper.store.communities import Communities
-from rollkeeper.store.database import open_database
-from rollkeeper.store.installation import require_installation
+from rollkeeper.store.epochs import open_for_service
 from rollkeeper.store.wakeups import Wakeups
 from rollkeeper.writer.decider import Decider
 from rollkeeper.writer.service import serve_commands
@@ -20,8 +19,7 @@ from rollkeeper_lobby.office import Clerk
 
 
 async def serve(settings: Settings) -> None:
-    async with open_database(settings.required("database_url"), for_lookups=True) as database:
-        installation = await database.persistently(require_installation)
+    async with open_for_service(settings, for_lookups=True) as (database, installation):
         topology = Topology.of(settings, installation.id)
         sender, wakeups = Sender(topology, "resolver", "lobby"), Wakeups(database, "lobby")
         paid = Wakeups(database, "payouts", payouts.POLL_SECONDS)

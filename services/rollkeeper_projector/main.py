@@ -8,8 +8,8 @@ from rollkeeper.runtime.drain import uninterrupted
 from rollkeeper.runtime.service import race, report_ready
 from rollkeeper.runtime.settings import Settings
 from rollkeeper.store import checkpoints, feeds, views
-from rollkeeper.store.database import Connection, Database, open_database
-from rollkeeper.store.installation import require_installation
+from rollkeeper.store.database import Connection, Database
+from rollkeeper.store.epochs import open_for_service
 from rollkeeper.store.log import Log, Stored, read_stretches
 from rollkeeper.store.wakeups import Wakeups, wake
 from rollkeeper_projector import rebuild
@@ -25,8 +25,7 @@ _Apply = Callable[[Connection, Sequence[Stored]], Awaitable[list[feeds.Outgoing]
 
 
 async def serve(settings: Settings) -> None:
-    async with open_database(settings.required("database_url"), for_lookups=True) as database:
-        await database.persistently(require_installation)
+    async with open_for_service(settings, for_lookups=True) as (database, _):
         projection = Projection(views.LIVE, settings.cached_streams, narrating=True)
         asked = Wakeups(database, "rebuilds", rebuild.POLL_SECONDS)
         figures.PROJECTED.start()

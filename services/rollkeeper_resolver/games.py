@@ -20,7 +20,7 @@ from rollkeeper.store import tables, words
 from rollkeeper.store.database import Connection
 from rollkeeper.store.deadlines import Deadline
 from rollkeeper.v1.bus_pb2 import Command
-from rollkeeper.v1.table_pb2 import Quarantine, TableCommand
+from rollkeeper.v1.table_pb2 import Quarantine, Restore, TableCommand
 from rollkeeper.writer.decider import FAILED, Decided, Stream
 
 EVENTS_PER_SNAPSHOT: Final = 128
@@ -35,8 +35,9 @@ class Sitting(NamedTuple):
 
 
 class Games:
-    def __init__(self, dice_key: bytes) -> None:
+    def __init__(self, dice_key: bytes, epoch: bytes = b"") -> None:
         self._dice_key = dice_key
+        self._epoch = epoch
         self._failures: LRUCache[str, int] = LRUCache(10_000)
 
     async def load(self, connection: Connection, streams: Collection[str]) -> dict[str, Stream[Sitting]]:
@@ -60,6 +61,9 @@ class Games:
             game = INERT
         elif game is INERT and not command.table.HasField("abort"):
             return self._quarantine(stream, command, now)
+        elif self._has_stale_dice(table) and command.table.WhichOneof("action") not in ("restore", "abort"):
+            renewal = TableCommand(restore=Restore(cause=Restore.CAUSE_INTERRUPTION), sent_at_us=now)
+            return Decided(stream.state, FAILED.reply(), prerequisite=Command(stream=command.stream, table=renewal))
 
         try:
             # The timer's clock is the database's own, so it wins over this process's estimate.
@@ -74,6 +78,10 @@ class Games:
             self._failures.pop(command.stream, None)
         return decided
 
+    def _has_stale_dice(self, table: AnyTable) -> bool:
+        newest = table.dice.upcoming or table.dice.current
+        return newest is not None and newest.epoch != self._epoch
+
     def _quarantine(self, stream: Stream[Sitting], cause: Command, now: int) -> Decided[Sitting]:
         log.error("quarantined a game", stream=cause.stream)
         command = Command(stream=cause.stream, table=TableCommand(quarantine=Quarantine()))
@@ -81,7 +89,7 @@ class Games:
 
     def _rule(self, stream: Stream[Sitting], game: AnyGame, command: Command, now: int) -> Decided[Sitting]:
         _, before, labels = stream.state
-        dice = KeyedDice(self._dice_key, command.stream, os.urandom)
+        dice = KeyedDice(self._dice_key, command.stream, os.urandom, epoch=self._epoch)
         reply, table, events, names, texts = rule_on(command, game, before, labels, dice, now, os.urandom)
         if names and game is not ROOM_DICE:
             labels = {**labels, **{name.id: name.label for name in names}}

@@ -14,8 +14,8 @@ from rollkeeper.runtime.logs import log
 from rollkeeper.runtime.service import race, report_ready
 from rollkeeper.runtime.settings import Settings
 from rollkeeper.store import deadlines, retention
-from rollkeeper.store.database import Database, open_database
-from rollkeeper.store.installation import require_installation
+from rollkeeper.store.database import Database
+from rollkeeper.store.epochs import open_for_service
 from rollkeeper.store.log import partition_of
 from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.table_pb2 import Expire, Remind, TableCommand
@@ -28,8 +28,7 @@ PURGE_SECONDS: Final = 600
 
 
 async def serve(settings: Settings) -> None:
-    async with open_database(settings.required("database_url")) as database:
-        installation = await database.persistently(require_installation)
+    async with open_for_service(settings) as (database, installation):
         sender = Sender(Topology.of(settings, installation.id), "resolver", "lobby")
         await race(
             sender.run(),

@@ -26,6 +26,7 @@ class KeyedDice:
     stream: str
     random_bytes: Callable[[int], bytes]
     length: int = 256
+    epoch: bytes = b""
 
     def new_chain(self) -> ChainCommitted:
         chain_id = self.random_bytes(16)
@@ -35,11 +36,14 @@ class KeyedDice:
             chain_id=chain_id,
             length=self.length,
             commitment=_link(self._seed(chain_id), self.length, self.length),
+            epoch=self.epoch,
         )
 
     def cup(self, chain: Chain, rolls_before: int) -> Cup:
         if chain.key_id != key_id(self.key):
             raise ValueError(f"this chain grew from key {chain.key_id}, not {key_id(self.key)}")
+        if chain.epoch != self.epoch:
+            raise ValueError("this chain is from another epoch, in which its links may have been shown")
         return Cup(chain, _link(self._seed(chain.id), chain.length, chain.length - chain.used - 1), rolls_before)
 
     def _seed(self, chain_id: bytes) -> bytes:

@@ -15,6 +15,7 @@ class Chain(Struct, frozen=True, array_like=True):
     salt: bytes = b""
     used: int = 0
     per_message: bool = False
+    epoch: bytes = b""
 
 
 class DiceState(Struct, frozen=True, array_like=True):
@@ -31,7 +32,8 @@ class DiceState(Struct, frozen=True, array_like=True):
 def evolve_dice(state: DiceState, event: Proto) -> DiceState:
     match event:
         case ChainCommitted():
-            chain = Chain(event.chain_id, event.key_id, event.length, event.commitment, per_message=event.per_message)
+            chain = Chain(event.chain_id, event.key_id, event.length, event.commitment)
+            chain = replace(chain, per_message=event.per_message, epoch=event.epoch)
             if event.after_restore:
                 spent = state.current and replace(state.current, used=state.current.length)
                 state = DiceState(current=spent, rolls=state.rolls)

@@ -4,8 +4,10 @@ import asyncio
 import contextlib
 import gc
 import logging
+import os
 import random
 import signal
+import sys
 from collections.abc import Callable, Coroutine, Iterator
 from typing import Any, Final
 
@@ -25,6 +27,10 @@ _OBJECTS_BETWEEN_COLLECTIONS: Final = 50_000
 Serve = Callable[[Settings], Coroutine[Any, Any, None]]
 
 
+class StartAgain(Exception):
+    """Nothing that the process holds in memory can be trusted."""
+
+
 def run_service(name: str, serve: Serve, settings: Settings) -> int:
     """Gives the exit status."""
     configure_logs(name, settings.log_level)
@@ -33,6 +39,10 @@ def run_service(name: str, serve: Serve, settings: Settings) -> int:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         uvloop.run(until_signalled(_observed(serve, settings)))
+    except StartAgain as cause:
+        log.warning("starting again", cause=str(cause))
+        # In place, so that it needs no supervisor, and one that it has counts no crash.
+        os.execv(sys.executable, sys.orig_argv)
     except SetupError as error:
         log.error("cannot start", cause=str(error))
         return 1

@@ -1,13 +1,13 @@
 """Connections to Postgres, and waiting out its absence."""
 
 import asyncio
-import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import TYPE_CHECKING, Any, Final, TypeAlias, TypeVar
 
 import asyncpg
 
+from rollkeeper.runtime.clock import Clock
 from rollkeeper.runtime.logs import log
 from rollkeeper.runtime.service import backoff
 from rollkeeper.runtime.settings import SetupError
@@ -39,25 +39,49 @@ _SESSION: Final = {
     "idle_in_transaction_session_timeout": "15s",
     # Compiling takes longer than any query here.
     "jit": "off",
+    # A query whose connection has been dropped is given up.
+    "client_connection_check_interval": "5s",
 }
 # Planning a lookup anew costs several times what running it does. A plan is then kept, so one that is made while
 # a table is still small must not read the whole of it.
 _FOR_LOOKUPS: Final = {"plan_cache_mode": "force_generic_plan", "enable_seqscan": "off", "enable_bitmapscan": "off"}
 _FEWEST_TO_COPY: Final = 12
+_COMMAND_SECONDS: Final = 60
+
+
+class DoubtfulCommit(ConnectionError):
+    """The transaction is committed on this server, and perhaps on no standby."""
 
 
 class Database:
-    def __init__(self, url: str, pool: "asyncpg.Pool[asyncpg.Record]") -> None:
+    def __init__(self, url: str, size: int, *, for_lookups: bool) -> None:
         self.url = url
-        self._pool = pool
-        # From the monotonic clock, so that setting this machine's time of day changes nothing.
-        self._clock_offset = (time.time_ns() - time.monotonic_ns()) // 1000
-        self._clock_set_at = float("-inf")
+        # A service's are set by `epochs.open_for_service`. The check passes each new connection before it is used.
+        self.epoch = b""
+        self.check_connection: Callable[[Connection], Awaitable[None]] = _leave_as_it_is
+        self._pool = asyncpg.create_pool(
+            url,
+            min_size=1,
+            max_size=size,
+            timeout=10,
+            command_timeout=_COMMAND_SECONDS,
+            init=self._prepare,
+            reset=_leave_as_it_is,
+            server_settings=_SESSION | _FOR_LOOKUPS if for_lookups else _SESSION,
+        )
+        self._clock = Clock()
 
     @asynccontextmanager
     async def connection(self) -> AsyncIterator[Connection]:
         async with self._pool.acquire(timeout=10) as connection:
-            yield connection
+            try:
+                yield connection
+            except (TimeoutError, asyncio.CancelledError):
+                # asyncpg is about to ask the server to cancel the statement. That would end a commit's wait for its
+                # standby, and show everyone what a failover can still lose. A dropped connection leaves it waiting.
+                with suppress(asyncpg.InterfaceError):
+                    connection.terminate()
+                raise
 
     async def run(self, work: Callable[[Connection], Awaitable[T]]) -> T:
         async with self.connection() as connection:
@@ -81,43 +105,62 @@ class Database:
 
     def now(self) -> int:
         """The database's time, which is the one clock that all services share."""
-        return time.monotonic_ns() // 1000 + self._clock_offset
+        return self._clock.now()
 
     async def set_clock(self, connection: Connection) -> None:
         """Measures this machine's clock against the database's, at most every ten seconds."""
-        # By the time of day, which unlike the monotonic clock shows that the machine has been asleep.
-        if abs(time.time() - self._clock_set_at) > 10:
-            before = time.monotonic_ns() // 1000
-            theirs: int = await connection.fetchval("SELECT clock_timestamp()")
-            after = time.monotonic_ns() // 1000
-            # Moved only as far as it is shown to be wrong, so a slow answer cannot spoil it.
-            self._clock_offset = min(max(self._clock_offset, theirs - after), theirs - before)
-            self._clock_set_at = time.time()
+        if self._clock.is_due:
+            await self._clock.set(lambda: connection.fetchval("SELECT clock_timestamp()"))
+
+    async def _prepare(self, connection: "asyncpg.Connection[asyncpg.Record]") -> None:
+        # An instant is a timestamp in SQL, and microseconds since 1970 everywhere else.
+        await connection.set_type_codec(
+            "timestamptz",
+            schema="pg_catalog",
+            format="tuple",
+            encoder=lambda instant: (instant - _POSTGRES_EPOCH,),
+            decoder=lambda stored: stored[0] + _POSTGRES_EPOCH,
+        )
+        await self.check_connection(connection)
 
 
 @asynccontextmanager
 async def open_database(url: str, size: int = 4, *, for_lookups: bool = False) -> AsyncIterator[Database]:
     """`for_lookups` suits a service whose queries find their rows by key."""
     try:
-        pool = await asyncpg.create_pool(
-            url,
-            min_size=1,
-            max_size=size,
-            timeout=10,
-            command_timeout=60,
-            init=_prepare,
-            reset=_leave_as_it_is,
-            server_settings=_SESSION | _FOR_LOOKUPS if for_lookups else _SESSION,
-        )
+        database = Database(url, size, for_lookups=for_lookups)
+        await database._pool
     except (OSError, ValueError, asyncpg.PostgresError, asyncpg.InterfaceError) as error:
         cure = "Check that it is running, and ROLLKEEPER_DATABASE_URL (postgresql://USER:PASSWORD@HOST/NAME)."
         raise SetupError(f"Cannot use the database: {describe(error)}. {cure}") from None
     try:
-        database = Database(url, pool)
         await database.persistently(database.set_clock)
         yield database
     finally:
-        pool.terminate()
+        database._pool.terminate()
+
+
+@asynccontextmanager
+async def replicated_transaction(connection: Connection) -> AsyncIterator[None]:
+    """A transaction that succeeds only once any synchronous standby has it, and so all that was committed before it.
+
+    If someone cancels the wait for the standby, Postgres reports success, and adds a warning.
+    """
+    warnings: list[str] = []
+
+    def note(_: object, message: Any) -> None:
+        if message.severity_en == "WARNING":
+            warnings.append(message.message)
+
+    connection.add_log_listener(note)
+    try:
+        async with connection.transaction():
+            yield
+    finally:
+        with suppress(asyncpg.InterfaceError):
+            connection.remove_log_listener(note)
+    if warnings:
+        raise DoubtfulCommit(warnings[-1])
 
 
 def describe(error: BaseException) -> str:
@@ -138,17 +181,6 @@ async def add_rows(connection: Connection, table: str, names: Sequence[str], row
     elif rows:
         values = ", ".join(f"${number}" for number in range(1, len(names) + 1))
         await connection.executemany(f"INSERT INTO {table} ({', '.join(names)}) VALUES ({values})", rows)
-
-
-async def _prepare(connection: "asyncpg.Connection[asyncpg.Record]") -> None:
-    # An instant is a timestamp in SQL, and microseconds since 1970 everywhere else.
-    await connection.set_type_codec(
-        "timestamptz",
-        schema="pg_catalog",
-        format="tuple",
-        encoder=lambda instant: (instant - _POSTGRES_EPOCH,),
-        decoder=lambda stored: stored[0] + _POSTGRES_EPOCH,
-    )
 
 
 async def _leave_as_it_is(_: object) -> None:

@@ -1,4 +1,4 @@
-"""Each adapter's outbox: one gapless run of messages, with its readers' cursors."""
+"""Each adapter's outbox: its messages in order, and its readers' cursors. Positions skip only between epochs."""
 
 import hashlib
 from collections import Counter
@@ -41,8 +41,9 @@ async def post(connection: Connection, messages: Sequence[Outgoing]) -> None:
     counts = Counter(message.adapter for message in messages)
     rows = await connection.fetch(
         """
-        INSERT INTO feeds SELECT * FROM unnest($1::text[], $2::bigint[])
-        ON CONFLICT (adapter) DO UPDATE SET position = feeds.position + excluded.position
+        WITH floor (at) AS (SELECT coalesce(max(feed_floor), 0) FROM epoch)
+        INSERT INTO feeds SELECT adapter, at + n FROM unnest($1::text[], $2::bigint[]) AS new (adapter, n), floor
+        ON CONFLICT (adapter) DO UPDATE SET position = excluded.position + greatest(feeds.position - (TABLE floor), 0)
         RETURNING adapter, position
         """,
         *columns(sorted(counts.items())),
@@ -121,7 +122,8 @@ async def parked(connection: Connection) -> list[Parked]:
 async def post_again(connection: Connection, adapter: str, reason: str) -> int:
     """Moves parked messages to the feed's end, and counts them. Their old places, already read, are left empty."""
     async with connection.transaction():
-        end = await connection.fetchval("SELECT position FROM feeds WHERE adapter = $1 FOR UPDATE", adapter)
+        query = "SELECT greatest(position, (SELECT feed_floor FROM epoch)) FROM feeds WHERE adapter = $1 FOR UPDATE"
+        end = await connection.fetchval(query, adapter)
         # Without their teams, which may have changed: an adapter would open a channel for the old one.
         moved = await connection.fetch(
             """
@@ -135,7 +137,8 @@ async def post_again(connection: Connection, adapter: str, reason: str) -> int:
             reason,
             end,
         )
-        await connection.execute("UPDATE feeds SET position = position + $2 WHERE adapter = $1", adapter, len(moved))
+        if moved:
+            await connection.execute("UPDATE feeds SET position = $2 WHERE adapter = $1", adapter, end + len(moved))
     await wake(connection, "projector")
     return len(moved)
 

@@ -42,7 +42,7 @@ class Stretch(NamedTuple):
 
 
 class Fenced(Exception):
-    """Another writer has been at this partition, so whatever was decided may be stale."""
+    """Another writer has been at this partition, or the epoch has ended, so whatever was decided may be stale."""
 
 
 _HIGHEST_VERSION: Final = 2**31 - 1
@@ -78,17 +78,21 @@ async def read_heads(connection: Connection, log: Log) -> dict[int, Head]:
     return {partition: Head(position, fence) for partition, position, fence in rows}
 
 
-async def append(connection: Connection, log: Log, heads: Mapping[int, Head], events: Sequence[Stored]) -> None:
-    """Sets the heads, each of whose fences must be one past the stored one, and adds the events."""
+async def append(
+    connection: Connection, log: Log, epoch: bytes, heads: Mapping[int, Head], events: Sequence[Stored]
+) -> None:
+    """Sets the heads and adds the events. Each fence must be one past the stored one, and any epoch still running."""
     moved = await connection.fetch(
         """
         UPDATE heads SET position = new.position, fence = new.fence
         FROM unnest($2::smallint[], $3::bigint[], $4::bigint[]) AS new (partition, position, fence)
         WHERE log = $1 AND heads.partition = new.partition AND heads.fence = new.fence - 1
+          AND (SELECT $5::bytea = '' OR EXISTS (SELECT FROM epoch WHERE id = $5 AND is_unbroken(epoch)))
         RETURNING heads.partition
         """,
         log,
         *columns((partition, *head) for partition, head in sorted(heads.items())),
+        epoch,
     )
     if stale := heads.keys() - {row[0] for row in moved}:
         raise Fenced(f"{log} partition {min(stale)} is past the expected fence {heads[min(stale)].fence - 1}")

@@ -8,7 +8,7 @@ from typing import Any, Final
 from rollkeeper.audit.hashchain import digest_of, next_head
 from rollkeeper.engine.events import encode
 from rollkeeper.store import deadlines, entries, receipts, tables, words
-from rollkeeper.store.database import Connection
+from rollkeeper.store.database import Connection, replicated_transaction
 from rollkeeper.store.log import Head, Log, Stored, append, partition_of
 from rollkeeper.writer.decider import Decided, S, Stream
 
@@ -16,35 +16,38 @@ _NONCE_BYTES: Final = 16
 
 
 class Batch:
-    def __init__(self, log: Log, heads: Mapping[int, Head]) -> None:
+    def __init__(self, log: Log, heads: Mapping[int, Head], epoch: bytes = b"") -> None:
         self.heads: dict[int, Head] = {}
         self.events: list[Stored] = []
         self.receipts: dict[bytes, bytes] = {}
         self._log = log
+        self._epoch = epoch
         self._heads_before = heads
         self._decisions: list[Decided[Any]] = []
 
     def add(self, name: str, stream: Stream[S], decided: Decided[S]) -> Stream[S]:
         """Gives the stream as it will stand. Even a refusal moves the fence, since it too may be stale."""
         partition = partition_of(name)
-        before = self._heads_before[partition]
-        position = self.heads.get(partition, before).position
+        position, fence = self.move_fence(name)
         version, head = stream.version, stream.head
         nonces = BytesIO(os.urandom(_NONCE_BYTES * len(decided.events)))
         for left, event in enumerate(decided.events, 1 - len(decided.events)):
             nonce, data, kind = nonces.read(_NONCE_BYTES), encode(event), event.body.DESCRIPTOR.full_name
             position, version, head = position + 1, version + 1, next_head(head, digest_of(nonce, data))
             self.events.append(Stored(partition, position, name, version, kind, left == 0, nonce, data, head))
-        self.heads[partition] = Head(position, before.fence + 1)
+        self.heads[partition] = Head(position, fence)
         self._decisions.append(decided)
         return Stream(decided.state, version, head)
 
+    def move_fence(self, name: str) -> Head:
+        partition = partition_of(name)
+        before = self._heads_before[partition]
+        return self.heads.setdefault(partition, Head(before.position, before.fence + 1))
+
     async def commit(self, connection: Connection) -> None:
-        if not self.heads:
-            return
         decisions = self._decisions
-        async with connection.transaction():
-            await append(connection, self._log, self.heads, self.events)
+        async with replicated_transaction(connection):
+            await append(connection, self._log, self._epoch, self.heads, self.events)
             if self.receipts:
                 await receipts.keep(connection, self.receipts)
             await deadlines.change(connection, {k: v for each in decisions for k, v in each.deadlines.items()})

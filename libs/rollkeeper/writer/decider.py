@@ -44,6 +44,8 @@ class Decided(Struct, Generic[S], frozen=True):
     writes: Sequence[Write] = ()
     # For other streams of the same log, which must not refuse them. They go just ahead of it, in the same commit.
     alongside: Sequence[Command] = ()
+    # For the same stream. It is decided first, and then this command is decided again.
+    prerequisite: Command | None = None
 
 
 class Decider(Protocol[S]):

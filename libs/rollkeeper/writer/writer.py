@@ -97,6 +97,7 @@ class Writer(Generic[S]):
         await self._database.set_clock(connection)
         # Heads first: whatever is written after this read, the fence will catch.
         if not self._heads:
+            await self._database.check_connection(connection)
             self._restored_at = await restored_at(connection)
             self._heads = await read_heads(connection, self._name)
         names = {command.stream for command in commands}
@@ -106,13 +107,18 @@ class Writer(Generic[S]):
         keys = [receipts.keys_of(c.sender, c.id) if c.HasField("sender") else [] for c in commands]
         answered = await receipts.find(connection, [key for each in keys for key in each]) if any(keys) else {}
 
-        batch, outcomes = Batch(self._name, self._heads), []
+        batch, outcomes = Batch(self._name, self._heads, self._database.epoch), []
         for command, own_keys in zip(commands, keys, strict=True):
             if first_answers := [answered[key] for key in own_keys if key in answered]:
+                # Its commit may have reached no standby. This one waits until they have both.
+                batch.move_fence(command.stream)
                 outcomes.append(receipts.unseal(first_answers[0], command.line, command.files))
                 continue
             name = command.stream
             decided = await self._decide(connection, streams[name], command)
+            if decided.prerequisite:
+                await self._add_alongside(connection, batch, streams, decided.prerequisite)
+                decided = await self._decide(connection, streams[name], command)
             for other in decided.alongside:
                 await self._add_alongside(connection, batch, streams, other)
             streams[name] = batch.add(name, streams[name], decided)
