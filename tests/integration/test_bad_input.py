@@ -107,13 +107,17 @@ async def test_a_stream_with_a_bad_token_is_told_so_even_if_its_first_frame_is_s
     async with grpc.aio.insecure_channel(stack.settings.gateway, [("grpc.enable_http_proxy", 0)]) as channel:
         converse = channel.stream_stream(f"/{SERVICE.full_name}/Converse")
 
-        async def status(pause):
-            stream = converse()
+        async def write_late(stream, pause):
             await stream.wait_for_connection()
             # A busy client: its event loop hears nothing meanwhile.
             time.sleep(pause)  # noqa: ASYNC251
+            await stream.write(b"")
+            await stream.read()
+
+        async def status(pause):
+            stream = converse()
             with pytest.raises(grpc.aio.AioRpcError) as raised:
-                await stream.write(b"") or await stream.read()
+                await write_late(stream, pause)
             return raised.value.code()
 
         assert {await status(0.05) for _ in range(10)} == {grpc.StatusCode.UNAUTHENTICATED}

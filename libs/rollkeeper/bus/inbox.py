@@ -97,7 +97,8 @@ class Inbox:
 
 async def _owners_flag(channel: AbstractChannel, queue: str) -> AbstractQueue:
     """An empty queue that the owner consumes to show that it is there. A waiting consumer is not counted."""
-    return await channel.declare_queue(f"{queue}.owner", durable=True)
+    # A classic queue lives on one node, and while that is down nobody can declare it, so no replica could start.
+    return await channel.declare_queue(f"{queue}.owner-flag", durable=True, arguments={"x-queue-type": "quorum"})
 
 
 async def _ignore(_: AbstractIncomingMessage) -> None:

@@ -13,6 +13,7 @@ from opentelemetry.trace import Span, SpanKind
 
 from rollkeeper.bus.connection import stay_connected
 from rollkeeper.bus.topology import Topology
+from rollkeeper.engine.refusal import Refusal
 from rollkeeper.messages import spans
 from rollkeeper.runtime.batcher import Batcher
 from rollkeeper.runtime.logs import log
@@ -24,6 +25,8 @@ from rollkeeper.v1.message_pb2 import Message
 
 MOST_IN_FLIGHT: Final = 10_000
 ANSWER_SECONDS: Final = 5
+# RabbitMQ 4 closes the channel, and so fails every command in flight, at a message of 16 MiB.
+LARGEST_COMMAND: Final = 15 * 2**20
 _LOOK_SECONDS: Final = 0.5
 _BATCH_BYTES: Final = 128 * 1024
 
@@ -35,6 +38,7 @@ def retry_later(code: str, cause: str) -> Reply:
 UNAVAILABLE: Final = retry_later("unavailable", "The referee is not answering just now.")
 OVERLOADED: Final = retry_later("overloaded", "The referee is too busy just now.")
 DISK_FULL: Final = retry_later("disk_full", "The referee's disk is full, so nothing can be done until it has room.")
+_TOO_LARGE: Final = Refusal("too_long", f"That is over the limit of {LARGEST_COMMAND >> 20} MiB. Send it in parts.")
 
 
 class _Call(NamedTuple):
@@ -61,7 +65,9 @@ class Sender:
         loop = asyncio.get_running_loop()
         answer: asyncio.Future[Outcome] = loop.create_future()
         queue = self._topology.queue_for(service, partition)
-        if not self.connected.is_set():
+        if command.ByteSize() > LARGEST_COMMAND:
+            answer.set_result(Outcome(reply=_TOO_LARGE.reply()))
+        elif not self.connected.is_set():
             answer.set_result(Outcome(reply=UNAVAILABLE))
         elif max(len(self._calls), len(self._outboxes[queue])) >= MOST_IN_FLIGHT:
             answer.set_result(Outcome(reply=OVERLOADED))
