@@ -6,6 +6,16 @@ import pytest
 from tests.platforms.driver import venue_in
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """With `--dist loadgroup`, each platform's contract runs on one worker, and its own tests on another."""
+    for item in items:
+        if item.get_closest_marker("platforms"):
+            is_contract = item.path.name == "test_contract.py"
+            group = f"contract-{item.callspec.params['platform']}" if is_contract else item.path.parent.name
+            item.add_marker(pytest.mark.xdist_group(group))
+
+
 @pytest.fixture(scope="session")
 async def worlds(tmp_path_factory):
     """`await worlds("irc")` starts that platform's server, once."""
