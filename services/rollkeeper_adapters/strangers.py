@@ -5,7 +5,7 @@ import re
 from cachetools import TTLCache
 
 # Only the gateway knows the community's prefix, so any sign before a word will do.
-_COMMAND = re.compile(r"/me in\W*$|[^\w\s/\"'(\[*@:]{1,3}[a-z]{2}", re.IGNORECASE)
+_COMMAND = re.compile(r"/me in\W*$|[^\w\s/\"'(\[*@:]{1,3}[a-z]{2}|[.!] join\b", re.IGNORECASE)
 
 
 class Strangers:

@@ -144,9 +144,19 @@ def test_a_bad_option_is_refused_with_what_would_do(line, answer):
         ("1:30", 90),
         ("2 hours", 7200),
         ("90", None),
-        ("1.5m", None),
-        ("-5m", None),
-        ("1m30", None),
+        *(
+            (typed, 90)
+            for typed in ("1.5m", "1,5 min", "1m30", "1 min 30", "1 min. 30 sec.", "90 Seconds!", "1:30 min")
+        ),
+        *((typed, 90) for typed in ("\uff19\uff10\uff53", "a minute and a half", "in 90s \u23f0", "+90s", "1m & 30s")),
+        *(
+            (typed, 7500)
+            for typed in ("2 hours and 5 minutes", "2h, 5m", "2h05", "2:05:00", "2:05h", "two hours 5 min")
+        ),
+        ("half an hour", 1800),
+        ("1 week", 604_800),
+        *((typed, None) for typed in ("-5m", "1.5s", "1,000s", "1m 90", "30s 5", "2d 4", "8pm", "8:30 pm", "at 20:00")),
+        *((typed, None) for typed in ("1m or 2m", "1-2m", "twenty five minutes", "5 months", "1h a", "2\u00b2m")),
         ("", None),
     ],
 )

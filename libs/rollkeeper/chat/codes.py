@@ -4,6 +4,8 @@ import re
 from random import Random
 from typing import Final
 
+from rollkeeper.punctuation import bare
+
 # No vowels, so a code spells no word, and nothing that reads as 0 or 1.
 _ALPHABET: Final = "BCDFGHJKMNPQRSTVWXZ23456789"
 SHORTEST_CODE: Final = 5
@@ -22,5 +24,5 @@ def as_code(typed: str) -> str | None:
 
 def read_citation(typed: str) -> tuple[str, int] | None:
     """The game's code, which may be left out, and the roll's number."""
-    match = _CITATION.fullmatch(typed)
+    match = _CITATION.fullmatch(bare(typed))
     return ((match[1] or "").upper(), int(match[2])) if match else None

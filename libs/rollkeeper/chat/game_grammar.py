@@ -53,7 +53,7 @@ def _seconds(line: Line) -> int:
     seconds = read_seconds(require_argument(line))
     if not seconds or seconds > options.LONGEST_WAIT:
         cure: Words = ["Give one with its unit, such as ", code("90s"), " or ", code("2m")]
-        limit = f", up to {show_seconds(options.LONGEST_WAIT)}."
+        limit = f", up to {show_seconds(options.LONGEST_WAIT)}. It is a length of time, not a time of day."
         raise Refusal("bad_argument", quote(line.argument), " is not a time that I can use. ", cure, limit)
     return seconds
 

@@ -2,11 +2,12 @@
 
 import difflib
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import Final, NamedTuple
 
 from rollkeeper.chat.codes import as_code, read_citation
+from rollkeeper.chat.lines import written_lines
 from rollkeeper.chat.vocabulary import VOCABULARY
 from rollkeeper.engine import notation
 from rollkeeper.engine.game import AnyGame, OrderForm
@@ -14,6 +15,7 @@ from rollkeeper.engine.reading import require_no_argument, split_verb
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import campaigns, games
 from rollkeeper.messages import Words, command, quote, tidy
+from rollkeeper.punctuation import bare, narrowed, unquoted
 
 PREFIX: Final = "."
 # What a community may use in its place. None is markup, or a platform's own.
@@ -25,8 +27,21 @@ MOST_MARKS: Final = 2000
 MARKS: Final = "\n\r\x85\u2028\u2029*_~`[<&\\;"
 
 _SHORT = 24
-_FREE_TEXT = ("team", "pick", "ban", "hostban", "mute")
-_ME_IN = re.compile(r"/me in[.!]*", re.IGNORECASE)
+# Their words may quote an order in bold, and must not give it. A post may begin with the others, but with a capital.
+_FREE_TEXT = re.compile(r"(?i:team|pick|ban|hostban|mute|dispute)|join|host|points|season|character|uphold|void")
+# The arguments that hold no name and no free text, and so lose nothing with their punctuation.
+_KEYWORDS: Final = {
+    **dict.fromkeys(("addbot", "autostart", "extend", "forget", "hosting", "link", "proof", "public"), ".*"),
+    **dict.fromkeys(("disputes", "help", "rules", "scoring", "share"), ".*"),
+    "modlog": "[0-9]*",
+    "points": "log(?: [0-9]+)?|claim all",
+    "queue": "|join|leave|clear",
+    "season": "",
+    "wear": "nothing",
+}
+_FINAL: Final = ("leave", "abort", "close", "start", "forget")
+_GOES_ON = re.compile(r"(?:[,;&]|\b(?:and|or|then))$", re.IGNORECASE)
+_BOLD_WORD = re.compile(r"(?:\*\*|__|\[b\]|<b>|<strong>)([a-z]++)", re.IGNORECASE)
 _VERB = re.compile(r"(\w+)(?::|(?=;))")
 
 
@@ -67,85 +82,190 @@ def is_secret(form: OrderForm) -> bool:
 
 
 def is_addressed(typed: str, *, private: bool, prefix: str = PREFIX) -> bool:
-    """Whether a line is plainly meant for the referee."""
-    text = tidy(typed[: LONGEST_LINE + 1])
-    return bool(text) if private else _has_prefix(text, prefix) or bool(_ME_IN.fullmatch(text))
+    """Whether a message is plainly meant for the referee."""
+    first = next(_lines(typed[: LONGEST_LINE + 1]), "")
+    return bool(first) if private else _after_prefix(first, prefix) is not None
 
 
-def with_usual_prefix(typed: str, prefix: str) -> str:
-    """So that nothing else need know a community's own."""
-    return typed.replace(prefix, PREFIX, 1) if _has_prefix(tidy(typed[: LONGEST_LINE + 1]), prefix) else typed
+def verb_of(typed: str, prefix: str) -> str:
+    """The command that a message begins with, after the prefix. Empty if there is none."""
+    return _command_in(_after_prefix(next(_lines(typed[:100]), ""), prefix) or "")
 
 
-def commands_in(post: str) -> str:
+def unheard_command(typed: str, prefix: str, *, in_team_channel: bool = False) -> Refusal | None:
+    """Why a command will not be carried out, in a message that does not begin with one."""
+    post = typed[:LONGEST_POST]
+    if in_team_channel:
+        # A mistyped order must not be passed on as talk either.
+        below = (_after_prefix(line, prefix) for line in _lines(post))
+        return next((_among_lines(split_verb(words)[0]) for words in below if words), None)
+    if _is_too_long_to_read(typed) and any(word.lower() in _verbs_in_posts() for word in _BOLD_WORD.findall(typed)):
+        return _too_long()
+    # Most messages are one line, and few have a line with the prefix.
+    if not any(verb_of(line, prefix) for line in post.splitlines()[1:] if not line[:1].isalnum()):
+        return None
+    return next((_among_lines(verb) for line in written_lines(post) if (verb := verb_of(line, prefix))), None)
+
+
+def commands_in(post: str, prefix: str = PREFIX) -> str:
     """The commands in a forum post, as one line, which keeps any game's code that the post began with."""
-    if len(post) > LONGEST_POST or sum(map(post.count, MARKS)) > MOST_MARKS:
+    if _is_too_long_to_read(post):
         return ""
     first, *rest = post.split(maxsplit=1) or [""]
     # "Hmmmm" has no vowels either.
-    game_code = as_code(first.removeprefix(PREFIX)) if rest and (first.isupper() or not first.isalpha()) else None
+    may_be_code = rest and (first.isupper() or not first.isalpha())
+    game_code = as_code(first.removeprefix(prefix).removeprefix(PREFIX)) if may_be_code else None
     for campaign in campaigns().values():
         if found := campaign.find_commands(rest[0] if game_code else post):
             return f"{game_code or ''} {found}".strip()
     return ""
 
 
-def parse(typed: str) -> Line:
+def parse(typed: str, prefix: str = PREFIX) -> Line:
     """A line or a post that is addressed to the referee."""
-    return _parse_short(typed) if len(typed) <= _SHORT else _parse(typed)
+    return _parse_short(typed, prefix) if len(typed) <= _SHORT else _parse(typed, prefix)
 
 
 @lru_cache(maxsize=1024)
-def _parse_short(typed: str) -> Line:
+def _parse_short(typed: str, prefix: str) -> Line:
     """Buttons send the same few lines again and again."""
-    return _parse(typed)
+    return _parse(typed, prefix)
 
 
-def _parse(typed: str) -> Line:
-    # Team talk, a pick's options or a reason may well quote an order, and must not give it.
-    return read_line(typed if _is_free_text(typed) else commands_in(typed) or typed)
+def _parse(typed: str, prefix: str) -> Line:
+    first = next(_lines(typed[: LONGEST_LINE + 1]), "")
+    if not _begins_a_command(first, prefix) and (found := commands_in(typed, prefix)):
+        if refusal := unheard_command(typed, prefix) or unheard_command(typed, PREFIX):
+            raise refusal
+        return read_line(found)
+    if len(typed) > LONGEST_LINE:
+        raise _too_long()
+    return read_line(_as_one_line(typed, prefix))
 
 
 def read_line(typed: str) -> Line:
+    """Reads one command, which has no prefix."""
     if len(typed) > LONGEST_LINE:
-        limits = f"{LONGEST_LINE:,} characters, or {LONGEST_POST:,} for a post with a command in bold"
-        limits += f" and at most {MOST_MARKS:,} marks of formatting"
-        raise Refusal("too_long", f"That line is too long. The limit is {limits}.")
+        raise _too_long()
     text = tidy(typed)
-    words = "join" if _ME_IN.fullmatch(text) else text.removeprefix(PREFIX) if _has_prefix(text) else text
-    verb, argument = _split(words)
-    game_code = as_code(verb) if argument and not _is_known(verb) else None
-    if game_code:
-        verb, argument = _split(argument)
+    game_code, verb, argument = _split_with_code(text)
     if not _is_known(verb):
         raise unknown_word(verb)
-    entry = VOCABULARY.get(verb.casefold())
+    verb = verb.casefold()
+    entry = VOCABULARY.get(verb)
+    if verb in _KEYWORDS and re.fullmatch(_KEYWORDS[verb], bare(argument), re.IGNORECASE):
+        argument = bare(argument)
     if entry and not entry.takes_argument:
-        if not game_code and (game_code := as_code(argument)):
+        argument = bare(argument)
+        if not game_code and (game_code := as_code(argument) or ""):
             argument = ""
-        if verb.casefold() not in _forms():
+        if verb not in _forms():
             require_no_argument(entry.usage, argument)
-    if verb.casefold() == "proof":
+    if verb in _FINAL and "?" in narrowed(text):
+        raise Refusal("bad_argument", command(verb), " cannot be taken back, so say it without a question mark.")
+    if verb == "proof":
         game_code = _citation(argument)[0] or game_code
-    if verb.casefold() in notation.VERBS:
-        notation.read_throw(f"{verb.casefold()} {argument}")
-    if verb.casefold() == "share" and argument:
+    if verb in notation.VERBS:
+        argument = notation.in_notation(verb, argument)
+    if verb == "share" and argument:
         game_code = _shared_code(argument)
-    return Line(verb.casefold(), argument, game_code or "", text)
+    return Line(verb, argument, game_code, text)
 
 
-def _is_free_text(typed: str) -> bool:
-    verb, rest = _split(tidy(typed[:100]).removeprefix(PREFIX))
-    return (_split(rest)[0] if as_code(verb) else verb).casefold() in _FREE_TEXT
+def _lines(typed: str) -> Iterator[str]:
+    return filter(None, map(tidy, typed.splitlines()))
+
+
+def _as_one_line(typed: str, prefix: str) -> str:
+    """Runs a message's lines together. Raises a Refusal if a command would be lost among another's words."""
+    first, *later = list(_lines(typed)) or [""]
+    parts = [_without_prefix(first, prefix)]
+    verb = _split_with_code(parts[0])[1].casefold()
+    for line in later:
+        words = _without_prefix(line, prefix)
+        other = _command_in(words) or (split_verb(words)[0] if words != unquoted(line) else "")
+        if other and not (_combines(verb) and _combines(_split(words)[0].casefold())):
+            raise _among_lines(other)
+        separator = "" if _GOES_ON.search(parts[-1][-5:]) else ";" if other else "," if verb == "pick" else ""
+        parts.append(f"{separator} {words if other else line}")
+    if later and not _combines(verb) and (in_bold := commands_in("\n".join(later))):
+        raise _among_lines(split_verb(in_bold)[0])
+    # One option to a line, so the last line's `and` is its own.
+    return "".join(parts) + ("," if verb == "pick" and len(later) > 1 else "")
+
+
+def _among_lines(verb: str) -> Refusal:
+    cure = "Send each command as a message of its own, and keep its words on one line."
+    return Refusal("several_commands", "Nothing was done, because a later line begins with ", quote(verb), f". {cure}")
+
+
+def _too_long() -> Refusal:
+    limits = f"{LONGEST_LINE:,} characters, or {LONGEST_POST:,} for a post with a command in bold"
+    limits += f" and at most {MOST_MARKS:,} marks of formatting"
+    return Refusal("too_long", f"That line is too long. The limit is {limits}.")
+
+
+def _is_too_long_to_read(post: str) -> bool:
+    return len(post) > LONGEST_POST or sum(map(post.count, MARKS)) > MOST_MARKS
+
+
+def _begins_a_command(line: str, prefix: str) -> bool:
+    """Whether a message's first line shows that it is no post."""
+    if verb_of(line, prefix) or verb_of(line, PREFIX) or line.casefold() in VOCABULARY:
+        return True
+    verb, rest = split_verb(line[:100])
+    return bool(_FREE_TEXT.fullmatch((split_verb(rest)[0] if as_code(verb) else verb).partition(":")[0]))
+
+
+def _after_prefix(line: str, prefix: str) -> str | None:
+    """The words of a line that has the prefix, or None for any other."""
+    if line[:6].lower() == "/me in" and not bare(line[6:]):
+        return "join"
+    if narrowed(line[: len(prefix)]) != prefix:
+        return None
+    words = line[len(prefix) :]
+    # A letter must follow, or every "..." in a room would get an answer.
+    if line.startswith(prefix) and words[:1].isalpha():
+        return words
+    # A phone puts a space after a stop, or widens it. Talk begins so too, and a list's items with `- `.
+    may_be_spaced = not words.startswith(" ") or prefix[-1] in ".,;!?"
+    return words.strip() if may_be_spaced and words.strip()[:1].isalpha() and _command_in(words.strip()) else None
+
+
+def _without_prefix(line: str, prefix: str) -> str:
+    """Where none is needed, the usual one will do too. A command that was copied may have its quotes."""
+    line = unquoted(line)
+    return _after_prefix(line, prefix) or _after_prefix(line, PREFIX) or line
+
+
+def _command_in(words: str) -> str:
+    """The verb, if the words could be a command. `leave it to me` could not."""
+    _, verb, argument = _split_with_code(words[:100])
+    verb = verb.casefold()
+    entry = VOCABULARY.get(verb)
+    fits = entry and (entry.takes_argument or not bare(argument) or as_code(bare(argument)))
+    return verb if fits or verb in _forms() else ""
+
+
+def _split_with_code(words: str) -> tuple[str, str, str]:
+    """The game's code, which may be empty, the verb and the argument."""
+    verb, argument = _split(words)
+    if argument and not _is_known(verb) and (game_code := as_code(verb)):
+        return game_code, *_split(argument)
+    return "", verb, argument
 
 
 def _split(words: str) -> tuple[str, str]:
     """A verb may also end at a colon, which is dropped, or at a semicolon. An order's may end at a comma."""
-    first, comma, rest = words.partition(",")
+    start = narrowed(words[:100])
+    first, comma, _ = start.partition(",")
     if comma and first.casefold() in _forms() and first.casefold() not in VOCABULARY:
-        return first, comma + rest
-    verb = _VERB.match(words)
-    return (verb[1], words[verb.end() :].strip()) if verb else split_verb(words)
+        return first, comma + words[len(first) + 1 :]
+    if verb := _VERB.match(start):
+        return verb[1], words[verb.end() :].strip()
+    first, rest = split_verb(words)
+    word = bare(first.lstrip("\u200b\u2060"))
+    return word if _is_known(word) or as_code(word) else first, rest
 
 
 @cache
@@ -163,9 +283,13 @@ def _verbs_of(sender: str) -> frozenset[str]:
     return frozenset(verb for verb, forms in _forms().items() if any(form.sender == sender for form in forms))
 
 
-def _has_prefix(text: str, prefix: str = PREFIX) -> bool:
-    # A letter must follow, or every "..." in a room would get an answer.
-    return text.startswith(prefix) and text[len(prefix) :][:1].isalpha()
+@cache
+def _verbs_in_posts() -> frozenset[str]:
+    return frozenset(form.verbs[0] for game in games().values() if game.in_campaign for form in game.orders)
+
+
+def _combines(verb: str) -> bool:
+    return any(form.combines for form in _forms().get(verb, ()))
 
 
 def _citation(typed: str) -> tuple[str, int]:
@@ -175,7 +299,7 @@ def _citation(typed: str) -> tuple[str, int]:
 
 
 def _shared_code(typed: str) -> str:
-    if game_code := as_code(typed.strip("`.")):
+    if game_code := as_code(typed):
         return game_code
     cure: Words = ["Its host gets one, such as K7QF2, by saying ", command("share"), "."]
     raise Refusal("bad_argument", quote(typed), " is not a game's code. ", cure)

@@ -15,12 +15,13 @@ from rollkeeper.engine.registry import game_named
 from rollkeeper.league.scores import ALL_TIME, find_season, seasons_named
 from rollkeeper.league.state import League, Season
 from rollkeeper.messages import Words, command, quote
+from rollkeeper.punctuation import bare, narrowed
 from rollkeeper.v1.league_pb2 import LeagueCommand
 
 LARGEST_ADJUSTMENT: Final = 1_000_000
 LARGEST_SCORE: Final = 1000
 
-_ADJUSTMENT = re.compile(r"(.+?),? ([-+\u2212\u2013])([0-9]+)(?:[,:]? (.*))?")
+_ADJUSTMENT = re.compile(r"(.+?),? (-|\+ ?)([0-9]+)(?:[.,:;!]* (.*)|[.!]*)")
 _SETTING = re.compile(r"(win|play)=([0-9]{1,4})")
 _MOST_WORDS_IN_A_TITLE: Final = 6
 
@@ -44,11 +45,12 @@ def read_top(argument: str, league: League, labels: Mapping[str, str]) -> tuple[
 
 def read_adjustment(argument: str) -> Adjustment | None:
     """The sign tells where the name ends, since a name may end in digits."""
-    if not (found := _ADJUSTMENT.fullmatch(argument)):
+    if not (found := _ADJUSTMENT.fullmatch(narrowed(argument))):
         return None
     if not 0 < int(found[3]) <= LARGEST_ADJUSTMENT:
         raise Refusal("bad_argument", f"Give or take from 1 to {LARGEST_ADJUSTMENT:,} points at a time.")
-    return Adjustment(found[1], int(found[3]) * (1 if found[2] == "+" else -1), found[4] or "")
+    name, why = (argument[slice(*found.span(group))] for group in (1, 4))
+    return Adjustment(name, int(found[3]) * (-1 if found[2] == "-" else 1), why)
 
 
 def points_usage() -> Refusal:
@@ -59,7 +61,7 @@ def points_usage() -> Refusal:
 
 def read_scoring(argument: str) -> LeagueCommand.Score:
     score = LeagueCommand.Score()
-    for typed in re.sub(" ?= ?", "=", argument).replace(",", " ").split():
+    for typed in re.sub("(?i)[,;&]| and ", " ", re.sub(" ?= ?", "=", argument)).split():
         found = _SETTING.fullmatch(typed.lower())
         if not found or int(found[2]) > LARGEST_SCORE:
             cure: Words = [
@@ -74,7 +76,7 @@ def read_scoring(argument: str) -> LeagueCommand.Score:
 
 def read_season_name(argument: str) -> str:
     verb, name = split_verb(argument)
-    if verb.lower() != "new" or not name:
+    if bare(verb).lower() != "new" or not name:
         past: Words = [command("top SEASON"), " shows a past one."]
         raise Refusal("bad_argument", "Say ", command("season new NAME"), " to begin a season. ", past)
     if len(name) > LONGEST_NAME:
@@ -87,7 +89,7 @@ def read_season_name(argument: str) -> str:
 def read_dispute(line: Line) -> LeagueCommand.Dispute:
     """Its code is empty if the line gave none."""
     typed, why = split_verb(line.argument)
-    if not (citation := read_citation(typed.rstrip(",:"))):
+    if not (citation := read_citation(typed)):
         examples: Words = [command("dispute 12 [why]"), ", or ", command("dispute K7QF2-12 [why]")]
         raise Refusal("bad_argument", "Say which roll: ", examples, ".")
     return LeagueCommand.Dispute(code=citation[0] or line.code, roll=citation[1], why=why)
@@ -96,7 +98,7 @@ def read_dispute(line: Line) -> LeagueCommand.Dispute:
 def read_code(line: Line) -> tuple[str, str]:
     """The game's code, also from a roll's citation or from before the verb, and the rest of the words."""
     typed, rest = split_verb(line.argument)
-    code = as_code(typed.rstrip(",:").partition("-")[0])
+    code = as_code(bare(typed).partition("-")[0])
     if line.code:
         return line.code, rest if code == line.code else line.argument
     if code is None:

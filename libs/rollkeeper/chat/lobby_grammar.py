@@ -11,6 +11,7 @@ from rollkeeper.engine.reading import split_verb
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import campaigns, game_named, games, require_game
 from rollkeeper.messages import Words, code, command, listed, quote
+from rollkeeper.punctuation import bare, narrowed
 from rollkeeper.v1.bus_pb2 import Buy, Command, HostGame, PutCharacters, ReviewCharacter, SetDefaults, Setting, UseQueue
 from rollkeeper.v1.gateway_pb2 import CharacterRecord
 
@@ -19,11 +20,12 @@ WALLET_QUESTIONS: Final = frozenset({"wallet", "shop"})
 LOBBY_VERBS: Final = WALLET_VERBS | {"host", "character", "approve", "waive", "reject", "defaults", "queue"}
 LOBBY_QUESTIONS: Final = WALLET_QUESTIONS | {"characters", "standings"}
 
-_BEFORE_A_SETTING = re.compile(r"(?:^| )(?=[\w-]+=)")
+_BEFORE_A_SETTING = re.compile(r"(?i)(?:^|[,;]? (?:and |& )?|[,;])(?=[\w-]+=)")
+_SEMICOLON = re.compile("[;\uff1b]")
 _SETTINGS = re.compile(r"\s*[\w-]+ ?=.*")
 _STARTER = re.compile(r"\s*as[: ](.*)", re.IGNORECASE)
 _AS_NAME = re.compile(" as ", re.IGNORECASE)
-_FIELD = re.compile(r"\s*(\w+)\s*[:=]?\s*(.*)")
+_FIELD = re.compile(r"\s*(\w+)\s*[:=\uff1a]?\s*(.*)")
 _SOURCES: Final = {"new": PutCharacters.SOURCE_NEW, "edit": PutCharacters.SOURCE_EDIT}
 
 
@@ -31,7 +33,7 @@ def is_question(line: Line) -> bool:
     """Whether it only asks about the community."""
     if line.verb == "character":
         return split_verb(line.argument)[0].lower() not in (*_SOURCES, "retire")
-    return line.verb in LOBBY_QUESTIONS or (line.verb == "defaults" and "=" not in line.argument)
+    return line.verb in LOBBY_QUESTIONS or (line.verb == "defaults" and "=" not in narrowed(line.argument))
 
 
 def lobby_command(line: Line) -> Command:
@@ -54,8 +56,8 @@ def lobby_command(line: Line) -> Command:
 
 def subject_named(typed: str) -> str:
     """The id of a campaign, or of a game."""
-    if typed.lower() in campaigns():
-        return typed.lower()
+    if (campaign := bare(typed).lower()) in campaigns():
+        return campaign
     if game := game_named(typed):
         return game.id
     subjects = listed([code(each) for each in (*campaigns(), *(g.id for g in games().values() if g.hostable))], "or")
@@ -86,7 +88,7 @@ def _host(argument: str) -> HostGame:
     if game and game.in_campaign:
         hosting = HostGame(game=game.id)
         parts: list[str] = []
-        for part in rest.split(";") if game_named(first) else ():
+        for part in _SEMICOLON.split(rest) if game_named(first) else ():
             if starter := _STARTER.fullmatch(part) if parts else None:
                 hosting.character = starter[1].strip()
             elif parts and _SETTINGS.fullmatch(part):
@@ -111,14 +113,17 @@ def _queue(argument: str) -> UseQueue:
 
 
 def _with_settings(words: str) -> tuple[str, list[Setting]]:
-    before, *settings = _BEFORE_A_SETTING.split(re.sub(" ?= ?", "=", words))
+    words = re.sub(" ?[=\uff1d] ?", "=", words)
+    # A value may be free text, so it is cut from the words as typed.
+    gaps = [edge for gap in _BEFORE_A_SETTING.finditer(narrowed(words)) for edge in gap.span()]
+    before, *settings = (words[start:end] for start, end in zip([0, *gaps[1::2]], [*gaps[::2], None], strict=True))
     pairs = (setting.rstrip(",").partition("=") for setting in settings)
     return before, [Setting(name=name, value=value) for name, _, value in pairs]
 
 
 def _put(source: PutCharacters.Source.ValueType, words: str) -> PutCharacters:
     campaign = _campaign()
-    name, *parts = words.split(";")
+    name, *parts = _SEMICOLON.split(words)
     if not name.strip() or not parts:
         raise Refusal("missing_argument", "Say, for example, ", command(character_example()), ".")
     record, known = CharacterRecord(name=name.strip()), ["faction", *campaign.fields]

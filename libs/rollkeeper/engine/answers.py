@@ -1,5 +1,6 @@
 """What the sender of a command is told (G-5, G-6)."""
 
+from rollkeeper.durations import spell_seconds
 from rollkeeper.engine.composing import bind, written
 from rollkeeper.engine.events import unpack
 from rollkeeper.engine.game import AnyGame, AnyTable
@@ -19,6 +20,11 @@ def accepted(game: AnyGame, before: AnyTable, command: TableCommand) -> Reply:
         case "tell_team" if not command.tell_team.channel:
             seat = command.tell_team.seat
             words = ["Sent to ", players(set(game.team(before, seat)) - {seat}), "."]
+        case "autostart" if command.autostart.seconds:
+            # `20:00` could be taken for a time of day.
+            words = f"That is a wait of {spell_seconds(command.autostart.seconds)}."
+        case "extend":
+            words = f"That adds {spell_seconds(command.extend.seconds)}."
         case "join" if before.campaign:
             if not before.seat_of(command.actor):
                 words = f"You have entered {before.code}. Your prompts will come here, in private."
@@ -27,7 +33,8 @@ def accepted(game: AnyGame, before: AnyTable, command: TableCommand) -> Reply:
         case "join":
             words = f"You have joined {game.title} ({before.code}). Your prompts will come here, in private."
     direct = bool(words) and command.HasField("join")
-    reply = Reply(status=STATUS_ACCEPTED, private=bool(words), game=before.code, direct=direct)
+    private = bool(words) and command.WhichOneof("action") not in ("autostart", "extend")
+    reply = Reply(status=STATUS_ACCEPTED, private=private, game=before.code, direct=direct)
     reply.message.MergeFromString(written(words, before))
     return reply
 

@@ -42,6 +42,8 @@ class OrderForm(NamedTuple):
     public: bool = False
     # The id of the players' own files that it may name. They are read from `Reader.files`.
     file: str = ""
+    # It can share a message with others that can, each on a line. The game reads them as parted by semicolons.
+    combines: bool = False
 
 
 @dataclass(frozen=True)

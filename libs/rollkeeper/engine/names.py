@@ -3,15 +3,19 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.messages import command, counted, players, quote
+from rollkeeper.punctuation import bare, narrowed
 
 # With any punctuation around it, since `#3.` would otherwise fold to a prefix of "3PO".
 SEAT_NUMBER = re.compile(r"[^\w\s,#]*#([0-9]{1,6})[^\w\s,#]*")
 _WORD = re.compile(r"[^\s,]+")
 _CONJUNCTIONS = ("and", "&")
+# What else parts a list, where it is not in a name.
+_SEPARATORS = re.compile(r"[&+/;]")
 _MOST_WORDS_IN_A_NAME = 20
 # Accented letters that Unicode does not split into a letter and a mark.
 _STROKED = str.maketrans("øłđħŧ\u0131", "oldhti")
@@ -42,7 +46,8 @@ class Names:
     def find(self, typed: str) -> int:
         """The one seat that the words name."""
         typed = typed.strip()
-        if len(found := self._matches(typed)) == 1:
+        found = self._matches(typed) or self._matches(typed.rstrip(".!? ")) or self._matches(bare(typed))
+        if len(found) == 1:
             return found[0]
         if not found and len(self._read_list(typed, exact=True) or ()) > 1:
             raise Refusal("surplus_argument", "Name one player, not several.", rule="G-13")
@@ -55,7 +60,14 @@ class Names:
         # A name such as `,_,` begins or ends with what otherwise parts a list.
         if typed in self._labels:
             return [self._labels.index(typed) + 1]
-        return self._read_list(typed, exact=False) or []
+        try:
+            return self._read_list(typed, exact=False) or []
+        except Refusal as refusal:
+            for undecorated in (typed.rstrip(".!? "), bare(typed)):
+                with suppress(Refusal):
+                    if seats := self._read_list(_SEPARATORS.sub(",", narrowed(undecorated)), exact=False):
+                        return seats
+            raise refusal from None
 
     def _read_list(self, typed: str, *, exact: bool) -> list[int] | None:
         words = list(_WORD.finditer(typed))
@@ -67,6 +79,11 @@ class Names:
             joins = word[0].casefold() in _CONJUNCTIONS and typed[word.end() : word.end() + 1] == " "
             if seats and joins and length < 2:
                 at += 1
+            elif seats and word[0].casefold() == "or" and length < 2 and not self._matches("or", exact=True):
+                # It is not short for Orla.
+                raise Refusal(
+                    "ambiguous_name", 'Name everyone that you mean, with "and" rather than "or".', rule="G-13"
+                )
             elif length:
                 seats.append(seat)
                 at += length
@@ -107,7 +124,7 @@ class Names:
         return not parted or stretch.casefold().split() == label.casefold().split()
 
     def _matches(self, typed: str, *, exact: bool = False) -> list[int]:
-        if number := SEAT_NUMBER.fullmatch(typed):
+        if number := SEAT_NUMBER.fullmatch(narrowed(typed)):
             return [int(number[1])] if 1 <= int(number[1]) <= len(self._labels) else []
         if _has_seat_number(typed):
             return [n for n, label in enumerate(self._labels, 1) if label.casefold() == typed.casefold()]

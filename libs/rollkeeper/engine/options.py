@@ -10,6 +10,7 @@ from rollkeeper.engine.data import Data
 from rollkeeper.engine.names import fold
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.messages import Words, code, listed, quote
+from rollkeeper.punctuation import bare, narrowed
 from rollkeeper.v1 import table_pb2
 
 LONGEST_WAIT: Final = 30 * 24 * 3600
@@ -47,7 +48,7 @@ class Option:
 
     def read(self, given: object) -> int | bool:
         """Takes typed text, or a value from a file, where a plain number of seconds is allowed."""
-        value = self._parse(given.strip().lower()) if isinstance(given, str) else given
+        value = self._parse(bare(given).lower()) if isinstance(given, str) else given
         if self.kind == "flag" and isinstance(value, bool):
             return value
         if self.kind != "flag" and type(value) is int and (value in self.allowed or (self.zero and not value)):
@@ -129,14 +130,14 @@ def read_options(
 
 def option_named(options: Sequence[Option], typed: str) -> Option:
     for option in options:
-        if option.name == typed.lower().replace("-", "_"):
+        if option.name == narrowed(typed).lower().replace("-", "_"):
             return option
     names = listed([code(option.name) for option in options])
     raise Refusal("bad_option", "There is no option ", quote(typed), ". This game has ", names, ".")
 
 
 def split_list(typed: str) -> list[str]:
-    items = [item.strip() for item in typed.split("|") if item.strip()]
+    items = [item.strip() for item in re.split("[|\uff5c]", typed) if item.strip()]
     if not 1 <= len(items) <= LONGEST_LIST:
         raise Refusal("bad_argument", f"Give 1 to {LONGEST_LIST} choices, like this: ", code("A | B | C"), ".")
     return items

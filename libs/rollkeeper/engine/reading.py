@@ -6,6 +6,7 @@ from rollkeeper.engine.game import AnyGame, OrderForm
 from rollkeeper.engine.reader import Reader
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.messages import code, listed, quote
+from rollkeeper.punctuation import bare
 
 
 def split_verb(words: str) -> tuple[str, str]:
@@ -32,5 +33,5 @@ def require_argument(form: OrderForm, argument: str) -> str:
 
 
 def require_no_argument(usage: str, argument: str) -> None:
-    if argument:
+    if bare(argument):
         raise Refusal("surplus_argument", code(usage), " takes nothing after it.", rule="G-13")

@@ -73,15 +73,22 @@ class BatchReader:
         if is_long and not self._rate_limit.allows(adapter, request):
             return TOO_FAST
         overheard = "" if addressed else _overheard(request)
-        if not addressed and not overheard:
+        unheard = (
+            None
+            if addressed
+            else grammar.unheard_command(request.line, prefix, in_team_channel=request.in_team_channel)
+        )
+        if not (addressed or overheard or unheard):
             return IGNORED
         if not is_long and not self._rate_limit.allows(adapter, request):
             return TOO_FAST
+        if unheard:
+            raise unheard
         if request.HasField("order"):
             return Line("", "", "", "")
         if not addressed:
             return grammar.read_line(overheard)
-        return grammar.parse(grammar.with_usual_prefix(request.line, prefix))
+        return grammar.parse(request.line, prefix)
 
     async def _look_up(
         self,

@@ -8,6 +8,7 @@ from rollkeeper.engine.labels import LONGEST_NAME
 from rollkeeper.engine.names import fold
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.messages import Words, code, listed, quote, tidy
+from rollkeeper.punctuation import bare
 from rollkeeper.store import directory
 from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.database import Connection
@@ -54,7 +55,7 @@ async def named(connection: Connection, adapter: Adapter, request: Request, word
         name=account.name,
         adapter=adapter.name if account.platform == adapter.platform else account.adapter,
         former=(await directory.former_of(connection, [account.person]))[account.person],
-    ), rest.lstrip(" ,:")
+    ), rest.lstrip(" ,:") if bare(rest) else ""
 
 
 async def _by_mention(
@@ -62,7 +63,7 @@ async def _by_mention(
 ) -> tuple[Account, str] | None:
     """Enrols someone who has never spoken."""
     for mention in sorted(request.mentions, key=lambda each: -len(each.text)):
-        if (text := tidy(mention.text)) and (found := re.match(rf"@?{re.escape(text)}(?![^\s,:])", words)):
+        if (text := tidy(mention.text)) and (found := re.match(rf"@?{re.escape(text)}[.!?]*(?![^\s,:])", words)):
             known = await directory.find_accounts(connection, request.community, adapter.platform, [mention.account])
             if known:
                 return known[0], words[found.end() :]

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import Final, NamedTuple
 
-from rollkeeper.chat.grammar import Line
+from rollkeeper.chat.grammar import Line, verb_of
 from rollkeeper.chat.intake import BOTS
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.messages import command, tidy
+from rollkeeper.messages import command
 from rollkeeper.office import Office
 from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.database import Connection
@@ -31,8 +31,7 @@ class Venue(NamedTuple):
         """In a disabled room: enough for staff to enable it, and for a newcomer to learn why nothing happens."""
         if self.enabled or request.private or request.addressed:
             return True
-        first = tidy(request.line[:100]).partition(" ")[0].casefold()
-        return first in (self.office.state.prefix + verb for verb in ("enable", "host", "help"))
+        return verb_of(request.line, self.office.state.prefix) in ("enable", "host", "help")
 
     def admit(self, request: Request, line: Line) -> None:
         """What is private, such as a slash command, and needs no room is as good as a private message."""

@@ -12,6 +12,7 @@ from rollkeeper.engine.refusal import Refusal
 from rollkeeper.games.ctf.orders import own_npcs, require_own_npc
 from rollkeeper.games.ctf.state import Action
 from rollkeeper.messages import Words, code, named, player
+from rollkeeper.punctuation import bare
 from rollkeeper.v1 import ctf_pb2 as pb
 
 _ACTIONS: Final = {
@@ -52,19 +53,19 @@ def read(form: OrderForm, argument: str, reader: Reader) -> Proto:
 
 def _read_npc_order(argument: str, reader: Reader) -> Proto:
     """Tries each word that could be the verb, since an NPC may be called Attack Dog."""
-    words, state = argument.split(), reader.table.play
+    words, state = argument.lstrip(", ").split(), reader.table.play
     own = own_npcs(state, reader.seat)
     if not own:
         require_own_npc(state, reader.seat, 0)
     whole_names = {fold(reader.seat_labels[npc - 1]) for npc in own}
-    verbs_at = [at for at, word in enumerate(words[:20]) if word.casefold() in (*_ACTIONS, "rename")]
+    verbs_at = [at for at, word in enumerate(words[:20]) if bare(word).casefold() in (*_ACTIONS, "rename")]
     refusals = []
     # A verb that follows an NPC's whole name is the likeliest.
     for at in sorted(verbs_at, key=lambda at: fold(" ".join(words[:at])) not in whole_names):
         try:
             npc = reader.find(" ".join(words[:at])) if at else own[0] if len(own) == 1 else 0
             require_own_npc(state, reader.seat, npc)
-            return _read_for(npc, words[at].casefold(), " ".join(words[at + 1 :]), reader)
+            return _read_for(npc, bare(words[at]).casefold(), " ".join(words[at + 1 :]), reader)
         except Refusal as refusal:
             refusals.append(refusal)
             # Or a mistaken order for an NPC called Rename would rename it.

@@ -16,6 +16,7 @@ from rollkeeper.games.schemes.battle.state import MOST_ON_A_SIDE
 from rollkeeper.games.schemes.orders import require_fighting
 from rollkeeper.games.schemes.state import OPPOSE, SUPPORT, Scheme
 from rollkeeper.messages import Words, code, joined, kept, listed, quote
+from rollkeeper.punctuation import bare
 from rollkeeper.v1 import schemes_pb2 as pb
 
 
@@ -41,6 +42,7 @@ ACTION: Final = OrderForm(
     battle_grammar.USAGE,
     "use a power; also `TYPE for ALLY`, `TYPE against TYPE [for NAMES]` and `take opening`",
     slots=lambda order: [field.name for field, _ in order.ListFields()],
+    combines=True,
 )
 VOTE: Final = OrderForm(pb.SchemesVote, ("vote",), "vote N", "choose among the spoils")
 SPOILS: Final = OrderForm(
@@ -55,6 +57,8 @@ SPOILS: Final = OrderForm(
 _BRIEF_LABEL = re.compile(r"\s*(goal|how|stakes)\s*:(.*)", re.IGNORECASE)
 _VERSUS = re.compile(r" (?:vs\.?|versus|v\.?|against) ", re.IGNORECASE)
 _FRONT = re.compile(r"(.*?) (?:(?:on|at|in) )?front ([0-9]{1,3})", re.IGNORECASE)
+_COMMA = re.compile("[,\uff0c\u3001]")
+_CONJUNCTION = re.compile("(?:^| )(?:and then|or else|and|or|then|&) ", re.IGNORECASE)
 _SIDE_WORDS: Final = {"support": SUPPORT, "supporting": SUPPORT, "oppose": OPPOSE, "opposing": OPPOSE}
 
 
@@ -69,13 +73,15 @@ def read(form: OrderForm, argument: str, reader: Reader) -> Proto:
     if form in (SUPPORTS, OPPOSES, ACCEPT, DECLINE):
         require_no_argument(form.usage, argument)
         return pb.SchemesTakeSide(side=_SIDE_WORDS[form.verbs[0]]) if form in (SUPPORTS, OPPOSES) else form.message()
+    if form in (VOTE, ARRIVE):
+        argument = bare(argument).removeprefix("#" if form is VOTE else "") or argument
     if not argument or (form is VOTE and not re.fullmatch("[0-9]{1,3}", argument)):
         raise Refusal("missing_argument", "Say ", code(form.usage), ".", rule="SC-8" if form is VOTE else "SC-0")
     return pb.SchemesVote(option=int(argument)) if form is VOTE else _read_entry(form, argument, reader)
 
 
 def _read_entry(form: OrderForm, argument: str, reader: Reader) -> Proto:
-    sides, none = reader.table.play.sides, argument.lower() == "none"
+    sides, none = reader.table.play.sides, bare(argument).lower() == "none"
     if form is ARRIVE:
         where = _FRONT.fullmatch(argument)
         return pb.SchemesArrive(
@@ -84,9 +90,8 @@ def _read_entry(form: OrderForm, argument: str, reader: Reader) -> Proto:
     if form is SIDE:
         return pb.SchemesTakeSide(side=_side(argument, reader))
     if form is FALLBACK:
-        return pb.SchemesFallBack(
-            sides=dict.fromkeys(_side(each.strip(), reader) for each in argument.split(",") if not none)
-        )
+        parts = () if none else _COMMA.split(argument)
+        return pb.SchemesFallBack(sides=dict.fromkeys(side for part in parts for side in _sides(part.strip(), reader)))
     if form is TEAMMATES:
         return pb.SchemesWish(teammates=[] if none else reader.characters(argument))
     if "," in argument or argument.lower() in (*_SIDE_WORDS, "none"):
@@ -96,10 +101,20 @@ def _read_entry(form: OrderForm, argument: str, reader: Reader) -> Proto:
     return pb.SchemesFoundSide(name_id=name_id) if form is FOUND else pb.SchemesNameSide(name_id=name_id)
 
 
+def _sides(typed: str, reader: Reader) -> list[int]:
+    """One side, whose name may have an "and" of its own, or else a list of them."""
+    try:
+        return [_side(typed, reader)]
+    except Refusal:
+        if not _CONJUNCTION.search(typed):
+            raise
+    return [_side(each, reader) for each in _CONJUNCTION.split(typed) if each]
+
+
 def _side(typed: str, reader: Reader) -> int:
     state: Scheme = reader.table.play
-    if typed.lower() in _SIDE_WORDS:
-        return _SIDE_WORDS[typed.lower()]
+    if side := _SIDE_WORDS.get(bare(typed).lower()):
+        return side
     try:
         return reader.among(state.sides).find(typed)
     except Refusal:

@@ -17,13 +17,14 @@ from rollkeeper.games.scrolls.orders import names_for, require_something_to_deci
 from rollkeeper.games.scrolls.plans import DEFEND, KEEP, Action, Movement, action_in, movement_in
 from rollkeeper.games.scrolls.state import ScrollsTable
 from rollkeeper.messages import Words, code, quote
+from rollkeeper.punctuation import bare, narrowed
 from rollkeeper.v1 import scrolls_pb2 as pb
 
-_CELL = re.compile(r"(?:(?:at|to|on) )?([a-z]) ?([0-9]{1,3})", re.IGNORECASE | re.ASCII)
+_CELL = re.compile(r"(?:(?:at|to|on) )?([a-z])[ -]?([0-9]{1,3})", re.IGNORECASE | re.ASCII)
 # No artifact has a digit in its name.
 _AIMED = re.compile(r"(?:(.*?) )??((?:at|to|on) \S ?[0-9]+|\S[0-9]+)", re.IGNORECASE)
 _BADLY_AIMED = re.compile(r"(?:(.*) )?(at(?: .*)?)", re.IGNORECASE)
-_PARTS = re.compile(r"[;,] ?(?:and |then ){0,2}", re.IGNORECASE)
+_PARTS = re.compile(r"[;,] ?(?:and |then |& ){0,2}", re.IGNORECASE)
 _NEXT_VERB = re.compile(r" (?:and |then |& ){0,2}(use|keep|hold|move|defend)(?= |$)", re.IGNORECASE)
 
 
@@ -31,20 +32,24 @@ def _slots(order: Proto) -> list[str]:
     return [slot for slot, part in (("action", action_in(order)), ("movement", movement_in(order))) if part]
 
 
+def _part(message: type[Proto], verbs: tuple[str, ...], usage: str, summary: str) -> OrderForm:
+    return OrderForm(message, verbs, usage, summary, _slots, combines=True)
+
+
 FORMS: Final = (
     OrderForm(pb.ScrollsStart, ("start",), "start CELL", "claim a starting cell, such as C4", public=True),
-    OrderForm(pb.ScrollsUse, ("use",), "use [ITEM] [at CELL]", "cast or wear it; it loses 75% of its value", _slots),
-    OrderForm(pb.ScrollsKeep, ("keep",), "keep", "store what is in your hand, at its full value", _slots),
-    OrderForm(pb.ScrollsHold, ("hold",), "hold [ITEM]", "leave it in your hand for the next round", _slots),
-    OrderForm(pb.ScrollsMove, ("move",), "move CELL", "jump there; it may follow an action, after a ;", _slots),
-    OrderForm(pb.ScrollsDefend, ("defend",), "defend", "stay where you are, with +1 Strength", _slots),
+    _part(pb.ScrollsUse, ("use",), "use [ITEM] [at CELL]", "cast or wear it; it loses 75% of its value"),
+    _part(pb.ScrollsKeep, ("keep",), "keep", "store what is in your hand, at its full value"),
+    _part(pb.ScrollsHold, ("hold",), "hold [ITEM]", "leave it in your hand for the next round"),
+    _part(pb.ScrollsMove, ("move",), "move CELL", "jump there; it may follow an action, after a ;"),
+    _part(pb.ScrollsDefend, ("defend",), "defend", "stay where you are, with +1 Strength"),
 )
 
 
 def read(form: OrderForm, argument: str, reader: Reader) -> Proto:
     if form.message is pb.ScrollsStart:
         return pb.ScrollsStart(cell=_read_cell(argument, "start C4").message())
-    typed = [part.strip(" .") for part in _PARTS.split(f"{form.verbs[0]} {argument}")]
+    typed = [bare(part) for part in _PARTS.split(narrowed(f"{form.verbs[0]} {argument}"))]
     parts = [_read_part(part, reader) for piece in typed if piece for part in _run_together(piece, reader.table)]
     actions = [part for part in parts if isinstance(part, Action)]
     movements = [part for part in parts if isinstance(part, Movement)]
@@ -67,8 +72,8 @@ def _run_together(piece: str, table: ScrollsTable) -> Iterator[str]:
 
 
 def _read_part(part: str, reader: Reader) -> Action | Movement:
-    verb, argument = split_verb(part)
-    match verb.casefold():
+    verb, argument = split_verb(bare(part))
+    match bare(verb).casefold():
         case "move":
             return Movement(_read_cell(argument, "move C4"))
         case "defend":
@@ -90,7 +95,7 @@ def _read_part(part: str, reader: Reader) -> Action | Movement:
 
 
 def _read_cell(typed: str, example: str) -> Cell:
-    if found := _CELL.fullmatch(typed.rstrip(" .")):
+    if found := _CELL.fullmatch(bare(typed)):
         return Cell(row=int(found[2]), column=ord(found[1].upper()) - ord("A") + 1)
     cure: Words = ["a column's letter and a row's number, such as ", code(example), "."]
     if not typed:

@@ -18,13 +18,14 @@ from rollkeeper.games.warband.state import DEPLOYMENT, Warband
 from rollkeeper.games.warband.tasks import Verb, models_in
 from rollkeeper.games.warband.terrain import types_in
 from rollkeeper.messages import code, given_name, label_of, listed, named, quote
+from rollkeeper.punctuation import bare, narrowed
 from rollkeeper.v1 import warband_pb2 as pb
 
 _ARMY: Final = OrderForm(pb.WarbandChooseSquad, ("army",), "army NAME", "play a house squad", file="army")
 _PLACE: Final = OrderForm(pb.WarbandPlace, ("place",), "place TERRAIN at X,Y [turned]", "put terrain on the table")
 _PASS: Final = OrderForm(pb.WarbandPass, ("pass",), "pass", "place no terrain")
 _TASKS: Final = {
-    usage.split()[0]: OrderForm(pb.WarbandTasks, (usage.split()[0],), usage, summary)
+    usage.split()[0]: OrderForm(pb.WarbandTasks, (usage.split()[0],), usage, summary, combines=True)
     for usage, summary in {
         "deploy [MODELS at X,Y]": "set out your squad, or those who have just returned; alone, it sets out the rest",
         "move MODELS to X,Y [level N] | toward GOAL": "MODELS is like 1-4,7 or all. GOAL is flag, home, red flag, "
@@ -44,8 +45,8 @@ FORMS: Final = (
     *_TASKS.values(),
 )
 
-# Orders part at a semicolon, or where the next plainly begins, since a message's lines arrive run together.
-_BREAK = re.compile(r";|,?(?: and| then)? (?=(?:deploy|move|shoot|charge|hold) (?:all\b|[rbgy]?[0-9])|done\b)")
+# Orders part at a semicolon, or where the next plainly begins.
+_BREAK = re.compile(r";|,?(?: and| &)?(?: then)? (?=(?:deploy|move|shoot|charge|hold) (?:all\b|[rbgy]?[0-9])|done\b)")
 _PLACING = re.compile(rf"(?:an? |the )?(?P<name>.+?) (?:at )?(?P<point>{POINT})(?P<turned>,? turned)?")
 _CLAUSES: Final = {
     "deploy": re.compile(r"(?P<models>.*?)(?: ??\b(?:at|to) (?P<aim>.+))?"),
@@ -68,14 +69,14 @@ def read(form: OrderForm, argument: str, reader: Reader) -> Proto:
     require_step(reader.table, reader.seat, form.message)
     state: Warband = reader.table.play
     if form is _ARMY:
-        return _army(state, argument, reader)
+        return _army(state, bare(argument) or argument, reader)
     if form is _PLACE:
-        return _place(state, argument.casefold().removesuffix("."))
+        return _place(state, bare(argument).casefold())
     if form is _PASS:
         require_no_argument(form.usage, argument)
         return pb.WarbandPass()
-    parts = _BREAK.split(f"{form.verbs[0]} {argument}".casefold())
-    clauses = [clause for part in parts if (clause := part.strip(" .!"))]
+    parts = _BREAK.split(narrowed(f"{form.verbs[0]} {argument}").casefold())
+    clauses = [clause for part in parts if (clause := bare(part))]
     if len(clauses) > MOST_TASKS:
         raise Refusal("too_long", f"Give at most {MOST_TASKS} orders in one line.")
     if clauses == ["deploy"] and state.step == DEPLOYMENT:

@@ -13,7 +13,7 @@ from rollkeeper.games.warband.pieces import INITIALS, SIDES, model_id, opponent_
 from rollkeeper.messages import Words, code, given_name, listed, named, quote
 from rollkeeper.v1.warband_pb2 import WarbandTask
 
-_LENGTH: Final = r"(-?(?:[0-9]{1,4}(?:\.[0-9]{1,9})?|\.[0-9]{1,9}))(?:[\"”″]| ?in)?"
+_LENGTH: Final = r"(-?(?:[0-9]{1,4}(?:\.[0-9]{1,9})?|\.[0-9]{1,9}))(?:\"|''| ?in(?:ch(?:es)?)?)?"
 POINT: Final = rf"\(?{_LENGTH}(?: ?, ?| ){_LENGTH}\)?(?:,? (?:on )?(?:level|floor) ?([0-9]))?"
 _POINT = re.compile(POINT)
 _MODEL = re.compile(r"([rbgy]) ?([0-9]{1,2})")
@@ -27,8 +27,8 @@ def read_models(typed: str, side: int) -> list[int]:
     if typed in ("all", "everyone"):
         return []
     numbers: set[int] = set()
-    closed_up = re.sub(r"\b([rbgy]) (?=[0-9])", r"\1", re.sub(" ?[-–] ?", "-", typed))
-    for word in re.findall(r"[^\s,]+", closed_up):
+    closed_up = re.sub(r"\b([rbgy]) (?=[0-9])", r"\1", re.sub(" ?- ?", "-", typed))
+    for word in re.findall(r"[^\s,&+]+", closed_up):
         run = _RUN.fullmatch(word)
         is_own = run and all(INITIALS.get(initial, side) == side for initial in (run[1], run[3]))
         if run and is_own and int(run[2]) <= int(run[4] or run[2]):
@@ -63,7 +63,7 @@ def read_goal(typed: str, side: int) -> WarbandTask:
     whose, _, thing = bare.rpartition(" ")
     other = opponent_of(side)
     sides = SIDES | {"my": side, "own": side, "enemy": other, "": other if thing == "flag" else side}
-    if (owner := sides.get(re.sub("['\u2019]s$", "", whose))) and thing in ("flag", "base", "home"):
+    if (owner := sides.get(whose.removesuffix("'s"))) and thing in ("flag", "base", "home"):
         return WarbandTask(flag=owner) if thing == "flag" else WarbandTask(base=owner)
     if _MODEL.fullmatch(typed) or bare in _NEAREST:
         return read_target(typed)

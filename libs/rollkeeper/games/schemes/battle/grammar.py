@@ -13,6 +13,7 @@ from rollkeeper.games.schemes.battle.pieces import Action, Item, Offer, Taken
 from rollkeeper.games.schemes.battle.state import Battle
 from rollkeeper.games.schemes.powers import ROLES, TYPES, Role, type_named
 from rollkeeper.messages import Words, code, joined, player, quote
+from rollkeeper.punctuation import bare, narrowed
 from rollkeeper.v1 import schemes_pb2 as pb
 
 USAGE: Final = "Action: TYPE against NAME"
@@ -21,9 +22,9 @@ _USAGES: Final = {
     Role.ACCUMULATION: "Action: {} against TYPE [for NAME, NAME]",
 }
 _NEXT_COMMAND = re.compile(
-    r"\s*;\s*(?=action\b|support\b|oppose\b|arrive\b|accept\b|decline\b|vote\b|take\b)", re.IGNORECASE
+    r"\s*[;\uff1b]\s*(?=action\b|support\b|oppose\b|arrive\b|accept\b|decline\b|vote\b|take\b)", re.IGNORECASE
 )
-_ACTION = re.compile(r"action\b:?\s*(.*)", re.IGNORECASE)
+_ACTION = re.compile(r"action\b[:\uff1a]?\s*(.*)", re.IGNORECASE)
 _OPENING = re.compile(r"take (?:the )?opening\b:?\s*(.*)", re.IGNORECASE)
 _TRAILING_OPENING = re.compile(r", ?take (?:the )?opening\b", re.IGNORECASE)
 
@@ -62,29 +63,33 @@ def _read_action(words: str, names: Names) -> Action:
         raise Refusal("illegal_order", cause, rule="SC-0")
 
     preposition, rest = split_verb(rest)
+    preposition = narrowed(preposition).lower()
     usage = Refusal("illegal_order", "Say ", code(usage_of(power)), ".", rule="SC-0")
-    if not rest or preposition.lower() not in ("against", "for" if role is Role.INTERFERENCE else "against"):
+    if not rest or preposition not in ("against", "for" if role is Role.INTERFERENCE else "against"):
         raise usage
     if role is not Role.ACCUMULATION:
-        return Action(power, names.find(rest), for_ally=preposition.lower() == "for")
+        return Action(power, names.find(rest), for_ally=preposition == "for")
     typed, rest = split_verb(rest)
     preposition, subjects = split_verb(rest)
-    if rest and not (preposition.lower() == "for" and subjects.strip(", ")):
+    if bare(rest) and not (narrowed(preposition).lower() == "for" and subjects.strip(", ")):
         raise usage
-    return Action(power, grants=_read_type(typed), subjects=tuple(sorted(set(names.find_all(subjects)))))
+    return Action(
+        power, grants=_read_type(typed), subjects=tuple(sorted(set(names.find_all(subjects if bare(rest) else ""))))
+    )
 
 
 def _read_opening(words: str, offer: Offer, names: Names) -> Taken:
     first, rest = split_verb(words)
     # Its own name may come first, as in `take opening INJURE`.
-    words = rest if first.upper() == offer.opening else words
+    words = rest if bare(first).upper() == offer.opening else words
     first, rest = split_verb(words)
-    if not words:
+    # NEGATE may name an ally who is called by an emoji.
+    if not (words.strip(".") if offer.opening == "NEGATE" else bare(words)):
         return Taken()
     if offer.opening == "NEGATE":
         return Taken(names.find(words))
     if offer.opening == "BYPASS" and rest:
-        enemy, _, typed = words.rpartition(" ")
+        enemy, _, typed = words[: len(bare(words))].rpartition(" ")
         return Taken(names.find(enemy), Item(True, _read_type(typed)))
     if offer.opening == "DISARM" and first.lower() in ("power", "immunity"):
         return Taken(item=Item(first.lower() == "immunity", _read_type(rest)))
@@ -95,7 +100,7 @@ def _read_opening(words: str, offer: Offer, names: Names) -> Taken:
 
 
 def _read_type(typed: str) -> str:
-    if found := type_named(typed.rstrip(",")):
+    if found := type_named(bare(typed)):
         return found
     guess = difflib.get_close_matches(typed[:40].capitalize(), TYPES, n=1)
     cure = f"Did you mean {guess[0]}?" if guess else f"The types are {', '.join(TYPES)}."

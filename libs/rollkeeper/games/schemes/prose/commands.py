@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 from rollkeeper.games.schemes.powers import TYPES, Role
 from rollkeeper.games.schemes.prose.page import Page
 from rollkeeper.messages import tidy
+from rollkeeper.punctuation import bare, narrowed
 
 _LABELS = "action|side|found|name|fallback|teammates"
 _ANSWERS = "support|oppose|accept|decline"
@@ -141,9 +143,13 @@ def _read_line(line: str) -> list[str]:
 
 def _command(words: str) -> str:
     words = _without_full_stop(words)
-    for pattern in _COMMANDS:
-        if found := pattern.fullmatch(words):
-            arguments = found[2].strip()
+    narrow = narrowed(words)
+    # An emoji may follow, but quotes, a question mark or a comma make it prose.
+    start = bare(narrow)
+    undecorated = start if narrow.startswith(start) and not narrow[len(start) :].startswith(("?", ",", ":")) else narrow
+    for spelling, pattern in product(dict.fromkeys((narrow, undecorated)), _COMMANDS):
+        if found := pattern.fullmatch(spelling):
+            arguments = words[slice(*found.span(2))].strip()
             if found[1].lower() in _ANSWERS.split("|") and arguments:
                 arguments = "as" + arguments[2:]
             return f"{found[1].lower()} {arguments}".strip()
