@@ -36,7 +36,17 @@ def test_an_order_below_team_talk_is_refused_with_the_cure(line_break):
     ],
 )
 def test_no_command_takes_another_for_its_words(first):
-    below = [".capture", "capture", "Capture!", ". capture", ".captur", "K7QF2 attack Bo", "`.status`", "/me in"]
+    below = [
+        ".capture",
+        "capture",
+        "Capture!",
+        ". capture",
+        ".captur",
+        "K7QF2 attack Bo",
+        "`.status`",
+        "/me in",
+        "/pl@bot",
+    ]
     assert {refusal_of(f"{first}\nmore\n{line}") for line in below} == {"several_commands"}
 
 
@@ -76,6 +86,7 @@ def test_lines_that_belong_together_are_read_together(typed, read):
         *((f"good luck{each}.join", "several_commands") for each in BREAKS),
         ("> who is in?\n.join", "several_commands"),
         ("me too\n/me in", "several_commands"),
+        ("me too\n/join", "several_commands"),
         pytest.param("**OPPOSE** " + "word " * 7000, "too_long", id="an order in too long a post"),
         pytest.param("**Well** " + "word " * 7000, None, id="long talk"),
         *((talk, None) for talk in ("hi\njoin", "hi\n.NET is fine", "hi\n... ok\n. well", "Type:\n```\n.join\n```")),

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import Final, NamedTuple
 
@@ -94,17 +94,21 @@ def verb_of(typed: str, prefix: str) -> str:
 
 def unheard_command(typed: str, prefix: str, *, in_team_channel: bool = False) -> Refusal | None:
     """Why a command will not be carried out, in a message that does not begin with one."""
-    post = typed[:LONGEST_POST]
+    post = "\n".join(typed[:LONGEST_POST].splitlines()[:MOST_MARKS])
     if in_team_channel:
         # A mistyped order must not be passed on as talk either.
-        below = (_after_prefix(line, prefix) for line in _lines(post))
+        below = (_after_prefix(line, prefix) or _slash_command(line) for line in list(_lines(post))[1:])
         return next((_among_lines(split_verb(words)[0]) for words in below if words), None)
     if _is_too_long_to_read(typed) and any(word.lower() in _verbs_in_posts() for word in _BOLD_WORD.findall(typed)):
         return _too_long()
-    # Most messages are one line, and few have a line with the prefix.
-    if not any(verb_of(line, prefix) for line in post.splitlines()[1:] if not line[:1].isalnum()):
-        return None
-    return next((_among_lines(verb) for line in written_lines(post) if (verb := verb_of(line, prefix))), None)
+
+    def first_verb(lines: Iterable[str]) -> str:
+        marked = (line for line in lines if line and not line[0].isalnum())
+        return next(filter(None, (verb_of(line, prefix) or _slash_command(line) for line in marked)), "")
+
+    # Finding the quotations is slower, and few messages need it.
+    verb = first_verb(post.splitlines()[1:]) and first_verb(written_lines(post))
+    return _among_lines(verb) if verb else None
 
 
 def commands_in(post: str, prefix: str = PREFIX) -> str:
@@ -183,7 +187,7 @@ def _as_one_line(typed: str, prefix: str) -> str:
     verb = _split_with_code(parts[0])[1].casefold()
     for line in later:
         words = _without_prefix(line, prefix)
-        other = _command_in(words) or (split_verb(words)[0] if words != unquoted(line) else "")
+        other = _command_in(words) or _slash_command(line) or (split_verb(words)[0] if words != unquoted(line) else "")
         if other and not (_combines(verb) and _combines(_split(words)[0].casefold())):
             raise _among_lines(other)
         separator = "" if _GOES_ON.search(parts[-1][-5:]) else ";" if other else "," if verb == "pick" else ""
@@ -245,6 +249,11 @@ def _command_in(words: str) -> str:
     entry = VOCABULARY.get(verb)
     fits = entry and (entry.takes_argument or not bare(argument) or as_code(bare(argument)))
     return verb if fits or verb in _forms() else ""
+
+
+def _slash_command(line: str) -> str:
+    """The verb of a line such as `/join` or `/join@bot`, which a platform takes only at the start of a message."""
+    return _command_in(re.sub(r"@\w+", "", line[1:100], count=1)) if line.startswith("/") else ""
 
 
 def _split_with_code(words: str) -> tuple[str, str, str]:
