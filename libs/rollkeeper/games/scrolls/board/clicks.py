@@ -12,6 +12,7 @@ from rollkeeper.games.scrolls.bot.outlook import Outlook
 from rollkeeper.games.scrolls.grid import Cell
 from rollkeeper.games.scrolls.plans import DEFEND, KEEP, Action, Movement, action_in, movement_in
 from rollkeeper.games.scrolls.wording import effect_of
+from rollkeeper.messages import isolate
 from rollkeeper.v1.gateway_pb2 import GameView
 
 # Of an artifact's picture, in cells.
@@ -35,7 +36,7 @@ class _Map:
         self.ground = ground_of(self.scene)
         self._own, self._location = self.outlook.me.cell, self.outlook.location
         others = (each for each in self.scene.standing if each.seat != view.seat)
-        self._rivals = {Cell.of(each.cell): view.seats[each.seat - 1].player.name for each in others}
+        self._rivals = {Cell.of(each.cell): isolate(view.seats[each.seat - 1].player.name) for each in others}
 
     def starting(self) -> Tool:
         free = (cell for cell in self._location.open_cells() if cell not in self._rivals)
