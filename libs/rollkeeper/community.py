@@ -1,8 +1,8 @@
 """The state of a community: its characters, its factions, its default options and its data files."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from google.protobuf.message import Message as Proto
 
@@ -128,58 +128,57 @@ def _campaign_of(game: AnyGame) -> str:
     return game.in_campaign.campaign.id if game.in_campaign else ""
 
 
-def evolve(state: Community, event: Event) -> Community:
-    match body := event.body:
-        case pb.DefaultsSet():
-            merged = options.latest([*state.defaults.get(body.subject, ()), *body.options])
-            return replace(state, defaults={**state.defaults, body.subject: tuple(merged)})
+def fold_events(state: Community, events: Iterable[Event]) -> Community:
+    """Applies the events. Each mapping is copied once, however many there are."""
+    characters, factions, own_files = dict(state.characters), dict(state.factions), dict(state.own_files)
+    defaults, replaced, replacements = dict(state.defaults), dict(state.replaced), state.replacements
+    for event in events:
+        match body := event.body:
+            case pb.DefaultsSet():
+                defaults[body.subject] = tuple(options.latest([*defaults.get(body.subject, ()), *body.options]))
+            case pb.FileReplaced():
+                replacements += 1
+                replaced.pop(body.kind, None)
+                if body.HasField("content"):
+                    replaced[body.kind] = Replacement(unpack(body.content), body.source.id)
+            case pb.OwnFileAdded():
+                file = OwnFile(body.kind, body.owner, unpack(body.content))
+                own_files[name_id_of(file.content)] = file
+            case pb.OwnFileRemoved():
+                own_files.pop(body.name_id, None)
+            case PeopleLinked():
+                characters |= {
+                    k: replace(c, owner=body.person) for k, c in characters.items() if c.owner == body.merged
+                }
+                own_files |= {k: f._replace(owner=body.person) for k, f in own_files.items() if f.owner == body.merged}
+            case PersonForgotten():
+                gone = set(body.people)
+                characters = {key: each for key, each in characters.items() if each.owner not in gone}
+                own_files = {key: each for key, each in own_files.items() if each.owner not in gone}
+                factions = {faction: at for faction, at in factions.items() if faction not in body.factions}
+            case _:
+                _change_character(characters, body)
+        if isinstance(body, pb.CharacterWritten):
+            factions.setdefault(body.character.faction, event.at)
+    return Community(characters, factions, defaults, replaced, replacements, own_files, state.labels)
+
+
+def _change_character(characters: dict[str, Lasting], body: Proto) -> None:
+    match body:
         case pb.CharacterWritten():
-            known = state.characters.get(body.character.id) or Lasting(body.campaign, body.owner)
-            characters = {
-                **state.characters,
-                body.character.id: replace(known, pending=body.character, adapter=body.adapter),
-            }
-            return replace(state, characters=characters, factions={body.character.faction: event.at, **state.factions})
+            known = characters.get(body.character.id) or Lasting(body.campaign, body.owner)
+            characters[body.character.id] = replace(known, pending=body.character, adapter=body.adapter)
         case pb.CharacterApproved():
-            return _changed(
-                state, body.id, approved=state.characters[body.id].pending, pending=None, waived=body.waived
-            )
-        case pb.CharacterRejected() if state.characters[body.id].approved:
-            return _changed(state, body.id, pending=None)
+            known = characters[body.id]
+            characters[body.id] = replace(known, approved=known.pending, pending=None, waived=body.waived)
+        case pb.CharacterRejected() if characters[body.id].approved:
+            characters[body.id] = replace(characters[body.id], pending=None)
         case pb.CharacterRejected() | pb.CharacterRetired():
-            return replace(state, characters={key: each for key, each in state.characters.items() if key != body.id})
-        case pb.FileReplaced() | pb.OwnFileAdded() | pb.OwnFileRemoved():
-            return _evolve_files(state, body)
-        case PeopleLinked() | PersonForgotten():
-            return _evolve_owners(state, body)
-    return _evolve_reservations(state, event)
-
-
-def _evolve_owners(state: Community, body: PeopleLinked | PersonForgotten) -> Community:
-    """Characters and files follow a person who is merged, and go with one who is forgotten."""
-    moved, gone = ({body.merged: body.person}, ()) if isinstance(body, PeopleLinked) else ({}, tuple(body.people))
-    characters = {k: replace(c, owner=moved.get(c.owner, c.owner)) for k, c in state.characters.items()}
-    files = {k: file._replace(owner=moved.get(file.owner, file.owner)) for k, file in state.own_files.items()}
-    characters = {key: each for key, each in characters.items() if each.owner not in gone}
-    erased = () if isinstance(body, PeopleLinked) else body.factions
-    return replace(
-        state,
-        characters=characters,
-        factions={faction: at for faction, at in state.factions.items() if faction not in erased},
-        own_files={key: each for key, each in files.items() if each.owner not in gone},
-    )
-
-
-def _evolve_files(state: Community, body: pb.FileReplaced | pb.OwnFileAdded | pb.OwnFileRemoved) -> Community:
-    if isinstance(body, pb.OwnFileRemoved):
-        return replace(state, own_files={key: each for key, each in state.own_files.items() if key != body.name_id})
-    if isinstance(body, pb.OwnFileAdded):
-        file = OwnFile(body.kind, body.owner, unpack(body.content))
-        return replace(state, own_files={**state.own_files, name_id_of(file.content): file})
-    replaced = {kind: each for kind, each in state.replaced.items() if kind != body.kind}
-    if body.HasField("content"):
-        replaced[body.kind] = Replacement(unpack(body.content), body.source.id)
-    return replace(state, replaced=replaced, replacements=state.replacements + 1)
+            characters.pop(body.id, None)
+        case pb.CharacterReserved() | pb.CharacterReleased() if body.id in characters:
+            characters[body.id] = _after_reservation(characters[body.id], body)
+        case pb.EntrySettled(reservation=settled) if settled.id in characters:
+            characters[settled.id] = _after_reservation(characters[settled.id], settled, settled=True)
 
 
 def name_id_of(own_file: Proto) -> str:
@@ -187,19 +186,14 @@ def name_id_of(own_file: Proto) -> str:
     return getattr(own_file, "name_id", "")
 
 
-def _evolve_reservations(state: Community, event: Event) -> Community:
-    body = event.body.reservation if isinstance(event.body, pb.EntrySettled) else event.body
-    if not isinstance(body, pb.CharacterReserved | pb.CharacterReleased) or body.id not in state.characters:
-        return state
-    reserved = dict(state.characters[body.id].reserved)
+def _after_reservation(
+    character: Lasting, body: pb.CharacterReserved | pb.CharacterReleased, *, settled: bool = False
+) -> Lasting:
+    reserved = dict(character.reserved)
     if isinstance(body, pb.CharacterReleased):
         del reserved[body.code]
-    elif body.counts and not isinstance(event.body, pb.EntrySettled):
+    elif body.counts and not settled:
         reserved[body.code] = reserved.get(body.code, frozenset()) | {body.entry}
     elif body.code in reserved:
         reserved[body.code] -= {body.entry}
-    return _changed(state, body.id, reserved=reserved)
-
-
-def _changed(state: Community, character: str, **changes: Any) -> Community:
-    return replace(state, characters={**state.characters, character: replace(state.characters[character], **changes)})
+    return replace(character, reserved=reserved)

@@ -2,17 +2,17 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from rollkeeper.client import Client
 from rollkeeper.runtime.settings import Settings
 from rollkeeper.store.database import Connection, Database
+from rollkeeper.store.leaderboards import Leaderboards
 from rollkeeper.store.leagues import LeagueStates
 from rollkeeper.store.log import office_stream
 from rollkeeper.store.offices import Offices
-from rollkeeper.store.results import KeptCounts
 from rollkeeper.store.wardrobe import Wardrobe
 from rollkeeper_console.play.platform import WebChat
+from rollkeeper_console.turnstile import Turnstile
 from rollkeeper_console.watch.luck import Luck
 from rollkeeper_console.watch.timelines import Timelines
 
@@ -25,16 +25,15 @@ class Site:
     client: Client
     offices: Offices = field(default_factory=Offices)
     leagues: LeagueStates = field(default_factory=LeagueStates)
+    leaderboards: Leaderboards = field(default_factory=Leaderboards)
+    # For the pages that read a league, so that they leave most of the connections free.
+    league_pages: Turnstile = field(default_factory=lambda: Turnstile(2))
     wardrobe: Wardrobe = field(default_factory=Wardrobe)
     timelines: Timelines = field(default_factory=Timelines)
     luck: Luck = field(default_factory=Luck)
     chat: WebChat = field(default_factory=WebChat)
     # By the viewer's account, which is empty for all who have not logged in.
     open_streams: Counter[str] = field(default_factory=Counter)
-
-    @cached_property
-    def counts(self) -> KeptCounts:
-        return KeptCounts(self.database.now)
 
     async def is_public(self, connection: Connection, community: str) -> bool:
         return (await self.offices.load(connection, office_stream(community))).state.public

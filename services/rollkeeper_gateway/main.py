@@ -12,6 +12,7 @@ from rollkeeper.runtime.drain import DRAIN_SECONDS, before_stopping
 from rollkeeper.runtime.keys import marking_key, signing_key
 from rollkeeper.runtime.service import race, report_ready
 from rollkeeper.runtime.settings import DEFAULT_PORT, Settings, SetupError
+from rollkeeper.runtime.turns import Turns
 from rollkeeper.store.database import open_database
 from rollkeeper.store.installation import require_installation
 from rollkeeper.store.leagues import LeagueStates
@@ -39,17 +40,21 @@ from rollkeeper_gateway.lookups.venues import Venues
 from rollkeeper_gateway.rpc import handlers
 from rollkeeper_gateway.vouching import vouch_for_adapters
 
+_CONNECTIONS: Final = 10
+# Each holds a connection, and the rest are left for orders and feeds.
+_QUESTIONS_AT_A_TIME: Final = 4
 _OPTIONS: Final = (
     # Otherwise a second gateway would silently share the port.
     ("grpc.so_reuseport", 0),
-    ("grpc.max_receive_message_length", 4 * 2**20),
+    # A whole leaderboard is one request.
+    ("grpc.max_receive_message_length", 16 * 2**20),
     ("grpc.http2.min_ping_interval_without_data_ms", 5000),
     ("grpc.keepalive_permit_without_calls", 1),
 )
 
 
 async def serve(settings: Settings) -> None:
-    async with open_database(settings.required("database_url"), size=10, for_lookups=True) as database:
+    async with open_database(settings.required("database_url"), size=_CONNECTIONS, for_lookups=True) as database:
         installation = await database.persistently(require_installation)
         key = signing_key(settings.required("keys"), installation.signer)
         topology = Topology.of(settings, installation.id)
@@ -58,7 +63,8 @@ async def serve(settings: Settings) -> None:
         courier, disk = Courier(database, sender, projected), Disk(settings.disk)
         communities, leagues, wardrobe = CommunityStates(database), LeagueStates(), Wardrobe()
         boards = Boards(database, wardrobe)
-        dispatcher = Dispatcher(database, courier, communities, leagues, wardrobe, boards, settings.console_url)
+        turns = Turns(_QUESTIONS_AT_A_TIME)
+        dispatcher = Dispatcher(database, courier, communities, leagues, wardrobe, boards, turns, settings.console_url)
         senders = Senders(marking_key(key))
         venues = Venues(senders)
         reader = BatchReader(database, senders, venues, settings.rate_limit, disk)

@@ -1,7 +1,7 @@
 """A community's default options."""
 
 from rollkeeper.chat.community_reports import tell_defaults
-from rollkeeper.community import Community, evolve
+from rollkeeper.community import Community, fold_events
 from rollkeeper.engine.audience import EVERYONE
 from rollkeeper.engine.events import Event
 from rollkeeper.engine.options import read_options
@@ -19,4 +19,4 @@ def set_defaults(draft: Draft, community: Community) -> None:
     )
     draft.events.append(changed)
     draft.texts += [(draft.command.stream, text) for text in reader.texts]
-    draft.say(tell_defaults(evolve(community, Event(changed, EVERYONE, draft.now)), request.subject))
+    draft.say(tell_defaults(fold_events(community, [Event(changed, EVERYONE, draft.now)]), request.subject))

@@ -1,10 +1,9 @@
 """Deciding commands on leagues' streams."""
 
 from collections.abc import Collection
-from functools import reduce
 
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.league.state import League, evolve
+from rollkeeper.league.state import League, fold_events
 from rollkeeper.store.database import Connection
 from rollkeeper.store.leagues import LeagueStates
 from rollkeeper.v1.bus_pb2 import Command
@@ -29,7 +28,7 @@ class Leagues:
             await _decide_for(draft, stream.state)
         except Refusal as refusal:
             return Decided(stream.state, refusal.reply())
-        return draft.decided(reduce(evolve, draft.stamped_events(), stream.state))
+        return draft.decided(fold_events(stream.state, draft.stamped_events()))
 
 
 async def _decide_for(draft: Draft, league: League) -> None:

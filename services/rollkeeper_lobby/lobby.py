@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import reduce
 from typing import TypeAlias
 
-from rollkeeper.community import Community, evolve
+from rollkeeper.community import Community, fold_events
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.store.communities import Communities
+from rollkeeper.store.communities import Communities, CommunitySettings
 from rollkeeper.store.database import Connection
 from rollkeeper.store.log import community_stream, room_stream
 from rollkeeper.v1.bus_pb2 import Command
@@ -23,6 +23,7 @@ class Lobby:
     def __init__(self, signer: bytes, communities: Communities) -> None:
         self._signer = signer
         self._communities = communities
+        self._settings = CommunitySettings()
 
     async def load(self, connection: Connection, streams: Collection[str]) -> dict[str, Stream[State]]:
         found = await rooms.load(connection, [stream for stream in streams if stream.startswith(room_stream(""))])
@@ -48,13 +49,13 @@ class Lobby:
         else:
             labels = {name.id: name.label for source, name in draft.names if source == command.stream}
             named = replace(state, labels={**state.labels, **labels}) if labels else state
-            state = reduce(evolve, draft.stamped_events(), named)
+            state = fold_events(named, draft.stamped_events())
         return draft.decided(state)
 
     async def _decide_in(self, room: RoomState, version: int, draft: Draft) -> None:
         match draft.command.WhichOneof("body"):
             case "host_game":
-                community = await self._community(draft.connection, draft.command.host_game.community)
+                community = await self._settings_of(draft.connection, draft.command.host_game.community)
                 await hosting.host_in_room(draft, room, community, self._signer)
             case "follow_game":
                 await taking.follow(draft, room, version)
@@ -92,5 +93,5 @@ class Lobby:
             case _:
                 raise malformed()
 
-    async def _community(self, connection: Connection, community: str) -> Community:
-        return (await self._communities.load(connection, community_stream(community))).state
+    async def _settings_of(self, connection: Connection, community: str) -> Community:
+        return (await self._settings.load(connection, community_stream(community))).state

@@ -38,8 +38,8 @@ async def start_season(draft: Draft, league: League) -> None:
     if find_season(league, await leagues.season_labels(draft.connection, league), asked.name):
         cure: Words = [command("season"), " lists them. Pick another name."]
         raise Refusal("name_taken", quote(asked.name), " already means a season. ", cure)
-    table = await leagues.leaderboard(draft.connection, league, [league.season])
-    winners = [each for each in table if each.rank == 1 and each.tally.points > 0]
+    leaders = await leagues.leaderboard(draft.connection, league, [league.season], leaders_only=True)
+    winners = [each for each in leaders if each.tally.points > 0]
     started = pb.SeasonStarted(
         by=sender.person,
         # It is the community's, and outlasts whoever typed it.

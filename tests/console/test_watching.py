@@ -103,16 +103,18 @@ async def test_one_viewer_cannot_take_every_live_stream(console, forum):
     await until(has_room)
 
 
-async def test_a_long_line_for_costly_work_is_turned_away():
-    turnstile, done = Turnstile(1), asyncio.Event()
+async def test_a_long_line_for_costly_work_is_turned_away_and_keeps_no_other_community_waiting():
+    turnstile, done = Turnstile(2), asyncio.Event()
 
     async def work():
-        async with turnstile.turn():
+        async with turnstile.turn("busy"):
             await done.wait()
 
     waiting = [asyncio.create_task(work()) for _ in range(MOST_IN_LINE + 1)]
     with pytest.raises(Problem):
         await waiting.pop()
+    async with turnstile.turn("quiet"):
+        assert not any(each.done() for each in waiting)
     done.set()
     await asyncio.gather(*waiting, work())
 

@@ -1,16 +1,12 @@
 import asyncio
+import re
 import secrets
 
 import pytest
 
 from rollkeeper.client import Client, NotFound
-from rollkeeper.durations import DAY
-from rollkeeper.league.state import League, Tally
-from rollkeeper.store.results import KeptCounts, Scope
 from rollkeeper.v1.gateway_pb2 import PointsRecord
-from rollkeeper.v1.league_pb2 import GameVoided, Ruling
 from tests.integration.harness import command, said
-from tests.league.support import after
 
 
 async def walkover(room, winner, loser, *, bots=False):
@@ -159,13 +155,16 @@ async def test_a_rooms_roll_is_disputed_like_a_games_and_its_roller_cannot_rule_
     assert "it stands" in await forum.heard("Bo")
 
 
-async def test_a_kept_count_takes_in_new_results_and_voids_at_once(database):
-    league, kept, scope = League("club"), KeptCounts(database.now), Scope(0, database.now() + DAY, "")
-    add = "INSERT INTO views.results VALUES ($1, 1, 'ana', 'club', 'ctf', true, true, $2)"
-    async with database.connection() as connection:
-        await connection.execute(add, "OLD", database.now() - DAY)
-        assert await kept.count(connection, league, scope) == {"ana": Tally(4, 1, 1)}
-        await connection.execute(add, "NEW", database.now())
-        assert await kept.count(connection, league, scope) == {"ana": Tally(8, 2, 2)}
-        league = after(GameVoided(ruling=Ruling(code="OLD")), league=league)
-        assert await kept.count(connection, league, scope) == {"ana": Tally(4, 1, 1)}
+async def test_a_leaderboard_that_has_been_read_follows_a_link_and_a_forgetting_at_once(stack, forum):
+    async with stack.room(forum.community, platform="other") as other:
+        for room, who, points in [(forum, "Ana", 9), (forum, "Bo", 5), (other, "Bob", 5), (forum, "Cy", 1)]:
+            await room.do(who, "top")
+            await staff(room, f"points {who} +{points}")
+        assert "Rank 4 of 4" in await ask(forum, "Cy", "stats")
+        code = re.search(r"link (\w+)", await ask(forum, "Bo", "link"))[1]
+        await forum.do("Bo", re.search(r"link confirm \w+", await ask(other, "Bob", f"link {code}"))[0])
+    assert "10 points. Rank 1 of 3" in await ask(forum, "Bo", "stats")
+    for line in ("forget me", "forget me confirm"):
+        await forum.do("Ana", line)
+    assert "Rank 2 of 2" in await ask(forum, "Cy", "stats")
+    assert "Ana" not in await ask(forum, "Cy", "top")

@@ -3,40 +3,12 @@ import pytest
 from rollkeeper.chat import league_grammar as grammar
 from rollkeeper.chat import league_reports as reports
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.league.scores import Dice, Results, merged, ranked, scored, with_extras
-from rollkeeper.league.state import Tally
+from rollkeeper.league.scores import Dice
 from rollkeeper.v1 import league_pb2 as pb
 from tests.league.support import after, text
 
 SEASONS = after(pb.SeasonStarted(name_id="s"), pb.SeasonStarted(name_id="y"))
 LABELS = {"s": "Spring Cup", "y": "2027"}
-
-
-def test_each_game_keeps_the_scoring_under_which_it_ended():
-    league = after(pb.ScoringSet(win=10, play=0))
-    assert scored(league, [Results("ana", 0, 1, 2), Results("ana", 1, 1, 3)]) == {"ana": Tally(15, 2, 5)}
-
-
-def test_staffs_points_stay_in_the_season_in_which_they_were_given():
-    given = [pb.PointsAdjusted(person="ana", points=points) for points in (5, -2)]
-    league = after(given[0], pb.SeasonStarted(), given[1])
-    totals = [
-        with_extras(league, seasons, {})["ana"] for seasons in (league.seasons[:1], [league.season], league.seasons)
-    ]
-    assert totals == [Tally(5), Tally(-2), Tally(3)]
-
-
-def test_ties_share_a_rank_linked_people_are_one_and_the_forgotten_take_no_place():
-    tallies = {"gone": Tally(99), "ana": Tally(3, 1, 1), "old": Tally(4), "bo": Tally(7, 2, 2), "cy": Tally(-1)}
-    table = ranked(merged(tallies, {"old": "ana"}), {"ana": "Ana", "bo": "Bo", "cy": "Cy"})
-    assert [(each.rank, each.name, each.tally.points) for each in table] == [(1, "Bo", 7), (1, "Ana", 7), (3, "Cy", -1)]
-
-
-def test_the_top_is_bounded_and_shows_the_askers_own_place():
-    table = ranked({f"p{n}": Tally(100 - n) for n in range(30)}, {f"p{n}": f"P{n}" for n in range(30)})
-    told = text(reports.tell_top(table, after(), after().seasons, None, "p20")).splitlines()
-    assert told[:2] == ["Season 1:", "1. P0: 100 points"]
-    assert told[10:] == ["10. P9: 91 points", "And 20 more. You: 21. P20: 80 points"]
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from rollkeeper.engine.events import Event
 from rollkeeper.engine.game import AnyGame
 from rollkeeper.engine.registry import games
 from rollkeeper.league.importing import Imported
-from rollkeeper.league.scores import Dice, Standing
+from rollkeeper.league.scores import Dice, Excerpt, Standing
 from rollkeeper.league.state import League, Scoring, Season, Tally
 from rollkeeper.messages import FORGOTTEN, Words, command, counted, joined, kept, lines, listed, named
 from rollkeeper.v1 import league_pb2 as pb
@@ -17,25 +17,23 @@ from rollkeeper.v1.message_pb2 import Span
 ROWS_SHOWN: Final = 10
 
 
-def tell_top(
-    table: Sequence[Standing], league: League, seasons: Sequence[Season], game: AnyGame | None, asker: str
-) -> Words:
+def tell_top(table: Excerpt, league: League, seasons: Sequence[Season], game: AnyGame | None) -> Words:
     title: Words = [f"{game.title}, " if game else "", _title(seasons)]
-    if not table:
+    if not table.rows:
         return [title, ": nobody has scored. Games with bots are unranked."]
 
     def row(each: Standing) -> Words:
         unclaimed = " (unclaimed)" * (each.holder in league.imported)
         return [f"{each.rank}. ", Span(quote=each.name), f"{unclaimed}: {_tally(each.tally)}"]
 
-    rest = table[ROWS_SHOWN:]
-    own: list[Words] = [[" You: ", row(each)] for each in rest if each.holder == asker]
-    return lines([[title, ":"], *map(row, table[:ROWS_SHOWN]), [f"And {len(rest):,} more.", own] if rest else ""])
+    rest = table.size - len(table.rows)
+    own: Words = [" You: ", row(table.own)] if table.own and table.own not in table.rows else ""
+    return lines([[title, ":"], *map(row, table.rows), [f"And {rest:,} more.", own] if rest else ""])
 
 
-def tell_place(table: Sequence[Standing], seasons: Sequence[Season], person: str) -> Words:
-    own = next((each for each in table if each.holder == person), None)
-    place = f"{_tally(own.tally)}. Rank {own.rank:,} of {len(table):,}." if own else "no points yet."
+def tell_place(table: Excerpt, seasons: Sequence[Season]) -> Words:
+    own = table.own
+    place = f"{_tally(own.tally)}. Rank {own.rank:,} of {table.size:,}." if own else "no points yet."
     return [_title(seasons), ": ", place]
 
 

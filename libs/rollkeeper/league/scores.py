@@ -1,25 +1,16 @@
-"""From results and the league's own events to a leaderboard."""
+"""The rows of a leaderboard, and finding the seasons that it covers."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+from operator import neg
 from typing import Final, NamedTuple
 
 from rollkeeper.engine.names import fold
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.league.state import League, Season, Tally, summed
+from rollkeeper.league.state import League, Season, Tally
 from rollkeeper.messages import command, label_of, quote
 
 ALL_TIME: Final = "all"
-
-
-class Results(NamedTuple):
-    """Ranked games that ended under one scoring."""
-
-    # Whose they are, or of which game.
-    key: str
-    # Its index in `League.scorings`.
-    scoring: int
-    wins: int
-    games: int
 
 
 class Standing(NamedTuple):
@@ -37,37 +28,36 @@ class Dice(NamedTuple):
     total: int
 
 
-def scored(league: League, results: Iterable[Results]) -> dict[str, Tally]:
-    def tally(each: Results) -> Tally:
-        scoring = league.scorings[each.scoring]
-        return Tally(each.wins * scoring.win + each.games * scoring.play, each.wins, each.games)
+class Excerpt(NamedTuple):
+    """Some rows of a leaderboard."""
 
-    return summed((each.key, tally(each)) for each in results)
-
-
-def with_extras(league: League, seasons: Sequence[Season], played: Mapping[str, Tally]) -> dict[str, Tally]:
-    extras = (each for season in seasons for each in season.extras.items())
-    return summed(((league.imported.get(holder) or holder, tally) for holder, tally in extras), played)
+    rows: Sequence[Standing]
+    # Of the whole leaderboard.
+    size: int
+    # The row of the person who was asked about, wherever it is.
+    own: Standing | None
 
 
-def merged(tallies: Mapping[str, Tally], links: Mapping[str, str]) -> dict[str, Tally]:
-    return summed((links.get(holder, holder), tally) for holder, tally in tallies.items())
+class Ranking(NamedTuple):
+    """Holders and their tallies as columns, with the most points first."""
+
+    holders: Sequence[str]
+    points: Sequence[int]
+    wins: Sequence[int]
+    games: Sequence[int]
+
+    def tally(self, index: int) -> Tally:
+        return Tally(self.points[index], self.wins[index], self.games[index])
+
+    def standing(self, index: int, name: str, ahead: int) -> Standing:
+        # Voiding a game can take away a win that an import had already overwritten.
+        tally = Tally(self.points[index], max(self.wins[index], 0), max(self.games[index], 0))
+        return Standing(ahead + 1, self.holders[index], name, tally)
 
 
-def ranked(tallies: Mapping[str, Tally], names: Mapping[str, str]) -> list[Standing]:
-    """Equal points share a rank. Whoever has no name has been forgotten, and takes no place."""
-    listed = [holder for holder, tally in tallies.items() if holder in names and any(tally)]
-    listed.sort(key=lambda holder: (-tallies[holder].points, -tallies[holder].wins, names[holder].casefold()))
-    ranks: dict[int, int] = {}
-    return [
-        Standing(ranks.setdefault(tallies[holder].points, place), holder, names[holder], _floored(tallies[holder]))
-        for place, holder in enumerate(listed, 1)
-    ]
-
-
-def _floored(tally: Tally) -> Tally:
-    """Voiding a game can take away a win that an import had already overwritten."""
-    return Tally(tally.points, max(tally.wins, 0), max(tally.games, 0))
+def ahead_of(points: int, descending: Sequence[int]) -> int:
+    """Counts those with more points, so equal points share a rank."""
+    return bisect_left(descending, -points, key=neg)
 
 
 def find_season(league: League, labels: Mapping[str, str], typed: str) -> Season | None:

@@ -1,5 +1,6 @@
 """What a league's own events add up to. The games' results are in the read models."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Final, NamedTuple
@@ -45,6 +46,8 @@ class League:
     seasons: tuple[Season, ...] = (Season(),)
     scorings: tuple[Scoring, ...] = (Scoring(),)
     actions: tuple[Event, ...] = ()
+    # Counting those that are no longer kept.
+    actions_taken: int = 0
     # The ids of the names that were imported without an account, each with its person once it is claimed.
     imported: Mapping[str, str] = field(default_factory=dict)
     # By the game's code.
@@ -67,45 +70,53 @@ class League:
         return self.cases.get(code) or Case(code)
 
 
-def evolve(league: League, event: Event) -> League:
-    actions = league.actions if isinstance(event.body, pb.RollDisputed) else (*league.actions, event)[-ACTIONS_KEPT:]
-    return _changed(replace(league, now=event.at, actions=actions), event)
+def fold_events(league: League, events: Iterable[Event]) -> League:
+    """Applies the events. Each large mapping is copied once, however many there are."""
+    seasons, scorings, now = list(league.seasons), league.scorings, league.now
+    imported, cases = dict(league.imported), dict(league.cases)
+    # By the season's index.
+    extras: defaultdict[int, list[tuple[str, Tally]]] = defaultdict(list)
+    actions: list[Event] = []
+    for event in events:
+        now = event.at
+        actions += [] if isinstance(event.body, pb.RollDisputed) else [event]
+        match body := event.body:
+            case pb.ScoringSet():
+                scorings = (*scorings, Scoring(now, body.win, body.play))
+            case pb.SeasonStarted():
+                seasons[-1:] = replace(seasons[-1], ended_at=now), Season(len(seasons) + 1, body.name_id, now)
+            case pb.PointsAdjusted():
+                extras[len(seasons) - 1].append((body.person, Tally(body.points)))
+            case pb.PointsImported():
+                seasons[body.season - 1] = replace(seasons[body.season - 1], last_import=body.digest)
+                extras[body.season - 1] += ((c.holder, Tally(c.points, c.wins, c.games)) for c in body.changes)
+                imported |= dict.fromkeys(body.names, "")
+            case pb.PointsClaimed():
+                imported.update(body.claims)
+            case pb.RollDisputed():
+                cases[body.code] = after_dispute(cases.get(body.code) or Case(body.code), body, now)
+            case pb.GameUpheld() | pb.GameVoided():
+                code = body.ruling.code
+                cases[code] = after_ruling(cases.get(code) or Case(code), body, now)
+    for index, changes in extras.items():
+        seasons[index] = replace(seasons[index], extras=_summed(changes, seasons[index].extras))
+    kept, taken = (*league.actions, *actions)[-ACTIONS_KEPT:], league.actions_taken + len(actions)
+    return League(league.community, tuple(seasons), scorings, kept, taken, imported, cases, now)
 
 
-def _changed(league: League, event: Event) -> League:
-    match body := event.body:
-        case pb.ScoringSet():
-            return replace(league, scorings=(*league.scorings, Scoring(event.at, body.win, body.play)))
-        case pb.SeasonStarted():
-            closed, new = replace(league.season, ended_at=event.at), Season(len(league.seasons) + 1, body.name_id)
-            return replace(league, seasons=(*league.seasons[:-1], closed, replace(new, started_at=event.at)))
-        case pb.PointsAdjusted():
-            return _with_extras(league, league.season, [(body.person, Tally(body.points))])
-        case pb.PointsImported():
-            season = replace(league.seasons[body.season - 1], last_import=body.digest)
-            changes = ((each.holder, Tally(each.points, each.wins, each.games)) for each in body.changes)
-            league = replace(league, imported={**league.imported, **dict.fromkeys(body.names, "")})
-            return _with_extras(league, season, changes)
-        case pb.PointsClaimed():
-            return replace(league, imported={**league.imported, **body.claims})
-        case pb.RollDisputed():
-            return _with_case(league, after_dispute(league.case(body.code), body, event.at))
-        case pb.GameUpheld() | pb.GameVoided():
-            return _with_case(league, after_ruling(league.case(body.ruling.code), body, event.at))
-    return league
+def adjustments_since(league: League, actions_taken: int) -> list[pb.PointsAdjusted] | None:
+    """The points given since the league had so many actions. None if anything else may have changed a total."""
+    count = league.actions_taken - actions_taken
+    if not 0 <= count <= len(league.actions):
+        return None
+    bodies = [action.body for action in league.actions[len(league.actions) - count :]]
+    if not all(isinstance(body, pb.PointsAdjusted | pb.GameUpheld) for body in bodies):
+        return None
+    return [body for body in bodies if isinstance(body, pb.PointsAdjusted)]
 
 
-def summed(tallies: Iterable[tuple[str, Tally]], onto: Mapping[str, Tally] | None = None) -> dict[str, Tally]:
-    sums = dict(onto or {})
+def _summed(tallies: Iterable[tuple[str, Tally]], onto: Mapping[str, Tally]) -> dict[str, Tally]:
+    sums = dict(onto)
     for key, tally in tallies:
         sums[key] = sums[key].plus(tally) if key in sums else tally
     return sums
-
-
-def _with_extras(league: League, season: Season, changes: Iterable[tuple[str, Tally]]) -> League:
-    season = replace(season, extras=summed(changes, season.extras))
-    return replace(league, seasons=tuple(season if each.number == season.number else each for each in league.seasons))
-
-
-def _with_case(league: League, case: Case) -> League:
-    return replace(league, cases={**league.cases, case.code: case})

@@ -1,23 +1,52 @@
 """Loading a community, and finding where its characters are."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import reduce
+from typing import Final
 
-from rollkeeper.community import Community, Lasting, evolve
+from rollkeeper.audit.hashchain import Entry
+from rollkeeper.community import Community, Lasting, fold_events
 from rollkeeper.engine.events import Event
 from rollkeeper.store import receipts, words
 from rollkeeper.store.database import Connection
 from rollkeeper.store.streams import StreamCache
 from rollkeeper.store.tables import Loaded, load_tables
+from rollkeeper.v1.lobby_pb2 import DefaultsSet, FileReplaced
+
+_SETTINGS: Final = (DefaultsSet, FileReplaced)
 
 
 class Communities(StreamCache[Community]):
     def _blank(self, stream: str) -> Community:
         return Community()
 
-    async def _fold(self, connection: Connection, stream: str, state: Community, events: Iterable[Event]) -> Community:
-        return replace(reduce(evolve, events, state), labels=(await words.labels_in(connection, [stream]))[stream])
+    def _fold(self, state: Community, events: Iterable[Event]) -> Community:
+        return fold_events(state, events)
+
+    async def _with_labels(self, connection: Connection, stream: str, state: Community) -> Community:
+        return replace(state, labels=(await words.labels_in(connection, [stream]))[stream])
+
+
+class CommunitySettings(StreamCache[Community]):
+    """Communities with only their default options and shared files, which load without reading any character."""
+
+    def _blank(self, stream: str) -> Community:
+        return Community()
+
+    def _fold(self, state: Community, events: Iterable[Event]) -> Community:
+        return fold_events(state, (event for event in events if isinstance(event.body, _SETTINGS)))
+
+    async def _read(self, connection: Connection, first_versions: Mapping[str, int]) -> dict[str, list[Entry]]:
+        # And the last event, whatever it is, so that the next read starts after it.
+        query = """
+            SELECT version, nonce, data, head FROM events WHERE stream = $1 AND version >= $2
+            AND (type = ANY($3::text[]) OR version = (SELECT max(version) FROM events WHERE stream = $1)) ORDER BY 1
+        """
+        types = [event.DESCRIPTOR.full_name for event in _SETTINGS]
+        return {
+            stream: [Entry(*row) for row in await connection.fetch(query, stream, first, types)]
+            for stream, first in first_versions.items()
+        }
 
 
 async def games_holding(connection: Connection, character: Lasting) -> list[str]:

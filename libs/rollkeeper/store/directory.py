@@ -66,20 +66,13 @@ async def addresses_of(connection: Connection, rooms: Collection[str]) -> dict[s
     return {row[0]: row[1] for row in await connection.fetch(query, list(rooms))}
 
 
-async def find_accounts(
-    connection: Connection, community: str, platform: str, ids: Collection[str], names: Collection[str] = ()
-) -> list[Account]:
-    """The accounts with any of these ids or names."""
-    rows = await connection.fetch(
-        f"""
-        SELECT {_ACCOUNT} FROM accounts
-        WHERE community = $1 AND platform = $2 AND (account = ANY($3::text[]) OR name_key = ANY($4::text[]))
-        """,
-        community,
-        platform,
-        list(ids),
-        [fold(name) for name in names],
-    )
+async def find_accounts(connection: Connection, community: str, platform: str, ids: Collection[str]) -> list[Account]:
+    # LIMIT keeps it a lookup for each id. Otherwise a plan may compare every id with all of a community's accounts.
+    query = f"""
+        SELECT found.* FROM unnest($3::text[]) AS id,
+        LATERAL (SELECT {_ACCOUNT} FROM accounts WHERE (community, platform, account) = ($1, $2, id) LIMIT 1) AS found
+    """
+    rows = await connection.fetch(query, community, platform, list(set(ids)))
     return [Account(*row) for row in rows]
 
 

@@ -1,17 +1,15 @@
 """Loading a league, and its leaderboards."""
 
 from collections.abc import Iterable, Sequence
-from functools import reduce
 from typing import Final
 
 from rollkeeper.engine.events import Event
-from rollkeeper.league import scores
-from rollkeeper.league.scores import Standing
-from rollkeeper.league.state import League, Season, Tally, evolve
-from rollkeeper.store import directory, holders, results, words
+from rollkeeper.league.scores import Standing, ahead_of
+from rollkeeper.league.state import League, Season, Tally, fold_events
+from rollkeeper.runtime.turns import paced
+from rollkeeper.store import results, words
 from rollkeeper.store.database import Connection
 from rollkeeper.store.log import league_stream
-from rollkeeper.store.results import Count
 from rollkeeper.store.streams import StreamCache
 
 _NEVER: Final = 2**57
@@ -21,8 +19,8 @@ class LeagueStates(StreamCache[League]):
     def _blank(self, stream: str) -> League:
         return League(stream.removeprefix(league_stream("")))
 
-    async def _fold(self, connection: Connection, stream: str, state: League, events: Iterable[Event]) -> League:
-        return reduce(evolve, events, state)
+    def _fold(self, state: League, events: Iterable[Event]) -> League:
+        return fold_events(state, events)
 
     async def of(self, connection: Connection, community: str) -> League:
         return (await self.load(connection, league_stream(community))).state
@@ -45,18 +43,25 @@ async def season_labels(connection: Connection, league: League) -> dict[str, str
     return await words.labels_by_id(connection, [season.name_id for season in league.seasons])
 
 
-async def totals(
-    connection: Connection, league: League, seasons: Sequence[Season], game: str = "", count: Count = results.count
-) -> dict[str, Tally]:
-    """Staff's and imported points belong to no game, so they are left out if one is given."""
-    played = await count(connection, league, results.Scope(seasons[0].started_at, seasons[-1].ended_at or _NEVER, game))
-    tallies = played if game else scores.with_extras(league, seasons, played)
-    return scores.merged(tallies, await holders.links_of(connection, tallies))
+def span_of(seasons: Sequence[Season]) -> tuple[int, int]:
+    return seasons[0].started_at, seasons[-1].ended_at or _NEVER
+
+
+def scope_of(league: League, seasons: Sequence[Season], game: str = "") -> results.Scope:
+    """All that counts in these seasons. Staff's and imported points belong to no game."""
+    extras = [] if game else [season.extras for season in seasons]
+    holders = [league.imported.get(holder) or holder for each in extras for holder in each]
+    return results.Scope(*span_of(seasons), game, holders, [tally for each in extras for tally in each.values()])
+
+
+async def totals(connection: Connection, league: League, seasons: Sequence[Season]) -> dict[str, Tally]:
+    return await results.totals(connection, league, scope_of(league, seasons))
 
 
 async def leaderboard(
-    connection: Connection, league: League, seasons: Sequence[Season], game: str = "", count: Count = results.count
+    connection: Connection, league: League, seasons: Sequence[Season], *, leaders_only: bool = False
 ) -> list[Standing]:
-    tallies = await totals(connection, league, seasons, game, count)
-    names = await directory.names_of(connection, tallies) | await words.labels_by_id(connection, league.unclaimed)
-    return scores.ranked(tallies, names)
+    """Counts a whole leaderboard, or its first rank, afresh."""
+    table, names = await results.named_ranking(connection, league, scope_of(league, seasons), leaders_only=leaders_only)
+    rows = paced(enumerate(names))
+    return [table.standing(n, name, ahead_of(table.points[n], table.points)) async for n, name in rows]

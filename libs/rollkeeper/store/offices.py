@@ -10,21 +10,30 @@ from rollkeeper.store import words
 from rollkeeper.store.database import Connection
 from rollkeeper.store.log import office_stream
 from rollkeeper.store.streams import StreamCache
-from rollkeeper.v1.office_pb2 import ROLE_PLAYER, SANCTION_BAN, SANCTION_HOSTBAN
+from rollkeeper.v1.office_pb2 import ROLE_PLAYER, SANCTION_BAN, SANCTION_HOSTBAN, PeopleLinked, PersonForgotten
 
 
 class Offices(StreamCache[Office]):
     def _blank(self, stream: str) -> Office:
         return Office()
 
-    async def _fold(self, connection: Connection, stream: str, state: Office, events: Iterable[Event]) -> Office:
-        state = reduce(evolve, events, state)
+    def _fold(self, state: Office, events: Iterable[Event]) -> Office:
+        return reduce(evolve, events, state)
+
+    async def _with_labels(self, connection: Connection, stream: str, state: Office) -> Office:
         return replace(state, labels=await words.texts_by_id(connection, state.ranks))
 
 
 async def office_of(connection: Connection, community: str) -> Office:
     """Reads the whole stream, so it is for what is seldom asked."""
     return (await Offices().load(connection, office_stream(community))).state
+
+
+async def last_change_of_people(connection: Connection, community: str) -> int:
+    """The office's version when someone was last linked or forgotten, or 0."""
+    query = "SELECT version FROM events WHERE stream = $1 AND type = ANY($2::text[]) ORDER BY version DESC LIMIT 1"
+    types = [event.DESCRIPTOR.full_name for event in (PeopleLinked, PersonForgotten)]
+    return await connection.fetchval(query, office_stream(community), types) or 0
 
 
 async def last_vouched(connection: Connection, ids: list[str]) -> Role:

@@ -1,73 +1,91 @@
-"""Counting games' results and dice, from the read models."""
+"""Counting games' results and dice, from the read models. PostgreSQL does the scoring, adding and sorting."""
 
-import asyncio
-from collections.abc import Awaitable, Callable, Mapping, Sequence
-from typing import Final, NamedTuple
+from collections.abc import Sequence
+from typing import Any, Final, NamedTuple
 
-from cachetools import TTLCache
-
-from rollkeeper.durations import MINUTE
-from rollkeeper.league.scores import Dice, Results, scored
-from rollkeeper.league.state import League, Tally, summed
+from rollkeeper.league.scores import Dice, Ranking
+from rollkeeper.league.state import League, Tally
 from rollkeeper.store.database import Connection
 
-# Results this old have been projected, unless the projector is down. Then they show when the count is made again.
-_SETTLED: Final = 60 * MINUTE
-_KEPT_SECONDS: Final = 600
-_MOST_TALLIES_KEPT: Final = 500_000
-
-_TALLY = """
-    width_bucket(ended_at, $1::timestamptz[]) - 1, count(*) FILTER (WHERE won), count(*)
-    FROM views.results WHERE ranked AND code NOT IN (SELECT unnest($2::text[]))
+_SCORED: Final = """
+    SELECT person, game, community, ended_at, won::integer AS wins, 1 AS games,
+           ($3::integer[])[scoring] + ($2::integer[])[scoring] * won::integer AS points
+    FROM (SELECT *, width_bucket(ended_at, $1::timestamptz[]) AS scoring FROM views.results) AS result
+    WHERE ranked AND code NOT IN (SELECT unnest($4::text[]))
+"""
+_SUMS: Final = "sum(points)::bigint AS points, sum(wins)::bigint AS wins, sum(games)::bigint AS games"
+_TOTALS: Final = f"""
+    SELECT coalesce(links.person, holder) AS holder, {_SUMS} FROM (
+        SELECT person AS holder, points, wins, games FROM ({_SCORED}) AS scored
+        WHERE community = $5 AND ended_at >= $6 AND ended_at < $7 AND $8 IN ('', game)
+        UNION ALL SELECT * FROM unnest($9::text[], $10::bigint[], $11::bigint[], $12::bigint[])
+    ) AS part LEFT JOIN links ON merged = holder GROUP BY 1
+"""
+# Whoever has no name has been forgotten, and takes no place. OFFSET keeps the name from being looked up twice.
+_LISTED: Final = f"""
+    SELECT * FROM (
+        SELECT *, coalesce(
+            (SELECT name FROM accounts WHERE person = holder ORDER BY adapter = '', platform LIMIT 1),
+            (SELECT label FROM names WHERE id = holder)
+        ) AS name
+        FROM ({_TOTALS}) AS totals WHERE (points, wins, games) <> (0, 0, 0) ORDER BY points DESC OFFSET 0
+    ) AS named WHERE name IS NOT NULL
+"""
+_LEADING: Final = f"{_LISTED} ORDER BY points DESC FETCH FIRST ROW WITH TIES"
+_ORDER: Final = 'ORDER BY points DESC, wins DESC, lower(name) COLLATE "C", holder COLLATE "C"'
+_ARRAYS: Final = "array_agg(holder), array_agg(points), array_agg(wins), array_agg(games)"
+# A service's connections are set for lookups by key, and these queries may read a whole league.
+_PLANNED_FOR_SIZE: Final = """
+    SET LOCAL plan_cache_mode = force_custom_plan; SET LOCAL enable_seqscan = on; SET LOCAL enable_bitmapscan = on;
+    SET LOCAL work_mem = '32MB'
 """
 
 
 class Scope(NamedTuple):
-    since: int
-    until: int
+    """What to add up: the games that ended in a span of time, and any other points."""
+
+    since: int = 0
+    until: int = 0
     # Empty for every game.
-    game: str
+    game: str = ""
+    # Each of the extra tallies belongs to the holder at the same index.
+    holders: Sequence[str] = ()
+    extras: Sequence[Tally] = ()
 
 
-Count = Callable[[Connection, League, Scope], Awaitable[Mapping[str, Tally]]]
+async def totals(connection: Connection, league: League, scope: Scope) -> dict[str, Tally]:
+    """Each holder's tally, under the id that they have now."""
+    holders, *numbers = await _columns(connection, league, scope, f"SELECT {_ARRAYS} FROM ({_TOTALS}) AS totals")
+    return dict(zip(holders, map(Tally, *numbers), strict=True))
 
 
-async def count(connection: Connection, league: League, scope: Scope) -> dict[str, Tally]:
-    """By person."""
-    query = f"""
-        SELECT person, {_TALLY} AND community = $3 AND ended_at >= $4 AND ended_at < $5 AND $6 IN ('', game)
-        GROUP BY 1, 2
-    """
-    return await _scored(connection, league, query, league.community, *scope)
+async def ranking(connection: Connection, league: League, scope: Scope) -> Ranking:
+    """The holders in order, without their names."""
+    return Ranking(*await _columns(connection, league, scope, f"SELECT {_ARRAYS} FROM ({_LISTED} {_ORDER}) AS listed"))
 
 
-class KeptCounts:
-    """Counts old results once in a while, and only the recent ones each time."""
+async def named_ranking(
+    connection: Connection, league: League, scope: Scope, *, leaders_only: bool = False
+) -> tuple[Ranking, list[str]]:
+    """The holders in order, and their names."""
+    rows = f"SELECT * FROM ({_LEADING if leaders_only else _LISTED}) AS chosen {_ORDER}"
+    *ranked, names = await _columns(connection, league, scope, f"SELECT {_ARRAYS}, array_agg(name) FROM ({rows}) AS t")
+    return Ranking(*ranked), names
 
-    def __init__(self, now: Callable[[], int]) -> None:
-        self._now = now
-        self._counting = asyncio.Lock()
-        self._kept: TTLCache[tuple[str, Scope, int], tuple[int, Mapping[str, Tally]]] = TTLCache(
-            _MOST_TALLIES_KEPT, _KEPT_SECONDS, getsizeof=lambda kept: min(len(kept[1]) + 1, _MOST_TALLIES_KEPT)
-        )
 
-    async def count(self, connection: Connection, league: League, scope: Scope) -> dict[str, Tally]:
-        # Nothing but a void changes what an old game is worth.
-        key = (league.community, scope, len(league.voided))
-        if not (kept := self._kept.get(key)):
-            async with self._counting:
-                kept = self._kept[key] = self._kept.get(key) or await self._settled(connection, league, scope)
-        cut, settled = kept
-        return summed((await count(connection, league, scope._replace(since=cut))).items(), settled)
+async def last_ended(connection: Connection, community: str) -> int:
+    """When the community's latest result came about, or 0."""
+    return await connection.fetchval("SELECT max(ended_at) FROM views.results WHERE community = $1", community) or 0
 
-    async def _settled(self, connection: Connection, league: League, scope: Scope) -> tuple[int, Mapping[str, Tally]]:
-        cut = min(max(scope.since, self._now() - _SETTLED), scope.until)
-        return cut, await count(connection, league, scope._replace(until=cut))
+
+async def count_between(connection: Connection, community: str, since: int, through: int) -> int:
+    query = "SELECT count(*) FROM views.results WHERE community = $1 AND ended_at BETWEEN $2 AND $3"
+    return int(await connection.fetchval(query, community, since, through))
 
 
 async def by_game(connection: Connection, league: League, people: Sequence[str]) -> dict[str, Tally]:
-    query = f"SELECT game, {_TALLY} AND person = ANY($3::text[]) GROUP BY 1, 2"
-    return await _scored(connection, league, query, list(people))
+    query = f"SELECT game, {_SUMS} FROM ({_SCORED}) AS scored WHERE person = ANY($5::text[]) GROUP BY 1"
+    return {game: Tally(*tally) for game, *tally in await connection.fetch(query, *_rules(league), list(people))}
 
 
 async def dice_of(connection: Connection, people: Sequence[str]) -> Dice:
@@ -84,6 +102,16 @@ async def rollers_of(connection: Connection, code: str, numbers: Sequence[int]) 
     return {row[0] for row in await connection.fetch(query, code, list(numbers))}
 
 
-async def _scored(connection: Connection, league: League, query: str, *arguments: object) -> dict[str, Tally]:
-    rows = await connection.fetch(query, [scoring.since for scoring in league.scorings], league.voided, *arguments)
-    return scored(league, (Results(*row) for row in rows))
+async def _columns(connection: Connection, league: League, scope: Scope, query: str) -> list[list[Any]]:
+    """Runs a query that gives one row of arrays, which costs far less to decode than a row for each holder."""
+    span = (league.community, scope.since, scope.until, scope.game)
+    extras = ([tally[column] for tally in scope.extras] for column in range(len(Tally._fields)))
+    async with connection.transaction():
+        await connection.execute(_PLANNED_FOR_SIZE)
+        (row,) = await connection.fetch(query, *_rules(league), *span, scope.holders, *extras)
+    return [column or [] for column in row]
+
+
+def _rules(league: League) -> list[Sequence[object]]:
+    """The first four arguments of `_SCORED`."""
+    return [*zip(*league.scorings, strict=True), league.voided]

@@ -17,7 +17,7 @@ class Wallets(StreamCache[Wallet]):
     def _blank(self, stream: str) -> Wallet:
         return Wallet()
 
-    async def _fold(self, connection: Connection, stream: str, state: Wallet, events: Iterable[Event]) -> Wallet:
+    def _fold(self, state: Wallet, events: Iterable[Event]) -> Wallet:
         return reduce(evolve, (event.body for event in events), state)
 
     async def linked(self, connection: Connection, people: Collection[str]) -> dict[str, dict[str, Wallet]]:

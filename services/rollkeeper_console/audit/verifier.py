@@ -36,7 +36,7 @@ async def download(_: Visit) -> Response:
 
 @routes.get("/games/{code}/bundle", Access.SPECTATOR)
 async def bundle(visit: Visit) -> Response:
-    async with _EXPORTS.turn():
+    async with _EXPORTS.turn(visit.community):
         return _attachment(
             await visit.site.client.export(visit.game.code), f"{visit.game.code}.json", "application/json"
         )

@@ -10,11 +10,11 @@ routes = Routes()
 
 @routes.get("/c/{community}/dice", Access.SPECTATOR)
 async def of_community(visit: Visit) -> Response:
-    report = await visit.site.luck.report(visit.site.database, luck.OF_COMMUNITY, visit.community)
+    report = await visit.site.luck.report(visit.site.database, visit.community, luck.OF_COMMUNITY, visit.community)
     return visit.page("watch/dice.html", luck=report, game=None)
 
 
 @routes.get("/games/{code}/dice", Access.SPECTATOR)
 async def of_game(visit: Visit) -> Response:
-    report = await visit.site.luck.report(visit.site.database, luck.OF_GAME, visit.game.code)
+    report = await visit.site.luck.report(visit.site.database, visit.community, luck.OF_GAME, visit.game.code)
     return visit.page("watch/dice.html", luck=report, game=visit.game)

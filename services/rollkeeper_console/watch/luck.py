@@ -51,14 +51,14 @@ class Report(NamedTuple):
 class Luck:
     def __init__(self) -> None:
         self._kept: TTLCache[object, Report] = TTLCache(200, _KEPT_SECONDS)
-        self._counting = Turnstile(1)
+        self._counting = Turnstile(2)
 
-    async def report(self, database: Database, which: str, argument: str | tuple[str, ...]) -> Report:
+    async def report(self, database: Database, community: str, which: str, argument: str | tuple[str, ...]) -> Report:
         query = f"""
             SELECT code, number, sides, face FROM views.games g JOIN views.rolls r USING (code) WHERE {which}
             ORDER BY g.opened_at DESC, code, number DESC LIMIT {MOST_ROLLS}
         """
-        async with self._counting.turn():
+        async with self._counting.turn(community):
             if report := self._kept.get((which, argument)):
                 return report
             rows = await database.run(lambda connection: connection.fetch(query, argument))

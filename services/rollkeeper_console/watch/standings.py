@@ -21,28 +21,29 @@ _RECENT_GAMES: Final = 10
 @routes.get("/c/{community}/top", Access.SPECTATOR)
 async def leaderboard(visit: Visit) -> Response:
     asked, number, site = visit.request.query_params, page_asked(visit, "page"), visit.site
-    async with site.database.connection() as connection:
+    async with site.league_pages.turn(visit.community), site.database.connection() as connection:
         league = await site.leagues.of(connection, visit.community)
         season, game = asked.get("season") or str(league.season.number), asked.get("game", "")
         seasons = [each for each in league.seasons if season in (ALL_TIME, str(each.number))]
         if not seasons or (game and game not in games()):
             raise Problem(404, "No such leaderboard", "There is no such season or game. Choose from the lists.")
-        table = await leagues.leaderboard(connection, league, seasons, game, site.counts.count)
+        rows = range((number - 1) * _A_PAGE, number * _A_PAGE)
+        table = await site.leaderboards.excerpt(connection, league, seasons, game, rows=rows)
         labels = await leagues.season_labels(connection, league)
     return visit.page(
         "watch/leaderboard.html",
-        page=Page("page", number, table[(number - 1) * _A_PAGE : number * _A_PAGE], len(table) > number * _A_PAGE),
+        page=Page("page", number, table.rows, table.size > rows.stop),
         seasons={str(each.number): label_of(each.name_id, labels) for each in reversed(league.seasons)},
         games=[each for each in games().values() if each.hostable],
         chosen={"season": season, "game": game},
         scoring=league.scorings[-1],
-        unclaimed=set(league.unclaimed),
+        unclaimed=league.imported,
     )
 
 
 @routes.get("/c/{community}/players/{person}", Access.SPECTATOR)
 async def player(visit: Visit) -> Response:
-    async with visit.site.database.connection() as connection:
+    async with visit.site.league_pages.turn(visit.community), visit.site.database.connection() as connection:
         ids = await holders.ids_of(connection, visit.request.path_params["person"])
         query = "SELECT true FROM accounts WHERE community = $1 AND person = $2 LIMIT 1"
         if not await connection.fetchval(query, visit.community, ids[0]):
@@ -55,5 +56,5 @@ async def player(visit: Visit) -> Response:
         recent = await summaries(connection, [row[0] for row in await connection.fetch(query, ids, _RECENT_GAMES)])
         name = (await directory.names_of(connection, ids[:1]))[ids[0]]
         tallies = await results.by_game(connection, league, ids)
-    report = await visit.site.luck.report(visit.site.database, luck.OF_PEOPLE, tuple(ids))
-    return visit.page("watch/player.html", name=name, tallies=tallies, recent=recent, luck=report)
+    report = await visit.site.luck.report(visit.site.database, visit.community, luck.OF_PEOPLE, tuple(ids))
+    return visit.page("watch/player.html", name=name, tallies=tallies, recent=recent, luck=report, league=league)

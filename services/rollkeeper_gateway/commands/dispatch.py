@@ -3,6 +3,7 @@
 from functools import partial
 
 from rollkeeper.chat import lobby_grammar
+from rollkeeper.runtime.turns import Turns
 from rollkeeper.store.database import Database
 from rollkeeper.store.leagues import LeagueStates
 from rollkeeper.store.wardrobe import Wardrobe
@@ -27,13 +28,15 @@ class Dispatcher:
         leagues: LeagueStates,
         wardrobe: Wardrobe,
         boards: Boards,
+        questions: Turns,
         console_url: str,
     ) -> None:
         self._database = database
         self._boards = boards
         self._console_url = console_url
+        self._questions = questions
         self._office = OfficeCommands(database, courier)
-        self._league = LeagueCommands(database, courier, leagues, wardrobe, console_url)
+        self._league = LeagueCommands(database, courier, leagues, wardrobe, questions, console_url)
         self._community = CommunityQuestions(database, communities, wardrobe)
         self._play = PlayCommands(database, courier, communities)
 
@@ -48,11 +51,12 @@ class Dispatcher:
         if line.verb == "board":
             return await self._boards.answer(case.game().code)
         if line.verb in game_questions.VERBS:
-            async with self._database.connection() as connection:
+            async with self._questions.turn(request.community), self._database.connection() as connection:
                 code = await game_questions.asked_about(connection, case)
                 return await game_questions.answer(connection, code, line, origin.sender.person, self._console_url)
         if line.verb == "login":
             return await self._database.run(partial(login.answer, case=case, console_url=self._console_url))
         if lobby_grammar.is_question(line):
-            return await self._community.answer(request.community, line, origin.sender.person)
+            async with self._questions.turn(request.community):
+                return await self._community.answer(request.community, line, origin.sender.person)
         return await self._play.answer(case)

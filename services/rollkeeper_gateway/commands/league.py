@@ -12,6 +12,7 @@ from rollkeeper.chat.lobby_grammar import WALLET_VERBS, lobby_command
 from rollkeeper.chat.vocabulary import VOCABULARY
 from rollkeeper.engine.reading import split_verb
 from rollkeeper.messages import spans
+from rollkeeper.runtime.turns import Turns
 from rollkeeper.store import checkpoints, holders, leagues
 from rollkeeper.store.database import Database
 from rollkeeper.store.log import league_stream
@@ -33,13 +34,20 @@ _BEHIND: Final = retry_later("unavailable", "The latest games are not counted ye
 
 class LeagueCommands:
     def __init__(
-        self, database: Database, courier: Courier, states: leagues.LeagueStates, wardrobe: Wardrobe, console_url: str
+        self,
+        database: Database,
+        courier: Courier,
+        states: leagues.LeagueStates,
+        wardrobe: Wardrobe,
+        turns: Turns,
+        console_url: str,
     ) -> None:
         self._database = database
         self._courier = courier
         self._wardrobe = wardrobe
         self._console_url = console_url
         self._states = states
+        self._turns = turns
         self._questions = LeagueQuestions(self._states, database.now)
 
     def takes(self, line: Line) -> bool:
@@ -50,7 +58,8 @@ class LeagueCommands:
         if VOCABULARY[line.verb].who == "staff" and not case.request.staff:
             raise lookups.not_staff(line)
         if is_question(line):
-            told = await self._database.run(partial(self._questions.tell, case=case))
+            async with self._turns.turn(case.request.community):
+                told = await self._database.run(partial(self._questions.tell, case=case))
             private = VOCABULARY[line.verb].who == "staff"
             reply = Reply(status=STATUS_ACCEPTED, message=Message(spans=spans(told)), private=private)
         else:
@@ -100,7 +109,7 @@ class LeagueCommands:
         verb, typed = split_verb(case.line.argument)
         if verb.lower() != "claim" or not typed:
             raise grammar.points_usage()
-        async with self._database.connection() as connection:
+        async with self._turns.turn(case.request.community), self._database.connection() as connection:
             league = await self._states.of(connection, case.request.community)
             claimed = await lookups.claims(connection, case, league, typed)
             await holders.hand_names_over(connection, claimed.claims)

@@ -7,6 +7,7 @@ from rollkeeper.engine.names import fold
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.league.state import League
 from rollkeeper.messages import Words, command, quote
+from rollkeeper.runtime.turns import paced
 from rollkeeper.store import holders, queries, words
 from rollkeeper.store.database import Connection
 from rollkeeper.v1.bus_pb2 import Sender
@@ -33,7 +34,7 @@ async def person_named(connection: Connection, case: Case, typed: str) -> Sender
 async def claims(connection: Connection, case: Case, league: League, typed: str) -> PointsClaimed:
     """From `all`, `NAME` or `NAME as OLD`. Empty if no unclaimed name fits."""
     labels = await words.labels_by_id(connection, league.unclaimed)
-    unclaimed = {fold(label): name_id for name_id, label in labels.items()}
+    unclaimed = {fold(label): name_id async for name_id, label in paced(labels.items())}
     if typed.lower() == "all":
         bearers = await holders.bearers(connection, league.community, unclaimed)
         return PointsClaimed(claims={unclaimed[key]: each[0].person for key, each in bearers.items() if len(each) == 1})

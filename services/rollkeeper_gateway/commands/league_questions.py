@@ -7,11 +7,11 @@ from functools import partial
 from rollkeeper.chat import dispute_reports, league_grammar
 from rollkeeper.chat import league_reports as reports
 from rollkeeper.chat.grammar import Line
-from rollkeeper.engine.names import fold
 from rollkeeper.league.state import League
 from rollkeeper.messages import Words, lines
-from rollkeeper.store import directory, holders, leagues, results, words
+from rollkeeper.store import directory, holders, leagues, results
 from rollkeeper.store.database import Connection
+from rollkeeper.store.leaderboards import Leaderboards, UnclaimedNames
 from rollkeeper.v1.message_pb2 import Span
 from rollkeeper_gateway.commands import league_lookups as lookups
 from rollkeeper_gateway.lookups.case import Case
@@ -29,7 +29,8 @@ class LeagueQuestions:
     def __init__(self, states: leagues.LeagueStates, now: Callable[[], int]) -> None:
         self._states = states
         self._now = now
-        self._leaderboard = partial(leagues.leaderboard, count=results.KeptCounts(now).count)
+        self._unclaimed = UnclaimedNames()
+        self._leaderboards = Leaderboards()
 
     async def tell(self, connection: Connection, case: Case) -> Words:
         league = await self._states.of(connection, case.request.community)
@@ -51,22 +52,26 @@ class LeagueQuestions:
     async def _top(self, connection: Connection, case: Case, league: League) -> Words:
         labels = await leagues.season_labels(connection, league)
         game, seasons = league_grammar.read_top(case.line.argument, league, labels)
-        table = await self._leaderboard(connection, league, seasons, game.id if game else "")
-        return reports.tell_top(table, league, seasons, game, case.origin.sender.person)
+        rows, asker = range(reports.ROWS_SHOWN), case.origin.sender.person
+        table = await self._leaderboards.excerpt(
+            connection, league, seasons, game.id if game else "", rows=rows, person=asker
+        )
+        return reports.tell_top(table, league, seasons, game)
 
     async def _stats(self, connection: Connection, case: Case, league: League) -> Words:
         typed = case.line.argument
         who = await lookups.person_named(connection, case, typed) if typed else case.origin.sender
         ids = await holders.ids_of(connection, who.person)
         spans = [[league.season], league.seasons] if len(league.seasons) > 1 else [league.seasons]
-        places = [reports.tell_place(await self._leaderboard(connection, league, each), each, ids[0]) for each in spans]
-        unclaimed = (await words.labels_by_id(connection, league.unclaimed)).values()
+        excerpt = partial(self._leaderboards.excerpt, connection, league, person=ids[0])
+        places = [reports.tell_place(await excerpt(each), each) for each in spans]
+        waiting = await self._unclaimed.named(connection, league, who.name)
         return lines(
             [
                 [Span(quote=who.name), ", ", lines(places)],
                 reports.tell_games(await results.by_game(connection, league, ids)),
                 reports.tell_dice(await results.dice_of(connection, ids)),
-                *(reports.tell_waiting(name) for name in unclaimed if fold(name) == fold(who.name)),
+                *map(reports.tell_waiting, waiting),
             ]
         )
 
