@@ -2,9 +2,13 @@
 
 import asyncio
 import contextlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import partial
 from random import Random
+from typing import Final
+from weakref import WeakValueDictionary
+
+from google.protobuf import any_pb2
 
 from rollkeeper.client import Client, NotFound, Unauthorized, Unreachable
 from rollkeeper.engine.events import pack
@@ -13,9 +17,16 @@ from rollkeeper.runtime.drain import uninterrupted
 from rollkeeper.runtime.logs import log
 from rollkeeper.runtime.service import backoff, race, report_ready
 from rollkeeper.runtime.settings import Settings, SetupError
+from rollkeeper.runtime.turns import Turns
+from rollkeeper.runtime.workers import WORKERS, in_worker
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, Delivery, GameView, Request
 from rollkeeper.v1.message_pb2 import PRIORITY_PROMPT
 from rollkeeper_adapters.connection import client_for, persistently
+
+_GAMES_AT_A_TIME: Final = 200
+# Few, because each of them is work for the gateway and the resolver, which all communities share.
+_GAMES_OF_A_COMMUNITY: Final = 3
+_LONGEST_THOUGHT_SECONDS: Final = 60
 
 
 async def serve(settings: Settings) -> None:
@@ -31,46 +42,75 @@ async def serve(settings: Settings) -> None:
 
 
 class Bots:
+    """No game waits for another community's: each prompt is answered in a task of its own, and they take turns."""
+
     def __init__(self, client: Client) -> None:
         self._client = client
-        self._random = Random()
-        self._busy_since: int | None = None
+        self._games: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._answering = Turns(_GAMES_AT_A_TIME, each=_GAMES_OF_A_COMMUNITY)
+        self._thinking = Turns(WORKERS)
+        # By position in the feed, and oldest first: when each was read.
+        self._unanswered: dict[int, int] = {}
+        self._read_through = 0
+        self._progress = asyncio.Event()
 
     async def play(self) -> None:
-        async with contextlib.aclosing(self._client.feed()) as feed:
-            async for batch in feed:
-                self._busy_since = self._client.now()
-                async with uninterrupted():
-                    await self.answer_prompts(batch.deliveries)
-                    self._busy_since = None
-                    await self._client.ack(batch.through)
+        await race(self._read_feed(), self._acknowledge())
 
     async def answer_prompts(self, deliveries: Iterable[Delivery]) -> None:
-        prompts: dict[str, list[Delivery]] = {}
-        for delivery in deliveries:
-            if delivery.account and delivery.message.priority == PRIORITY_PROMPT:
-                prompts.setdefault(delivery.game, []).append(delivery)
-        await asyncio.gather(*map(self._answer_in_turn, prompts.values()))
+        await asyncio.gather(*map(self._answer_in_turn, filter(_is_prompt, deliveries)))
 
     async def report_watermarks(self) -> None:
         while True:
-            pause = await persistently(lambda: self._client.report_watermark(self._busy_since or self._client.now()))
+            pause = await persistently(lambda: self._client.report_watermark(self._answered_through()))
             await asyncio.sleep(pause)
 
-    async def _answer_in_turn(self, prompts: Sequence[Delivery]) -> None:
+    def _answered_through(self) -> int:
+        return next(iter(self._unanswered.values()), self._client.now())
+
+    async def _read_feed(self) -> None:
+        tasks: set[asyncio.Task[None]] = set()
+        try:
+            async with contextlib.aclosing(self._client.feed()) as feed:
+                async for batch in feed:
+                    for prompt in filter(_is_prompt, batch.deliveries):
+                        self._unanswered[prompt.position] = self._client.now()
+                        tasks.add(task := asyncio.create_task(self._answer_in_turn(prompt)))
+                        task.add_done_callback(tasks.discard)
+                    self._read_through = batch.through
+                    self._progress.set()
+        finally:
+            for task in tasks:
+                task.cancel()
+
+    async def _acknowledge(self) -> None:
+        """Moves the cursor up to the oldest unanswered prompt, so that a crash loses none."""
+        acknowledged = 0
+        while await self._progress.wait():
+            self._progress.clear()
+            if (through := next(iter(self._unanswered), self._read_through + 1) - 1) > acknowledged:
+                await persistently(partial(self._client.ack, through))
+                acknowledged = through
+
+    async def _answer_in_turn(self, prompt: Delivery) -> None:
         """One at a time within a game, so that a bot can see what its allies have ordered."""
-        for prompt in prompts:
+        in_game = self._games.setdefault(prompt.game, asyncio.Lock())
+        async with in_game, self._answering.turn(prompt.community), uninterrupted():
             try:
                 await self._answer(prompt, await persistently(partial(self._client.game, prompt.game, prompt.account)))
             except NotFound:
-                continue
+                pass
             except Exception:
                 log.exception("a bot failed", game=prompt.game)
+        self._unanswered.pop(prompt.position, None)
+        self._progress.set()
 
     async def _answer(self, prompt: Delivery, view: GameView) -> None:
         if not view.seat or not view.seats[view.seat - 1].awaited:
             return
-        for number, order in enumerate(games()[view.game].bot(view, self._random)):
+        async with self._thinking.turn(prompt.community):
+            orders = await in_worker(_think, view, seconds=_LONGEST_THOUGHT_SECONDS)
+        for number, order in enumerate(orders):
             request = Request(
                 # The same after a crash, so that a prompt is answered once.
                 id=f"{prompt.position}-{view.phase}-{number}",
@@ -79,7 +119,15 @@ class Bots:
                 private=True,
                 game=view.code,
                 phase=view.phase,
-                order=pack(order),
+                order=order,
             )
             if (await self._client.send(request, timeout=None)).status != STATUS_ACCEPTED:
                 return
+
+
+def _is_prompt(delivery: Delivery) -> bool:
+    return bool(delivery.account) and delivery.message.priority == PRIORITY_PROMPT
+
+
+def _think(view: GameView) -> list[any_pb2.Any]:
+    return [pack(order) for order in games()[view.game].bot(view, Random())]

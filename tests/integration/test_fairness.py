@@ -1,7 +1,14 @@
 """One community's costly requests leave the services free for another."""
 
 import asyncio
+import tempfile
+from pathlib import Path
 
+from rollkeeper.store import communities, directory, streams
+from rollkeeper.store.database import open_database
+from rollkeeper.store.log import community_stream
+from rollkeeper.v1 import gateway_pb2 as pb
+from tests.integration.campaign import staff, with_characters
 from tests.integration.harness import until
 
 
@@ -14,3 +21,67 @@ async def test_questions_that_are_held_up_take_one_connection_and_another_commun
         await room.do("Bo", "season")
         assert (len(await blocked()), any(each.done() for each in tops)) == (1, False)
     await asyncio.gather(*tops)
+
+
+async def test_exports_that_are_held_up_leave_the_gateways_connections_free(stack, forum, room):
+    await forum.start("hunger-games", "Ana", "Bo")
+    await forum.play_out()
+    await forum.heard()
+    async with stack.held_up("LOCK names") as blocked:
+        exports = [asyncio.create_task(forum.client.export(forum.code)) for _ in range(12)]
+        await until(blocked)
+        for _ in range(20):
+            await room.client.hello()
+        assert not any(each.done() for each in exports)
+    assert len(set(await asyncio.gather(*exports))) == 1
+
+
+async def test_bots_play_on_while_another_communitys_think_and_a_crash_then_loses_no_prompt(stack, forum, room):
+    async def finished(where):
+        return (await where.view()).stage == pb.STAGE_FINISHED
+
+    await forum.open("slow-bots")
+    hold = Path(tempfile.gettempdir(), f"rollkeeper-hold-{forum.code}")
+    await asyncio.to_thread(hold.touch)
+    try:
+        for line in ("addbot 4", "start"):
+            await forum.do("Host", line)
+        await until(hold.read_text, 30)
+        await room.open("hunger-games")
+        for line in ("addbot 3", "start"):
+            await room.do("Host", line)
+        await until(lambda: finished(room), 30)
+        assert [seat.awaited for seat in (await forum.view()).seats] == [True] * 4
+        stack.kill("bots")
+    finally:
+        await asyncio.to_thread(hold.unlink)
+    await until(lambda: finished(forum))
+    assert "missed" not in await forum.heard()
+
+
+async def test_a_communitys_settings_load_without_its_characters(stack, forum, monkeypatch):
+    await with_characters(forum, "Ana", "Bo")
+    await staff(forum, "defaults ctf round_time=5m")
+    await with_characters(forum, "Cy")
+    decoded, decode = [], streams.decode
+    monkeypatch.setattr(streams, "decode", lambda data: decoded.append(data) or decode(data))
+    settings, stream = communities.CommunitySettings(), community_stream(forum.community)
+    async with stack.database.connection() as connection:
+        for _ in range(2):
+            state = (await settings.load(connection, stream)).state
+        assert len(decoded) == 2
+        whole = (await communities.Communities().load(connection, stream)).state
+    assert (state.defaults["ctf"], state.characters) == (whole.defaults["ctf"], {})
+
+
+async def test_looking_up_accounts_reads_only_those_that_are_asked_for(stack, forum):
+    enrol = "INSERT INTO accounts SELECT $1, 'test', n, md5($1 || n), n, n FROM generate_series(1, 2000) AS n"
+    read = "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relname = 'accounts'"
+    await stack.sql(enrol, forum.community)
+    async with (
+        open_database(stack.settings.database_url, for_lookups=True) as database,
+        database.connection() as connection,
+        connection.transaction(),
+    ):
+        found = await directory.find_accounts(connection, forum.community, "test", ["7", "1999", "nobody"])
+        assert ({each.id for each in found}, await connection.fetchval(read)) == ({"7", "1999"}, 2)

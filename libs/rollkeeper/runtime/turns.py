@@ -16,16 +16,17 @@ SLICE: Final = 200
 class Turns:
     """A concurrency limit with round-robin between communities.
 
-    A community has one turn at a time, so it takes only one of the places, however much it asks for.
+    However much a community asks for, it holds or waits for only `each` of the places at once.
     """
 
-    def __init__(self, at_a_time: int) -> None:
+    def __init__(self, at_a_time: int, each: int = 1) -> None:
         self._places = asyncio.Semaphore(at_a_time)
-        self._lines: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._each = each
+        self._lines: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
 
     @asynccontextmanager
     async def turn(self, community: str) -> AsyncIterator[None]:
-        async with self._lines.setdefault(community, asyncio.Lock()), self._places:
+        async with self._lines.setdefault(community, asyncio.Semaphore(self._each)), self._places:
             yield
 
 

@@ -10,9 +10,11 @@ from grpc import StatusCode
 from rollkeeper.chat.codes import as_code
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.messages import as_text
+from rollkeeper.runtime.turns import Turns
+from rollkeeper.runtime.workers import WORKERS
 from rollkeeper.store import queries, words
 from rollkeeper.store.adapters import Adapter
-from rollkeeper.store.bundles import export_game
+from rollkeeper.store.bundles import export_in_worker
 from rollkeeper.store.database import Connection, Database
 from rollkeeper.store.wardrobe import Wardrobe
 from rollkeeper.v1 import gateway_pb2 as pb
@@ -30,6 +32,7 @@ class Games:
         self._boards = boards
         self._wardrobe = wardrobe
         self._key = key
+        self._exports = Turns(WORKERS)
 
     async def get_game(self, adapter: Adapter, request: pb.GetGameRequest) -> pb.GetGameResponse:
         async with self._database.connection() as connection:
@@ -59,9 +62,9 @@ class Games:
     async def export_game(
         self, adapter: Adapter, request: pb.ExportGameRequest
     ) -> AsyncIterator[pb.ExportGameResponse]:
-        async with self._database.connection() as connection:
-            listing = await _require_game(connection, adapter, request.game)
-            bundle = await export_game(connection, listing.code, self._key) or b""
+        listing = await self._database.run(partial(_require_game, adapter=adapter, typed=request.game))
+        async with self._exports.turn(listing.community):
+            bundle = await export_in_worker(self._database, listing.code, self._key) or b""
         for start in range(0, len(bundle), _PIECE_BYTES):
             yield pb.ExportGameResponse(piece=bundle[start : start + _PIECE_BYTES])
 
