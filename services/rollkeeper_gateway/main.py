@@ -13,8 +13,7 @@ from rollkeeper.runtime.keys import marking_key, signing_key
 from rollkeeper.runtime.service import race, report_ready
 from rollkeeper.runtime.settings import DEFAULT_PORT, Settings, SetupError
 from rollkeeper.runtime.turns import Turns
-from rollkeeper.store.database import open_database
-from rollkeeper.store.installation import require_installation
+from rollkeeper.store.epochs import open_for_service
 from rollkeeper.store.leagues import LeagueStates
 from rollkeeper.store.wakeups import Wakeups
 from rollkeeper.store.wardrobe import Wardrobe
@@ -54,8 +53,7 @@ _OPTIONS: Final = (
 
 
 async def serve(settings: Settings) -> None:
-    async with open_database(settings.required("database_url"), size=_CONNECTIONS, for_lookups=True) as database:
-        installation = await database.persistently(require_installation)
+    async with open_for_service(settings, size=_CONNECTIONS, for_lookups=True) as (database, installation):
         key = signing_key(settings.required("keys"), installation.signer)
         topology = Topology.of(settings, installation.id)
         sender = Sender(topology, "lobby", "resolver")
