@@ -2,10 +2,12 @@
 
 import asyncio
 from contextlib import AsyncExitStack
+from functools import partial
 
 import pytest
 
 from rollkeeper.store import database as store
+from rollkeeper.store import receipts
 from rollkeeper.store.database import open_database
 from rollkeeper.v1.bus_pb2 import ThrowWords
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED
@@ -67,10 +69,16 @@ async def test_a_commit_whose_wait_is_cut_short_is_acknowledged_only_once_the_st
 
         await until(has_tried_again)
         assert not rolling.done()
-        if not interruption:
+        if interruption:
+            # The gateway answers some repeats from their receipts.
+            waiting, keys = len(await sql(watcher, WAITING)), receipts.keys_of(roll.sender, roll.id)
+            finding = asyncio.create_task(database.run(partial(receipts.find_replicated, keys=keys)))
+            await until(lambda: sql(watcher, f"{WAITING} OFFSET {waiting}"), timeout=20)
+        else:
             assert not await sql(watcher, ROLLS, stream), "Other readers must not see it either."
 
         async with standby.running() as url, open_database(url) as replica:
             (outcome,) = await rolling
             assert outcome.reply.status == STATUS_ACCEPTED
+            assert not interruption or len(await finding) == 1
             assert len(await until(lambda: sql(replica, ROLLS, stream))) == 1

@@ -9,7 +9,7 @@ from google.protobuf.any_pb2 import Any
 from rollkeeper.audit.cited import cited_in
 from rollkeeper.durations import DAY
 from rollkeeper.messages import all_spans, given_name, players_in
-from rollkeeper.store.database import Connection, add_rows
+from rollkeeper.store.database import Connection, add_rows, replicated_transaction
 from rollkeeper.v1.bus_pb2 import Outcome, Receipt, Sender
 
 KEPT_FOR: Final = 7 * DAY
@@ -66,6 +66,13 @@ def _names_in(files: Sequence[Any]) -> list[str]:
 async def find(connection: Connection, keys: Collection[bytes]) -> dict[bytes, bytes]:
     rows = await connection.fetch("SELECT key, answer FROM receipts WHERE key = ANY($1::bytea[])", list(keys))
     return {row[0]: row[1] for row in rows}
+
+
+async def find_replicated(connection: Connection, keys: Collection[bytes]) -> list[bytes]:
+    """`find`, for a reader that commits nothing else. Rewriting the rows makes it wait for any standby to have them."""
+    query = "UPDATE receipts SET kept_at = kept_at WHERE key = ANY($1::bytea[]) RETURNING answer"
+    async with replicated_transaction(connection):
+        return [row[0] for row in await connection.fetch(query, list(keys))]
 
 
 async def keep(connection: Connection, answers: Mapping[bytes, bytes]) -> None:
