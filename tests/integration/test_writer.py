@@ -1,26 +1,22 @@
 """The resolver's writer on real Postgres, with no broker, so that each race can be staged exactly."""
 
-import secrets
+from functools import partial
 from unittest import mock
 
 import asyncpg
 import pytest
 
 from rollkeeper.durations import MINUTE, SECOND
-from rollkeeper.engine.options import pin
-from rollkeeper.games.classic import HUNGER_GAMES
 from rollkeeper.runtime.settings import SetupError
 from rollkeeper.store import deadlines, installation, retention
 from rollkeeper.store.log import Stretch, partition_of, read_heads, read_stretches
 from rollkeeper.store.tables import load_tables
 from rollkeeper.v1 import gateway_pb2 as pb
-from rollkeeper.v1.bus_pb2 import Command, Sender
-from rollkeeper.v1.table_pb2 import Open, Person, Start, TableCommand
+from rollkeeper.v1.table_pb2 import Start, TableCommand
 from rollkeeper.writer.batch import Batch
 from rollkeeper.writer.writer import Writer
 from rollkeeper_resolver.games import Games
-
-CODE, STREAM = "BCDFG", "game:BCDFG"
+from tests.integration.writing import CODE, STREAM, command, opening
 
 
 @pytest.fixture
@@ -30,22 +26,12 @@ def new_writer(database):
 
 @pytest.fixture
 def sent(database):
-    def sent(who, stream=STREAM, **body):
-        sender = Sender(person=who, name=who, adapter="chat")
-        return Command(stream=stream, sender=sender, id=secrets.token_hex(8), sent_at_us=database.now(), **body)
-
-    return sent
+    return partial(command, database)
 
 
 @pytest.fixture
 def sql(database):
     return lambda query, *arguments: database.run(lambda connection: connection.fetch(query, *arguments))
-
-
-def opening(code=CODE):
-    host = Person(id="Host", name_id="host", adapter="chat")
-    game = Open(code=code, game="hunger-games", rules_version=1, options=pin(HUNGER_GAMES.options, []), host=host)
-    return Command(stream=f"game:{code}", table=TableCommand(open=game))
 
 
 @pytest.fixture

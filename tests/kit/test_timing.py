@@ -89,11 +89,17 @@ async def test_an_order_that_is_heard_just_after_the_deadline_keeps_the_time_whe
     assert (await paper.client.game(code, "Bo")).orders
 
 
-async def test_a_time_in_whole_seconds_does_not_put_an_order_before_its_phase(paper):
+async def test_a_time_in_whole_seconds_puts_an_order_neither_before_its_phase_nor_after_it_was_sent(paper, sent):
     paper.ears.caught_up(paper.client.now() - MINUTE)
     code = await paper.begin("ctf", *FOUR)
-    await paper.whisper("Bo", "defend", at=paper.client.now() // SECOND * SECOND)
+    at = paper.client.now() // SECOND * SECOND
+    await paper.shows("round 1.", "Bo")
+    later = (paper.client.now() // SECOND + 1) * SECOND
+    await until(lambda: paper.client.now() > later + 3 * SECOND // 2)
+    await paper.whisper("Bo", "defend", at=at)
     assert (await paper.client.game(code, "Bo")).orders
+    await paper.whisper("Bo", "capture", at=later)
+    assert sent[-1].sent_at_us == later
 
 
 @pytest.mark.parametrize("step", [-HOUR, HOUR])

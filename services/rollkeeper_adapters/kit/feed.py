@@ -8,6 +8,7 @@ from typing import Final
 
 from rollkeeper.client import Client
 from rollkeeper.v1.gateway_pb2 import Delivery
+from rollkeeper.v1.message_pb2 import PRIORITY_PROMPT
 from rollkeeper_adapters.kit.bookmark import Bookmark, letter_id
 from rollkeeper_adapters.kit.courier import Courier
 from rollkeeper_adapters.kit.drafts import Letter
@@ -16,8 +17,8 @@ from rollkeeper_adapters.kit.notes import Notes
 from rollkeeper_adapters.kit.posts import To
 from rollkeeper_adapters.kit.teams import Teams
 
-# With the feed's batch on top, the bookmark still fits a note.
-MOST_WAITING: Final = 4000
+# With the feed's batch on top, the bookmark still fits a note, at 14 digits a position.
+MOST_WAITING: Final = 3000
 
 
 class Feed:
@@ -55,6 +56,8 @@ class Feed:
         to = To("room", delivery.room) if delivery.room else To("account", delivery.account)
         letter = Letter(id=letter_id(delivery.position), to=to, message=delivery.message, game=delivery.game)
         self._teams.notice(delivery)
+        if delivery.message.priority == PRIORITY_PROMPT:
+            self._link.prompted_at[delivery.account] = self._client.now()
         if delivery.team.talk:
             return self._teams.pass_on(delivery, replace(letter, is_talk=True))
         return self._courier.send(letter, name=delivery.name, room=delivery.home)

@@ -5,6 +5,8 @@ import traceback
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
+from cachetools import LRUCache
+
 from rollkeeper_adapters.kit.platform import Disconnected
 
 
@@ -15,6 +17,8 @@ class Link:
     heard_through: int | None = 0
     # The last watermark.
     reported_through: int = 0
+    # By account, when the feed last had a prompt for it.
+    prompted_at: LRUCache[str, int] = field(default_factory=lambda: LRUCache(100_000))
     # Set when the connection can no longer be trusted, although it has not ended.
     stale: asyncio.Event = field(default_factory=asyncio.Event)
     # Since the last watermark, some player may have been unable to hear or answer.

@@ -10,6 +10,7 @@ from rollkeeper_adapters.kit.link import Link
 
 # A line that is older than this, by its platform's clock, is from a backlog.
 OLD: Final = 5 * SECOND
+_FRESH: Final = 3 * SECOND // 2
 
 
 class Stamps:
@@ -34,8 +35,10 @@ class Stamps:
             return self._heard_through(now) if names_its_phase and self._link.heard_through == 0 else now
         if heard.at < now - OLD:
             return heard.at
-        # A time in whole seconds has been rounded down, perhaps to before the phase opened.
-        return max(heard.at if heard.at % SECOND else heard.at + SECOND, self._heard_through(now))
+        # A time in whole seconds has been rounded down. That favours the sender, unless it is to before their phase.
+        may_be_too_early = now < heard.at + _FRESH or self._link.prompted_at.get(heard.account, 0) > heard.at
+        at = heard.at + SECOND if heard.at % SECOND == 0 and may_be_too_early else heard.at
+        return max(at, self._heard_through(now))
 
     def _heard_through(self, now: int) -> int:
         through = self._link.heard_through
