@@ -8,7 +8,15 @@ from typing import Final
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from msgspec.structs import replace
 
-from rollkeeper.audit.bundle import LARGEST_BUNDLE, Bundle, Record, Unsound, read_bundle, signed_bytes, write_bundle
+from rollkeeper.audit.bundle import (
+    LARGEST_BUNDLE,
+    Bundle,
+    Record,
+    VerificationError,
+    read_bundle,
+    signed_bytes,
+    write_bundle,
+)
 from rollkeeper.audit.export import make_bundle
 from rollkeeper.audit.hashchain import Entry, digest_of, first_head, game_stream, next_head
 from rollkeeper.audit.replay import replay
@@ -68,6 +76,6 @@ def _check(data: bytes) -> str:
     try:
         bundle = read_bundle(data)
         list(replay(bundle, verify(bundle)))
-    except Unsound as fault:
+    except VerificationError as fault:
         return str(fault)
     return ""

@@ -9,7 +9,7 @@ from typing import Final
 
 import click
 
-from rollkeeper.audit.bundle import Unsound, read_bundle
+from rollkeeper.audit.bundle import VerificationError, read_bundle
 from rollkeeper.audit.verify import verify
 from rollkeeper.client import Client, ClientError, NotFound
 from rollkeeper.dice.proof import fault_in
@@ -73,7 +73,7 @@ class Demonstration:
     async def _check_the_record(self, code: str) -> None:
         try:
             verify(read_bundle(await self._client.export(code)))
-        except Unsound as fault:
+        except VerificationError as fault:
             raise ClientError(f"The record does not verify: {fault}") from None
         click.echo("\nThis game needed no dice. Its record is verified: every ruling follows from the rules.")
 

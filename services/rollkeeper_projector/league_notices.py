@@ -15,6 +15,7 @@ from rollkeeper.store import directory, holders, queries, views
 from rollkeeper.store.database import Connection
 from rollkeeper.store.feeds import Outgoing
 from rollkeeper.store.log import Stored, league_stream
+from rollkeeper.store.salts import find_salt
 from rollkeeper.store.tables import load_tables
 from rollkeeper.v1 import league_pb2 as pb
 from rollkeeper.v1.message_pb2 import PRIORITY_NOTICE, Message
@@ -62,7 +63,10 @@ async def _notices(connection: Connection, event: Stored, console_url: str) -> l
 async def _proof(connection: Connection, disputed: pb.RollDisputed, console_url: str) -> Words:
     proof = await queries.find_proof(connection, disputed.code, disputed.roll)
     loaded = (await load_tables(connection, [disputed.code], f"{views.LIVE}.games"))[disputed.code]
-    told = [tell_proof(proof), tell_page(console_url, proof, loaded.table.room)] if proof else []
+    if proof is None:
+        return []
+    salt = await find_salt(connection, proof)
+    told = [tell_proof(proof, salt.salting), tell_page(console_url, proof, loaded.table.room)]
     return list(compose(told, loaded.table).spans)
 
 

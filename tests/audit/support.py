@@ -9,7 +9,7 @@ from random import Random
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from rollkeeper.audit.bundle import Bundle, Unsound, read_bundle, write_bundle
+from rollkeeper.audit.bundle import Bundle, Unsound, VerificationError, read_bundle, write_bundle
 from rollkeeper.audit.export import make_bundle
 from rollkeeper.audit.hashchain import Entry, digest_of, first_head, game_stream, next_head
 from rollkeeper.audit.verify import Report, verify
@@ -79,7 +79,7 @@ def check(document: dict | bytes, **posted: str) -> Report:
     return verify(read_bundle(document if isinstance(document, bytes) else json.dumps(document).encode()), **posted)
 
 
-def fault(document: dict | bytes, **posted: str) -> str:
-    with pytest.raises(Unsound) as unsound:
+def fault(document: dict | bytes, kind: type[VerificationError] = Unsound, **posted: str) -> str:
+    with pytest.raises(kind) as unsound:
         check(document, **posted)
     return str(unsound.value)

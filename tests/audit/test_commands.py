@@ -7,6 +7,7 @@ from click.testing import CliRunner
 from msgspec.structs import replace
 
 from rollkeeper.chat.reports import tell_proof
+from rollkeeper.dice.salting import Salting
 from rollkeeper.messages import plain, spans
 from rollkeeper.v1.dice_pb2 import ChainCommitted, DiceRolled, SaltFixed
 from rollkeeper.v1.gateway_pb2 import Proof
@@ -38,7 +39,7 @@ def proof() -> Proof:
 
 def pasted() -> list[str]:
     """The command that `proof` gives in chat."""
-    return plain(spans(tell_proof(proof())), 0).splitlines()[-1].strip("`").split()[1:]
+    return plain(spans(tell_proof(proof(), Salting.PLAYERS)), 0).splitlines()[-1].strip("`").split()[1:]
 
 
 def test_verify_accepts_a_bundle_in_a_process_that_has_loaded_no_game(saved):
@@ -89,7 +90,7 @@ def test_a_replay_of_a_game_in_play_says_so(saved):
 
 def test_a_replay_of_signed_nonsense_stops_with_a_message(saved):
     ran = run("replay", saved(forged(mid_game(), BattleFought, lambda battle: battle.ClearField("attackers"))))
-    assert (ran.exit_code, "Not sound. The next events cannot be told" in ran.stdout) == (1, True)
+    assert (ran.exit_code, "Cannot check. The next events cannot be told" in ran.stdout) == (1, True)
 
 
 @pytest.mark.parametrize(("at", "day"), [(-(2**63), "1970-01-01"), (2**63 - 1, "9999-12-31")])
@@ -133,4 +134,4 @@ def test_check_roll_fails_once_any_argument_is_changed(position, value, exit_cod
 def test_a_proof_that_does_not_hold_says_so_in_chat():
     wrong = proof()
     wrong.roll.face += 1
-    assert "THIS DOES NOT CHECK OUT" in plain(spans(tell_proof(wrong)), 0)
+    assert "THIS DOES NOT CHECK OUT" in plain(spans(tell_proof(wrong, Salting.PLAYERS)), 0)

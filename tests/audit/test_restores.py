@@ -17,9 +17,9 @@ from tests.conformance.playthrough import Setup, every_game, middling, seated
 from tests.rules.support import do, logged, opened, signed_up, started, told
 
 
-def restored(box):
+def restored(box, cause=Restore.CAUSE_UNSPECIFIED):
     """Gives the fresh commitment."""
-    assert box.apply(Command(table=TableCommand(restore=Restore()))).status == STATUS_ACCEPTED
+    assert box.apply(Command(table=TableCommand(restore=Restore(cause=cause)))).status == STATUS_ACCEPTED
     return logged(box, ChainCommitted)[-1].commitment
 
 

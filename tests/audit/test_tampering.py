@@ -7,7 +7,7 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from msgspec.structs import replace
 
-from rollkeeper.audit.bundle import LARGEST_BUNDLE, write_bundle
+from rollkeeper.audit.bundle import LARGEST_BUNDLE, Uncheckable, VerificationError, write_bundle
 from rollkeeper.audit.hashchain import digest_of
 from rollkeeper.dice.scheme import sha256
 from rollkeeper.engine.audience import NOBODY
@@ -85,7 +85,6 @@ def test_not_even_the_keys_holder_can_change_any_roll():
         (DiceRolled, lambda dice: dice.rolls[0].ClearField("sides"), "a d0"),
         (BattleFought, lambda battle: setattr(battle.bouts[0].attack[0], "face", 101), "misquotes it"),
         (ChainCommitted, setting("commitment", sha256(b"other")), "is not the digest of the joiner's message"),
-        (ChainCommitted, setting("scheme", 2), "needs a newer release"),
         (Seated, setting("luck", sha256(b"chosen")), "is not what the joiner gave"),
         (SaltFixed, setting("salt", sha256(b"chosen")), "does not follow from the players' luck"),
         (
@@ -155,7 +154,7 @@ def test_the_keys_holder_cannot_drop_repeat_or_move_any_ruling():
 def test_a_record_that_the_keys_holder_cut_short_is_caught_by_the_posted_head(document):
     early = document_of(mid_game())
     assert check(early, head=early["events"][-1]["head"]).rolls
-    assert "The head posted in chat" in fault(early, head=document["events"][-1]["head"])
+    assert "The head posted in chat" in fault(early, Uncheckable, head=document["events"][-1]["head"])
 
 
 def test_a_finished_game_cannot_withhold_an_order_to_escape_the_rules(document):
@@ -183,7 +182,7 @@ BAD_FILES = {
     "a picture": (lambda _: b"\x89PNG\r\n\x1a\n\x81", "not JSON"),
     "foreign": (lambda _: b'{"name": "left-pad"}', "not a Rollkeeper bundle"),
     "a list": (lambda _: b"[]", "not a Rollkeeper bundle"),
-    "oversized": (lambda data: data.ljust(LARGEST_BUNDLE + 1), "over the limit of 64 MiB"),
+    "oversized": (lambda data: data.ljust(LARGEST_BUNDLE + 1), "over the limit of 256 MiB"),
     "newer": (lambda data: data.replace(b'"version": 1', b'"version": 2'), "A newer release"),
     "repeated key": (lambda data: data.replace(b'"code"', b'"code": "X", "code"', 1), "the same key twice"),
     "unknown key": (lambda data: data.replace(b'"code"', b'"note": 1, "code"', 1), "unknown field `note`"),
@@ -191,14 +190,17 @@ BAD_FILES = {
     "lone surrogate": (lambda data: data.replace(b'"Ana"', b'"\\ud800"', 1), "not JSON"),
     "endless nesting": (lambda _: b"[" * 100_000, "not JSON"),
     "deep event": (lambda data: data.replace(b'"1"', b"[" * 500 + b"]" * 500, 1), "nested too deeply"),
-    "no events": (lambda data: json.dumps(json.loads(data) | {"events": []}).encode(), "does not open the game"),
 }
 
 
 @pytest.mark.parametrize("kind", BAD_FILES)
 def test_a_file_that_is_no_bundle_is_refused_with_the_cause(kind):
     spoil, cause = BAD_FILES[kind]
-    assert cause in fault(spoil(write_bundle(bundle_of(GAME))))
+    assert cause in fault(spoil(write_bundle(bundle_of(GAME))), Uncheckable)
+
+
+def test_a_bundle_with_no_events_opens_no_game(document):
+    assert "does not open the game" in fault(document | {"events": []})
 
 
 def places(value) -> list[tuple[dict | list, object]]:
@@ -226,7 +228,7 @@ def test_no_random_change_to_a_bundle_verifies_or_crashes_the_verifier(box):
     for _ in range(200):
         document = deepcopy(honest)
         mutate(document, random)
-        assert json.dumps(document) == json.dumps(honest) or fault(document)
+        assert json.dumps(document) == json.dumps(honest) or fault(document, VerificationError)
 
 
 def test_no_flipped_bit_in_an_events_bytes_verifies_or_crashes_the_verifier(document):
@@ -239,4 +241,4 @@ def test_no_flipped_bit_in_an_events_bytes_verifies_or_crashes_the_verifier(docu
         # Without its readable form, the change gets past the first check and reaches the rest.
         events[index] = {name: events[index][name] for name in ("number", "nonce", "head")}
         events[index]["data"] = base64.b64encode(data).decode()
-        assert fault(signed(document | {"events": events}))
+        assert fault(signed(document | {"events": events}), VerificationError)

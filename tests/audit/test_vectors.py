@@ -19,9 +19,13 @@ def verified(case, folder):
 @pytest.mark.parametrize("name", CASES)
 def test_verify_gives_each_vectors_verdict(name, tmp_path):
     ran = verified(case := CASES[name], tmp_path)
-    if "fault" in case:
-        assert (ran.exit_code, ran.stdout) == (1, f"Not sound. {case['fault']}\n")
+    if name == "a message with no head":
+        assert (ran.exit_code, "the message that posted the head" in ran.stderr) == (2, True)
+    elif "fault" in case:
+        verdict = "Cannot check" if case["uncheckable"] else "Not sound"
+        assert (ran.exit_code, ran.stdout) == (1, f"{verdict}. {case['fault']}\n")
     else:
+        assert all(warning in ran.stdout for warning in case["weakly_salted"])
         assert (ran.exit_code, f" {case['rolls']} rolls;" in ran.stdout) == (0, True)
 
 

@@ -6,16 +6,18 @@ from pathlib import Path
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from rollkeeper.audit.bundle import Unsound
+from rollkeeper.audit.bundle import Uncheckable, VerificationError
 from rollkeeper.audit.hashchain import digest_of
+from rollkeeper.audit.salts import weakly_salted
 from rollkeeper.dice import scheme
+from rollkeeper.dice.salting import WARNINGS
 from rollkeeper.engine.room_dice import ROOM_DICE
 from rollkeeper.scenario.sandbox import HOST
-from rollkeeper.v1.bus_pb2 import Command
+from rollkeeper.v1.bus_pb2 import Command, ThrowWords
 from rollkeeper.v1.dice_pb2 import ChainCommitted, DiceRolled, SaltFixed
 from rollkeeper.v1.table_pb2 import BattleFought, Ended, Restore, Seated, TableCommand
 from tests.audit.support import SIGNER, check, document_of, forged, records, signed
-from tests.rules.support import do, logged, opened, signed_up
+from tests.rules.support import do, logged, opened, signed_up, told
 
 FILE = Path(__file__).with_name("vectors.json")
 
@@ -50,7 +52,7 @@ def _patch(old, new, path=""):
 
 
 def _boxes():
-    """Their chains are short, so that each has to start another, and each is also restored from a backup."""
+    """Their chains are short, so that each has to start another, and each is also restored or interrupted."""
     game = signed_up("hunger-games", ["Ana", 'Zoë "🎲"', "Cy", "Dee"], signer=SIGNER, idle_limit=0, chain_length=2)
     do(game, HOST, "start")
     do(game, "Ana", "attack Cy", message_id="7")
@@ -63,8 +65,10 @@ def _boxes():
     room = opened(ROOM_DICE, signer=SIGNER, chain_length=2)
     for number, line in enumerate(["roll 2d6-1", "pick tea, café", "roll"]):
         do(room, "Ana", line, message_id=str(number))
-    room.apply(Command(table=TableCommand(restore=Restore())))
     do(room, "Ana", "roll 20")
+    room.now = 2**40
+    room.apply(Command(table=TableCommand(restore=Restore(cause=Restore.CAUSE_INTERRUPTION))))
+    room.send("Ana", Command(throw=ThrowWords(words="roll 6"), message_id="3", sent_at_us=room.now - 1))
     return game, in_play, room
 
 
@@ -95,8 +99,23 @@ def _cases(game, room, bundles):
     stranger = Ed25519PrivateKey.from_private_bytes(b"x" * 32)
     strange = signed(honest | {"signer": stranger.public_key().public_bytes_raw().hex()}, stranger)
     posted = {"signer": SIGNER.hex()[:16], "commitment": commitment, "head": events[at]["head"][:16].upper()}
+    unlucky = opened("hunger-games", signer=SIGNER, idle_limit=0)
+    opening = told(unlucky)
+    for who, line in [("Ana", "join"), ("Bo", "join"), (HOST, "start")]:
+        do(unlucky, who, line)
+    bundles["unlucky"] = document_of(unlucky)
     return {
         "a finished game": {},
+        "joins that add no luck": {"bundle": "unlucky"},
+        "whole messages": {"bundle": "unlucky", "posted": {"signer": opening, "commitment": opening}},
+        "a head in marks": {"posted": {"head": f"The record's HEAD is ``\u200b{events[at]['head'][:16]}``."}},
+        "a message with no head": {"bundle": "unlucky", "posted": {"head": opening}},
+        "a signer as the commitment": {"posted": {"commitment": SIGNER.hex()[:16]}},
+        "a head from after the export": {"bundle": "in play", "posted": {"head": events[-1]["head"]}},
+        "a head that a restore may have undone": {"posted": {"head": "0" * 16}},
+        "a later scheme, unsigned": becoming(
+            forged(game, ChainCommitted, setting("scheme", 2)) | {"signature": honest["signature"]}
+        ),
         "a game in play": {"bundle": "in play"},
         "a room's dice": {"bundle": "room"},
         "erased words": becoming(signed(honest | {"names": {}, "luck": {}})),
@@ -131,7 +150,7 @@ def _cases(game, room, bundles):
         "another game's code": edit(("replace", "/code", "K7QF2")),
         "a later version": edit(("replace", "/version", 2)),
         "another format": edit(("replace", "/format", "other")),
-        **{f"a {what} other than the posted one": {"posted": {what: "0" * 16}} for what in posted},
+        **{f"a {what} other than the posted one": {"bundle": "unlucky", "posted": {what: "0" * 16}} for what in posted},
     }
 
 
@@ -152,9 +171,12 @@ def write():
     for name, fields in _cases(game, room, bundles).items():
         case = {"name": name, "bundle": "finished", "posted": {}, "needs_rules": False, "patch": []} | fields
         try:
-            verdict = {"rolls": check(file_of(vectors, case), **case["posted"]).rolls}
-        except Unsound as fault:
-            verdict = {"fault": str(fault)}
+            report = check(data := file_of(vectors, case), **case["posted"])
+        except VerificationError as fault:
+            verdict = {"fault": str(fault), "uncheckable": isinstance(fault, Uncheckable)}
+        else:
+            weak = weakly_salted(report.events, json.loads(data)["luck"])
+            verdict = {"rolls": report.rolls, "weakly_salted": {WARNINGS[kind]: len(weak[kind]) for kind in weak}}
         vectors["cases"].append({"name": name} | verdict | case)
     FILE.write_text(_laid_out(vectors, 2) + "\n", encoding="utf-8")
 

@@ -1,5 +1,6 @@
 """A roll's page, and disputes, from the chat to the ruling."""
 
+import html
 import itertools
 import json
 import re
@@ -22,9 +23,12 @@ def link_in(reply):
     return address
 
 
-async def duel(room, *players):
+async def duel(room, *players, join="join"):
     """Plays a game out, and gives the number of a roll in its last battle."""
-    await room.start("hunger-games", *players)
+    await room.open("hunger-games")
+    for player in players:
+        await room.do(player, join)
+    await room.do("Host", "start")
     await room.play_out()
     return int(re.findall(rf"proof {room.code}-(\d+)", await room.heard())[-1])
 
@@ -43,7 +47,7 @@ def test_a_chance_is_never_rounded_to_nothing_or_to_a_certainty():
 
 @pytest.mark.browser
 async def test_a_roll_that_is_disputed_in_chat_is_verified_at_its_link_and_ruled_on_by_staff(browsed, forum):
-    number = await duel(forum, "Ana", "Bo")
+    number = await duel(forum, "Ana", "Bo", join="join lucky socks")
     heard, roll = await forum.heard(), (await forum.client.proof(forum.code, number)).roll
     link = link_in(await forum.do("Bo", f"dispute {number} {MARKUP}"))
 
@@ -81,6 +85,48 @@ async def test_a_roll_that_is_disputed_in_chat_is_verified_at_its_link_and_ruled
     await expect(staff.locator("#verdict")).to_contain_text("Verified in your browser")
     await expect(staff.locator("blockquote")).to_have_text([MARKUP, "<u>fair</u>"])
     await picture(staff, "roll-on-a-phone", full_page=True)
+
+
+@pytest.mark.browser
+async def test_nothing_that_the_room_was_shown_accuses_an_honest_roll(browsed, forum):
+    number = await duel(forum, "Ana", "Bo")
+    heard, page = await forum.heard(), await browsed.page(**PHONE)
+    await page.goto(link_in(await forum.do("Bo", f"proof {number}")))
+    verdict, field = page.locator("#verdict"), page.get_by_label("Paste the commitment")
+    for pasted, words in [
+        (re.search(r"Host is hosting.*?commitment `\w+`", heard, re.DOTALL)[0], "It is the same commitment."),
+        (re.search(r"signed by `(\w+)`", heard)[1], "may be no commitment at all"),
+        (re.search(r"the salt `(\w+)`", heard)[1], "That is from this game"),
+        (re.search(r"The record's head is .*", heard)[0], "There is no commitment in what you pasted"),
+        (heard, "It is the same commitment."),
+    ]:
+        await field.fill(pasted)
+        await expect(page.locator("#commitment-posted")).to_contain_text(words)
+        await expect(page.locator(".bad")).to_have_count(0)
+    await expect(verdict).to_contain_text("No player added luck to the salt")
+    await picture(page, "roll-without-luck", full_page=True)
+
+
+@pytest.mark.parametrize(
+    ("join", "warning"), [("join", "No player added luck to the salt"), ("join old socks", "")], ids=["none", "some"]
+)
+async def test_a_proof_says_in_chat_and_on_its_page_whether_a_player_added_luck(console, forum, join, warning):
+    await duel(forum, "Ana", "Bo", join=join)
+    reply = await forum.do("Ana", "proof 1")
+    page = (await (await console.visitor()).get(link_in(reply))).text
+    for text, claim in [(said(reply), "from the players' luck"), (page, "The players salted them")]:
+        assert (warning in text, claim in text, "could have known" in text) == (True, not warning, bool(warning))
+
+
+async def test_a_roll_by_hand_says_if_its_own_message_added_no_luck(console, forum):
+    for message_id in ("", "", "7"):
+        await forum.do("Ana", "roll 20", message_id=message_id)
+        await forum.heard()
+    for number, words in enumerate(["sent before the commitment", "message had no id, so", ""], 1):
+        reply = await forum.do("Ana", f"proof {number}")
+        page = html.unescape((await (await console.visitor()).get(link_in(reply))).text)
+        for text in (said(reply), page):
+            assert (words in text, "the referee could have" in text) == (True, bool(words))
 
 
 @pytest.mark.browser

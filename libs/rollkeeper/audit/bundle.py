@@ -11,14 +11,24 @@ from rollkeeper.v1 import log_pb2
 
 FORMAT: Final = "rollkeeper-bundle"
 VERSION: Final = 1
-LARGEST_BUNDLE: Final = 64 * 2**20
+LARGEST_BUNDLE: Final = 256 * 2**20
+# Nobody reads a longer one by eye, and indenting adds two thirds.
+_LARGEST_INDENTED: Final = 4 * 2**20
 _DEEPEST_EVENT: Final = 64
 
 Hash = Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{64}\Z")]
 
 
-class Unsound(Exception):
-    """The first thing found wrong with a bundle."""
+class VerificationError(Exception):
+    """A bundle was not found sound."""
+
+
+class Unsound(VerificationError):
+    """The first thing in a bundle that is shown to be false."""
+
+
+class Uncheckable(VerificationError):
+    """What stopped the check. It says nothing for or against the game."""
 
 
 class Record(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -60,31 +70,34 @@ def signed_bytes(bundle: Bundle) -> bytes:
 
 
 def write_bundle(bundle: Bundle) -> bytes:
-    return msgspec.json.format(msgspec.json.encode(bundle), indent=1) + b"\n"
+    data = msgspec.json.encode(bundle)
+    return (data if len(data) > _LARGEST_INDENTED else msgspec.json.format(data, indent=1)) + b"\n"
 
 
-def read_bundle(data: bytes) -> Bundle:
-    if len(data) > LARGEST_BUNDLE:
-        raise Unsound(f"The file is over the limit of {LARGEST_BUNDLE // 2**20} MiB.")
+def read_bundle(data: bytes, limit: int = LARGEST_BUNDLE) -> Bundle:
+    """Raises Uncheckable: a file that is no bundle shows nothing about any game."""
+    if len(data) > limit:
+        cure = "`rollkeeper verify --max-size` reads a larger one."
+        raise Uncheckable(f"The file is over the limit of {limit // 2**20} MiB. {cure}")
     try:
         document = json.loads(decode_text(data), object_pairs_hook=_without_repeats)
         json.dumps(document, ensure_ascii=False).encode()
     except (ValueError, RecursionError) as error:
-        raise Unsound(f"The file is not JSON, or is cut short ({error}). Export it again.") from None
+        raise Uncheckable(f"The file is not JSON, or is cut short ({error}). Export it again.") from None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
-        raise Unsound("The file is not a Rollkeeper bundle. `rollkeeper export` writes one.")
+        raise Uncheckable("The file is not a Rollkeeper bundle. `rollkeeper export` writes one.")
     if document.get("version") != VERSION:
-        raise Unsound(f"The bundle is not of version {VERSION}. A newer release of Rollkeeper may read it.")
+        raise Uncheckable(f"The bundle is not of version {VERSION}. A newer release of Rollkeeper may read it.")
     try:
         bundle = msgspec.convert(document, Bundle)
     except msgspec.ValidationError as error:
-        raise Unsound(f"The bundle is malformed: {error}.") from None
+        raise Uncheckable(f"The bundle is malformed: {error}.") from None
     for record in document["events"]:
         # A null reads as an absent key, so the signature would not cover it.
         if None in record.values():
-            raise Unsound(f"The bundle is malformed: event {record['number']} has a null.")
+            raise Uncheckable(f"The bundle is malformed: event {record['number']} has a null.")
         if _is_deeper_than(_DEEPEST_EVENT, record):
-            raise Unsound(f"The bundle is malformed: event {record['number']} is nested too deeply.")
+            raise Uncheckable(f"The bundle is malformed: event {record['number']} is nested too deeply.")
     return bundle
 
 
@@ -96,5 +109,5 @@ def _is_deeper_than(levels: int, value: object) -> bool:
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """With a repeated key, a reader could see one value while the other is checked."""
     if len(unique := dict(pairs)) < len(pairs):
-        raise Unsound("The bundle is malformed: an object has the same key twice.")
+        raise Uncheckable("The bundle is malformed: an object has the same key twice.")
     return unique

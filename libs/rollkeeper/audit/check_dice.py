@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from rollkeeper.audit.bundle import Unsound
+from rollkeeper.audit.bundle import Uncheckable, Unsound
 from rollkeeper.dice import scheme
 from rollkeeper.dice.state import Chain, DiceState, evolve_dice
 from rollkeeper.engine.battle import rolls_in
@@ -54,11 +54,11 @@ def check_dice(events: Iterable[Event | None], luck_texts: Mapping[str, str], te
 
 def _check_commitment(state: DiceState, chain: ChainCommitted, restoring: bool, number: int) -> None:
     if chain.scheme != scheme.SCHEME:
-        raise Unsound(f"Event {number} uses dice scheme {chain.scheme}, which needs a newer release.")
+        raise Uncheckable(f"Event {number} uses dice scheme {chain.scheme}, which needs a newer release.")
     if state.current and state.current.per_message != chain.per_message:
         raise Unsound(f"Event {number} changes how the dice are salted.")
     if chain.after_restore != restoring:
-        raise Unsound(f"Event {number} is wrong about whether the game was restored from a backup.")
+        raise Unsound(f"Event {number} is wrong about whether the game was restored or interrupted.")
     if state.upcoming and not restoring:
         raise Unsound(f"Event {number} replaces a commitment that was never used.")
 

@@ -3,11 +3,13 @@
 import base64
 import json
 
+from google.protobuf import json_format
 from google.protobuf.message import DecodeError
 
-from rollkeeper.audit.bundle import Bundle, Record, Unsound, readable
+from rollkeeper.audit.bundle import Bundle, Record, Uncheckable, Unsound, readable
 from rollkeeper.audit.hashchain import digest_of, first_head, game_stream, next_head
 from rollkeeper.engine.events import Event, decode
+from rollkeeper.v1 import log_pb2
 
 
 def read_events(bundle: Bundle) -> list[Event | None]:
@@ -44,10 +46,16 @@ def _read(record: Record) -> Event | None:
     if record.digest or not (record.data and record.nonce):
         raise Unsound(f"Event {record.number} must have either a digest, or a nonce and data.")
     try:
-        event, recorded = decode(_data(record)), readable(_data(record))
+        data = _data(record)
+        event, recorded = decode(data), None if record.event is None else readable(data)
     except (ValueError, DecodeError):
         raise Unsound(f"Event {record.number} has been changed: its data is not an event.") from None
     if record.event is not None and recorded is not None and record.event != recorded:
+        try:
+            json_format.ParseDict(record.event, log_pb2.Event())
+        except (json_format.ParseError, TypeError, ValueError, AttributeError):
+            cause = "which this release cannot read. A newer one may"
+            raise Uncheckable(f"Event {record.number} has a field or a value {cause}.") from None
         raise Unsound(f"Event {record.number} has been changed: {_difference(record.event, recorded, 'event')}.")
     return event
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from rollkeeper.audit.bundle import Unsound
+from rollkeeper.audit.bundle import Uncheckable, Unsound
 from rollkeeper.dice.cup import Cup
 from rollkeeper.dice.state import Chain
 from rollkeeper.engine.decide import decide
@@ -35,9 +35,11 @@ def check_rules(game: AnyGame, events: list[Event]) -> None:
         assert isinstance(command, TableCommand)
         try:
             ruled, table = decide(game, table, command, _RecordedDice(recorded), recorded[0].at)
+        except Refusal as refusal:
+            raise Unsound(f"Event {first} does not follow from the rules: they refuse it ({refusal.code}).") from None
         except Exception as error:
-            cause = f"refuse it ({error.code})" if isinstance(error, Refusal) else "cannot be applied to it"
-            raise Unsound(f"Event {first} does not follow from the rules: they {cause}.") from None
+            cause = f"The rules installed here fail on event {first} ({type(error).__name__})"
+            raise Uncheckable(f"{cause}. Either they are broken, or the event is.") from None
         for number, (due, found) in enumerate(zip_longest(ruled, recorded), first):
             if due != found:
                 other = "a different " if due and found and type(due.body) is type(found.body) else ""

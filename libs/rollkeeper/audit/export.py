@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Mapping, Sequence
 from itertools import compress
+from typing import Final
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
@@ -13,6 +14,9 @@ from rollkeeper.engine.audience import SPECTATOR, may_see
 from rollkeeper.engine.events import Event, by_command, decode
 from rollkeeper.v1.dice_pb2 import DiceRolled
 from rollkeeper.v1.table_pb2 import Ended, PhaseOpened
+
+# Of events as they are stored. Their readable forms take three times as much again, and prove nothing.
+MOST_READABLE_BYTES: Final = 24 * 2**20
 
 
 def make_bundle(
@@ -27,6 +31,7 @@ def make_bundle(
     events = events[: _settled(events)]
     shown = [may_see(SPECTATOR, event.audience, game_over=over) for event in events]
     cited = cited_in(event.body for event in compress(events, shown))
+    is_readable = sum(len(entry.data) for entry in entries[: len(events)]) <= MOST_READABLE_BYTES
     bundle = Bundle(
         format=FORMAT,
         version=VERSION,
@@ -34,7 +39,7 @@ def make_bundle(
         names=_only(cited.names, names),
         luck=_only(cited.luck, texts),
         texts=_only(cited.texts, texts),
-        events=list(map(_record, entries, shown)),
+        events=[_record(entry, is_shown, is_readable) for entry, is_shown in zip(entries, shown, strict=False)],
         signer=key.public_key().public_bytes_raw().hex(),
         signature="",
     )
@@ -56,12 +61,12 @@ def _settled(events: list[Event]) -> int:
     return settled or count
 
 
-def _record(entry: Entry, shown: bool) -> Record:
+def _record(entry: Entry, shown: bool, is_readable: bool) -> Record:
     if not shown:
         return Record(number=entry.version, digest=digest_of(entry.nonce, entry.data).hex(), head=entry.head.hex())
     return Record(
         number=entry.version,
-        event=readable(entry.data),
+        event=readable(entry.data) if is_readable else None,
         nonce=entry.nonce.hex(),
         data=base64.b64encode(entry.data).decode(),
         head=entry.head.hex(),

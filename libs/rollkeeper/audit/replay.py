@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from rollkeeper.audit.bundle import Bundle, Unsound
+from rollkeeper.audit.bundle import Bundle, Uncheckable
 from rollkeeper.audit.verify import Report
 from rollkeeper.engine.audience import SPECTATOR
 from rollkeeper.engine.events import Event
@@ -26,7 +26,9 @@ def replay(bundle: Bundle, report: Report) -> Iterator[tuple[int, str]]:
             posts, table = narrate(game, table, events, head, game_over=report.over)
         except Exception:
             # Where the rulings went unchecked, a signature proves nothing about the events' sense.
-            raise Unsound("The next events cannot be told: they make no sense in this game.") from None
+            raise Uncheckable(
+                "The next events cannot be told: the rules installed here make no sense of them."
+            ) from None
         for post in posts:
             if post.to == SPECTATOR:
                 yield events[0].at, plain(fill(post.message, names, texts).spans, events[0].at)

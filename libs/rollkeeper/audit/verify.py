@@ -1,20 +1,21 @@
 """Verifying a bundle."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+from google.protobuf.any_pb2 import Any
 
-from rollkeeper.audit.bundle import Bundle, Unsound, signed_bytes
+from rollkeeper.audit.bundle import Bundle, Uncheckable, Unsound, signed_bytes
 from rollkeeper.audit.check_dice import check_dice
 from rollkeeper.audit.check_record import check_hashes, read_events
 from rollkeeper.audit.check_rules import check_rules
-from rollkeeper.engine.events import Event
+from rollkeeper.audit.posted import check_posted
+from rollkeeper.engine.events import Event, unpack
 from rollkeeper.engine.inert import INERT
 from rollkeeper.engine.registry import rules_for
-from rollkeeper.v1.dice_pb2 import ChainCommitted
-from rollkeeper.v1.table_pb2 import Ended, Open, TableCommand
+from rollkeeper.v1.dice_pb2 import ChainCommitted, SaltFixed
+from rollkeeper.v1.table_pb2 import Ended, Open, Restore, TableCommand
 
 
 @dataclass(frozen=True)
@@ -27,16 +28,36 @@ class Report:
     over: bool
     # Why the rulings could not be checked, if they were not.
     rules_unchecked: str
+    # The cause lies with this installation, and not with orders that are still secret.
+    lacks_rules: bool
 
     @property
-    def restores(self) -> list[int]:
-        """The numbers of the events at which the game was restored from a backup, and its dice replaced."""
+    def restores(self) -> dict[int, Restore]:
+        """By the number of each event at which the game's dice were replaced."""
         bodies = enumerate((event and event.body for event in self.events), 1)
-        return [number for number, body in bodies if isinstance(body, TableCommand) and body.HasField("restore")]
+        return {n: body.restore for n, body in bodies if isinstance(body, TableCommand) and body.HasField("restore")}
 
 
 def verify(bundle: Bundle, *, signer: str = "", commitment: str = "", head: str = "") -> Report:
-    """Raises Unsound. The keywords are what was posted in chat, in hex, whole or shortened."""
+    """Raises Unsound or Uncheckable. The keywords are what was posted in chat: a hash, or a message that has one."""
+    try:
+        report = _check(bundle)
+    except Uncheckable:
+        # What cannot be understood can still be shown to have been changed.
+        _check_signature(bundle)
+        raise
+    recorded = {
+        "signer": [bundle.signer],
+        "commitment": report.commitments,
+        "head": [record.head for record in bundle.events],
+        "salt": [event.body.salt.hex() for event in report.events if event and isinstance(event.body, SaltFixed)],
+    }
+    posted = {"signer": signer, "commitment": commitment, "head": head}
+    check_posted(posted, recorded, over=report.over, restored=bool(report.restores))
+    return report
+
+
+def _check(bundle: Bundle) -> Report:
     # Any change breaks the hashes and the signature, so the checks that can say what changed go first.
     events = read_events(bundle)
     opening = _opening(bundle, events)
@@ -48,16 +69,15 @@ def verify(bundle: Bundle, *, signer: str = "", commitment: str = "", head: str 
     shown = [event for event in events if event]
     if end and None in events:
         raise Unsound(f"The game is over, but event {events.index(None) + 1} is still withheld.")
-    unchecked = _why_rules_cannot_be_checked(opening, events)
+    lacking = _why_rules_are_lacking(opening, shown)
+    unchecked = lacking or ("orders are withheld until the game ends" if None in events else "")
     if not unchecked:
         check_rules(rules_for(opening.game), shown)
-    _check_signature(bundle, opening)
-
+    _check_signature(bundle)
+    if bundle.signer != opening.signer.hex():
+        raise Unsound("The signer is not the one that the game named when it opened.")
     commitments = [event.body.commitment.hex() for event in shown if isinstance(event.body, ChainCommitted)]
-    _check_posted("signer", signer, [bundle.signer])
-    _check_posted("commitment", commitment, commitments)
-    _check_posted("head", head, (record.head for record in bundle.events))
-    return Report(opening, events, rolls, commitments, bool(end), unchecked)
+    return Report(opening, events, rolls, commitments, bool(end), unchecked, bool(lacking))
 
 
 def _opening(bundle: Bundle, events: list[Event | None]) -> Open:
@@ -67,25 +87,23 @@ def _opening(bundle: Bundle, events: list[Event | None]) -> Open:
     return first.open
 
 
-def _why_rules_cannot_be_checked(opening: Open, events: list[Event | None]) -> str:
+def _why_rules_are_lacking(opening: Open, shown: list[Event]) -> str:
     game = rules_for(opening.game)
     if game is INERT:
         return f"the game {opening.game!r} is not installed here"
     if game.rules_version != opening.rules_version:
         return f"it was played under rules version {opening.rules_version}, which release {opening.release} has"
-    return "orders are withheld until the game ends" if None in events else ""
+    bodies = [event.body for event in shown]
+    orders = [body.order.body for body in bodies if isinstance(body, TableCommand) and body.order.HasField("body")]
+    # Emptied, since only its kind matters here. An unknown kind stays in its envelope.
+    bodies += [unpack(Any(type_url=order.type_url)) for order in orders]
+    is_newer = any(isinstance(body, Any) for body in bodies)
+    return "it has a kind of event or order that this release does not know" if is_newer else ""
 
 
-def _check_signature(bundle: Bundle, opening: Open) -> None:
+def _check_signature(bundle: Bundle) -> None:
     try:
         key = Ed25519PublicKey.from_public_bytes(bytes.fromhex(bundle.signer))
         key.verify(bytes.fromhex(bundle.signature), signed_bytes(bundle))
     except InvalidSignature:
         raise Unsound("The signature does not match: the bundle was changed or cut after signing.") from None
-    if bundle.signer != opening.signer.hex():
-        raise Unsound("The signer is not the one that the game named when it opened.")
-
-
-def _check_posted(what: str, posted: str, recorded: Iterable[str]) -> None:
-    if posted and not any(value.startswith(posted.lower()) for value in recorded):
-        raise Unsound(f"The {what} posted in chat, {posted}, is not in this bundle.")

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import Any, Final
 
 from rollkeeper.dice.proof import fault_in
+from rollkeeper.dice.salting import WARNINGS, Salting
 from rollkeeper.engine.battle import cite, rolls_in, tell_dice
 from rollkeeper.engine.by_hand import THROWN
 from rollkeeper.engine.game import AnyGame, Board, OrderForm
@@ -131,20 +132,22 @@ def buttons(verb: str, view: pb.GameView) -> list[Button]:
     return [choice.button for choice in view.choices] if verb == "orders" and len(view.choices) <= MOST_BUTTONS else []
 
 
-def tell_proof(proof: pb.Proof, message: str | None = None) -> Words:
+def tell_proof(proof: pb.Proof, salting: Salting, message: str | None = None) -> Words:
     """`message` is the text behind the salt of a `roll` or a `pick`, which is quoted."""
     roll = proof.roll
     roller: Words = Span(player=proof.roller) if proof.HasField("roller") else "The table"
     why = f"for the {roll.purpose} ({roll.rule})"
-    source, when = ("roller's message", "") if roll.rule == THROWN else ("players' luck", ", posted before play")
+    warning = WARNINGS.get(salting, "")
+    source = ", from the roller's message" if roll.rule == THROWN else "" if warning else ", from the players' luck"
     fault = fault_in(proof)
     return lines(
         [
             [f"Roll {proof.game}-{roll.number}: ", roller, f" rolled {roll.face} on a d{roll.sides}, {why}."],
             ["The battle: ", _battle(proof.battle)] if proof.HasField("battle") else "",
-            [f"1. The commitment{when}: ", code(proof.commitment.hex())],
-            [f"2. The salt, from the {source}: ", code(proof.salt.hex())],
+            ["1. The commitment: ", code(proof.commitment.hex())],
+            [f"2. The salt{source}: ", code(proof.salt.hex())],
             _salting(message) if message is not None else "",
+            warning,
             [f"3. Link {proof.link_index}: ", code(proof.link.hex())],
             f"SHA-256 of the link, taken {counted(proof.link_index, 'time')}, must give the commitment. "
             f"HMAC-SHA256 of the salt and the number {roll.number}, keyed by the link, must give the face.",

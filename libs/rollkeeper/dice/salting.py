@@ -20,7 +20,7 @@ class Salting(IntEnum):
     PLAYERS = 5
 
 
-# The browser's verifier has the same words, in salting.js.
+# The browser's verifier has the same words, in check-dice.js.
 WARNINGS: Final = {
     Salting.NONE: "No player added luck to the salt, so the referee could have known the faces when it committed.",
     Salting.WORDS_ONLY: "The roller's message had no id, so the salt holds no luck but the command's own words, "
@@ -62,7 +62,7 @@ def salting_of(
     def judge(digest: bytes) -> Salting:
         if (sent := sources.get(digest)) is None:
             return Salting.ORDERS
-        if sent.throw.before_commitment or sent.sent_at_us < committed_at:
+        if sent.throw.before_commitment or sent.sent_at_us <= committed_at:
             return Salting.EARLY
         if (text := texts.get(text_id(sent))) is None:
             return Salting.ERASED

@@ -9,17 +9,23 @@ import click
 
 from rollkeeper.audit import replay as replaying
 from rollkeeper.audit import verify as verifying
-from rollkeeper.audit.bundle import LARGEST_BUNDLE, Bundle, Unsound, read_bundle
+from rollkeeper.audit.bundle import LARGEST_BUNDLE, Bundle, Unsound, VerificationError, read_bundle
+from rollkeeper.audit.posted import hashes_in, lone_hash
+from rollkeeper.audit.salts import weakly_salted
 from rollkeeper.dice.proof import fault_in
+from rollkeeper.dice.salting import WARNINGS, Salting, is_blank_salt
 from rollkeeper.dice.scheme import MOST_SIDES
 from rollkeeper.durations import SECOND
+from rollkeeper.engine.chains import MOST_LUCK
 from rollkeeper.engine.registry import rules_for
 from rollkeeper.engine.wording import SHORT_HASH
 from rollkeeper.messages import counted, tidy
 from rollkeeper.v1.dice_pb2 import Roll
 from rollkeeper.v1.gateway_pb2 import Proof
+from rollkeeper.v1.table_pb2 import Restore
 from rollkeeper_cli.output import read_file
 
+_MIB: Final = 2**20
 _LONGEST_CHAIN: Final = 1_000_000
 _LAST_SECOND: Final = 253_402_300_799
 
@@ -27,61 +33,101 @@ _LAST_SECOND: Final = 253_402_300_799
 class _Hex(click.ParamType[str]):
     name = "hex"
 
-    def __init__(self, shortest: int = 64) -> None:
-        self._shortest = shortest
-
     def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
-        digits = value.strip("`'\". ").lower()
-        if not re.fullmatch(f"[0-9a-f]{{{self._shortest},64}}", digits):
-            length = "64" if self._shortest == 64 else f"{self._shortest} to 64"
-            self.fail(f"give {length} hex digits, as they were posted.", param, ctx)
+        if (digits := lone_hash(value)) is None or len(digits) != 64:
+            self.fail("give 64 hex digits, as they were posted.", param, ctx)
         return digits
 
 
+def _require_hash(_: click.Context, param: click.Parameter, pasted: str | None) -> str:
+    if pasted is not None and not hashes_in(pasted, str(param.name)):
+        raise click.BadParameter(f"give {SHORT_HASH} to 64 hex digits, or the message that posted the {param.name}.")
+    return pasted or ""
+
+
+_max_size = click.option(
+    "--max-size",
+    type=click.IntRange(1, 2**16),
+    default=LARGEST_BUNDLE // _MIB,
+    show_default=True,
+    metavar="MIB",
+    help="The largest file to read.",
+)
+
+
 @click.command()
 @click.argument("file", type=click.Path(path_type=Path))
-@click.option("--signer", type=_Hex(SHORT_HASH), help="The signer that was posted in chat.")
-@click.option("--commitment", type=_Hex(SHORT_HASH), help="The commitment that was posted in chat.")
-@click.option("--head", type=_Hex(SHORT_HASH), help="Any head that was posted in chat.")
-def verify(file: Path, signer: str | None, commitment: str | None, head: str | None) -> None:
+@click.option("--signer", callback=_require_hash, help="The signer that was posted in chat, or its whole message.")
+@click.option("--commitment", callback=_require_hash, help="A commitment that was posted in chat, or its message.")
+@click.option("--head", callback=_require_hash, help="Any head that was posted in chat, or its whole message.")
+@_max_size
+def verify(file: Path, signer: str, commitment: str, head: str, max_size: int) -> None:
     """Check a bundle, offline.
 
-    Exits with 0 if it is sound, and otherwise with 1 and the first thing that is wrong.
+    Exits with 0 if it is sound. Otherwise it exits with 1, and says either what is false or what it cannot check.
     """
-    bundle, report = _verified(file, signer=signer or "", commitment=commitment or "", head=head or "")
+    bundle, report = _verified(file, max_size, signer=signer, commitment=commitment, head=head)
     rulings = f"not checked: {report.rules_unchecked}" if report.rules_unchecked else "all follow from the rules"
-    lines = {
-        "Events": f"{len(report.events)}, of which {report.events.count(None)} withheld; the hashes hold",
-        "Dice": f"{counted(report.rolls, 'roll')}; every face follows from its commitment",
-        "Rulings": rulings,
-        "Commitment": ", ".join(report.commitments),
-        "Head": bundle.events[-1].head,
-        "Signer": bundle.signer,
-    }
-    if report.restores:
-        lines["Restored"] = f"from a backup, with fresh dice, at event {', '.join(map(str, report.restores))}"
-    click.echo(tidy(f"Sound: {report.opening.game} {bundle.code}, {'over' if report.over else 'still in play'}."))
-    for label, text in lines.items():
+    lines = [
+        ("Events", f"{len(report.events)}, of which {report.events.count(None)} withheld; the hashes hold"),
+        ("Dice", f"{counted(report.rolls, 'roll')}; every face follows from its commitment"),
+        *(("Luck", text) for text in _tell_luck(bundle, report)),
+        ("Rulings", rulings),
+        ("Commitment", ", ".join(report.commitments)),
+        ("Head", bundle.events[-1].head),
+        ("Signer", bundle.signer),
+        *_tell_restores(report),
+    ]
+    game = f"{report.opening.game} {bundle.code}, {'over' if report.over else 'still in play'}."
+    partly = f"Partly checked: {game} Its dice and its record hold, but its rulings were not checked."
+    click.echo(tidy(partly if report.rules_unchecked else f"Sound: {game}"))
+    for label, text in lines:
         click.echo(f"  {label:<11} {tidy(text)}")
     if not head:
         click.echo("To tie this to the game that you saw, pass --head with the last head posted in chat.")
+    if report.lacks_rules:
+        raise SystemExit(1)
+
+
+def _tell_luck(bundle: Bundle, report: verifying.Report) -> Iterator[str]:
+    weak = weakly_salted(report.events, bundle.luck)
+    for salting, rolls in weak.items():
+        yield f"{len(rolls)} of {counted(report.rolls, 'roll')}, starting at roll {rolls[0]}: {WARNINGS[salting]}"
+    if report.rolls and not weak:
+        yield "every salt has luck from a player's message"
+
+
+def _tell_restores(report: verifying.Report) -> Iterator[tuple[str, str]]:
+    events: dict[bool, list[str]] = {False: [], True: []}
+    for number, restore in report.restores.items():
+        events[restore.cause == Restore.CAUSE_INTERRUPTION].append(str(number))
+    if events[False]:
+        yield "Restored", f"from a backup, with fresh dice, at event {', '.join(events[False])}"
+    if events[True]:
+        why = "as after any restart of the database, in case play was undone"
+        yield "Interrupted", f"fresh dice at event {', '.join(events[True])}, {why}"
 
 
 @click.command()
 @click.argument("file", type=click.Path(path_type=Path))
-def replay(file: Path) -> None:
+@_max_size
+def replay(file: Path, max_size: int) -> None:
     """Verify a bundle, and tell its game."""
-    bundle, report = _verified(file)
+    bundle, report = _verified(file, max_size)
     day = None
-    with _exit_if_unsound():
+    with _exit_unless_verified():
         for at, message in replaying.replay(bundle, report):
             time = datetime.fromtimestamp(min(max(0, at // SECOND), _LAST_SECOND), UTC)
             if day != time.date():
                 click.echo(f"{(day := time.date())}, in UTC")
             for line in message.splitlines():
                 click.echo(f"{time:%H:%M:%S}  {tidy(line)}")
+    if report.rules_unchecked:
+        click.echo(tidy(f"The rulings were not checked: {report.rules_unchecked}."))
     if not report.over and not rules_for(report.opening.game).by_hand:
         click.echo("The game was still in play here, so its orders are withheld.")
+    if report.lacks_rules:
+        raise SystemExit(1)
 
 
 @click.command("check-roll")
@@ -109,22 +155,24 @@ def check_roll(commitment: str, salt: str, link: str, link_index: int, number: i
     if fault := fault_in(proof):
         raise click.ClickException(f"Roll {number} does not verify: {fault}.")
     click.echo(f"Roll {number} verified: {match[2]} on a d{match[1]} follows from that commitment and salt.")
+    if is_blank_salt(proof.commitment, proof.salt, MOST_LUCK):
+        click.echo(WARNINGS[Salting.NONE])
 
 
-def _verified(file: Path, **posted: str) -> tuple[Bundle, verifying.Report]:
-    try:
-        data = read_file(file, LARGEST_BUNDLE)
-    except OSError as error:
-        raise click.ClickException(f"Cannot read {file}: {error.strerror}. Check the path.") from None
-    with _exit_if_unsound():
-        bundle = read_bundle(data)
+def _verified(file: Path, max_size: int, **posted: str) -> tuple[Bundle, verifying.Report]:
+    with _exit_unless_verified():
+        try:
+            data = read_file(file, max_size * _MIB)
+        except OSError as error:
+            raise click.ClickException(f"Cannot read {file}: {error.strerror}. Check the path.") from None
+        bundle = read_bundle(data, max_size * _MIB)
         return bundle, verifying.verify(bundle, **posted)
 
 
 @contextmanager
-def _exit_if_unsound() -> Iterator[None]:
+def _exit_unless_verified() -> Iterator[None]:
     try:
         yield
-    except Unsound as fault:
-        click.echo(f"Not sound. {tidy(str(fault))}")
+    except VerificationError as fault:
+        click.echo(f"{'Not sound' if isinstance(fault, Unsound) else 'Cannot check'}. {tidy(str(fault))}")
         raise SystemExit(1) from None

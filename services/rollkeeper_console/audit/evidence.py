@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from rollkeeper.audit.hashchain import game_stream
+from rollkeeper.dice.salting import WARNINGS
 from rollkeeper.engine.battle import rolls_in
 from rollkeeper.engine.events import Event, decode
 from rollkeeper.engine.registry import rules_for
@@ -13,9 +14,10 @@ from rollkeeper.messages import FORGOTTEN, label_of
 from rollkeeper.store import words
 from rollkeeper.store.database import Connection
 from rollkeeper.store.queries import Listing
-from rollkeeper.v1.dice_pb2 import DiceRolled, SaltFixed
+from rollkeeper.store.salts import find_salt
+from rollkeeper.v1.dice_pb2 import DiceRolled
 from rollkeeper.v1.gateway_pb2 import Proof
-from rollkeeper.v1.table_pb2 import BattleFought, TableCommand, Throw
+from rollkeeper.v1.table_pb2 import BattleFought, Throw
 from rollkeeper_console.audit.odds import battle_chance
 
 
@@ -26,7 +28,6 @@ class Asked(NamedTuple):
     message: tuple[str, str] | None
     # The option that a pick chose.
     picked: str
-    before_commitment: bool
 
 
 class Outcome(NamedTuple):
@@ -45,16 +46,19 @@ class Evidence:
     rollers: dict[int, str]
     outcome: Outcome | None
     # The salt comes from one of these two.
-    luck: list[str] | None
+    luck: list[str]
     asked: Asked | None
+    # Unless the salt has luck from a player that can be checked.
+    warning: str
+    # Every commitment and salt of the game, any of which a reader may paste.
+    posted: list[str]
+    is_restored: bool
 
 
 async def gather(connection: Connection, listing: Listing, proof: Proof) -> Evidence:
     game, roll = rules_for(listing.game), proof.roll
-    rolled = await _first_holding(connection, listing.code, proof.link, [DiceRolled.DESCRIPTOR.full_name])
-    kinds = [SaltFixed.DESCRIPTOR.full_name, TableCommand.DESCRIPTOR.full_name]
-    salting = await _first_holding(connection, listing.code, proof.salt, kinds)
-    source = salting and salting.body
+    rolled = await _rolled_from(connection, listing.code, proof.link)
+    salt = await find_salt(connection, proof)
     rollers = await _rollers(connection, proof)
     return Evidence(
         proof=proof,
@@ -63,17 +67,20 @@ async def gather(connection: Connection, listing: Listing, proof: Proof) -> Evid
         rule=game.rulebook.rules.get(roll.rule) or COMMON.rules.get(roll.rule, ""),
         rollers=rollers,
         outcome=_outcome(proof.battle, rollers) if proof.battle.bouts else None,
-        luck=[each.hex() for each in source.luck] if isinstance(source, SaltFixed) else None,
-        asked=await _asked(connection, source.throw, roll.face) if isinstance(source, TableCommand) else None,
+        luck=[each.hex() for each in salt.luck],
+        asked=await _asked(connection, salt.throw, roll.face) if salt.throw else None,
+        warning=WARNINGS.get(salt.salting, ""),
+        posted=[each.hex() for each in salt.posted],
+        is_restored=salt.is_restored,
     )
 
 
-async def _first_holding(connection: Connection, code: str, digest: bytes, kinds: list[str]) -> Event | None:
+async def _rolled_from(connection: Connection, code: str, link: bytes) -> Event | None:
     query = """
-        SELECT data FROM events WHERE stream = $1 AND type = ANY($2::text[]) AND position($3::bytea IN data) > 0
+        SELECT data FROM events WHERE stream = $1 AND type = $2 AND position($3::bytea IN data) > 0
         ORDER BY version LIMIT 1
     """
-    data = await connection.fetchval(query, game_stream(code), kinds, digest)
+    data = await connection.fetchval(query, game_stream(code), DiceRolled.DESCRIPTOR.full_name, link)
     return decode(data) if data else None
 
 
@@ -97,4 +104,4 @@ async def _asked(connection: Connection, throw: Throw, face: int) -> Asked:
     texts = await words.texts_by_id(connection, [throw.message.id, *chosen])
     message_id, _, typed = texts.get(throw.message.id, "").rpartition("\n")
     picked = texts.get(chosen[0], FORGOTTEN) if chosen else ""
-    return Asked((message_id, typed) if typed else None, picked, throw.before_commitment)
+    return Asked((message_id, typed) if typed else None, picked)

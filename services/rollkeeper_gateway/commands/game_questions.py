@@ -11,6 +11,7 @@ from rollkeeper.engine.view import view_for
 from rollkeeper.messages import Words, counted, spans
 from rollkeeper.store import queries, words
 from rollkeeper.store.database import Connection
+from rollkeeper.store.salts import find_salt
 from rollkeeper.store.tables import Loaded
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, Reply
 from rollkeeper.v1.message_pb2 import Message
@@ -51,7 +52,8 @@ async def _proof(connection: Connection, loaded: Loaded, argument: str, console_
     table = loaded.table
     _, number = read_citation(argument) or ("", 0)
     if proof := await queries.find_proof(connection, table.code, number):
-        told = reports.tell_proof(proof, await queries.message_behind(connection, table.code, number))
+        salt = await find_salt(connection, proof)
+        told = reports.tell_proof(proof, salt.salting, await queries.message_behind(connection, table.code, number))
         return [told, tell_page(console_url, proof, table.room)]
     if 1 <= number <= table.dice.rolls:
         raise Refusal("unknown_roll", f"Roll {number} has not been announced yet. Ask again in a moment.")

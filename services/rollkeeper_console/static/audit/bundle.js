@@ -1,11 +1,8 @@
 // A bundle as a file: its shape, and what its signature covers. docs/bundles.md has the format.
 "use strict";
 
-const LARGEST_BUNDLE = 64 * 2 ** 20;
+const LARGEST_BUNDLE = 256 * 2 ** 20;
 const DEEPEST_EVENT = 64;
-
-/** The first thing found wrong with a bundle. */
-class Unsound extends Error {}
 
 /** A number such as `1.0`, whose spelling JavaScript would lose and the signature covers. */
 class Spelled {
@@ -29,17 +26,20 @@ const RECORD_KEYS = {
   digest: optional(isHex(64)), head: isHex(64),
 };
 
-/** From a File or a Blob. */
+/** From a File or a Blob. Throws Uncheckable: a file that is no bundle shows nothing about any game. */
 async function readBundle(file) {
-  if (file.size > LARGEST_BUNDLE) throw new Unsound(`The file is over the limit of ${LARGEST_BUNDLE / 2 ** 20} MiB.`);
+  if (file.size > LARGEST_BUNDLE) {
+    const cure = "`rollkeeper verify --max-size` reads a larger one.";
+    throw new Uncheckable(`The file is over the limit of ${LARGEST_BUNDLE / 2 ** 20} MiB. ${cure}`);
+  }
   const text = decodeText(new Uint8Array(await file.arrayBuffer()));
   const { bundle, keys } = parseJson(text);
   // With a repeated key, a reader could see one value while the other is checked.
   if (keysIn(text) > keys) throw malformed("an object has the same key twice");
   if (!isObject(bundle) || bundle.format !== "rollkeeper-bundle") {
-    throw new Unsound("The file is not a Rollkeeper bundle. `rollkeeper export` writes one.");
+    throw new Uncheckable("The file is not a Rollkeeper bundle. `rollkeeper export` writes one.");
   }
-  if (bundle.version !== 1) throw new Unsound("The bundle is not of version 1. A newer release of Rollkeeper may read it.");
+  if (bundle.version !== 1) throw new Uncheckable("The bundle is not of version 1. A newer release of Rollkeeper may read it.");
   requireShape(bundle, BUNDLE_KEYS, "it");
   bundle.events.forEach((record, index) => {
     requireShape(record, RECORD_KEYS, `event ${index + 1}`);
@@ -48,7 +48,7 @@ async function readBundle(file) {
   return bundle;
 }
 
-const malformed = (cause) => new Unsound(`The bundle is malformed: ${cause}.`);
+const malformed = (cause) => new Uncheckable(`The bundle is malformed: ${cause}.`);
 
 /** Reads UTF-8 with or without a BOM, UTF-16, and what Windows calls ANSI. */
 function decodeText(bytes) {
@@ -73,7 +73,7 @@ function parseJson(text) {
   try {
     return { bundle: JSON.parse(text, revive), keys };
   } catch (error) {
-    throw new Unsound(`The file is not JSON, or is cut short (${error.message.slice(0, 80)}). Export it again.`);
+    throw new Uncheckable(`The file is not JSON, or is cut short (${error.message.slice(0, 80)}). Export it again.`);
   }
 }
 

@@ -2,7 +2,7 @@
 "use strict";
 
 class DiceCheck {
-  // A chain is a ChainCommitted with its `salt`, and the number of links `used`.
+  // A chain is a ChainCommitted with the time `at`, its `salt` and that salt's `warning`, and the number of links `used`.
   current = null;
   // Committed, and still gathering luck.
   upcoming = null;
@@ -13,6 +13,11 @@ class DiceCheck {
   // By commitment, so that committing a chain twice does not make its links new.
   lastLinks = new Map();
   rolls = [];
+  command = null;
+  // Until the first salt is fixed.
+  joins = [];
+  // By the warning that their salt needs: how many rolls, and the first of them.
+  weaklySalted = new Map();
 
   constructor(bundle) {
     this.messages = new Map(Object.entries(bundle.luck));
@@ -22,12 +27,14 @@ class DiceCheck {
   /** Gives the number of rolls. */
   async run(events) {
     // Each kind of event that matters has the method of its name.
-    for (const [index, event] of events.entries()) await this[event?.kind]?.(event.body, index + 1);
+    for (const [index, event] of events.entries()) await this[event?.kind]?.(event.body, index + 1, event.at);
     return this.rolls.length;
   }
 
   async TableCommand(command, number) {
     const luck = command.join?.luck;
+    this.command = command;
+    if (command.join && !this.current) this.joins.push(command);
     [this.joinersLuck, this.thrown, this.isRestoring] = [luck?.digest ?? "", command.throw, Boolean(command.restore)];
     const joined = this.messages.get(luck?.id ?? "");
     if (joined !== undefined && this.joinersLuck !== (await textDigest(this.upcoming?.commitment ?? "", joined))) {
@@ -54,21 +61,21 @@ class DiceCheck {
     if (luck) this.luck.push(luck);
   }
 
-  ChainCommitted(committed, number) {
+  ChainCommitted(committed, number, at) {
     const { current } = this;
     if (committed.scheme !== 1) {
-      throw new Unsound(`Event ${number} uses dice scheme ${committed.scheme}, which needs a newer release.`);
+      throw new Uncheckable(`Event ${number} uses dice scheme ${committed.scheme}, which needs a newer release.`);
     }
     if (current && current.per_message !== committed.per_message) {
       throw new Unsound(`Event ${number} changes how the dice are salted.`);
     }
     if (committed.after_restore !== this.isRestoring) {
-      throw new Unsound(`Event ${number} is wrong about whether the game was restored from a backup.`);
+      throw new Unsound(`Event ${number} is wrong about whether the game was restored or interrupted.`);
     }
     if (this.isRestoring) [this.upcoming, this.luck] = [null, []];
     if (this.isRestoring && current) current.used = current.length;
     if (this.upcoming) throw new Unsound(`Event ${number} replaces a commitment that was never used.`);
-    const chain = { ...committed, salt: "", used: 0 };
+    const chain = { ...committed, at, salt: "", used: 0 };
     if (chain.per_message && (!current || current.used === current.length)) this.current = chain;
     else [this.upcoming, this.luck] = [chain, []];
   }
@@ -81,7 +88,8 @@ class DiceCheck {
     if (!(this.current || isSame(luck, this.luck)) || salt !== (await saltOf(luck))) {
       throw new Unsound(`The salt in event ${number} does not follow from the players' luck.`);
     }
-    [this.current, this.upcoming, this.luck] = [{ ...this.upcoming, salt }, null, []];
+    const warning = await saltingWarning(this.upcoming, luck, this.joins, this.messages);
+    [this.current, this.upcoming, this.luck, this.joins] = [{ ...this.upcoming, salt, warning }, null, [], []];
   }
 
   async DiceRolled({ link_index: index, link, salt, rolls }, number) {
@@ -106,6 +114,11 @@ class DiceCheck {
       if (face !== roll.face) {
         throw new Unsound(`Roll ${roll.number} has been changed: it shows ${roll.face}, but the dice give ${face}.`);
       }
+    }
+    const warning = chain.per_message ? await saltingWarning(chain, [salt], [this.command], this.messages) : chain.warning;
+    if (warning) {
+      const { count, first } = this.weaklySalted.get(warning) ?? { count: 0, first: rolls[0].number };
+      this.weaklySalted.set(warning, { count: count + rolls.length, first });
     }
     chain.used = index;
     this.lastLinks.set(chain.commitment, link);
@@ -134,4 +147,31 @@ function readThrow(words) {
   if (!found) return null;
   const [, dice, sides, sign = "+", modifier = 0] = found;
   return { dice: Number(dice || 1), sides: Number(sides), modifier: Number(sign + modifier), options: [] };
+}
+
+// A salt is as good as its best luck, so these go from the worst to the best. The words are those of salting.py.
+const SALTING_WARNINGS = {
+  none: "No player added luck to the salt, so the referee could have known the faces when it committed.",
+  wordsOnly: "The roller's message had no id, so the salt holds no luck but the command's own words, which the referee could have guessed.",
+  early: "The salt's only luck was sent before the commitment was posted, so the referee could have known the faces when it committed.",
+  orders: "The salt's luck came from orders, whose message ids are not recorded, so nobody can check that it was the players' own.",
+  erased: "The words behind the salt have been erased, so nobody can check that its luck was the players' own.",
+  players: "",
+};
+
+/** The warning that a salt needs, if any. `commands` are the joins, or the one throw, that its luck may have come from. */
+async function saltingWarning(chain, luck, commands, messages) {
+  const textOf = (sent) => sent.throw?.message ?? sent.join?.luck;
+  const sources = new Map(commands.map((sent) => [textOf(sent)?.digest, sent]));
+  const blank = await textDigest(chain.commitment, "\n");
+  const kinds = luck.map((digest) => {
+    const sent = sources.get(digest);
+    if (digest === blank) return "none";
+    if (!sent) return "orders";
+    if (sent.throw?.before_commitment || sent.sent_at_us <= chain.at) return "early";
+    const text = messages.get(textOf(sent).id);
+    if (text === undefined) return "erased";
+    return sent.throw && text.startsWith("\n") ? "wordsOnly" : "players";
+  });
+  return SALTING_WARNINGS[Object.keys(SALTING_WARNINGS).findLast((kind) => kinds.includes(kind)) ?? "none"];
 }

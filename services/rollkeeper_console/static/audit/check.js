@@ -1,8 +1,18 @@
 // Verifying a bundle: all that docs/bundles.md lists but the rulings, which need the game's rules.
 "use strict";
 
-/** Throws Unsound. In the report, `isSigned` is false if this browser has no Ed25519 to check that with. */
+/** Throws Unsound or Uncheckable. In the report, `isSigned` is false if this browser has no Ed25519 to check that with. */
 async function verifyBundle(bundle) {
+  try {
+    return await checkBundle(bundle);
+  } catch (error) {
+    // What cannot be understood can still be shown to have been changed.
+    if (error instanceof Uncheckable) await checkSignature(bundle);
+    throw error;
+  }
+}
+
+async function checkBundle(bundle) {
   // Any change breaks the hashes and the signature, so the checks that can say what changed go first.
   checkNumbers(bundle.events.map((record) => record.number));
   const events = bundle.events.map(readRecord);
@@ -10,7 +20,8 @@ async function verifyBundle(bundle) {
   if (!opening || opening.code !== bundle.code) throw new Unsound("The first event does not open the game that the bundle names.");
   const end = events.findIndex((event) => event?.kind === "Ended") + 1;
   if (end && end < events.length) throw new Unsound(`An event has been added: the game ended at event ${end}.`);
-  const rolls = await new DiceCheck(bundle).run(events);
+  const dice = new DiceCheck(bundle);
+  const rolls = await dice.run(events);
   await checkHashes(bundle);
   const isOver = end > 0;
   if (isOver && events.includes(null)) {
@@ -18,6 +29,8 @@ async function verifyBundle(bundle) {
   }
   const isSigned = await checkSignature(bundle);
   if (bundle.signer !== opening.signer) throw new Unsound("The signer is not the one that the game named when it opened.");
+  const bodies = (kind) => events.filter((event) => event?.kind === kind).map((event) => event.body);
+  const restores = (test) => events.flatMap((event, index) => (event?.body.restore && test(event.body.restore.cause) ? [index + 1] : []));
   return {
     game: opening.game,
     code: bundle.code,
@@ -25,23 +38,38 @@ async function verifyBundle(bundle) {
     isSigned,
     rolls,
     withheld: events.filter((event) => !event).length,
-    restores: events.flatMap((event, index) => (event?.body.restore ? [index + 1] : [])),
+    weaklySalted: dice.weaklySalted,
+    restores: restores((cause) => cause !== CAUSE_INTERRUPTION),
+    interruptions: restores((cause) => cause === CAUSE_INTERRUPTION),
     signers: [bundle.signer],
-    commitments: events.filter((event) => event?.kind === "ChainCommitted").map((event) => event.body.commitment),
+    commitments: bodies("ChainCommitted").map((chain) => chain.commitment),
+    salts: bodies("SaltFixed").map((fixed) => fixed.salt),
     heads: bundle.events.map((record) => record.head),
   };
 }
 
-/** `posted` may have a `signer`, a `commitment` and a `head`, each in hex, whole or shortened. */
+/** `posted` may have a `signer`, a `commitment` and a `head`: each a hash, or a message that has one. */
 function checkPosted(report, posted) {
-  for (const what of ["signer", "commitment", "head"]) {
-    if (posted[what] && !holds(report, what, posted[what])) {
-      throw new Unsound(`The ${what} posted in chat, ${posted[what]}, is not in this bundle.`);
-    }
-  }
+  const faults = ["signer", "commitment", "head"].flatMap((what) => faultsInPosted(report, what, posted[what] ?? ""));
+  if (faults.length) throw faults.find((fault) => fault instanceof Unsound) ?? faults[0];
 }
 
-const holds = (report, what, hash) => report[`${what}s`].some((value) => value.startsWith(hash.toLowerCase()));
+/** A value that the bundle lacks disproves it only if an honest bundle could not lack it. */
+function faultsInPosted(report, what, pasted) {
+  const hashes = hashesIn(pasted, what);
+  if (pasted && !hashes.length) return [new Uncheckable(noHashIn(what))];
+  return hashes.flatMap((hash) => {
+    const kinds = ["signer", "commitment", "head", "salt"].filter((kind) => report[`${kind}s`].some((each) => each.startsWith(hash)));
+    const missing = `The ${what} posted in chat, ${hash}, is not in this bundle.`;
+    if (kinds.includes(what)) return [];
+    if (kinds.length) return new Uncheckable(`${hash} is a ${kinds[0]} of this game, not a ${what}. Paste the ${what} instead.`);
+    if (what === "signer" || (report.isOver && !report.restores.length && !report.interruptions.length)) return new Unsound(missing);
+    const doubt = report.isOver
+      ? "The game was restored or interrupted, which may have undone it. One posted after its last fresh dice must be here."
+      : "The game was still in play, so that may have come later. Export it again, or paste an earlier one.";
+    return new Uncheckable(`${missing} ${doubt}`);
+  });
+}
 
 function checkNumbers(numbers) {
   const expected = numbers.findIndex((number, index) => number !== index + 1) + 1;
@@ -84,6 +112,8 @@ async function checkSignature(bundle) {
     if (await crypto.subtle.verify("Ed25519", key, fromHex(bundle.signature), signedBytes(bundle))) return true;
   } catch (error) {
     if (error.name === "NotSupportedError") return false;
+    // Only a signer that is no key is the bundle's fault.
+    if (error.name !== "DataError") throw error;
   }
   throw new Unsound("The signature does not match: the bundle was changed or cut after signing.");
 }

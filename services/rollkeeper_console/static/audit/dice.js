@@ -5,6 +5,11 @@
 const MOST_SIDES = 1_000_000;
 const HAS_WEBCRYPTO = Boolean(globalThis.crypto?.subtle);
 
+/** Something is shown to be false. */
+class Unsound extends Error {}
+/** Something stopped the check. That says nothing for or against the game. */
+class Uncheckable extends Error {}
+
 const utf8 = (text) => new TextEncoder().encode(text);
 const toHex = (bytes) => Array.from(new Uint8Array(bytes), (byte) => byte.toString(16).padStart(2, "0")).join("");
 const fromHex = (hex) => Uint8Array.from(hex.match(/../g) ?? [], (pair) => parseInt(pair, 16));
@@ -29,7 +34,7 @@ async function walk(link, steps) {
 
 /** A roll's face, with its working. Draws above the last whole multiple of `sides` would favour low faces. */
 async function drawFace(link, salt, number, sides) {
-  if (!(sides >= 1 && sides <= MOST_SIDES)) throw new RangeError(`A die cannot have ${sides} sides.`);
+  if (!(sides >= 1 && sides <= MOST_SIDES)) throw new Unsound(`A die cannot have ${sides} sides.`);
   const key = await crypto.subtle.importKey("raw", fromHex(link), { name: "HMAC", hash: "SHA-256" }, false, ["sign"]);
   for (let attempt = 0; ; attempt++) {
     const mac = toHex(await crypto.subtle.sign("HMAC", key, fromHex(salt + u32(number) + u32(attempt))));

@@ -9,13 +9,15 @@ const ROLL = {
 const TEXT = { 1: ["id", "string"], 2: ["digest", "bytes"] };
 const THROW = {
   2: ["message", TEXT], 3: ["dice", "uint32"], 4: ["sides", "uint32"], 5: ["modifier", "sint32"], 6: ["options", [TEXT]],
+  7: ["before_commitment", "bool"],
 };
 const BODIES = new Map(Object.entries({
   TableCommand: {
+    2: ["sent_at_us", "int64"],
     10: ["open", { 1: ["code", "string"], 2: ["game", "string"], 9: ["signer", "bytes"] }],
     11: ["join", { 2: ["luck", TEXT] }],
     31: ["throw", THROW],
-    40: ["restore", {}],
+    40: ["restore", { 1: ["cause", "enum"] }],
   },
   Seated: { 2: ["luck", "bytes"] },
   ChainCommitted: {
@@ -27,10 +29,19 @@ const BODIES = new Map(Object.entries({
   BattleFought: { 5: ["bouts", [{ 1: ["attack", [ROLL]], 2: ["defence", [ROLL]] }]] },
   Ended: {},
 }));
-const ENVELOPE = { 3: ["body", { 1: ["type_url", "string"], 2: ["value", "raw"] }] };
+const CAUSE_INTERRUPTION = 1;
+const ENVELOPE = { 1: ["at_us", "int64"], 3: ["body", { 1: ["type_url", "string"], 2: ["value", "raw"] }] };
 
 const fromBase64 = (text) => Uint8Array.from(atob(text), (char) => char.charCodeAt(0));
-const NUMBERS = { uint32: Number, bool: Boolean, sint32: (n) => Number((n >> 1n) ^ -(n & 1n)) };
+const uint32 = (n) => Number(BigInt.asUintN(32, n));
+const NUMBERS = {
+  uint32,
+  enum: uint32,
+  bool: Boolean,
+  sint32: (n) => (uint32(n) >>> 1) ^ -(uint32(n) & 1),
+  // Only times, which a number holds exactly until the year 2255.
+  int64: (n) => Number(BigInt.asIntN(64, n)),
+};
 const STRINGS = {
   raw: (bytes) => bytes,
   bytes: (bytes) => toHex(bytes),
@@ -39,9 +50,9 @@ const STRINGS = {
 
 /** Its `kind` is empty unless it is in BODIES. Throws if the bytes are not an event. */
 function decodeEvent(data) {
-  const { body } = decodeMessage(data, ENVELOPE);
+  const { at_us: at, body } = decodeMessage(data, ENVELOPE);
   const kind = body?.type_url.match(/(?:^|\/)rollkeeper\.v1\.(\w+)$/)?.[1];
-  return BODIES.has(kind) ? { kind, body: decodeMessage(body.value, BODIES.get(kind)) } : { kind: "", body: {} };
+  return BODIES.has(kind) ? { kind, at, body: decodeMessage(body.value, BODIES.get(kind)) } : { kind: "", body: {} };
 }
 
 /** As protobuf has it, a missing scalar is its default, a repeat replaces it, and a repeated message is merged. */
@@ -70,15 +81,15 @@ function* fieldsIn(bytes) {
     for (let value = 0n, shift = 0n; shift < 70n; shift += 7n) {
       const [byte] = take(1);
       value |= BigInt(byte & 0x7f) << shift;
-      if (byte < 0x80) return BigInt.asUintN(32, value);
+      if (byte < 0x80) return value;
     }
     throw new RangeError("A number is too long.");
   };
   while (at < bytes.length) {
-    const tag = Number(varint());
+    const tag = uint32(varint());
     const [number, wire] = [tag >>> 3, tag & 7];
     if (number && wire === 0) yield [number, varint()];
-    else if (number && wire === 2) yield [number, take(Number(varint()))];
+    else if (number && wire === 2) yield [number, take(uint32(varint()))];
     else if (number && (wire === 1 || wire === 5)) take(wire === 1 ? 8 : 4);
     else throw new RangeError("A field's tag is not valid.");
   }
@@ -93,9 +104,9 @@ function misreading(shown, value, type, path) {
     const fields = Object.values(type);
     return fields.map(([name, inner]) => misreading(shown?.[name], value[name], inner, `${path}.${name}`)).find(Boolean);
   }
-  // Protobuf's JSON has bytes in base64, and leaves defaults out.
+  // Protobuf's JSON has bytes in base64, 64-bit numbers as text and an enum's values by name. It leaves defaults out.
   const wanted = type === "bytes" ? btoa(Array.from(fromHex(value), (byte) => String.fromCharCode(byte)).join("")) : value;
-  if (shown === (wanted || undefined)) return undefined;
+  if (type === "enum" || (type === "int64" ? Number(shown ?? 0) === value : shown === (wanted || undefined))) return undefined;
   const brief = (each) => JSON.stringify(each ?? null).slice(0, 80);
   return `${path} reads ${brief(shown)}, but its data says ${brief(wanted)}`;
 }

@@ -11,15 +11,15 @@ const STEPS = {
     const luck = [...document.querySelectorAll("#luck code")].map((each) => each.textContent);
     if (!message && !document.getElementById("luck")) return "";
     const salt = await (message ? textDigest(shown("commitment"), `${shown("message-id")}\n${message.textContent}`) : saltOf(luck));
-    const source = message ? "the commitment and the message" : "the players' luck";
-    if (salt !== shown("salt")) throw new Error(`The salt does not follow from ${source}.`);
+    const source = message ? "the commitment and the message" : "the luck that was logged";
+    if (salt !== shown("salt")) throw new Unsound(`The salt does not follow from ${source}.`);
     return `Your browser hashed ${source}, and got this salt.`;
   },
 
   async link() {
     const index = Number(shown("link-index"));
     if (!(index >= 1) || (await walk(shown("link"), index)) !== shown("commitment")) {
-      throw new Error(`Link ${index} does not lead to the commitment.`);
+      throw new Unsound(`Link ${index} does not lead to the commitment.`);
     }
     return `Your browser hashed this link ${index === 1 ? "once" : `${index} times`}, and got the commitment.`;
   },
@@ -35,7 +35,7 @@ const STEPS = {
     for (const die of [own, ...battle]) {
       const { face } = await drawOf(die);
       if (String(face) !== die.textContent) {
-        throw new Error(`Roll ${die.dataset.roll} shows ${die.textContent}, but the dice give ${face}.`);
+        throw new Unsound(`Roll ${die.dataset.roll} shows ${die.textContent}, but the dice give ${face}.`);
       }
     }
     const { draw, face } = await drawOf(own);
@@ -53,40 +53,52 @@ async function recompute() {
     try {
       say(`${name}-result`, "good", await step());
     } catch (error) {
-      say(`${name}-result`, "bad", error.message);
-      faults.push(error.message);
+      say(`${name}-result`, toneOf(error), error.message);
+      faults.push(error);
     }
   }
   return faults;
 }
 
-/** Gives "good", "bad", or something else if there is nothing to go by. It needs no WebCrypto. */
+/** Gives a tone, and its words. Only a value that an honest game cannot have posted is "bad". It needs no WebCrypto. */
 function compare({ name, value }) {
-  const posted = postedHash(value);
-  const tone = posted ? (shown(name).startsWith(posted) ? "good" : "bad") : value.trim() && "warn";
-  const words = {
-    good: `It is the same ${name}.`,
-    bad: `The ${name} that you pasted is not this one.`,
-    warn: TOO_LITTLE,
-  };
-  say(`${name}-posted`, tone, words[tone] ?? "");
-  return tone;
+  const hashes = hashesIn(value, name);
+  const { postedHashes, restored } = document.getElementById("steps").dataset;
+  if (!hashes.length) return value.trim() ? ["warn", noHashIn(name)] : ["", ""];
+  if (hashes.some((hash) => shown(name).startsWith(hash))) return ["good", `It is the same ${name}.`];
+  if (hashes.every((hash) => postedHashes.split(" ").some((each) => each.startsWith(hash)))) {
+    return ["warn", `That is from this game, but is not this roll's ${name}. A game may post several: paste the one in use at this roll.`];
+  }
+  const differs = `The ${name} that you pasted is not this one`;
+  // Signers, heads and luck are posted as 16 digits.
+  if (hashes.every((hash) => hash.length < 64)) return ["warn", `${differs}, but may be no ${name} at all. Paste all of its 64 digits.`];
+  if (restored) {
+    const cause = "The game was restored or interrupted, which may have undone it";
+    return ["warn", `${differs}. ${cause}. If it was posted after the fresh dice were announced, tell the staff.`];
+  }
+  return ["bad", `${differs}, nor any other in this game's record.`];
 }
 
 function judge(faults) {
-  const tones = comparisons.map(compare);
-  const differing = comparisons.find((_, index) => tones[index] === "bad");
+  const results = comparisons.map(compare);
+  results.forEach((result, index) => say(`${comparisons[index].name}-posted`, ...result));
+  const [differing, doubt] = ["bad", "warn"].map((wanted) => results.find(([tone]) => tone === wanted)?.[1]);
+  const fault = faults?.find((error) => error instanceof Unsound);
   if (!faults) {
     showNoWebCrypto("Nothing below has been recomputed. Run the command at the end, or check the bundle in the saved verifier.");
+  } else if (fault) {
+    showVerdict("bad", "This roll does not check out", `${fault.message} Save this page, and tell the staff.`);
   } else if (faults.length) {
-    showVerdict("bad", "This roll does not check out", `${faults[0]} Save this page, and tell the staff.`);
+    showVerdict("warn", "Your browser cannot check here", `It failed (${faults[0].message}). Run the command at the end.`);
   } else if (differing) {
-    const cause = `The ${differing.name} that you pasted is not the one behind this roll.`;
-    showVerdict("bad", "These are not the dice that were posted", `${cause} A long game posts several: take the one in use at this roll.`);
+    showVerdict("bad", "These are not the dice that were posted", `${differing} Make sure that it was posted for this game.`);
+  } else if (doubt) {
+    showVerdict("warn", "Not compared with the chat", `This face follows from the commitment and the salt on this page. ${doubt}`);
   } else {
-    const unmatched = comparisons.filter((_, index) => tones[index] !== "good").map((field) => field.name);
+    const unmatched = comparisons.filter((_, index) => results[index][0] !== "good").map((field) => field.name);
     const rest = unmatched.length ? `Compare the ${unmatched.join(" and the ")} with the chat, below.` : "They are the dice that were posted in chat.";
-    showVerdict("good", "Verified in your browser", `This face follows from the commitment and the salt. ${rest}`);
+    const warning = document.getElementById("salt-warning")?.textContent ?? "";
+    showVerdict("good", "Verified in your browser", `This face follows from the commitment and the salt. ${rest} ${warning}`);
   }
 }
 

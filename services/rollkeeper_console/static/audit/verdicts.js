@@ -1,12 +1,21 @@
 // What a roll's page and the verifier both show. A `tone` is "good", "warn", "bad" or empty.
 "use strict";
 
-const TOO_LITTLE = "Not compared. Paste at least 16 hex digits, or the whole line.";
+const POSTED_HASH = "[^\\p{L}\\p{N}]*([0-9a-f]{16,64})(?![0-9a-z])";
+const POSTED_LABELS = { signer: "signer|signed by", commitment: "commitment", head: "head", salt: "salt" };
 
-/** The hash in what was pasted, which may be a whole line of chat. Undefined if there is none. */
-function postedHash(pasted) {
-  return pasted.replace(/[\u200b\u2060]/g, "").toLowerCase().match(/(?<![0-9a-f])[0-9a-f]{16,64}(?![0-9a-f])/)?.[0];
+/** A hash that stands alone, or else those that the text calls `what`. A message may hold several kinds. */
+function hashesIn(pasted, what) {
+  // Some adapters put these in to break up markup, or to steer the text's direction.
+  const text = pasted.replace(/[\u200b-\u200f\u202a-\u202e\u2060-\u2069]/g, "").toLowerCase();
+  const alone = text.match(new RegExp(`^${POSTED_HASH}[^\\p{L}\\p{N}]*$`, "u"));
+  const named = text.matchAll(new RegExp(`(?:${POSTED_LABELS[what]})(?:\\s+is)?${POSTED_HASH}`, "gu"));
+  return (alone ? [alone] : [...named]).map((found) => found[1]);
 }
+
+const noHashIn = (what) => `There is no ${what} in what you pasted. Give 16 or more of its digits, or the whole message.`;
+
+const toneOf = (error) => (error instanceof Unsound ? "bad" : "warn");
 
 function say(id, tone, words) {
   const result = document.getElementById(id);

@@ -11,60 +11,70 @@ function choose(file) {
   if (!file) return;
   document.getElementById("chosen").textContent = file.name;
   findings.hidden = true;
-  showVerdict("", "Checking…", "A long game takes a few seconds.");
+  showVerdict("", "Checking…", "A long game takes a few seconds, and the very longest take minutes.");
   checking = readBundle(file).then(verifyBundle);
   showFindings();
 }
 
 async function showFindings() {
-  const [mine, posted] = [checking, {}];
-  for (const field of postedFields) {
-    posted[field.name] = postedHash(field.value);
-    say(`${field.name}-posted`, "warn", !posted[field.name] && field.value.trim() ? TOO_LITTLE : "");
+  const mine = checking;
+  const posted = Object.fromEntries(postedFields.map((field) => [field.name, field.value.trim()]));
+  for (const [what, pasted] of Object.entries(posted)) {
+    say(`${what}-posted`, "warn", pasted && !hashesIn(pasted, what).length ? noHashIn(what) : "");
   }
   if (!mine) return;
   try {
     const report = await mine;
     if (mine !== checking) return;
     // On a phone, the verdict is out of sight of these fields.
-    for (const [what, hash] of Object.entries(posted).filter(([, hash]) => hash)) {
-      if (holds(report, what, hash)) say(`${what}-posted`, "good", "It is in this bundle.");
-      else say(`${what}-posted`, "bad", "It is not in this bundle.");
+    for (const [what, pasted] of Object.entries(posted).filter(([, pasted]) => pasted)) {
+      const [fault] = faultsInPosted(report, what, pasted);
+      say(`${what}-posted`, fault ? toneOf(fault) : "good", fault?.message ?? "It is in this bundle.");
     }
     checkPosted(report, posted);
     showReport(report, posted);
   } catch (error) {
     if (mine !== checking) return;
     findings.hidden = true;
-    if (error instanceof Unsound) showVerdict("bad", "Not sound", error.message.replaceAll("`", ""));
-    else showVerdict("bad", "Not checked", `The file could not be read (${error.message}). Choose it again.`);
+    const isForeseen = error instanceof Unsound || error instanceof Uncheckable;
+    const words = isForeseen ? error.message : `Your browser failed (${error.message}). Choose the file again, or use rollkeeper verify.`;
+    showVerdict(toneOf(error), error instanceof Unsound ? "Not sound" : "Cannot check", words.replaceAll("`", ""));
   }
 }
 
 function showReport(report, posted) {
   const compared = Object.keys(posted).filter((what) => posted[what]);
   const game = `Game ${report.code} (${report.game}) is ${report.isOver ? "over" : "still in play"}.`;
+  const luck = report.weaklySalted.size ? " Some rolls had no luck from a player that can be checked: see below." : "";
   const advice = posted.head ? "" : " To tie it to the game that you saw, paste the last head from the chat.";
-  if (report.isSigned) showVerdict("good", "Sound", `${game} Its dice, its hashes and its signature all hold.${advice}`);
+  const holds = `${game} Its dice, its hashes and its signature all hold. Its rulings are not checked here.`;
+  if (report.isSigned) showVerdict("good", "The dice and the record are sound", `${holds}${luck}${advice}`);
   else showVerdict("warn", "Only partly checked", `${game} Its dice and hashes hold, but its signature was not checked.`);
 
-  const note = (id, isChecked, words) => {
+  const note = (id, tone, words) => {
     const finding = document.getElementById(`found-${id}`);
-    finding.className = isChecked ? "good" : "";
+    finding.className = tone;
     finding.querySelector("p").textContent = words;
   };
   const events = `${counted(report.heads.length, "event")}, of which ${report.withheld} withheld.`;
-  note("events", true, `${events} The hashes hold, up to the head ${report.heads.at(-1).slice(0, 16)}.`);
-  note("dice", true, `${counted(report.rolls, "roll")}. Every face follows from its commitment, and no link was skipped.`);
+  note("events", "good", `${events} The hashes hold, up to the head ${report.heads.at(-1).slice(0, 16)}.`);
+  note("dice", "good", `${counted(report.rolls, "roll")}. Every face follows from its commitment, and no link was skipped.`);
   const noEd25519 = "Not checked: this browser has no Ed25519. Use a newer one, or rollkeeper verify.";
-  note("signature", report.isSigned, report.isSigned ? `Made by the signer ${report.signers[0].slice(0, 16)}.` : noEd25519);
+  note("signature", report.isSigned ? "good" : "", report.isSigned ? `Made by the signer ${report.signers[0].slice(0, 16)}.` : noEd25519);
   const matching = `It has the ${new Intl.ListFormat("en-GB").format(compared)} that you pasted.`;
   const untied = `${compared.length ? `${matching} That alone ties it to no game.` : "Not compared."} Anyone can sign an invented game with their own key.`;
   const isTied = Boolean(posted.head || posted.signer);
-  note("chat", isTied, isTied ? matching : untied);
-  const restored = document.getElementById("found-restores");
-  restored.hidden = !report.restores.length;
-  restored.querySelector("span").textContent = report.restores.join(", ");
+  note("chat", isTied ? "good" : "", isTied ? matching : untied);
+  const warnings = [...report.weaklySalted].map(
+    ([warning, { count, first }]) => `${count.toLocaleString("en")} of ${counted(report.rolls, "roll")}, starting at roll ${first}: ${warning}`,
+  );
+  note("luck", warnings.length ? "warn" : "good", warnings.join("\n") || "Every salt has luck from a player's message.");
+  document.getElementById("found-luck").hidden = !report.rolls;
+  for (const what of ["restores", "interruptions"]) {
+    const finding = document.getElementById(`found-${what}`);
+    finding.hidden = !report[what].length;
+    finding.querySelector("span").textContent = report[what].join(", ");
+  }
   findings.hidden = false;
 }
 
