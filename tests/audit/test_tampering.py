@@ -181,6 +181,7 @@ BAD_FILES = {
     "truncated": (lambda data: data[: len(data) // 2], "cut short"),
     "a picture": (lambda _: b"\x89PNG\r\n\x1a\n\x81", "not JSON"),
     "foreign": (lambda _: b'{"name": "left-pad"}', "not a Rollkeeper bundle"),
+    "saved in another code page": (lambda data: data.decode().encode("mac-roman"), "an unknown encoding"),
     "a list": (lambda _: b"[]", "not a Rollkeeper bundle"),
     "oversized": (lambda data: data.ljust(LARGEST_BUNDLE + 1), "over the limit of 256 MiB"),
     "newer": (lambda data: data.replace(b'"version": 1', b'"version": 2'), "A newer release"),

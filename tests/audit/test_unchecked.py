@@ -46,6 +46,10 @@ def test_a_file_that_is_no_bundle_accuses_no_game(verdict, kind, command):
     assert cannot_check(verdict(spoil(write_bundle(bundle_of(GAME))), command=command), cause)
 
 
+def test_a_file_of_another_kind_is_named(verdict):
+    assert cannot_check(verdict(b"name,points\nAna,3\n"), "not a bundle, but a file of points")
+
+
 def test_a_bundle_as_large_as_a_long_game_of_warband_verifies(verdict):
     assert verdict(write_bundle(bundle_of(GAME)).ljust(71_000_000))[1].startswith("Sound: ")
 

@@ -4,9 +4,11 @@ import json
 from typing import Annotated, Any, Final
 
 import msgspec
+from cryptography.exceptions import InvalidSignature
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from google.protobuf import json_format
 
-from rollkeeper.textfiles import decode_text
+from rollkeeper.records.kinds import kind_of_text
 from rollkeeper.v1 import log_pb2
 
 FORMAT: Final = "rollkeeper-bundle"
@@ -69,6 +71,15 @@ def signed_bytes(bundle: Bundle) -> bytes:
     return json.dumps(document, sort_keys=True, separators=(",", ":"), ensure_ascii=False).encode()
 
 
+def is_signed(bundle: Bundle) -> bool:
+    try:
+        key = Ed25519PublicKey.from_public_bytes(bytes.fromhex(bundle.signer))
+        key.verify(bytes.fromhex(bundle.signature), signed_bytes(bundle))
+    except InvalidSignature:
+        return False
+    return True
+
+
 def write_bundle(bundle: Bundle) -> bytes:
     data = msgspec.json.encode(bundle)
     return (data if len(data) > _LARGEST_INDENTED else msgspec.json.format(data, indent=1)) + b"\n"
@@ -80,9 +91,23 @@ def read_bundle(data: bytes, limit: int = LARGEST_BUNDLE) -> Bundle:
         cure = "`rollkeeper verify --max-size` reads a larger one."
         raise Uncheckable(f"The file is over the limit of {limit // 2**20} MiB. {cure}")
     try:
-        document = json.loads(decode_text(data), object_pairs_hook=_without_repeats)
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError:
+        # Saved again as what Windows calls ANSI. Only the signature can confirm the code page.
+        bundle = _parse(data.decode("cp1252", errors="replace"))
+        if not is_signed(bundle):
+            raise Uncheckable("The file has been saved again in an unknown encoding. Export it again.") from None
+        return bundle
+    return _parse(text)
+
+
+def _parse(text: str) -> Bundle:
+    try:
+        document = json.loads(text, object_pairs_hook=_without_repeats)
         json.dumps(document, ensure_ascii=False).encode()
     except (ValueError, RecursionError) as error:
+        if (kind := kind_of_text(text, "bundle")) not in ("", "JSON"):
+            raise Uncheckable(f"The file is not a bundle, but {kind}.") from None
         raise Uncheckable(f"The file is not JSON, or is cut short ({error}). Export it again.") from None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise Uncheckable("The file is not a Rollkeeper bundle. `rollkeeper export` writes one.")

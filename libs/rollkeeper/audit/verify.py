@@ -2,11 +2,9 @@
 
 from dataclasses import dataclass
 
-from cryptography.exceptions import InvalidSignature
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from google.protobuf.any_pb2 import Any
 
-from rollkeeper.audit.bundle import Bundle, Uncheckable, Unsound, signed_bytes
+from rollkeeper.audit.bundle import Bundle, Uncheckable, Unsound, is_signed
 from rollkeeper.audit.check_dice import check_dice
 from rollkeeper.audit.check_record import check_hashes, read_events
 from rollkeeper.audit.check_rules import check_rules
@@ -102,8 +100,5 @@ def _why_rules_are_lacking(opening: Open, shown: list[Event]) -> str:
 
 
 def _check_signature(bundle: Bundle) -> None:
-    try:
-        key = Ed25519PublicKey.from_public_bytes(bytes.fromhex(bundle.signer))
-        key.verify(bytes.fromhex(bundle.signature), signed_bytes(bundle))
-    except InvalidSignature:
-        raise Unsound("The signature does not match: the bundle was changed or cut after signing.") from None
+    if not is_signed(bundle):
+        raise Unsound("The signature does not match: the bundle was changed or cut after signing.")

@@ -32,7 +32,7 @@ async function readBundle(file) {
     const cure = "`rollkeeper verify --max-size` reads a larger one.";
     throw new Uncheckable(`The file is over the limit of ${LARGEST_BUNDLE / 2 ** 20} MiB. ${cure}`);
   }
-  const text = decodeText(new Uint8Array(await file.arrayBuffer()));
+  const { text, isGuess } = decodeText(new Uint8Array(await file.arrayBuffer()));
   const { bundle, keys } = parseJson(text);
   // With a repeated key, a reader could see one value while the other is checked.
   if (keysIn(text) > keys) throw malformed("an object has the same key twice");
@@ -45,20 +45,23 @@ async function readBundle(file) {
     requireShape(record, RECORD_KEYS, `event ${index + 1}`);
     if (isDeeperThan(DEEPEST_EVENT, record)) throw malformed(`event ${index + 1} is nested too deeply`);
   });
+  if (isGuess && (await isSigned(bundle)) === false) {
+    throw new Uncheckable("The file has been saved again in an unknown encoding. Export it again.");
+  }
   return bundle;
 }
 
 const malformed = (cause) => new Uncheckable(`The bundle is malformed: ${cause}.`);
 
-/** Reads UTF-8 with or without a BOM, UTF-16, and what Windows calls ANSI. */
+/** Reads UTF-8 with or without a BOM, UTF-16, and what Windows calls ANSI, whose code page only the signature can confirm. */
 function decodeText(bytes) {
   const [first, second] = bytes;
-  if ((first === 0xfe && second === 0xff) || first === 0) return new TextDecoder("utf-16be").decode(bytes);
-  if ((first === 0xff && second === 0xfe) || second === 0) return new TextDecoder("utf-16le").decode(bytes);
+  if ((first === 0xfe && second === 0xff) || first === 0) return { text: new TextDecoder("utf-16be").decode(bytes) };
+  if ((first === 0xff && second === 0xfe) || second === 0) return { text: new TextDecoder("utf-16le").decode(bytes) };
   try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+    return { text: new TextDecoder("utf-8", { fatal: true }).decode(bytes) };
   } catch {
-    return new TextDecoder("windows-1252").decode(bytes);
+    return { text: new TextDecoder("windows-1252").decode(bytes), isGuess: true };
   }
 }
 
@@ -102,6 +105,19 @@ function requireShape(object, tests, what) {
 function isDeeperThan(levels, value) {
   const inside = Array.isArray(value) || isObject(value) ? Object.values(value) : [];
   return levels < 0 || inside.some((item) => isDeeperThan(levels - 1, item));
+}
+
+/** Null if this browser has no Ed25519. */
+async function isSigned(bundle) {
+  try {
+    const key = await crypto.subtle.importKey("raw", fromHex(bundle.signer), "Ed25519", false, ["verify"]);
+    return await crypto.subtle.verify("Ed25519", key, fromHex(bundle.signature), signedBytes(bundle));
+  } catch (error) {
+    if (error.name === "NotSupportedError") return null;
+    // Only a signer that is no key is the bundle's fault.
+    if (error.name === "DataError") return false;
+    throw error;
+  }
 }
 
 function signedBytes(bundle) {

@@ -107,13 +107,7 @@ async function checkHashes(bundle) {
 }
 
 async function checkSignature(bundle) {
-  try {
-    const key = await crypto.subtle.importKey("raw", fromHex(bundle.signer), "Ed25519", false, ["verify"]);
-    if (await crypto.subtle.verify("Ed25519", key, fromHex(bundle.signature), signedBytes(bundle))) return true;
-  } catch (error) {
-    if (error.name === "NotSupportedError") return false;
-    // Only a signer that is no key is the bundle's fault.
-    if (error.name !== "DataError") throw error;
-  }
-  throw new Unsound("The signature does not match: the bundle was changed or cut after signing.");
+  const holds = await isSigned(bundle);
+  if (holds === false) throw new Unsound("The signature does not match: the bundle was changed or cut after signing.");
+  return Boolean(holds);
 }
