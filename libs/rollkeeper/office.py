@@ -19,6 +19,8 @@ ROLES: Final = {pb.ROLE_PLAYER: "player", pb.ROLE_HOST: "host", pb.ROLE_STAFF: "
 SANCTIONS: Final = {pb.SANCTION_BAN: "ban", pb.SANCTION_HOSTBAN: "hostban", pb.SANCTION_MUTE: "mute"}
 # For a link, and for forgetting.
 TIME_TO_CONFIRM: Final = 10 * MINUTE
+# How long a platform's word that someone is staff counts anywhere else. A platform does not say when a rank is lost.
+RANK_LASTS: Final = 10 * MINUTE
 
 
 class Term(NamedTuple):
@@ -148,6 +150,8 @@ def _acted(state: Office, act: pb.StaffActed, now: int) -> Office:
             return replace(state, prefix=act.set_prefix)
         case "set_public":
             return replace(state, public=act.set_public)
+        case "log_out":
+            return state
     sanction = act.lift or act.impose.sanction
     running = {key: term for key, term in state.sanctions.items() if term.until > now}
     imposed = {} if act.lift else {(act.to.id, sanction): Term(act.impose.until_us, act.reason.id)}

@@ -16,7 +16,7 @@ from rollkeeper_cli.local.home import Home
 from rollkeeper_cli.local.program import ADAPTER_TIER, Program
 from rollkeeper_cli.local.supervisor import Supervisor
 from rollkeeper_cli.output import PROGRAM
-from rollkeeper_cli.stack import metrics_address, token_of
+from rollkeeper_cli.stack import metrics_address, token_of, unrevoked_token
 
 # An adapter faces the internet, and needs none of these.
 _WITHHELD = tuple(map(variable, ("database_url", "database_url_file", "broker_url", "broker_url_file", "keys")))
@@ -32,7 +32,7 @@ async def start_adapters(
             section.load()
             adapter = adapters.Adapter(section.name, section.platform, [section.community], reports_watermarks=True)
             async with database.connection() as connection:
-                if not await adapters.declare(connection, adapter, token_of(home, adapter)):
+                if not await adapters.declare(connection, adapter, await unrevoked_token(connection, home, adapter)):
                     raise SetupError(f"An adapter called {section.name} has served another platform. Rename this one.")
             place = len(SERVICES) + list(file.adapters).index(section.name)
             await supervisor.start(_program(home, settings, adapter, place))

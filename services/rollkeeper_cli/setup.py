@@ -13,6 +13,7 @@ from rollkeeper.store.installation import find_installation, install, migrate, r
 from rollkeeper_cli.local.errors import explained
 from rollkeeper_cli.local.files import make_folders, write_atomically
 from rollkeeper_cli.local.home import Home
+from rollkeeper_cli.output import note
 
 # Only a quick hash of a token is stored, so it must be too long to guess.
 SHORTEST_TOKEN: Final = 32
@@ -44,6 +45,10 @@ async def declare_from_file(connection: Connection, adapter: adapters.Adapter, f
     token = read_secret(path, cure)
     if len(token) < SHORTEST_TOKEN or not token.isascii():
         raise SetupError(f"The token in {path} must be {SHORTEST_TOKEN} or more ASCII characters. {cure}")
+    if await adapters.is_revoked(connection, token):
+        # Not replaced, since whoever was shut out may be able to read the file.
+        note(f"The token in {path} has been revoked. To let {adapter.name} in again, replace that file and migrate.")
+        return
     async with connection.transaction():
         if not await adapters.declare(connection, adapter, token):
             raise SetupError(f"An adapter called {adapter.name} has served another platform. Rename this one.")

@@ -15,7 +15,7 @@ from rollkeeper.chat.intake import BOTS
 from rollkeeper.runtime.service import READY
 from rollkeeper.runtime.settings import DEFAULT_CONSOLE_PORT, DEFAULT_PORT, Settings, host_and_port, variable
 from rollkeeper.store import adapters
-from rollkeeper.store.database import open_database
+from rollkeeper.store.database import Connection, open_database
 from rollkeeper.store.logins import WEB_ADAPTER
 from rollkeeper_adapters.settings_file import DEFAULT_COMMUNITY, read_settings
 from rollkeeper_cli.commands.service import SERVICES
@@ -81,7 +81,8 @@ async def start_stack(home: Home, supervisor: Supervisor, settings: Settings, *,
         async with open_database(url) as opened, opened.connection() as connection:
             await set_up(connection, keys_folder(home, settings))
             for adapter in (terminal, DEMO, adapters.BOTS_ADAPTER):
-                await adapters.declare(connection, adapter, token_of(home, adapter))
+                await adapters.declare(connection, adapter, await unrevoked_token(connection, home, adapter))
+            await unrevoked_token(connection, home, WEB_ADAPTER)
         return url
 
     async def broker() -> str:
@@ -126,3 +127,10 @@ def metrics_address(settings: Settings, place: int) -> dict[str, str]:
 
 def token_of(home: Home, adapter: adapters.Adapter) -> str:
     return home.secret(f"{adapter.name}-token")
+
+
+async def unrevoked_token(connection: Connection, home: Home, adapter: adapters.Adapter) -> str:
+    """Gives the home's token for the adapter, having replaced it if it was revoked."""
+    if await adapters.is_revoked(connection, token_of(home, adapter)):
+        home.write_private(f"secrets/{adapter.name}-token", adapters.new_token())
+    return token_of(home, adapter)

@@ -8,7 +8,7 @@ from rollkeeper.chat.codes import as_code
 from rollkeeper.store import queries
 from rollkeeper_console.problems import Problem
 from rollkeeper_console.site import Site
-from rollkeeper_console.viewer import COOKIE, identify
+from rollkeeper_console.viewer import COOKIE, RENEW_RANK, identify
 from rollkeeper_console.visit import Visit
 
 _LONGEST_PARAMETER = 256
@@ -30,7 +30,7 @@ async def admit(site: Site, request: Request, access: Access) -> Visit:
     if any("\0" in value or len(value) > _LONGEST_PARAMETER for value in given):
         raise Problem(400, "That address is garbled", "Copy the link again.")
     async with site.database.connection() as connection:
-        viewer = await identify(connection, site.offices, request.cookies.get(COOKIE, ""))
+        viewer = await identify(connection, site.offices, request.cookies.get(COOKIE, ""), site.database.now())
         code = as_code(request.path_params.get("code", ""))
         listing = await queries.find_game(connection, code) if code else None
         community = listing.community if listing else request.path_params.get("community", "")
@@ -45,7 +45,8 @@ async def admit(site: Site, request: Request, access: Access) -> Visit:
         how = "`rollkeeper login --operator` prints a link." if access is Access.OPERATOR else _HOW_TO_LOG_IN
         raise Problem(403, "Log in first", how)
     if access is Access.STAFF and not viewer.is_staff_of(community):
-        raise Problem(403, "This page is for staff", "Ask the community's staff for the role.")
+        advice = RENEW_RANK if viewer.has_stale_rank else "Ask the community's staff for the role."
+        raise Problem(403, "This page is for staff", advice)
     if access is Access.OPERATOR and not viewer.is_operator:
         raise Problem(403, "This page is for operators", "`rollkeeper login --operator` prints a link.")
     return Visit(site, request, viewer, community if may_watch else "", listing, lambda: admit(site, request, access))

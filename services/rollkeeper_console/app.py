@@ -87,8 +87,8 @@ async def _explain(site: Site, request: Request, problem: Problem) -> Response:
     viewer = Viewer()
     if problem.status != 503:
         with contextlib.suppress(*OUTAGES):
-            secret = request.cookies.get(COOKIE, "")
-            viewer = await site.database.run(partial(identify, offices=site.offices, secret=secret))
+            secret, now = request.cookies.get(COOKIE, ""), site.database.now()
+            viewer = await site.database.run(partial(identify, offices=site.offices, secret=secret, now=now))
     return HTMLResponse(render("problem.html", viewer=viewer, community="", path="", problem=problem), problem.status)
 
 

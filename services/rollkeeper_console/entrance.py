@@ -1,6 +1,7 @@
 """The front page, and logging in and out."""
 
 from functools import partial
+from typing import Final
 
 from starlette.responses import Response
 
@@ -8,10 +9,15 @@ from rollkeeper.chat.codes import as_code, read_citation
 from rollkeeper.engine.labels import LONGEST_NAME
 from rollkeeper.messages import tidy
 from rollkeeper.store import logins
-from rollkeeper_console.routes import Access, Problem, Routes, Visit
+from rollkeeper_console.routes import Access, Problem, Routes, Visit, check_origin
 from rollkeeper_console.viewer import COOKIE
 
 routes = Routes()
+
+_NAME_TAKEN: Final = (
+    "That name is taken, or looks like one that is. Choose another. "
+    "If it is yours, say `login` to the bot in chat, or ask for a link made for it."
+)
 
 
 @routes.get("/", Access.ANYONE)
@@ -38,28 +44,35 @@ async def offer_login(visit: Visit) -> Response:
 
 @routes.post("/login/{secret}", Access.ANYONE)
 async def log_in(visit: Visit) -> Response:
-    invitation = await _invitation(visit)
-    name = invitation.name or tidy(visit.form.get("name", ""))
-    ask_again = partial(visit.page, "login.html", status=422, invitation=invitation, longest=LONGEST_NAME)
-    if not 0 < len(name) <= LONGEST_NAME:
-        return ask_again(fault=f"Give a name of 1 to {LONGEST_NAME} characters.")
+    """The form that spent the link opens the same session again, since a double click discards the first answer."""
+    secret, earlier = visit.request.path_params["secret"], visit.request.cookies.get(COOKIE, "")
+    session = logins.session_secret(secret, visit.form.get("id", ""))
     async with visit.site.database.connection() as connection:
-        try:
-            session = await logins.open_session(connection, visit.request.path_params["secret"], invitation, name)
-        except logins.NameTaken:
-            return ask_again(fault="That name is taken. Choose another or, if it is yours, ask for a link made for it.")
-        if session is None:
+        if invitation := await logins.find_invitation(connection, secret):
+            name = invitation.name or tidy(visit.form.get("name", ""))
+            ask_again = partial(visit.page, "login.html", status=422, invitation=invitation, longest=LONGEST_NAME)
+            if not 0 < len(name) <= LONGEST_NAME:
+                return ask_again(fault=f"Give a name of 1 to {LONGEST_NAME} characters.")
+            try:
+                await logins.open_session(connection, secret, invitation, name, session)
+            except logins.NameTaken:
+                return ask_again(fault=_NAME_TAKEN)
+        if (opened := await logins.find_session(connection, session, just_opened=True)) is None:
             raise _spent()
-        await logins.close_session(connection, visit.request.cookies.get(COOKIE, ""))
-    response = visit.go_to("/" if invitation.person else "/play")
+        if earlier != session:
+            await logins.close_session(connection, earlier)
+    response = visit.go_to("/" if opened.is_from_chat else "/play")
     is_https = visit.site.settings.console_url.startswith("https:")
     response.set_cookie(COOKIE, session, logins.SESSION_DAYS * 86_400, secure=is_https, httponly=True, samesite="lax")
     return response
 
 
-@routes.post("/logout", Access.LOGGED_IN)
+@routes.post("/logout", Access.ANYONE)
 async def log_out(visit: Visit) -> Response:
-    await visit.site.database.run(partial(logins.close_session, secret=visit.request.cookies[COOKIE]))
+    """Open to anyone, because the second of a double click finds no session."""
+    if visit.viewer.account:
+        check_origin(visit, needs_token=True)
+        await visit.site.database.run(partial(logins.close_session, secret=visit.request.cookies[COOKIE]))
     response = visit.go_to("/")
     response.delete_cookie(COOKIE)
     return response

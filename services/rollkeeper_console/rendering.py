@@ -1,6 +1,7 @@
 """Templates, and the filters that they share. Everything is escaped unless a template says otherwise."""
 
 import hashlib
+import secrets
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
@@ -38,6 +39,11 @@ def _csrf_field(viewer: Viewer) -> Markup:
     return Markup('<input type="hidden" name="csrf" value="{}">').format(viewer.csrf)
 
 
+def _id_field() -> Markup:
+    """Tells a form that is sent twice from two forms. It differs each time, so a live region cannot have one."""
+    return Markup('<input type="hidden" name="id" value="{}">').format(secrets.token_hex(16))
+
+
 def _when(instant: int) -> Markup:
     """In UTC, until console.js puts it in the reader's own time."""
     moment = datetime.fromtimestamp(instant // SECOND, UTC)
@@ -61,6 +67,7 @@ TEMPLATES: Final = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-TEMPLATES.globals |= {"static": _static, "csrf_field": _csrf_field, "counted": counted, "release": __version__}
+TEMPLATES.globals |= {"static": _static, "counted": counted, "release": __version__}
+TEMPLATES.globals |= {"csrf_field": _csrf_field, "id_field": _id_field}
 TEMPLATES.filters |= {"how_often": how_often, "verdict": verdict}
 TEMPLATES.filters |= {"when": _when, "with_code": _with_code, "game_title": _game_title, "grouped": "{:,}".format}

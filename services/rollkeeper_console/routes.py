@@ -13,7 +13,7 @@ from rollkeeper_console.problems import Problem
 from rollkeeper_console.site import Site
 from rollkeeper_console.visit import Visit
 
-__all__ = ["Access", "Problem", "Route", "Routes", "Visit"]
+__all__ = ["Access", "Problem", "Route", "Routes", "Visit", "check_origin"]
 
 LARGEST_FORM: Final = 64 * 1024
 Handler: TypeAlias = Callable[[Visit], Awaitable[Response]]
@@ -29,7 +29,7 @@ class Route(NamedTuple):
         visit = await admit(site, request, self.access)
         if self.method == "POST":
             visit.form = await _read_form(request)
-            _check_origin(visit, needs_token=self.access is not Access.ANYONE)
+            check_origin(visit, needs_token=self.access is not Access.ANYONE)
         return await self.handler(visit)
 
 
@@ -38,7 +38,7 @@ class Routes(list[Route]):
         return self._adding("GET", path, access)
 
     def post(self, path: str, access: Access) -> Callable[[Handler], Handler]:
-        """Its form needs `{{ csrf_field(viewer) }}`."""
+        """Its form needs `{{ csrf_field(viewer) }}`, and must be safe to send twice: see `Visit.form_digest`."""
         return self._adding("POST", path, access)
 
     def _adding(self, method: str, path: str, access: Access) -> Callable[[Handler], Handler]:
@@ -58,7 +58,7 @@ async def _read_form(request: Request) -> dict[str, str]:
     return {name: value.replace("\0", "") for name, value in parse_qsl(body.decode(errors="replace"))}
 
 
-def _check_origin(visit: Visit, *, needs_token: bool) -> None:
+def check_origin(visit: Visit, *, needs_token: bool) -> None:
     headers, token = visit.request.headers, visit.viewer.csrf
     if site := headers.get("sec-fetch-site"):
         is_ours = site == "same-origin"

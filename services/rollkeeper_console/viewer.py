@@ -5,13 +5,19 @@ import hmac
 from dataclasses import dataclass, field
 from typing import Final
 
+from rollkeeper.durations import MINUTE
+from rollkeeper.office import RANK_LASTS
 from rollkeeper.store import holders, logins
 from rollkeeper.store.database import Connection
 from rollkeeper.store.log import office_stream
-from rollkeeper.store.offices import Offices, last_vouched
+from rollkeeper.store.offices import Offices
 from rollkeeper.v1.office_pb2 import ROLE_STAFF
 
 COOKIE: Final = "rollkeeper_session"
+RENEW_RANK: Final = (
+    f"Your rank counts here for {RANK_LASTS // MINUTE} minutes after each command that you give on your platform. "
+    "Say `roles` to the bot in one of your rooms, and try again."
+)
 
 
 @dataclass(frozen=True)
@@ -26,6 +32,8 @@ class Viewer:
     name: str = ""
     is_staff: bool = False
     is_operator: bool = False
+    # They would be staff, but their platform has not vouched for them lately.
+    has_stale_rank: bool = False
     csrf: str = field(default="", repr=False)
 
     @property
@@ -43,20 +51,22 @@ class Viewer:
         return self.is_staff and self.belongs_to(community)
 
 
-async def identify(connection: Connection, offices: Offices, secret: str) -> Viewer:
+async def identify(connection: Connection, offices: Offices, secret: str, now: int) -> Viewer:
     """Roles are looked up each time, so a session is no longer staff's from the moment that its person is not."""
     session = await logins.find_session(connection, secret) if secret else None
     if session is None:
         return Viewer()
     ids = tuple(await holders.ids_of(connection, session.person))
     office = (await offices.load(connection, office_stream(session.community))).state
-    vouched = await last_vouched(connection, [session.person])
+    has_fresh_rank = now - (session.ranked_at or 0) < RANK_LASTS
+    is_staff = session.granted != "player" or office.role_of(ids) == ROLE_STAFF or has_fresh_rank
     return Viewer(
         community=session.community,
         account=session.account,
         ids=ids,
         name=session.name,
-        is_staff=session.granted != "player" or office.role_of(ids, vouched) == ROLE_STAFF,
+        is_staff=is_staff,
+        has_stale_rank=bool(session.ranked_at) and not is_staff,
         is_operator=session.granted == "operator",
         csrf=hmac.new(secret.encode(), b"csrf", hashlib.sha256).hexdigest(),
     )

@@ -1,6 +1,9 @@
 """A request that has been let in, and the ways to answer it."""
 
 import asyncio
+import contextlib
+import hmac
+import secrets
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass, field
@@ -16,12 +19,14 @@ from rollkeeper.store.queries import Listing
 from rollkeeper_console.problems import Problem
 from rollkeeper_console.rendering import render
 from rollkeeper_console.site import Site
-from rollkeeper_console.viewer import Viewer
+from rollkeeper_console.viewer import COOKIE, Viewer
 
 MOST_STREAMS: Final = 1000
 # So that no crowd of onlookers, and no one member, shuts the players out.
 MOST_ANONYMOUS_STREAMS: Final = 200
 MOST_STREAMS_EACH: Final = 20
+AWAY: Final = {"event": "away", "data": "away"}
+_SLOWEST_DRAWING_SECONDS: Final = 5
 
 
 @dataclass
@@ -43,6 +48,11 @@ class Visit:
         assert self.listing, "the route has no {code}, or is open to anyone"
         return self.listing
 
+    def form_digest(self) -> bytes:
+        """A secret that is the same each time this session sends this form, if the form has `{{ id_field() }}`."""
+        sent = repr((self.request.url.path, self.form.get("id") or secrets.token_hex(16), sorted(self.form.items())))
+        return hmac.digest(self.request.cookies[COOKIE].encode(), sent.encode(), "sha256")
+
     def render(self, template: str, /, **context: object) -> str:
         here: dict[str, object] = {"viewer": self.viewer, "community": self.community, "path": self.request.url.path}
         here["query"] = dict(self.request.query_params)
@@ -57,19 +67,27 @@ class Visit:
     def live(self, draw: Callable[["Visit"], Awaitable[str]], every: float = 1) -> Response:
         """Feeds an element with `data-live`: draws its content every so often, and sends it when it has changed."""
 
+        async def redraw() -> str | None:
+            with contextlib.suppress(*OUTAGES, Unreachable):
+                return await draw(await self.again())
+            return None
+
         async def changes() -> AsyncIterator[dict[str, str]]:
-            shown, is_away = None, False
+            shown = None
             while True:
+                # A task, because a database that is frozen lets no query fail, or be cancelled, for a minute.
+                drawing = asyncio.create_task(redraw())
                 try:
-                    html = await draw(await self.again())
-                except (*OUTAGES, Unreachable):
-                    if not is_away:
-                        yield {"event": "away", "data": "away"}
-                    shown, is_away = None, True
-                else:
-                    if html != shown:
-                        yield {"data": html}
-                    shown, is_away = html, False
+                    while not (await asyncio.wait([drawing], timeout=_SLOWEST_DRAWING_SECONDS))[0]:
+                        shown = None
+                        yield AWAY
+                finally:
+                    drawing.cancel()
+                if (html := drawing.result()) is None:
+                    yield AWAY
+                elif html != shown:
+                    yield {"data": html}
+                shown = html
                 await asyncio.sleep(every)
 
         return self.stream(changes())

@@ -9,7 +9,7 @@ from rollkeeper.engine.room_dice import ROOM_DICE
 from rollkeeper.league import disputes
 from rollkeeper.league.state import League
 from rollkeeper.messages import Words, command
-from rollkeeper.store import holders, results
+from rollkeeper.store import dispute_readings, holders, results
 from rollkeeper.store.log import read_paid
 from rollkeeper.store.tables import load_tables
 from rollkeeper.v1 import league_pb2 as pb
@@ -43,8 +43,12 @@ async def rule(draft: Draft, league: League) -> None:
     case = league.case(asked.code)
     # Anyone may `roll`, with or without a seat.
     rollers = await results.rollers_of(draft.connection, asked.code, [each.roll for each in case.open])
-    involved = not (_people_of(table) | rollers).isdisjoint(await holders.ids_of(draft.connection, by))
+    own_ids = await holders.ids_of(draft.connection, by)
+    involved = not (_people_of(table) | rollers).isdisjoint(own_ids)
     ruling = disputes.rule(case, void=asked.void, involved=involved, over=table.over)
+    # A page says how many disputes it showed, as a button says its phase.
+    seen = draft.command.phase or await dispute_readings.latest(draft.connection, own_ids, asked.code)
+    disputes.require_seen(case, seen, draft.command.sent_at_us)
     rooms = [pb.Ruling.Room(adapter=room.adapter, id=room.id) for room in table.rooms if room.id != asked.said_in]
     ruling.MergeFrom(pb.Ruling(by=by, why=keep_why(draft, asked.why, by), rooms=rooms))
     event = (

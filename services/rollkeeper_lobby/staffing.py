@@ -11,7 +11,7 @@ from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.table import Table
 from rollkeeper.messages import Words, code, command, kept, named
 from rollkeeper.office import Office, Standing
-from rollkeeper.store import identities, offices
+from rollkeeper.store import identities, logins, offices
 from rollkeeper.v1.office_pb2 import ROLE_PLAYER, ROLE_STAFF, StaffActed
 from rollkeeper.v1.table_pb2 import Person, Text
 from rollkeeper_lobby.draft import Draft, malformed
@@ -23,6 +23,8 @@ async def act(draft: Draft, office: Office, community: str) -> None:
     draft.require_staff("do that")
     acted = StaffActed(by=draft.command.sender.person)
     acted.MergeFrom(draft.command.office.act)
+    if acted.WhichOneof("action") in ("give_role", "map_rank", "log_out"):
+        await _require_more_than_a_rank_in_the_console(draft, office)
     match acted.WhichOneof("action"):
         case "switch_room" if acted.switch_room.enabled:
             draft.say("This room is enabled. ", command("host GAME"), " opens a game.")
@@ -38,11 +40,22 @@ async def act(draft: Draft, office: Office, community: str) -> None:
             _map_rank(draft, office, community, acted.map_rank)
         case "give_role":
             await _give_role(draft, office, acted)
+        case "log_out":
+            await _log_out(draft, office, acted)
         case "impose" | "lift":
             await _sanction(draft, office, acted)
         case _:
             raise malformed()
     draft.events.append(acted)
+
+
+async def _require_more_than_a_rank_in_the_console(draft: Draft, office: Office) -> None:
+    """The rank may have been lost minutes ago, and must not be turned into anything that lasts."""
+    ids = office.ids_of(draft.command.sender)
+    if draft.command.office.platform != logins.WEB or office.role_of(ids) == ROLE_STAFF:
+        return
+    if not await logins.is_granted_staff(draft.connection, ids):
+        raise Refusal("not_staff", "You are staff by a rank on another platform. Say that where you have that rank.")
 
 
 def _map_rank(draft: Draft, office: Office, community: str, mapping: StaffActed.MapRank) -> None:
@@ -65,9 +78,20 @@ def _map_rank(draft: Draft, office: Office, community: str, mapping: StaffActed.
 
 async def _give_role(draft: Draft, office: Office, acted: StaffActed) -> None:
     await _name_the_person(draft, office, acted)
-    vouched = await offices.last_vouched(draft.connection, [acted.to.id, *acted.former])
+    ids = [acted.to.id, *acted.former]
+    vouched = await offices.last_vouched(draft.connection, ids)
+    if acted.give_role < ROLE_STAFF:
+        draft.writes.append(partial(identities.withdraw_ranks, ids=ids, above=acted.give_role))
+        draft.writes.append(partial(logins.withdraw_staff, ids=ids))
     draft.say(named(acted.to.name_id), f" is now {AS_A[acted.give_role]}")
     draft.say(f", but stays {AS_A[vouched]} while their platform says so." if vouched > acted.give_role else ".")
+
+
+async def _log_out(draft: Draft, office: Office, acted: StaffActed) -> None:
+    await _name_the_person(draft, office, acted)
+    draft.writes.append(partial(logins.revoke, ids=[acted.to.id, *acted.former]))
+    draft.say(named(acted.to.name_id), " is logged out of the console, unless as an operator. ")
+    draft.say("A ban keeps them from logging in again.")
 
 
 async def _sanction(draft: Draft, office: Office, acted: StaffActed) -> None:

@@ -41,6 +41,8 @@ def _notices(event: Stored) -> Iterator[Outgoing]:
 def _tell(act: StaffActed) -> Words:
     if act.give_role:
         return f"Staff have made you {AS_A[act.give_role]}."
+    if act.log_out:
+        return "Staff have logged you out of the console."
     if act.lift:
         return f"You are no longer {UNDER[act.lift]}."
     return tell_term(act.impose.sanction, Term(act.impose.until_us, act.reason.id))

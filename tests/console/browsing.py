@@ -34,6 +34,13 @@ class Answer(NamedTuple):
     headers: dict
 
 
+def fields_of(page, action):
+    """The hidden fields of the first form that posts to this address."""
+    opening = rf'<form[^>]* method="post" action="{re.escape(action)}"' if action else '<form[^>]* method="post">'
+    form = re.search(f"(?s){opening}.*?</form>", page.text)[0]
+    return dict(re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', form))
+
+
 class Visitor:
     def __init__(self, session, url):
         self.session, self.url, self.csrf = session, url, ""

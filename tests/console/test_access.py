@@ -15,9 +15,9 @@ EVERYONE, LOGGED_IN = set(VISITORS), set(VISITORS[1:])
 MEMBERS, STAFF, OPERATORS = {"player", "staff", "operator"}, {"staff", "operator"}, {"operator"}
 # By the start of the path; the first that fits. Written out, so that a route's own claim is checked against it.
 WHO_MAY = {
-    "/$|/find$|/login/|/verif": EVERYONE,
+    "/$|/find$|/login/|/logout$|/verif": EVERYONE,
     "/rolls/.*{key}": EVERYONE,
-    "/logout$|/play": LOGGED_IN,
+    "/play": LOGGED_IN,
     "/operator": OPERATORS,
     "/c/{community}/disputes|/games/{code}/ruling": STAFF,
     "/c/{community}|/games/{code}|/rolls/": MEMBERS,

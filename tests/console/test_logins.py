@@ -45,6 +45,20 @@ async def test_a_guest_cannot_become_someone_by_typing_their_name(console):
     assert "<bdi>Bo</bdi>" in (await (await console.visitor(await console.link("named", "Bo"))).get("/")).text
 
 
+async def test_a_guest_cannot_take_a_chat_players_name_or_one_that_looks_like_it(console, forum):
+    await forum.do("Alice Moor", "roles")
+    link, guest = await console.link(forum.community, granted="staff"), await console.visitor()
+    for name in ("Alice Moor", "alice_moor", "\u0410lice M\u043e\u043er", "AIice M00r", "Alice\u200b Moor\u3164"):
+        assert "That name is taken" in (await guest.post(link, name=name)).text
+    await guest.follow(link, name="Alice Moore")
+
+
+async def test_of_two_guests_who_race_for_names_that_look_alike_one_gets_in(console, forum):
+    guests = [(await console.visitor(), await console.link(forum.community), name) for name in ("Bill", "BiII")]
+    answers = await asyncio.gather(*(guest.post(link, name=name) for guest, link, name in guests))
+    assert sorted(answer.status for answer in answers) == [303, 422]
+
+
 async def test_the_consoles_word_that_someone_is_staff_is_not_kept(stack):
     async with stack.room("vouched", platform="web") as web:
         await web.do("Dee", "modlog", staff=True)
@@ -54,6 +68,7 @@ async def test_the_consoles_word_that_someone_is_staff_is_not_kept(stack):
 async def test_logging_out_ends_the_session_on_the_server(console):
     ana = await console.visitor(await console.link("club", "Ana"))
     cookies = {cookie.key: cookie.value for cookie in ana.session.cookie_jar}
+    assert (await ana.post("/logout", csrf="forged")).status == 403
     assert (await ana.post("/logout")).status == 303
     assert "Log out" not in (await ana.ask("GET", "/", cookies=cookies)).text
 

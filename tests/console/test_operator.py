@@ -45,8 +45,10 @@ async def test_a_quarantined_game_is_listed_until_the_operator_aborts_it(operato
     assert (await operator.post(f"/operator/games/{room.code}/abort")).status == 303
     await room.hears("aborts")
     assert room.code not in (await operator.get("/operator/games")).text
-    again = await operator.post(f"/operator/games/{room.code}/abort")
-    assert (again.status, "is over" in again.text) == (409, True)
+    await room.start("hunger-games", "Ana", "Bo")
+    await room.play_out()
+    too_late = await operator.post(f"/operator/games/{room.code}/abort")
+    assert (too_late.status, "is over" in too_late.text) == (409, True)
     assert (await operator.post("/operator/games/nothing/abort")).status == 404
 
 
@@ -94,13 +96,13 @@ async def test_a_dead_letter_outlasts_any_number_of_looks_shows_no_order_and_cou
         return "Your order: attack Zelphine" in said(await room.do("Ana", "orders"))
 
     await until(has_counted)
-    assert (await operator.post(f"{LETTERS}/retry", letter=letter)).status == 409
+    assert (await operator.post(f"{LETTERS}/retry", letter=letter)).headers["Location"].endswith("=already")
 
 
 async def test_an_unreadable_letter_can_only_be_discarded(stack, operator):
     await dead_lettered(stack, b"\xff\xfe\xfd")
     letter = re.search(r"(\w+) · 3 bytes", await sees(operator, LETTERS, "· 3 bytes"))[1]
-    assert (await operator.post(f"{LETTERS}/retry", letter=letter)).status == 409
+    assert (await operator.post(f"{LETTERS}/retry", letter=letter)).headers["Location"].endswith("=already")
     assert (await operator.post(f"{LETTERS}/discard", letter=letter)).status == 303
     assert letter not in (await operator.get(LETTERS)).text
 
@@ -112,8 +114,9 @@ async def test_an_undeliverable_message_is_sent_again_once(operator, room):
     await room.client.ack(last.position, undeliverable={first.position: "forbidden"})
     await sees(operator, LETTERS, f"1 message on {adapter} forbidden")
 
-    for status in (303, 409):
-        assert (await operator.post(f"{LETTERS}/redeliver", adapter=adapter, reason="forbidden")).status == status
+    for done in ("redelivered", "already"):
+        answer = await operator.post(f"{LETTERS}/redeliver", adapter=adapter, reason="forbidden")
+        assert answer.headers["Location"] == f"{LETTERS}?done={done}"
     await room.do("Bo", "join")
     await room.heard()
     assert [each.position for each in room.deliveries if each.message == first.message] == [1, last.position + 1]
@@ -125,7 +128,7 @@ async def test_a_projector_runs_the_rebuild_that_the_page_asks_for(stack, operat
     await stack.sql("DELETE FROM views.games WHERE code = $1", room.code)
     await stack.sql("DELETE FROM rebuilds")
     with stack.frozen("projector"):
-        assert [(await operator.post("/operator/rebuilds")).status for _ in range(2)] == [303, 409]
+        assert [(await operator.post("/operator/rebuilds")).status for _ in range(2)] == [303, 303]
         await sees(operator, "/operator/rebuilds/live", "Waiting From the console")
     shown = await sees(operator, "/operator/rebuilds", "Done From the console")
     assert re.search(r"From the console. ([1-9][\d,]*) of \1 events", shown)

@@ -58,7 +58,7 @@ async def test_nobody_is_given_anothers_order_prompt_or_team_talk(console):
     assert '<span class="order">defend' in await seen(ana)
     others = [await seen(each) for each in (bo, cy, dee)]
     assert sorted("qzplan" in page for page in others) == [False, False, True]
-    assert not any('<span class="order">' in page or "<bdi>defend</bdi></p>" in page for page in others)
+    assert not any('<span class="order">' in page or "You sent: </span><bdi>defend</bdi>" in page for page in others)
     watched = await seen(watcher)
     assert code in watched
     assert not any(secret in watched for secret in ("qzplan", "Only you see this", 'id="choices"'))
@@ -104,6 +104,16 @@ async def test_a_users_words_stay_text_and_the_referees_links_are_links(console)
     code = (await do(bo, "roll", room=2))["game"]
     await sees(bo, f'<a class="die" href="/rolls/{code}-1"', room=2)
     assert f'<a href="{console.url}/rolls/{code}-1' in (await do(bo, f"proof {code}-1"))["html"]
+
+
+async def test_a_lines_id_is_the_browsers_and_is_its_luck(console):
+    _, ana = await people(console, "Ana")
+    own = secrets.token_hex(16)
+    code = (await say(ana, "roll", id=own))["game"]
+    await sees(ana, f'href="/rolls/{code}-1"')
+    assert own in (await do(ana, f"proof {code}-1"))["html"]
+    assert f'data-message-id="{own}"' in await seen(ana)
+    assert (await ana.post("/play/1/say", line="roll", id="7")).status == 422
 
 
 async def test_an_answer_that_holds_a_credential_is_not_kept(console, stack):

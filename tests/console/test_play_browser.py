@@ -203,3 +203,36 @@ async def test_a_refused_button_says_why_and_someone_who_is_forgotten_is_told_so
         told = await accepted(page, page.keyboard.press("Enter"))
     await expect(page.get_by_role("alert")).to_have_text(unescape(re.sub("<[^>]+>", "", told)))
     await expect(page.locator("body")).not_to_contain_text("Ana")
+
+
+async def test_the_browser_makes_each_messages_id_marks_it_and_sends_a_double_click_once(browsed):
+    page = await arrive(browsed, **PHONE)
+    sent = []
+    page.on("request", lambda request: request.method == "POST" and sent.append(request.post_data_json))
+    await page.get_by_role("button", name="Host for people: Classic").dblclick()
+    await page.get_by_role("button", name="Add a bot").dblclick()
+    await expect(page.locator("#players li")).to_have_count(2)
+
+    async def lose_the_answer(route):
+        await route.fetch()
+        await route.abort()
+
+    await page.route("**/say", lose_the_answer, times=1)
+    await page.get_by_placeholder("Type any command").fill("addbot")
+    await page.get_by_role("button", name="Send").click()
+    await expect(page.locator("#answer")).to_contain_text("will not count twice")
+    await accepted(page, page.get_by_role("button", name="Send").click())
+    await page.reload()
+    await expect(page.locator("#players li")).to_have_count(3)
+
+    hosting, adding, lost, again = (form["id"] for form in sent)
+    assert len({hosting, adding, lost}) == 3
+    assert lost == again
+    await page.locator(".typed", has_text="join").click()
+    await expect(page.locator(".own-id:visible")).to_have_text(f"{hosting}-join")
+    await page.locator(".own-id:visible").scroll_into_view_if_needed()
+    await picture(page, "play-message-id")
+    await page.evaluate("localStorage.clear()")
+    await page.reload()
+    await expect(page.locator("[data-message-id]")).to_have_count(4)
+    await expect(page.locator(".own-id")).to_have_count(0)

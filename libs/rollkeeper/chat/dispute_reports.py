@@ -8,9 +8,13 @@ from rollkeeper.messages import Words, command, counted, lines, listed
 from rollkeeper.v1 import league_pb2 as pb
 
 
+def waiting_in(cases: Iterable[Case]) -> list[Case]:
+    """Those with an open dispute, the oldest first."""
+    return sorted((case for case in cases if case.open), key=lambda case: case.open[0].at)
+
+
 def tell_open(cases: Iterable[Case], now: int) -> Words:
-    waiting = sorted((case for case in cases if case.open), key=lambda case: case.open[0].at)
-    if not waiting:
+    if not (waiting := waiting_in(cases)):
         return "No dispute is open."
 
     def row(case: Case) -> Words:
@@ -45,6 +49,15 @@ def tell_case(case: Case, names: Mapping[str, str], now: int) -> Words:
 def tell_staff(disputer: Words, disputed: pb.RollDisputed, proof: Words) -> Words:
     raised: Words = [disputer, f" disputes roll {disputed.code}-{disputed.roll}", because(disputed.why.id)]
     return lines([raised, proof, _how(disputed.code)])
+
+
+def tell_unsure_staff(code: str) -> Words:
+    """For one who may have lost their rank since they last spoke, so it has neither the reason nor the roll's link."""
+    return [f"A roll of game {code} is disputed. ", command(f"disputes {code}"), " shows it to staff."]
+
+
+def tell_void(code: str) -> str:
+    return f"Staff have voided game {code}, so its result does not count."
 
 
 def tell_ruling(event: pb.GameUpheld | pb.GameVoided) -> Words:

@@ -11,6 +11,7 @@ COMMANDS: Final = (
     ChatCommand("enable", "let games be played in this room", "staff"),
     ChatCommand("disable", "have me ignore this room", "staff"),
     ChatCommand("role NAME player|host|staff", "give someone a role", "staff"),
+    ChatCommand("logout NAME", "end someone's sessions in the web console", "staff"),
     ChatCommand("maprole RANK player|host|staff", "give a role to all who have a rank on this platform", "staff"),
     ChatCommand("hosting player|host|staff", "set the least role that may host", "staff"),
     ChatCommand("prefix SIGN", "change what a command begins with in rooms", "staff"),

@@ -6,11 +6,12 @@ from typing import Final
 from rollkeeper.chat.codes import as_code
 from rollkeeper.chat.grammar import PREFIXES, Line, require_argument
 from rollkeeper.chat.vocabulary import VOCABULARY
-from rollkeeper.durations import read_seconds, show_seconds
+from rollkeeper.durations import show_seconds, split_seconds
 from rollkeeper.engine.reading import split_verb
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.messages import Words, code, command, quote
 from rollkeeper.office import ROLES, SANCTIONS, Role, Sanction
+from rollkeeper.punctuation import bare, narrowed
 from rollkeeper.v1.office_pb2 import OfficeCommand, StaffActed
 
 LONGEST_SANCTION: Final = 3650 * 86400
@@ -25,7 +26,7 @@ def naming(line: Line) -> str:
     """The words that begin with whom the line is about. Empty if it is about nobody."""
     if line.verb == "role":
         return _with_role(line)[0]
-    return require_argument(line) if line.verb in _IMPOSING | _LIFTING else ""
+    return require_argument(line) if line.verb in ("logout", *_IMPOSING, *_LIFTING) else ""
 
 
 def office_command(line: Line, after_name: str) -> OfficeCommand:
@@ -57,9 +58,11 @@ def with_page(words: str) -> tuple[str, int]:
 def _setting(line: Line) -> StaffActed:
     if line.verb in ("enable", "disable"):
         return StaffActed(switch_room=StaffActed.SwitchRoom(enabled=line.verb == "enable"))
-    match line.verb, require_argument(line).casefold():
+    match line.verb, narrowed(require_argument(line)).casefold():
         case "role", _:
             return StaffActed(give_role=_with_role(line)[1])
+        case "logout", _:
+            return StaffActed(log_out=True)
         case "hosting", role if role in _ROLES:
             return StaffActed(let_host=_ROLES[role])
         case "public", "on" | "off" as switch:
@@ -73,26 +76,24 @@ def _setting(line: Line) -> StaffActed:
 
 
 def _with_role(line: Line) -> tuple[str, Role]:
-    before, _, role = require_argument(line).rpartition(" ")
+    words = require_argument(line)
+    before, _, role = words[: len(bare(words))].rpartition(" ")
+    role = narrowed(role)
     if not before or role.casefold() not in _ROLES:
         raise _usage(line)
     return before, _ROLES[role.casefold()]
 
 
 def _impose(line: Line, sanction: Sanction, words: str) -> OfficeCommand:
-    parts = words.split()
-    # A time may be two words, as `2 days` is.
-    for count in (2, 1):
-        if seconds := read_seconds(" ".join(parts[:count]).rstrip(",:")):
-            break
-    else:
+    seconds, why = split_seconds(words)
+    if not seconds:
         raise _usage(line, "Give a time with its unit, such as ", code("30m"), " or ", code("7d"), ". ")
     if seconds > LONGEST_SANCTION:
         raise _usage(line, f"The longest time is {show_seconds(LONGEST_SANCTION)}. ")
-    if not parts[count:]:
+    if not why:
         raise _usage(line, "Give a reason, which they and the modlog will be told. ")
     imposed = StaffActed(impose=StaffActed.Impose(sanction=sanction))
-    return OfficeCommand(act=imposed, seconds=seconds, words=" ".join(parts[count:]))
+    return OfficeCommand(act=imposed, seconds=seconds, words=why)
 
 
 def _link(line: Line) -> OfficeCommand:
@@ -100,8 +101,8 @@ def _link(line: Line) -> OfficeCommand:
     if not first:
         return OfficeCommand(step=OfficeCommand.STEP_OFFER_LINK)
     if first.casefold() == "confirm":
-        return OfficeCommand(step=OfficeCommand.STEP_CONFIRM_LINK, words=pin.strip("`.").upper())
-    if offer := as_code(line.argument.strip("`.")):
+        return OfficeCommand(step=OfficeCommand.STEP_CONFIRM_LINK, words=bare(pin).upper())
+    if offer := as_code(line.argument):
         return OfficeCommand(step=OfficeCommand.STEP_ASK_LINK, words=offer)
     raise Refusal("bad_argument", quote(line.argument), " is not a code. ", command("link"), " gives you one.")
 

@@ -78,6 +78,7 @@ def _deed(action: Action, about: Span) -> Words:
     deeds: dict[str | None, Words] = {
         "switch_room": ["enabled " if act.switch_room.enabled else "disabled ", about],
         "give_role": ["made ", about, f" {AS_A.get(act.give_role)}"],
+        "log_out": ["logged ", about, " out of the console"],
         "map_rank": ["mapped ", _rank(act.map_rank), f" to {ROLES.get(act.map_rank.role)}"],
         "let_host": f"set hosting to {ROLES.get(act.let_host)}",
         "set_prefix": ["set the prefix to ", code(act.set_prefix)],

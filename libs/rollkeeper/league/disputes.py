@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Final, NamedTuple
 
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.messages import command
+from rollkeeper.messages import command, counted
 from rollkeeper.v1 import league_pb2 as pb
 from rollkeeper.v1.table_pb2 import Person
 
@@ -81,6 +81,18 @@ def rule(case: Case, *, void: bool, involved: bool, over: bool) -> pb.Ruling:
     if not void and not case.open:
         raise Refusal("not_disputed", f"Game {case.code} has no open dispute. ", command("disputes"), " lists them.")
     return pb.Ruling(code=case.code, disputers={each.disputer.id: each.disputer for each in case.open}.values())
+
+
+def require_seen(case: Case, seen: int | None, sent_at: int) -> None:
+    """Refuses a ruling that would close a dispute beyond the first `seen`, or one that came after it was sent."""
+    unseen = [
+        each
+        for number, each in enumerate(case.disputes, 1)
+        if each.verdict is None and (each.at > sent_at if seen is None else number > seen)
+    ]
+    if unseen:
+        cause = f"Game {case.code} has {counted(len(unseen), 'dispute')} that you have not seen. "
+        raise Refusal("unseen_dispute", cause, "Read ", command(f"disputes {case.code}"), ", and rule again.")
 
 
 def _require_not_void(case: Case) -> None:

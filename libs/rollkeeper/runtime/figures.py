@@ -76,6 +76,7 @@ PROBLEMS: Final = Figure("counter", "rollkeeper_problems_total", "Warnings and e
 COMMANDS: Final = Figure("counter", "rollkeeper_commands_total", "Commands answered.", "status")
 LATENCY: Final = Durations("rollkeeper_command_seconds", "Time from a command's arrival to its answer.")
 IN_FLIGHT: Final = Figure("gauge", "rollkeeper_commands_in_flight", "Commands that await their answer.")
+CONNECTIONS: Final = Figure("counter", "rollkeeper_feed_connections_total", "Times a feed was opened.", "adapter")
 
 # The lobby's and the resolver's.
 DECIDED: Final = Figure("counter", "rollkeeper_decided_commands_total", "Commands decided, in batches.")

@@ -1,5 +1,6 @@
 """Adapters, and the tokens that they sign in with. Only a token's hash is stored."""
 
+import base64
 import secrets
 from typing import Final, NamedTuple
 
@@ -27,20 +28,27 @@ class Token(NamedTuple):
 
 BOTS_ADAPTER: Final = Adapter(BOTS, BOTS, None, reports_watermarks=True)
 _MARK = "left(encode(digest, 'hex'), 10)"
+_REVOKE = """
+    WITH gone AS (DELETE FROM tokens WHERE {} RETURNING digest)
+    INSERT INTO revoked_tokens SELECT * FROM gone RETURNING true
+"""
 _COLUMNS = ", ".join(Adapter._fields)
 
 
-def new_token() -> str:
-    return f"rk_{secrets.token_urlsafe(32)}"
+def new_token(randomness: bytes = b"") -> str:
+    return "rk_" + base64.urlsafe_b64encode(randomness or secrets.token_bytes(32)).decode().rstrip("=")
 
 
 async def grant(connection: Connection, adapter: Adapter, token: str) -> None:
-    """Adds a token. The adapter's feed and its other tokens stay, so a token can be rotated in play."""
+    """Adds a token, unless it was ever revoked. The adapter's other tokens stay, so one can be rotated in play."""
     async with connection.transaction():
         query = f"INSERT INTO adapters ({_COLUMNS}) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING"
         await connection.execute(query, *adapter)
         query = "INSERT INTO tokens (digest, adapter) VALUES ($1, $2) ON CONFLICT DO NOTHING"
         await connection.execute(query, digest_of(token), adapter.name)
+        # Afterwards, because the insert waits for a revocation that is being committed.
+        query = "DELETE FROM tokens WHERE digest = $1 AND digest IN (SELECT digest FROM revoked_tokens)"
+        await connection.execute(query, digest_of(token))
 
 
 async def declare(connection: Connection, adapter: Adapter, token: str) -> bool:
@@ -54,19 +62,18 @@ async def declare(connection: Connection, adapter: Adapter, token: str) -> bool:
 
 async def revoke(connection: Connection, name: str, *, keep_newest: bool = False) -> int:
     """Gives the number of tokens revoked."""
-    rows = await connection.fetch(
-        """
-        DELETE FROM tokens WHERE digest IN
-            (SELECT digest FROM tokens WHERE adapter = $1 ORDER BY created_at DESC OFFSET $2) RETURNING 1
-        """,
-        name,
-        int(keep_newest),
-    )
-    return len(rows)
+    older = "digest IN (SELECT digest FROM tokens WHERE adapter = $1 ORDER BY created_at DESC OFFSET $2)"
+    return len(await connection.fetch(_REVOKE.format(older), name, int(keep_newest)))
 
 
 async def revoke_one(connection: Connection, mark: str) -> bool:
-    return bool(await connection.fetchval(f"DELETE FROM tokens WHERE {_MARK} = $1 RETURNING true", mark))
+    """False if there has never been such a token."""
+    await connection.execute(_REVOKE.format(f"{_MARK} = $1"), mark)
+    return bool(await connection.fetchval(f"SELECT true FROM revoked_tokens WHERE {_MARK} = $1", mark))
+
+
+async def is_revoked(connection: Connection, token: str) -> bool:
+    return bool(await connection.fetchval("SELECT true FROM revoked_tokens WHERE digest = $1", digest_of(token)))
 
 
 async def holder_of(connection: Connection, token: str) -> Adapter | None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rollkeeper.engine.names import fold
 from rollkeeper.office import Role
-from rollkeeper.store import directory, feeds, replicas
+from rollkeeper.store import directory, feeds, redaction, replicas, transcripts
 from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.database import Connection, columns
 from rollkeeper.store.logins import WEB
@@ -56,7 +56,7 @@ async def note_speakers(
     marks = [each.mark for each in spoke_at]
     while True:
         forgotten = await _forgotten_at(connection, marks)
-        present = [each for each, at in spoke_at.items() if at > forgotten.get(each.mark, 0)]
+        present = {each: at for each, at in spoke_at.items() if at > forgotten.get(each.mark, 0)}
         with suppress(_JustForgotten):
             async with connection.transaction():
                 ids = await _note(connection, adapter, present) if present else {}
@@ -65,20 +65,22 @@ async def note_speakers(
             return ids, forgotten
 
 
-async def _note(connection: Connection, adapter: Adapter, speakers: Sequence[Speaker]) -> dict[bytes, str]:
-    """One who was forgotten under a sanction takes up the id that bears it."""
+async def _note(connection: Connection, adapter: Adapter, spoke_at: Mapping[Speaker, int]) -> dict[bytes, str]:
+    """One who was forgotten under a sanction takes up the id that bears it. A line that comes late raises no role."""
     if adapter.platform == WEB:
         # The console vouches on the strength of a session, or of a role held elsewhere, and neither may outlast that.
-        speakers = [each._replace(role=ROLE_PLAYER) for each in speakers]
+        spoke_at = {each._replace(role=ROLE_PLAYER): at for each, at in spoke_at.items()}
     rows = await connection.fetch(
         """
         WITH spoke AS (
-            INSERT INTO accounts (platform, adapter, community, account, name, role, mark, name_key, person)
+            INSERT INTO accounts (platform, adapter, community, account, name, role, mark, name_key, person, vouched_at)
             SELECT $1, $2, * FROM unnest($3::text[], $4::text[], $5::text[], $6::smallint[], $7::bytea[],
-                                         $8::text[], $9::text[])
+                                         $8::text[], $9::text[], $10::timestamptz[])
             ON CONFLICT (community, platform, account) DO UPDATE
-            SET (adapter, name, name_key, role, mark) =
-                (excluded.adapter, excluded.name, excluded.name_key, excluded.role, excluded.mark)
+            SET (adapter, name, name_key, mark) = (excluded.adapter, excluded.name, excluded.name_key, excluded.mark),
+                role = CASE WHEN excluded.vouched_at >= accounts.vouched_at THEN excluded.role
+                            ELSE least(excluded.role, accounts.role) END,
+                vouched_at = greatest(excluded.vouched_at, accounts.vouched_at)
             RETURNING mark, person
         ), inherited AS (
             INSERT INTO links SELECT heir, person FROM spoke JOIN forgotten USING (mark) WHERE heir IS NOT NULL
@@ -88,7 +90,7 @@ async def _note(connection: Connection, adapter: Adapter, speakers: Sequence[Spe
         """,
         adapter.platform,
         adapter.name,
-        *columns((*each, fold(each.name), directory.new_id()) for each in sorted(speakers)),
+        *columns((*each, fold(each.name), directory.new_id(), at) for each, at in sorted(spoke_at.items())),
     )
     return {row[0]: row[1] for row in rows}
 
@@ -102,6 +104,12 @@ async def withdraw_vouching(connection: Connection, community: str, platform: st
     """Ranks are not stored, so all who had this role by their platform's word lose it until they next speak."""
     query = "UPDATE accounts SET role = $4 WHERE community = $1 AND platform = $2 AND role = $3"
     await connection.execute(query, community, platform, role, ROLE_PLAYER)
+
+
+async def withdraw_ranks(connection: Connection, ids: Collection[str], above: Role) -> None:
+    """Takes away a higher role that their platforms gave them, until one vouches for them again."""
+    query = "UPDATE accounts SET role = $2, vouched_at = now() WHERE person = ANY($1::text[]) AND role > $2"
+    await connection.execute(query, list(ids), above)
 
 
 async def lock(connection: Connection, ids: Collection[str]) -> None:
@@ -130,7 +138,9 @@ async def erase(
     connection: Connection, community: str, ids: Sequence[str], others: Sequence[str], remnants: Sequence[Remnant]
 ) -> None:
     """All that says who these ids were, or what they said. `others` are names and texts filed under another."""
+    await transcripts.lock(connection, community)
     await lock(connection, ids)
+    await redaction.redact(connection, community, ids, others)
     for held in await held_by(connection, ids):
         await replicas.erase_notes(connection, community, held.platform, [held.account])
         await feeds.erase_cursors(connection, held.platform, [held.account])
@@ -142,12 +152,10 @@ async def erase(
         """,
         ids,
     )
-    for table in ("accounts", "links", "names", "texts", "pending_entries", "logins"):
+    for table in ("accounts", "links", "names", "texts", "pending_entries", "logins", "dispute_readings"):
         await connection.execute(f"DELETE FROM {table} WHERE person = ANY($1::text[])", ids)
     for table in ("names", "texts"):
         await connection.execute(f"DELETE FROM {table} WHERE id = ANY($1::text[])", others)
-    # Everyone's, since any line or answer may name them.
-    await connection.execute("DELETE FROM web_lines WHERE community = $1", community)
     await connection.executemany(
         """
         INSERT INTO forgotten VALUES ($1, $2, $3, $4)

@@ -1,19 +1,30 @@
 """One-time links into the console, and the sessions that they open. Only a secret's hash is stored."""
 
+import asyncio
+import hmac
 import secrets
+from collections.abc import Collection
 from typing import Final, Literal, NamedTuple, TypeAlias
 
+from rollkeeper.engine.labels import label_for
 from rollkeeper.engine.names import fold
 from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.database import Connection
 from rollkeeper.store.digests import digest_of
 from rollkeeper.store.directory import new_id
+from rollkeeper.v1.office_pb2 import ROLE_STAFF
 
 # The platform, and the adapter, of whoever plays in the console.
 WEB: Final = "web"
 WEB_ADAPTER: Final = Adapter(WEB, WEB, None, reports_watermarks=True)
 LINK_MINUTES: Final = 60
 SESSION_DAYS: Final = 7
+# The rows of the person whose ids are $1. Links come first, so that one being used has opened its session by then.
+_OWN_ACCOUNTS: Final = f"FROM accounts WHERE platform = '{WEB}' AND person = ANY($1::text[])"
+_THEIRS: Final = {
+    "logins": f"(person = ANY($1::text[]) OR (community, name) IN (SELECT community, name {_OWN_ACCOUNTS}))",
+    "sessions": f"(community, account) IN (SELECT community, account {_OWN_ACCOUNTS})",
+}
 
 # What the operator has granted. A player may still be staff by a role in their community.
 Grant: TypeAlias = Literal["player", "staff", "operator"]
@@ -33,6 +44,12 @@ class Session(NamedTuple):
     account: str
     person: str
     name: str
+    # When a platform last vouched for the person as staff, if that is still its word.
+    ranked_at: int | None
+
+    @property
+    def is_from_chat(self) -> bool:
+        return self.account.startswith(f"{self.community}/person:")
 
 
 async def invite(connection: Connection, console_url: str, invitation: Invitation) -> str:
@@ -68,9 +85,16 @@ class NameTaken(Exception):
     """The link is still unused."""
 
 
-async def open_session(connection: Connection, secret: str, invitation: Invitation, typed_name: str) -> str | None:
+def session_secret(link_secret: str, form_id: str) -> str:
+    """The same each time that one form is sent. Only the browser that was given the form knows its id."""
+    return hmac.new(link_secret.encode(), form_id.encode() or secrets.token_bytes(32), "sha256").hexdigest()
+
+
+async def open_session(
+    connection: Connection, secret: str, invitation: Invitation, typed_name: str, session: str = ""
+) -> str | None:
     """Uses the link up, and gives the session's secret. None if someone else was quicker."""
-    session = secrets.token_urlsafe(32)
+    session = session or secrets.token_hex(32)
     async with connection.transaction():
         if not await connection.fetchval("DELETE FROM logins WHERE digest = $1 RETURNING true", digest_of(secret)):
             return None
@@ -89,17 +113,38 @@ async def open_session(connection: Connection, secret: str, invitation: Invitati
     return session
 
 
-async def find_session(connection: Connection, secret: str) -> Session | None:
+async def find_session(connection: Connection, secret: str, *, just_opened: bool = False) -> Session | None:
     query = """
-        SELECT community, granted, account, person, name FROM sessions
-        JOIN accounts USING (community, platform, account) WHERE digest = $1 AND until > now()
+        SELECT community, granted, account, person, name,
+            (SELECT max(vouched_at) FROM accounts WHERE person = own.person AND role = $2)
+        FROM sessions JOIN accounts own USING (community, platform, account)
+        WHERE digest = $1 AND until > now() + make_interval(mins => $3)
     """
-    row = await connection.fetchrow(query, digest_of(secret))
+    minutes_left = SESSION_DAYS * 24 * 60 - LINK_MINUTES if just_opened else 0
+    row = await connection.fetchrow(query, digest_of(secret), ROLE_STAFF, minutes_left)
     return Session(*row) if row else None
 
 
 async def close_session(connection: Connection, secret: str) -> None:
     await connection.execute("DELETE FROM sessions WHERE digest = $1", digest_of(secret))
+
+
+async def is_granted_staff(connection: Connection, ids: Collection[str]) -> bool:
+    """Whether the operator has logged this person in as staff, or as an operator."""
+    query = f"SELECT true FROM sessions WHERE {_THEIRS['sessions']} AND granted <> 'player' AND until > now()"
+    return bool(await connection.fetchval(query, list(ids)))
+
+
+async def withdraw_staff(connection: Connection, ids: Collection[str]) -> None:
+    """Makes a player's of each session and link that the operator gave this person as staff."""
+    for table, theirs in _THEIRS.items():
+        await connection.execute(f"UPDATE {table} SET granted = 'player' WHERE granted = 'staff' AND {theirs}", ids)
+
+
+async def revoke(connection: Connection, ids: Collection[str]) -> None:
+    """Ends one person's sessions and cancels their links, but for an operator's."""
+    for table, theirs in _THEIRS.items():
+        await connection.execute(f"DELETE FROM {table} WHERE granted <> 'operator' AND {theirs}", ids)
 
 
 async def revoke_all(connection: Connection) -> int:
@@ -112,6 +157,8 @@ async def _web_account(connection: Connection, invitation: Invitation, typed_nam
     community, granted, person, name = invitation
     # Only the operator can say who someone is, so a guest who names themself must be new.
     may_return, name = bool(name) or granted == "operator", name or typed_name
+    if not may_return:
+        await _require_distinct(connection, community, name)
     query = "SELECT account FROM accounts WHERE platform = $1 AND person = $2"
     known: str | None = await connection.fetchval(query, WEB, person)
     # With the community in it, because one adapter serves them all.
@@ -133,3 +180,11 @@ async def _web_account(connection: Connection, invitation: Invitation, typed_nam
     if not entered:
         raise NameTaken
     return account
+
+
+async def _require_distinct(connection: Connection, community: str, name: str) -> None:
+    """Refuses a name that reads or looks like anyone's, on any platform. Guests take turns at this."""
+    await connection.execute("SELECT pg_advisory_xact_lock(hashtext('guest names'), hashtext($1))", community)
+    taken = await connection.fetchval("SELECT ARRAY(SELECT name FROM accounts WHERE community = $1)", community)
+    if await asyncio.to_thread(label_for, name, taken) != name:
+        raise NameTaken

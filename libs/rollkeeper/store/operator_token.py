@@ -20,5 +20,6 @@ async def passing_token(connection: Connection, community: str) -> AsyncIterator
     try:
         yield token
     finally:
-        await adapters.revoke(connection, adapter.name)
+        # Not revoked, which is remembered for ever: no file holds this one.
+        await connection.execute("DELETE FROM tokens WHERE adapter = $1", adapter.name)
         await connection.execute("DELETE FROM adapters WHERE name = $1", adapter.name)

@@ -24,12 +24,13 @@ class Rebuild(NamedTuple):
     state: Literal["waiting", "running", "done", "failed", "interrupted"]
 
 
-async def ask(connection: Connection) -> bool:
-    """False if one is waiting or running already."""
-    query = (
-        f"INSERT INTO rebuilds (from_console) SELECT true WHERE NOT {_IS_RUNNING} ON CONFLICT DO NOTHING RETURNING 1"
-    )
-    asked = bool(await connection.fetchval(query))
+async def ask(connection: Connection, latest_seen: int | None = None) -> bool:
+    """False if one is waiting or running already, or is newer than the one with the id `latest_seen`."""
+    query = f"""
+        INSERT INTO rebuilds (from_console) SELECT true
+        WHERE NOT {_IS_RUNNING} AND NOT EXISTS (SELECT FROM rebuilds WHERE id > $1) ON CONFLICT DO NOTHING RETURNING 1
+    """
+    asked = bool(await connection.fetchval(query, latest_seen))
     await wake(connection, "rebuilds")
     return asked
 

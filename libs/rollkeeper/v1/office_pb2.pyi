@@ -219,6 +219,7 @@ class StaffActed(_message.Message):
     IMPOSE_FIELD_NUMBER: _builtins.int
     LIFT_FIELD_NUMBER: _builtins.int
     SET_PUBLIC_FIELD_NUMBER: _builtins.int
+    LOG_OUT_FIELD_NUMBER: _builtins.int
     by: _builtins.str
     give_role: Global___Role.ValueType
     let_host: Global___Role.ValueType
@@ -227,6 +228,8 @@ class StaffActed(_message.Message):
     lift: Global___Sanction.ValueType
     set_public: _builtins.bool
     """Whether anyone may see the community's games in the console."""
+    log_out: _builtins.bool
+    """Ends their console sessions."""
     @_builtins.property
     def to(self) -> _table_pb2.Person:
         """Whom it is done to, and their former ids, whose role or sanction it replaces too."""
@@ -256,12 +259,13 @@ class StaffActed(_message.Message):
         impose: Global___StaffActed.Impose | None = ...,
         lift: Global___Sanction.ValueType = ...,
         set_public: _builtins.bool = ...,
+        log_out: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "give_role", b"give_role", "impose", b"impose", "let_host", b"let_host", "lift", b"lift", "map_rank", b"map_rank", "reason", b"reason", "set_prefix", b"set_prefix", "set_public", b"set_public", "switch_room", b"switch_room", "to", b"to"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "give_role", b"give_role", "impose", b"impose", "let_host", b"let_host", "lift", b"lift", "log_out", b"log_out", "map_rank", b"map_rank", "reason", b"reason", "set_prefix", b"set_prefix", "set_public", b"set_public", "switch_room", b"switch_room", "to", b"to"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "by", b"by", "former", b"former", "give_role", b"give_role", "impose", b"impose", "let_host", b"let_host", "lift", b"lift", "map_rank", b"map_rank", "reason", b"reason", "set_prefix", b"set_prefix", "set_public", b"set_public", "switch_room", b"switch_room", "to", b"to"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "by", b"by", "former", b"former", "give_role", b"give_role", "impose", b"impose", "let_host", b"let_host", "lift", b"lift", "log_out", b"log_out", "map_rank", b"map_rank", "reason", b"reason", "set_prefix", b"set_prefix", "set_public", b"set_public", "switch_room", b"switch_room", "to", b"to"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_action: _TypeAlias = _typing.Literal["switch_room", "give_role", "map_rank", "let_host", "set_prefix", "impose", "lift", "set_public"]  # noqa: Y015
+    _WhichOneofReturnType_action: _TypeAlias = _typing.Literal["switch_room", "give_role", "map_rank", "let_host", "set_prefix", "impose", "lift", "set_public", "log_out"]  # noqa: Y015
     _WhichOneofArgType_action: _TypeAlias = _typing.Literal["action", b"action"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_action) -> _WhichOneofReturnType_action | None: ...
 

@@ -1,5 +1,6 @@
 """The staff's list of disputed games, and their rulings."""
 
+import re
 from collections.abc import Iterable
 from typing import Final
 from urllib.parse import quote
@@ -27,11 +28,12 @@ async def cases(visit: Visit) -> Response:
 @routes.post("/c/{community}/disputes", Access.STAFF)
 async def rule(visit: Visit) -> Response:
     code, ruling = as_code(visit.form.get("game", "")), visit.form.get("ruling")
-    if code is None or ruling not in ("uphold", "void"):
+    seen = visit.form.get("seen", "0")
+    if code is None or ruling not in ("uphold", "void") or not re.fullmatch("[0-9]{1,9}", seen):
         raise Problem(400, "That ruling is garbled", "Nothing was changed. Reload the page and try again.")
     if ruling == "void" and not visit.form.get("why", "").strip():
         return await _page(visit, code, "Say why the game is void. The players will be told.")
-    if refusal := await filing.send(visit, f"{ruling} {code}"):
+    if refusal := await filing.send(visit, f"{ruling} {code}", int(seen)):
         return await _page(visit, code, refusal)
     return visit.go_to(f"/c/{quote(visit.community, safe='')}/disputes?ruled={code}")
 

@@ -35,10 +35,12 @@ async def wording(connection: Connection, cases: Sequence[Case]) -> Wording:
     return Wording(await directory.names_of(connection, people), await words.texts_by_id(connection, reasons))
 
 
-async def send(visit: Visit, command: str) -> str:
+async def send(visit: Visit, command: str, disputes_seen: int = 0) -> str:
     """As if the viewer had typed it in private, with the form's `why`. Gives the refusal, if there is one."""
     viewer, client = visit.viewer, visit.site.client
     request = Request(
+        id=visit.form_digest().hex(),
+        phase=disputes_seen,
         community=visit.community,
         account=viewer.account_in(visit.community),
         name=viewer.name,

@@ -1,14 +1,19 @@
 """How each service and adapter is, in a word or two."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Final, Literal, NamedTuple
 
 from rollkeeper.chat.intake import BOTS
+from rollkeeper.durations import MINUTE, SECOND
 from rollkeeper.runtime import figures
 from rollkeeper.store.health import AdapterHealth
 from rollkeeper.store.heartbeats import SILENT, Heartbeat
 
 SERVICES: Final = ("gateway", "lobby", "resolver", "timer", "projector", "console")
+# Something is unsteady once it has come back this often in five minutes, and until it has stayed up for one.
+_RETURNS: Final = 3
+_LATELY: Final = 5 * MINUTE
 
 
 class Condition(NamedTuple):
@@ -21,11 +26,14 @@ class Service(NamedTuple):
     # The latest beat of each process that is alive.
     alive: list[Heartbeat]
     heard_at: int | None
+    is_unsteady: bool
 
     @property
     def condition(self) -> Condition:
         if not self.alive:
             return Condition("bad", "Stopped")
+        if self.is_unsteady:
+            return Condition("bad", "Restarting")
         if all(beat.lacking for beat in self.alive):
             return Condition("warn", "Not ready")
         return Condition("good", "Running")
@@ -49,15 +57,50 @@ class Service(NamedTuple):
 
 
 def services_in(beats: Sequence[Heartbeat], now: int) -> list[Service]:
-    latest = {(beat.service, beat.process): beat for beat in beats}.values()
-    theirs = {name: [beat for beat in latest if beat.service == name] for name in SERVICES}
-    return [
-        Service(name, [beat for beat in own if now - beat.at < SILENT], max((beat.at for beat in own), default=None))
-        for name, own in theirs.items()
-    ]
+    """`beats` are oldest first."""
+    services = []
+    for name in SERVICES:
+        own = [beat for beat in beats if beat.service == name]
+        alive = [beat for beat in {beat.process: beat for beat in own}.values() if now - beat.at < SILENT]
+        services.append(Service(name, alive, own[-1].at if own else None, _is_unsteady(_restarts(own), now)))
+    return services
 
 
-def of_adapter(adapter: AdapterHealth) -> Condition:
+def reconnecting(beats: Sequence[Heartbeat], now: int) -> set[str]:
+    """The adapters that keep opening their feeds. They write no heartbeats, so the gateways count this for them."""
+    opened_at: defaultdict[str, list[int]] = defaultdict(list)
+    counted: dict[tuple[str, int], dict[str, float]] = {}
+    for beat in beats:
+        counts = beat.readings.get(figures.CONNECTIONS.name, {})
+        before = counted.get(_life_of(beat), counts)
+        for adapter, count in counts.items():
+            opened_at[adapter] += [beat.at] * int(count - before.get(adapter, 0))
+        counted[_life_of(beat)] = counts
+    return {adapter for adapter, times in opened_at.items() if _is_unsteady(times, now)}
+
+
+def _life_of(beat: Heartbeat) -> tuple[str, int]:
+    """The process and its start, since in a container a restarted process has the same name."""
+    return beat.process, int(beat.readings[figures.STARTED.name][""] * SECOND)
+
+
+def _restarts(beats: Sequence[Heartbeat]) -> list[int]:
+    """When each process was first heard after the one before it fell silent. Replicas that overlap count once."""
+    first = {_life_of(beat): beat.at for beat in reversed(beats)}
+    last = {_life_of(beat): beat.at for beat in beats}
+    starts, silent_from = [], 0
+    for life in sorted(last, key=last.__getitem__):
+        if first[life] > silent_from:
+            starts.append(first[life])
+            silent_from = last[life]
+    return starts[1:]
+
+
+def _is_unsteady(returns: Sequence[int], now: int) -> bool:
+    return sum(now - at < _LATELY for at in returns) >= _RETURNS and now - max(returns) < MINUTE
+
+
+def of_adapter(adapter: AdapterHealth, *, is_unsteady: bool = False) -> Condition:
     if adapter.silent_for is None and not adapter.running:
         return Condition("warn", "Never seen")
     # Without a lease, as the bots are, only a fresh watermark shows that it is there.
@@ -65,4 +108,6 @@ def of_adapter(adapter: AdapterHealth) -> Condition:
         return Condition("bad", "Stopped")
     if not adapter.connected:
         return Condition("bad", "Disconnected")
+    if is_unsteady:
+        return Condition("bad", "Restarting" if adapter.platform == BOTS else "Reconnecting")
     return Condition("good", "Running" if adapter.platform == BOTS else "Connected")

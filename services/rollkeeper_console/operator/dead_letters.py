@@ -18,6 +18,7 @@ from rollkeeper.store.wakeups import wake
 from rollkeeper_console.routes import Access, Problem, Routes, Visit
 
 _PAGE: Final = "/operator/dead-letters"
+_ALREADY: Final = f"{_PAGE}?done=already"
 # Whoever is looking holds the letters, so that another would see none.
 _looking: Final = asyncio.Lock()
 
@@ -49,7 +50,7 @@ async def discard(visit: Visit) -> Response:
 async def redeliver(visit: Visit) -> Response:
     adapter, reason = visit.form.get("adapter", ""), visit.form.get("reason", "")
     if not await visit.site.database.run(partial(feeds.post_again, adapter=adapter, reason=reason)):
-        raise _gone()
+        return visit.go_to(_ALREADY)
     await visit.site.database.run(partial(wake, source="projector"))
     return visit.go_to(f"{_PAGE}?done=redelivered")
 
@@ -57,7 +58,7 @@ async def redeliver(visit: Visit) -> Response:
 async def _settle(visit: Visit, *, retry: bool) -> Response:
     async with _broker(visit) as topology:
         if not await dead_letters.settle(topology, visit.form.get("letter", ""), retry=retry):
-            raise _gone()
+            return visit.go_to(_ALREADY)
     done = "retried" if retry else "discarded"
     log.info(f"{done} a dead letter", letter=visit.form["letter"])
     return visit.go_to(f"{_PAGE}?done={done}")
@@ -73,7 +74,3 @@ async def _broker(visit: Visit) -> AsyncIterator[Topology]:
             yield Topology.of(visit.site.settings, installation.id)
     except BROKER_ERRORS:
         raise Problem(503, "The broker is not answering", "Check that RabbitMQ is running, then reload.") from None
-
-
-def _gone() -> Problem:
-    return Problem(409, "There is nothing to send or discard", "Someone may have done it already. Reload the list.")

@@ -6,7 +6,7 @@ from starlette.responses import Response
 
 from rollkeeper.messages import plain
 from rollkeeper.store import health
-from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, Request
+from rollkeeper.v1.gateway_pb2 import STAGE_ABORTED, STATUS_ACCEPTED, Request
 from rollkeeper_console.routes import Access, Problem, Routes, Visit
 
 MOST_LISTED: Final = 100
@@ -37,7 +37,7 @@ async def abort(visit: Visit) -> Response:
     request = Request(community=game.community, account=account, name=viewer.name, private=True, staff=True)
     request.game, request.line = game.code, "abort"
     reply = await visit.site.client.send(request, timeout=15)
-    if reply.status != STATUS_ACCEPTED:
+    if reply.status != STATUS_ACCEPTED and (await visit.site.client.game(game.code)).stage != STAGE_ABORTED:
         raise Problem(409, f"Game {game.code} was not aborted", plain(reply.message.spans, visit.site.database.now()))
     return visit.go_to("/operator/games?done=aborted")
 

@@ -45,13 +45,17 @@ async def _facts(visit: Visit) -> dict[str, Any]:
         games, overdue = await health.live_games(connection), await health.overdue_deadlines(connection)
         disputed = await disputes.open_disputes(connection)
     history = History(beats, now, minutes * MINUTE)
+    unsteady = condition.reconnecting(beats, now)
     dead = [beat.readings.get(figures.DEAD_LETTERS.name) for beat in beats if now - beat.at < heartbeats.SILENT]
     return {
         "minutes": minutes,
         "charts": charts_of(history),
         "shown": shown,
         "services": condition.services_in(beats, now),
-        "adapters": [(name, adapter, condition.of_adapter(adapter)) for name, adapter in adapters.items()],
+        "adapters": [
+            (name, adapter, condition.of_adapter(adapter, is_unsteady=name in unsteady))
+            for name, adapter in adapters.items()
+        ],
         "games": games,
         "overdue": sum(overdue.values()),
         "dead_letters": next((values[""] for values in reversed(dead) if values), None),

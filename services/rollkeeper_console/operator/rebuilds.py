@@ -1,12 +1,13 @@
 """Asking for a rebuild of the read models, and following it."""
 
+import re
 from functools import partial
 from typing import Final
 
 from starlette.responses import Response
 
 from rollkeeper.store import rebuilds
-from rollkeeper_console.routes import Access, Problem, Routes, Visit
+from rollkeeper_console.routes import Access, Routes, Visit
 
 _LATEST: Final = partial(rebuilds.latest, limit=10)
 
@@ -28,6 +29,9 @@ async def live(visit: Visit) -> Response:
 
 @routes.post("/operator/rebuilds", Access.OPERATOR)
 async def ask(visit: Visit) -> Response:
-    if not await visit.site.database.run(rebuilds.ask):
-        raise Problem(409, "A rebuild is under way", "Wait for it to finish.")
+    """Does nothing if another is under way, or has been asked for since the page was drawn. The page then shows it."""
+    seen = visit.form.get("latest", "")
+    await visit.site.database.run(
+        partial(rebuilds.ask, latest_seen=int(seen) if re.fullmatch("[0-9]{1,9}", seen) else None)
+    )
     return visit.go_to("/operator/rebuilds")

@@ -28,7 +28,7 @@ async def add_adapter(visit: Visit) -> Response:
     name, platform = (visit.form.get(field, "").strip().lower() for field in ("adapter", "platform"))
     communities = sorted(set(re.findall(r"[^\s,;]+", visit.form.get("communities", "").lower())))
     adapter = Adapter(name, platform or name, communities, "watermarks" in visit.form)
-    if fault := _fault_in(adapter) or (await _find(visit, name) and f"`{name}` exists. Add a token to it instead."):
+    if fault := _fault_in(adapter) or (await _is_taken(visit, name) and f"`{name}` exists. Add a token to it instead."):
         return await _page(visit, 422, fault=fault, typed=visit.form)
     return await _grant(visit, adapter)
 
@@ -46,7 +46,7 @@ async def revoke(visit: Visit) -> Response:
     if mark == adapters.mark_of(visit.site.settings.token):
         raise Problem(409, "That is this console's own token", "Give the console another, and then revoke this one.")
     if not await visit.site.database.run(partial(adapters.revoke_one, mark=mark)):
-        raise Problem(404, "No such token", "It may have been revoked already. Reload the list.")
+        raise Problem(404, "No such token", "Reload the list of tokens.")
     log.info("revoked a token", token=mark)
     return visit.go_to("/operator/tokens?done=revoked")
 
@@ -65,9 +65,21 @@ async def _find(visit: Visit, name: str) -> Adapter | None:
     return next((each for each, _ in await visit.site.database.run(adapters.all_adapters) if each.name == name), None)
 
 
+async def _is_taken(visit: Visit, name: str) -> bool:
+    """Not by an earlier sending of this same form."""
+    token = adapters.new_token(visit.form_digest())
+    return bool(await _find(visit, name)) and not await visit.site.database.run(
+        partial(adapters.holder_of, token=token)
+    )
+
+
 async def _grant(visit: Visit, adapter: Adapter) -> Response:
-    token = adapters.new_token()
-    await visit.site.database.run(partial(adapters.grant, adapter=adapter, token=token))
+    """A form that is sent again shows the same token, since a double click discards the first answer."""
+    token = adapters.new_token(visit.form_digest())
+    async with visit.site.database.connection() as connection:
+        await adapters.grant(connection, adapter, token)
+        if await adapters.is_revoked(connection, token):
+            raise Problem(409, "That form's token has been revoked", "Open the list of tokens, and add another.")
     log.info("made a token", adapter=adapter.name, token=adapters.mark_of(token))
     return await _page(visit, 201, made={"adapter": adapter.name, "token": token, "mark": adapters.mark_of(token)})
 

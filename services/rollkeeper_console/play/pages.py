@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import json
 import re
-from collections.abc import AsyncIterator, Awaitable
+from collections.abc import AsyncIterator, Callable, Coroutine
 from functools import partial
 from typing import Final
 
@@ -13,17 +13,19 @@ from starlette.responses import JSONResponse, Response
 from rollkeeper.chat.codes import as_code
 from rollkeeper.chat.grammar import LONGEST_LINE
 from rollkeeper.client import NotFound, Unreachable
-from rollkeeper.messages import tidy
-from rollkeeper.store import transcripts
+from rollkeeper.messages import code, tidy
+from rollkeeper.store import transcripts, words
 from rollkeeper.store.database import OUTAGES
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, Reply
-from rollkeeper.v1.message_pb2 import Button
+from rollkeeper.v1.message_pb2 import Button, Span
 from rollkeeper_adapters.kit import To
 from rollkeeper_console.play import starting
 from rollkeeper_console.play.rooms import MOST_ROOMS, Room, address_of, first_free, rooms_of
 from rollkeeper_console.play.scene import scene_of
 from rollkeeper_console.prose import as_html
 from rollkeeper_console.routes import Access, Problem, Routes, Visit
+from rollkeeper_console.viewer import RENEW_RANK
+from rollkeeper_console.visit import AWAY
 
 routes = Routes()
 
@@ -33,6 +35,7 @@ _LOOKS_IN_PLAY_SECONDS: Final = 3
 _LOOKS_SECONDS: Final = 10
 # So that a burst of posts is drawn once.
 _PAUSE_SECONDS: Final = 0.15
+_FOR_WANT_OF_A_ROLE: Final = ("not_staff", "not_host", "may_not_host")
 
 
 @routes.get("/play", Access.LOGGED_IN)
@@ -70,7 +73,8 @@ async def say(visit: Visit) -> Response:
     if not re.fullmatch("[0-9]{0,9}", phase) or (game and not as_code(game)):
         raise Problem(422, "That button is garbled", "Reload the page and try again.")
     said = Button(line=line, game=as_code(game) or "", phase=int(phase or 0))
-    return await _answer(visit, _say(visit, _number(visit), said, shown=visit.form.get("shown", "")))
+    saying = partial(_say, visit, _number(visit), said, _message_id(visit), shown=visit.form.get("shown", ""))
+    return await _answer(visit, saying)
 
 
 @routes.post("/play/{room}/new", Access.LOGGED_IN)
@@ -79,18 +83,28 @@ async def new_game(visit: Visit) -> Response:
     number, game = _number(visit), starting.on_offer().get(visit.form.get("game", ""))
     if game is None:
         raise Problem(422, "That game is not on offer", "Reload the page, or type `host GAME`.")
-    rooms = await _rooms(visit)
-    if (room := first_free([rooms[number - 1], *rooms])) is None:
+    # Rooms first: if one is busy with the game of an earlier sending of this form, its line is then found.
+    rooms, message_id = await _rooms(visit), _message_id(visit)
+    find = partial(transcripts.find_line, account=visit.viewer.account, message_id=f"{message_id}-host")
+    if earlier := await visit.site.database.run(find):
+        chosen = earlier.room
+    elif free := first_free([rooms[number - 1], *rooms]):
+        chosen = free.number
+    else:
         raise Problem(409, "Every room is taken", f"All {MOST_ROOMS} rooms have a game. Join one, or wait.")
-    saying, with_bots = partial(_say, visit, room.number), visit.form.get("with") == "bots"
-    started = starting.start(visit.site.client, visit.viewer, saying, game, with_bots=with_bots)
-    return await _answer(visit, started, go_to=f"/play/{room.number}" if room.number != number else "")
+
+    async def saying(said: Button) -> Reply:
+        return await _say(visit, chosen, said, message_id and f"{message_id}-{said.line.split()[0]}")
+
+    with_bots = visit.form.get("with") == "bots"
+    started = partial(starting.start, visit.site.client, visit.viewer, saying, game, with_bots=with_bots)
+    return await _answer(visit, started, go_to=f"/play/{chosen}" if chosen != number else "")
 
 
 async def _page(visit: Visit, rooms: list[Room], room: Room, past: str) -> Response:
     scene = await scene_of(visit, rooms, room, past)
     asked = {"past": past, "game": as_code(visit.request.query_params.get("game", ""))}
-    query = {name: code for name, code in asked.items() if code}
+    query = {name: value for name, value in asked.items() if value}
     return visit.page("play/page.html", parts=scene.parts, room=room, query=query, longest=LONGEST_LINE)
 
 
@@ -106,7 +120,7 @@ async def _changes(visit: Visit, number: int) -> AsyncIterator[dict[str, str]]:
                 rooms = await _rooms(visit)
                 scene = await scene_of(visit, rooms, rooms[number - 1], _past(visit))
             except (*OUTAGES, Unreachable):
-                yield {"event": "away", "data": "away"}
+                yield AWAY
                 sent, wait = {}, _LOOKS_IN_PLAY_SECONDS
             else:
                 if changed := {part: content for part, content in scene.parts.items() if sent.get(part) != content}:
@@ -117,24 +131,36 @@ async def _changes(visit: Visit, number: int) -> AsyncIterator[dict[str, str]]:
             await asyncio.sleep(_PAUSE_SECONDS)
 
 
-async def _say(visit: Visit, number: int, said: Button, shown: str = "") -> Reply:
-    """`shown` is a button's label, which has names where its line has seat numbers."""
+async def _say(visit: Visit, number: int, said: Button, message_id: str, shown: str = "") -> Reply:
+    """A message that was answered before gets that answer. One that the history will not show is marked `secret`.
+
+    `shown` is a button's label, which has names where its line has seat numbers.
+    """
     viewer, site = visit.viewer, visit.site
     async with site.database.connection() as connection:
-        words = tidy(shown[:LONGEST_LINE] or said.line)
-        line = await transcripts.add_line(connection, viewer.community, viewer.account, number, words)
+        if (earlier := await transcripts.find_line(connection, viewer.account, message_id)) and earlier.reply:
+            await words.fill_in(connection, [earlier.reply.message])
+            return earlier.reply
+        typed = tidy(shown[:LONGEST_LINE] or said.line)
+        line = await transcripts.add_line(
+            connection, viewer.community, viewer.account, number, typed, message_id or None
+        )
     if line is None:
         raise Problem(403, "Log in first", "You have been forgotten, so that was not sent.")
-    reply = await site.chat.ask(viewer, address_of(viewer.community, number), said)
-    if not reply.forgotten:
-        await site.database.run(partial(transcripts.add_reply, line=line, reply=reply))
-        site.chat.wake(To("account", viewer.account))
+    reply = await site.chat.ask(viewer, address_of(viewer.community, number), said, message_id)
+    if viewer.has_stale_rank and reply.code in _FOR_WANT_OF_A_ROLE:
+        told = enumerate(f" {RENEW_RANK}".split("`"))
+        reply.message.spans.extend(code(part) if n % 2 else Span(text=part) for n, part in told)
+    if not await site.database.persistently(partial(transcripts.add_reply, line=line, reply=reply)):
+        reply.message.secret = True
+    site.chat.wake(To("account", viewer.account))
     return reply
 
 
-async def _answer(visit: Visit, answering: Awaitable[Reply], go_to: str = "") -> Response:
+async def _answer(visit: Visit, saying: Callable[[], Coroutine[None, None, Reply]], go_to: str = "") -> Response:
+    key = visit.viewer.account, _message_id(visit) or object()
     try:
-        reply = await asyncio.wait_for(answering, ANSWER_SECONDS)
+        reply = await asyncio.wait_for(visit.site.chat.once(key, saying), ANSWER_SECONDS)
     except TimeoutError:
         advice = "Your line is kept, and counts if the referee comes back in time."
         raise Problem(504, "The referee has not answered yet", advice) from None
@@ -144,12 +170,18 @@ async def _answer(visit: Visit, answering: Awaitable[Reply], go_to: str = "") ->
             "accepted": reply.status == STATUS_ACCEPTED,
             "html": as_html(reply.message.spans, reply.game, now),
             # The history will not show it.
-            "once": reply.message.secret or reply.forgotten,
+            "once": reply.message.secret,
             "forgotten": reply.forgotten,
             "game": reply.game,
             "go_to": go_to,
         }
     )
+
+
+def _message_id(visit: Visit) -> str:
+    if not re.fullmatch("([0-9a-f]{32})?", message_id := visit.form.get("id", "")):
+        raise Problem(422, "That message's id is garbled", "Reload the page and try again.")
+    return message_id
 
 
 async def _rooms(visit: Visit) -> list[Room]:

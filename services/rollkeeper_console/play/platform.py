@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import secrets
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Coroutine, Hashable, Iterator, Sequence
 from typing import Final
 
 from rollkeeper.client import Unreachable
@@ -32,6 +32,7 @@ class WebChat(Platform):
         super().__init__(Config(name=WEB, community="", rooms=()), Notes())
         self._ears: asyncio.Future[Ears] = asyncio.Future()
         self._pages: dict[asyncio.Event, Sequence[To]] = {}
+        self._under_way: dict[Hashable, asyncio.Task[Reply]] = {}
 
     async def listen(self, ears: Ears) -> None:
         ears.connected()
@@ -51,16 +52,19 @@ class WebChat(Platform):
     async def check(self) -> AsyncIterator[Finding]:
         yield Finding("The web chat is part of the console.")
 
-    async def ask(self, viewer: Viewer, address: str, said: Button) -> Reply:
-        """Says a line in private, about the room with this address. It waits for as long as the referee is away."""
+    async def ask(self, viewer: Viewer, address: str, said: Button, message_id: str) -> Reply:
+        """Says a line in private, about the room with this address. It waits for as long as the referee is away.
+
+        `message_id` is the browser's. Without one, the line adds no luck.
+        """
         try:
             ears = await asyncio.wait_for(asyncio.shield(self._ears), _CONNECTING_SECONDS)
         except TimeoutError:
             raise Unreachable("The web chat has not reached the gateway yet.") from None
         replies = asyncio.Queue[Reply]()
         heard = Heard(
-            id=secrets.token_hex(12),
-            minted=True,
+            id=message_id or secrets.token_hex(12),
+            minted=not message_id,
             community=viewer.community,
             account=viewer.account,
             name=viewer.name,
@@ -73,6 +77,13 @@ class WebChat(Platform):
         )
         ears.hear(heard)
         return await replies.get()
+
+    async def once(self, key: Hashable, saying: Callable[[], Coroutine[None, None, Reply]]) -> Reply:
+        """Joins the work that is under way with this key, or else starts it. It goes on if the caller gives up."""
+        if key not in self._under_way:
+            self._under_way[key] = asyncio.create_task(saying())
+            self._under_way[key].add_done_callback(lambda _: self._under_way.pop(key))
+        return await asyncio.shield(self._under_way[key])
 
     def wake(self, to: To) -> None:
         for woken, shown in self._pages.items():

@@ -6,6 +6,7 @@ from typing import Final
 
 import msgspec
 
+from rollkeeper.chat.dispute_reports import tell_void
 from rollkeeper.engine.clicks import Clicks
 from rollkeeper.engine.game import AnyGame
 from rollkeeper.engine.registry import rules_for
@@ -52,6 +53,7 @@ async def scene_of(visit: Visit, rooms: list[Room], room: Room, past: str) -> Sc
     async with site.database.connection() as connection:
         said = await transcripts.read(connection, viewer.account, viewer.ids, room.number, room.id)
         await words.fill_in(connection, [state])
+        is_void = (await site.leagues.of(connection, viewer.community)).case(view.code).void
     board = _board(game, view)
     context = {
         "rooms": rooms,
@@ -61,6 +63,7 @@ async def scene_of(visit: Visit, rooms: list[Room], room: Room, past: str) -> Sc
         "listing": listing,
         "game": game,
         "view": view,
+        "voided": tell_void(view.code) if is_void else "",
         "signing_up": view.stage == STAGE_SIGN_UP,
         "playing": view.stage == STAGE_PLAYING,
         "me": view.seats[view.seat - 1] if view.seat else None,

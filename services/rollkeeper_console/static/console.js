@@ -1,10 +1,15 @@
 // What every page shares: live regions, local times and countdowns. Pages still read well without it.
 
+import { markOwnIds } from "./message-ids.js";
+
 const offline = document.getElementById("offline");
 const dates = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
-/** Hears a stream while the tab is showing, because a browser allows a site only six connections. Gives a way to stop. */
-export function listen(address, handlers) {
+/**
+ * Hears a stream while the tab is showing, because a browser allows a site only six connections. Gives a way to stop.
+ * `onState` is told "live" with each event, "away" when the console cannot draw, and "lost" when the stream breaks.
+ */
+export function listen(address, handlers, onState = () => {}) {
   let source, retry;
   const connect = () => {
     source?.close();
@@ -14,12 +19,17 @@ export function listen(address, handlers) {
     source.onopen = () => (offline.hidden = true);
     source.onerror = () => {
       offline.hidden = false;
+      onState("lost");
       if (source.readyState === EventSource.CLOSED) retry = setTimeout(connect, 3000);
     };
-    source.addEventListener("away", () => (offline.hidden = false));
+    source.addEventListener("away", () => {
+      offline.hidden = false;
+      onState("away");
+    });
     for (const [name, handle] of Object.entries({ gone: () => location.reload(), ...handlers })) {
       source.addEventListener(name, (event) => {
         offline.hidden = true;
+        onState("live");
         handle(event.data);
       });
     }
@@ -78,8 +88,21 @@ export function showTimes(root) {
   showCountdowns(root);
 }
 
+/** Keeps a region's `data-state`. With `data-patience`, that many seconds of silence are as bad as a broken stream. */
+function stateKeeper(region) {
+  let timer;
+  const keep = (state) => {
+    region.dataset.state = state;
+    clearTimeout(timer);
+    if (region.dataset.patience) timer = setTimeout(keep, region.dataset.patience * 1000, "lost");
+  };
+  keep("live");
+  return keep;
+}
+
 showTimes(document);
+markOwnIds(document);
 setInterval(() => showCountdowns(document), 500);
 for (const region of document.querySelectorAll("[data-live]")) {
-  listen(region.dataset.live, { message: (html) => update(region, html) });
+  listen(region.dataset.live, { message: (html) => update(region, html) }, stateKeeper(region));
 }

@@ -57,6 +57,7 @@ async def _lists(visit: Visit) -> dict[str, Any]:
         return {
             "live": await _page(connection, visit, "live", _LIVE_A_PAGE),
             "ended": await _page(connection, visit, "ended", _ENDED_A_PAGE),
+            "league": await visit.site.leagues.of(connection, visit.community),
             "is_public": await visit.site.is_public(connection, visit.community),
         }
 

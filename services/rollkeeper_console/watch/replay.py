@@ -11,6 +11,7 @@ from starlette.responses import HTMLResponse, Response
 
 from rollkeeper.audit.cited import cited_in
 from rollkeeper.audit.timeline import Mark, Moment, Timeline, index_of, index_of_roll
+from rollkeeper.chat.dispute_reports import tell_void
 from rollkeeper.engine.audience import SPECTATOR
 from rollkeeper.engine.composing import compose
 from rollkeeper.engine.game import AnyTable
@@ -112,6 +113,7 @@ async def _scene(visit: Visit) -> dict[str, Any]:
         state = compose(game.describe(view) if view.HasField("detail") else "", table)
         await words.fill_in(connection, [*messages, state])
         fighters = await words.labels_by_id(connection, [seat.member.name_id for seat in fought_at.seats])
+        case = (await visit.site.leagues.of(connection, visit.community)).case(visit.game.code)
 
     def html(message: Message, at: int, ticking: bool = False) -> Markup:
         return as_html(message.spans, table.code, at, ticking=ticking)
@@ -120,6 +122,7 @@ async def _scene(visit: Visit) -> dict[str, Any]:
     return {
         "place": place,
         "view": view,
+        "voided": tell_void(case.code) if case.void else "",
         "story": [
             (first + n, each, html(message, each.event.at))
             for n, (each, message) in enumerate(zip(shown, messages, strict=True))

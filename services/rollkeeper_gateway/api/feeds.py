@@ -9,6 +9,7 @@ from typing import Final
 from grpc import StatusCode
 
 from rollkeeper.messages import Blanks
+from rollkeeper.runtime import figures
 from rollkeeper.store import checkpoints, deliveries, feeds, words
 from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.database import Connection, Database
@@ -35,6 +36,8 @@ class Feeds:
                 through = await feeds.end_of(connection, adapter.name) if request.skip_history else 0
                 await feeds.move_cursor(connection, adapter.name, request.reader, through)
             through = max(through or 0, await feeds.purged_through(connection, adapter.name))
+        if adapter.reports_watermarks and not request.reader:
+            figures.CONNECTIONS.add(1, adapter.name)
         yield pb.ReadFeedResponse(through=through)
         while True:
             if feed := await self._projected.until(partial(self._next_in_feed, adapter, through)):

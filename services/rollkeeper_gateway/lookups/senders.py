@@ -7,6 +7,7 @@ from typing import Final, NamedTuple
 from cachetools import TTLCache
 
 from rollkeeper.chat.intake import BOTS
+from rollkeeper.durations import SECOND
 from rollkeeper.office import Office, Role, Standing
 from rollkeeper.store import directory, identities
 from rollkeeper.store.adapters import Adapter
@@ -16,6 +17,7 @@ from rollkeeper.store.identities import Speaker
 from rollkeeper.store.streams import Folded
 from rollkeeper.v1.bus_pb2 import Sender
 from rollkeeper.v1.gateway_pb2 import Request
+from rollkeeper.v1.office_pb2 import ROLE_STAFF
 from rollkeeper_gateway.lookups.people import account_name
 
 _CACHE_SECONDS: Final = 30
@@ -30,8 +32,9 @@ class Origin(NamedTuple):
 
 
 class _Known(NamedTuple):
-    # True for as long as the account speaks so, and the office is at that version.
-    valid_for: tuple[str, Role, int]
+    # True for as long as the account speaks so, and the office is at that version. Staff are noted anew each
+    # second in which they speak, because the console goes by how lately their platform vouched for them.
+    valid_for: tuple[str, Role, int, int]
     # None if all that it has sent is from before it was forgotten.
     sender: Sender | None
     forgotten_at: int
@@ -74,11 +77,9 @@ class Senders:
         latest = {Address(r.community, r.account): (r, office) for r, office in in_order}
         known, new = {}, {}
         for address, (request, office) in latest.items():
-            as_now = (
-                account_name(request.name or request.account),
-                _vouched(adapter, request, office.state),
-                office.version,
-            )
+            role = _vouched(adapter, request, office.state)
+            second = request.sent_at_us // SECOND if role == ROLE_STAFF else 0
+            as_now = (account_name(request.name or request.account), role, office.version, second)
             if adapter.platform == BOTS:
                 known[address] = _Known(as_now, Sender(person=address.id, adapter=adapter.name), 0)
             elif (cached := self._known.get((adapter.name, address))) and cached.valid_for == as_now:

@@ -1,12 +1,15 @@
 // The web chat's page: it shows the parts that the server draws, and sends what is typed or pressed.
 
 import { listen, update } from "../console.js";
+import { markOwnIds, newMessageId } from "../message-ids.js";
 import { showBoard } from "./board.js";
 
 const byId = (id) => document.getElementById(id);
 const [room, log, entries, form, answer] = ["room", "log", "entries", "say", "answer"].map(byId);
 const { path, query } = room.dataset;
 let lastPost;
+// The latest message that got no answer. Sending it again under the same id cannot make it count twice.
+let unanswered;
 
 function tell(text, { html, bad } = {}) {
   answer.hidden = !(text || html);
@@ -17,16 +20,20 @@ function tell(text, { html, bad } = {}) {
 /** Gives the referee's answer, or nothing if there is none, having said why. */
 async function post(action, fields) {
   tell("");
+  const message = JSON.stringify([action, fields]);
+  const id = unanswered?.message === message ? unanswered.id : newMessageId();
+  unanswered = undefined;
   try {
-    const body = new URLSearchParams({ csrf: form.csrf.value, ...fields });
+    const body = new URLSearchParams({ csrf: form.csrf.value, id, ...fields });
     const response = await fetch(`${path}/${action}`, { method: "POST", body });
     if (response.ok) return await response.json();
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     const [title, advice] = page.querySelectorAll("main h1, main h1 + p");
     tell(`${title.textContent}. ${advice.textContent}`, { bad: true });
   } catch {
-    tell("The console did not answer. Check the messages to see if that arrived, and try again.", { bad: true });
+    tell("The console did not answer. Send that again: it will not count twice.", { bad: true });
   }
+  unanswered = { message, id };
 }
 
 async function say(fields, { typed } = {}) {
@@ -57,6 +64,7 @@ async function startGame(button) {
 function showLog(html) {
   const wanted = document.createElement("template");
   wanted.innerHTML = html;
+  markOwnIds(wanted.content);
   for (const old of [...entries.children]) if (!wanted.content.getElementById(old.id)) old.remove();
   let previous;
   for (const entry of [...wanted.content.children]) {
@@ -78,6 +86,12 @@ function show({ board, log: messages, ...parts }) {
   if (!focused.isConnected && document.activeElement === document.body) byId("heading").focus({ preventScroll: true });
   document.title = (document.querySelector(".badge.turn") ? "Your move · " : "") + document.title.replace("Your move · ", "");
 }
+
+// The second click of a double click would send a line again, or press whatever has taken the button's place.
+function ignoreSecondClick(event) {
+  if (event.detail > 1 && event.target.closest("[data-line], [data-new], #lines, #overlay")) event.stopPropagation();
+}
+room.addEventListener("click", ignoreSecondClick, { capture: true });
 
 room.addEventListener("click", ({ target }) => {
   const button = target.closest("button[data-line], button[data-new]");
