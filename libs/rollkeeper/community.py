@@ -1,6 +1,7 @@
 """The state of a community: its characters, its factions, its default options and its data files."""
 
 from collections.abc import Iterable, Mapping
+from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from rollkeeper.engine.names import fold
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import campaigns, games
 from rollkeeper.messages import command, given_name, label_of, quote
+from rollkeeper.placeholders import spell_out, spelt
 from rollkeeper.v1 import lobby_pb2 as pb
 from rollkeeper.v1.office_pb2 import PeopleLinked, PersonForgotten
 from rollkeeper.v1.shop_pb2 import Shop
@@ -42,12 +44,6 @@ class Lasting:
         return latest
 
 
-class Replacement(NamedTuple):
-    content: Proto
-    # The id of the text that it was read from. Empty if that is the built-in file.
-    source: str
-
-
 class OwnFile(NamedTuple):
     kind: str
     # Empty if anyone may use it.
@@ -63,7 +59,7 @@ class Community:
     # By the id of a game or a campaign.
     defaults: Mapping[str, tuple[Option, ...]] = field(default_factory=dict)
     # By kind, the files that stand in for built-in ones, and how many times any has changed.
-    replaced: Mapping[str, Replacement] = field(default_factory=dict)
+    replaced: Mapping[str, Proto] = field(default_factory=dict)
     replacements: int = 0
     # By name id.
     own_files: Mapping[str, OwnFile] = field(default_factory=dict)
@@ -101,19 +97,23 @@ class Community:
 
     def data(self, game: AnyGame) -> Data:
         """The game's shared files as they are here."""
-        return {
-            kind: self.replaced[kind].content if kind in self.replaced else content
-            for kind, content in built_in(game.files).items()
-        }
+        return {kind: self.replaced.get(kind, content) for kind, content in built_in(game.files).items()}
+
+    def spelt_data(self, game: AnyGame) -> Data:
+        """Likewise, with members' names in place of their placeholders."""
+        return {kind: spell_out(copy(content), self.labels) for kind, content in self.data(game).items()}
 
     def shop(self) -> Shop:
         selling = (game for game in games().values() if any(file.message is Shop for file in game.files))
         return next((each for game in selling for each in self.data(game).values() if isinstance(each, Shop)), Shop())
 
+    def file_name(self, name_id: str) -> str:
+        return spelt(label_of(name_id, self.labels), self.labels)
+
     def files_of(self, owner: str, kind: str) -> dict[str, str]:
         """The name ids of one owner's files, by their folded names."""
         theirs = (name_id for name_id, file in self.own_files.items() if (file.owner, file.kind) == (owner, kind))
-        return {fold(label_of(name_id, self.labels)): name_id for name_id in theirs}
+        return {fold(self.file_name(name_id)): name_id for name_id in theirs}
 
     def usable_by(self, person: str, kind: str) -> list[Proto]:
         """A person's own file hides everyone's of the same name."""
@@ -140,7 +140,7 @@ def fold_events(state: Community, events: Iterable[Event]) -> Community:
                 replacements += 1
                 replaced.pop(body.kind, None)
                 if body.HasField("content"):
-                    replaced[body.kind] = Replacement(unpack(body.content), body.source.id)
+                    replaced[body.kind] = unpack(body.content)
             case pb.OwnFileAdded():
                 file = OwnFile(body.kind, body.owner, unpack(body.content))
                 own_files[name_id_of(file.content)] = file

@@ -10,6 +10,7 @@ from rollkeeper.engine.abbreviations import meant_by
 from rollkeeper.engine.names import fold
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.messages import Words, command, counted, listed, quote
+from rollkeeper.placeholders import spelt
 from rollkeeper.v1 import lobby_pb2 as pb
 from rollkeeper.v1.league_pb2 import WalletClosed, WinningsReversed
 from rollkeeper.v1.shop_pb2 import Clothing, Shop
@@ -81,8 +82,8 @@ def reverse(wallet: Wallet, share: WinningsReversed) -> list[Proto]:
     return [] if paid == 0 else [taken]
 
 
-def buy(wallet: Wallet, shop: Shop, typed: str) -> pb.ClothingBought:
-    piece = _find(typed, shop.clothing)
+def buy(wallet: Wallet, shop: Shop, typed: str, labels: Mapping[str, str] = {}) -> pb.ClothingBought:
+    piece = _find(typed, shop.clothing, labels)
     if piece is None:
         raise Refusal("unknown_name", "The shop has no ", quote(typed), ". ", command("shop"), " lists what it has.")
     if wallet.owns(piece):
@@ -95,17 +96,17 @@ def buy(wallet: Wallet, shop: Shop, typed: str) -> pb.ClothingBought:
     return pb.ClothingBought(clothing=piece)
 
 
-def wear(wallet: Wallet, typed: str) -> pb.ClothingWorn:
+def wear(wallet: Wallet, typed: str, labels: Mapping[str, str] = {}) -> pb.ClothingWorn:
     if fold(typed) == NOTHING:
         return pb.ClothingWorn()
-    if piece := _find(typed, wallet.owned):
+    if piece := _find(typed, wallet.owned, labels):
         return pb.ClothingWorn(name=piece.name)
     cure: Words = [command("wallet"), " lists what you own, and ", command("shop"), " what you can buy."]
     raise Refusal("unknown_name", "You own no ", quote(typed), ". ", cure)
 
 
-def _find(typed: str, pieces: Sequence[Clothing]) -> Clothing | None:
-    found = [pieces[n] for n in meant_by(typed, [each.name for each in pieces])]
+def _find(typed: str, pieces: Sequence[Clothing], labels: Mapping[str, str]) -> Clothing | None:
+    found = [pieces[n] for n in meant_by(typed, [spelt(each.name, labels) for each in pieces])]
     if len(found) > 1:
         names = listed([each.name for each in found], "or")
         raise Refusal("ambiguous_name", quote(typed), " could be ", names, ".", rule="G-13")

@@ -41,6 +41,7 @@ class Boards:
             view = view_for(game, table, SPECTATOR)
             require_board(game, view)
             await self._wardrobe.dress(connection, view, game, table)
+            await words.fill_placeholders(connection, view)
             labels = await words.labels_by_id(connection, cited_in([view]).names)
         for seat in view.seats:
             seat.player.name = label_of(seat.player.name_id, labels)

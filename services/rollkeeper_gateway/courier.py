@@ -45,8 +45,8 @@ class Courier:
 
     async def receipt(self, case: Case, command_id: str) -> Outcome | None:
         keys = receipts.keys_of(case.origin.sender, command_id)
-        answered = await self._database.run(partial(receipts.find, keys=keys))
-        return next((receipts.unseal(answer, case.line.text) for answer in answered.values()), None)
+        answered = await self._database.run(partial(receipts.find_replicated, keys=keys))
+        return next((receipts.unseal(answer, case.line.text) for answer in answered), None)
 
     async def first_answer(self, case: Case) -> Outcome | None:
         """To an earlier copy of this request."""

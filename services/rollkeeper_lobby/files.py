@@ -1,6 +1,5 @@
 """Keeping a community's data files, which the gateway has read."""
 
-from base64 import b64encode
 from typing import Final
 
 from rollkeeper.community import Community, name_id_of
@@ -16,23 +15,23 @@ MOST_EACH: Final = 20
 MOST_IN_ALL: Final = 1000
 
 
-def replace_files(draft: Draft, community: Community) -> None:
+async def replace_files(draft: Draft, community: Community) -> None:
     """Games that are open keep the files that they pinned."""
-    request, stream, reader = draft.command.replace_files, draft.command.stream, draft.reader()
+    request = draft.command.replace_files
     if request.replacements_seen != community.replacements:
         raise Refusal("superseded", "Another file was replaced at the same moment. Try again.")
     for file in request.files:
-        replaced = FileReplaced(kind=file.kind, content=file.content if file.HasField("content") else None)
-        if source := b64encode(file.source).decode():
-            replaced.source.CopyFrom(reader.keep_text(source, longest=len(source)))
-        draft.events.append(replaced)
-    draft.texts += [(stream, text) for text in reader.texts]
+        content = unpack(file.content) if file.HasField("content") else None
+        # So that importing the same file twice writes nothing.
+        if content != community.replaced.get(file.kind):
+            draft.events.append(FileReplaced(kind=file.kind, content=None if content is None else pack(content)))
 
 
-def add_own(draft: Draft, community: Community) -> None:
+async def add_own(draft: Draft, community: Community) -> None:
     request = draft.command.add_own_file
     content, theirs = unpack(request.content), community.files_of(request.owner, request.kind)
-    if namesake := theirs.get(fold(label_of(name_id_of(content), {}))):
+    namesake = theirs.get(fold(label_of(name_id_of(content), {})))
+    if namesake:
         # So that importing the same file twice writes nothing.
         if community.as_written(community.own_files[namesake].content) == content:
             return

@@ -22,6 +22,7 @@ from rollkeeper.v1.lobby_pb2 import GameHosted, RoomDiceOpened
 from rollkeeper.v1.table_pb2 import Open, Person
 from rollkeeper_lobby import entering, taking
 from rollkeeper_lobby.draft import Draft
+from rollkeeper_lobby.member_names import as_logged
 from rollkeeper_lobby.rooms import RoomState
 
 LONGEST_THEME: Final = 100
@@ -96,14 +97,15 @@ async def _opening(draft: Draft, game: AnyGame, community: Community, signer: by
     for setting in request.options:
         if (option := options.option_named(game.options, setting.name)).staff_only:
             draft.require_staff(f"set {option.name}")
-    given = [(setting.name, setting.value) for setting in request.options]
+    offered = community.options_of(game.id)
+    given = await as_logged(draft, offered, request.options)
     code = await _free_code(draft.connection)
     name_id = draft.keep_name(code, host.person, label_for(host.name, ()))
     return Open(
         code=code,
         game=game.id,
         rules_version=game.rules_version,
-        options=options.pin(community.options_of(game.id), given, community.defaults_for(game.id)),
+        options=options.pin(offered, given, community.defaults_for(game.id)),
         data=map(pack, pinned(game.files, community.data(game))),
         community=request.community,
         room=request.room,

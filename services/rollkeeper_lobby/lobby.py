@@ -81,11 +81,11 @@ class Lobby:
             case "review_character":
                 await characters.review(draft, community)
             case "set_defaults":
-                defaults.set_defaults(draft, community)
+                await defaults.set_defaults(draft, community)
             case "replace_files":
-                files.replace_files(draft, community)
+                await files.replace_files(draft, community)
             case "add_own_file":
-                files.add_own(draft, community)
+                await files.add_own(draft, community)
             case "remove_own_file":
                 files.remove_own(draft, community)
             case "office":

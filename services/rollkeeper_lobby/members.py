@@ -50,9 +50,9 @@ class Members:
             case "buy":
                 wallet.require_sole_spender(state, others)
                 loaded = await self._communities.load(draft.connection, community_stream(command.buy.community))
-                shopping.buy_clothing(draft, whole, loaded.state)
+                await shopping.buy_clothing(draft, whole, loaded.state)
             case "wear_name":
                 wallet.require_sole_spender(state, others)
-                shopping.wear_clothing(draft, whole)
+                await shopping.wear_clothing(draft, whole)
             case _:
                 raise malformed()

@@ -2,19 +2,26 @@
 
 from rollkeeper.community import Community
 from rollkeeper.messages import command, counted
+from rollkeeper.placeholders import placeholders_in
+from rollkeeper.store import words
+from rollkeeper.v1.shop_pb2 import Shop
 from rollkeeper.wallet import Wallet, buy, wear
 from rollkeeper_lobby.draft import Draft
 
 
-def buy_clothing(draft: Draft, wallet: Wallet, community: Community) -> None:
-    bought = buy(wallet, community.shop(), draft.command.buy.name)
+async def buy_clothing(draft: Draft, wallet: Wallet, community: Community) -> None:
+    shop = community.shop()
+    bought = buy(
+        wallet, shop, draft.command.buy.name, await words.labels_by_id(draft.connection, placeholders_in(shop))
+    )
     name, left = bought.clothing.name, counted(wallet.coins - bought.clothing.price, "coin")
     draft.events.append(bought)
     draft.say(f"The {name} is yours, and you have {left} left. ", command(f"wear {name}"), " puts it on.")
 
 
-def wear_clothing(draft: Draft, wallet: Wallet) -> None:
-    worn = wear(wallet, draft.command.wear_name)
+async def wear_clothing(draft: Draft, wallet: Wallet) -> None:
+    labels = await words.labels_by_id(draft.connection, placeholders_in(Shop(clothing=wallet.owned)))
+    worn = wear(wallet, draft.command.wear_name, labels)
     if worn.name != (wallet.wearing.name if wallet.wearing else ""):
         draft.events.append(worn)
     draft.say(f"Boards now show you in the {worn.name}." if worn.name else "Boards now show you as you came.")

@@ -1,12 +1,16 @@
 import asyncio
 
+import asyncpg
 import pytest
 
 from rollkeeper.audit.bundle import read_bundle
 from rollkeeper.audit.verify import verify
 from rollkeeper.client import ClientError, NotFound, Unauthorized
+from rollkeeper.engine.events import decode
 from rollkeeper.store.data_kinds import kinds
+from rollkeeper.store.installation import migrate
 from rollkeeper.v1.gateway_pb2 import DataFileRecord
+from tests.compatibility.releases import RELEASES, unzipped
 from tests.integration.board_games import ATTIC, army, board_text, imported, one_hat, with_sure_winnings
 from tests.integration.harness import clean_environment, command, said
 from tests.warband_files import support as manual
@@ -19,6 +23,11 @@ MILLPOND = b"layout,terrain,x,y\nmillpond,mill,0,0\n"
 async def changed(room):
     records = await room.client.data_files(room.community)
     return [(each.kind, each.name, each.owner) for each in records if each.origin != DataFileRecord.ORIGIN_BUILT_IN]
+
+
+async def forget(room, who):
+    for line in ("forget me", "forget me confirm"):
+        await room.do(who, line)
 
 
 async def events_of(stack, room):
@@ -91,7 +100,9 @@ async def test_a_file_cannot_lose_what_another_depends_on(forum):
     client, community = forum.client, forum.community
     await imported(forum, "terrain", WITH_A_MILL)
     await imported(forum, "layouts", MILLPOND)
-    assert (await client.remove_data_file(community, "terrain"))[0].startswith("the imported layouts file, row 2")
+    assert (await client.remove_data_file(community, "terrain"))[0].startswith(
+        'the imported layouts file: The layout "millpond"'
+    )
     for kind in ("layouts", "terrain"):
         assert await client.remove_data_file(community, kind) == []
     assert await changed(forum) == []
@@ -124,6 +135,18 @@ async def test_own_armies_are_played_with_none_of_their_names_in_any_event(stack
     assert verify(read_bundle(await forum.client.export(forum.code))).rules_unchecked == ""
     for name in ("Plugh", "Frobozz", "Quuxling", "Zorchgun"):
         assert await stack.tables_holding(name) == {"public.names"}
+
+
+async def test_upgrading_deletes_the_kept_copies_of_shared_files_and_no_other_text(servers):
+    connection = await asyncpg.connect(await servers.new_database())
+    await connection.execute(unzipped(RELEASES[0] / "database.sql.gz").decode())
+    await connection.execute("RESET search_path")
+    before = {row[0] for row in await connection.fetch("SELECT id FROM texts")}
+    events = await connection.fetch("SELECT data FROM events WHERE type = 'rollkeeper.v1.FileReplaced'")
+    await migrate(connection)
+    gone = before - {row[0] for row in await connection.fetch("SELECT id FROM texts")}
+    await connection.close()
+    assert set() < gone == {decode(data).body.source.id for (data,) in events} - {""}
 
 
 async def test_an_owner_has_twenty_armies_each_replaced_by_its_name_and_removed_by_it(forum):

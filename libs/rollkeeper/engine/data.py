@@ -8,6 +8,8 @@ from typing import TypeAlias
 
 from google.protobuf.message import Message as Proto
 
+from rollkeeper.placeholders import PLACEHOLDER
+
 # What each of a game's shared files holds, by the file's id.
 Data: TypeAlias = Mapping[str, Proto]
 
@@ -26,6 +28,8 @@ class DataFile:
     built_in: tuple[str, str] | None = None
     # Whether each game starts with a copy, which its `evolve` is given as it opens.
     pinned: bool = True
+    # Given its content and all the game's shared files, says what in it no longer fits one that it was read beside.
+    misfits: Callable[[Proto, Data], Iterable[str]] = lambda _content, _data: ()
 
     def built_in_content(self) -> bytes:
         assert self.built_in is not None
@@ -46,11 +50,11 @@ def pinned(files: Iterable[DataFile], data: Data) -> list[Proto]:
 
 
 def renamed(content: Proto, rename: Callable[[str], str]) -> Proto:
-    """A copy in which every `name_id` is changed. Equal names stay equal."""
+    """A copy in which every `name_id` is changed, unless it holds a placeholder. Equal names stay equal."""
     copy, once = type(content)(), cache(rename)
     copy.CopyFrom(content)
     for part in _parts(copy):
-        if name_id := getattr(part, "name_id", ""):
+        if (name_id := getattr(part, "name_id", "")) and not PLACEHOLDER.search(name_id):
             setattr(part, "name_id", once(name_id))  # noqa: B010
     return copy
 

@@ -12,6 +12,7 @@ from rollkeeper.engine.names import Names, fold
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.table import Table
 from rollkeeper.messages import Words, command, label_of, quote
+from rollkeeper.placeholders import FORGOTTEN, PLACEHOLDER, rewrite, spelt, strings_in
 from rollkeeper.v1 import table_pb2 as pb
 from rollkeeper.v1.bus_pb2 import Entry
 
@@ -69,6 +70,17 @@ class Reader(Names):
 
     def label(self, name_id: str) -> str:
         return label_of(name_id, self._known)
+
+    def spelt(self, name: str) -> str:
+        """A name from a data file as players see it, and so as they type it."""
+        return spelt(name, self._known)
+
+    def put_placeholders(self, order: Proto, view: Callable[[], Proto]) -> None:
+        """Changes the names in a typed order from how its sender's view shows them to how the game knows them."""
+        shown = (FORGOTTEN, *self._known.values())
+        if any(label in text for _, text in strings_in(order) for label in shown):
+            logged = {self.spelt(text): text for _, text in strings_in(view()) if PLACEHOLDER.search(text)}
+            rewrite(order, lambda _, text: logged.get(text, text))
 
     def keep_names(self, file: Proto) -> Proto:
         return renamed(file, lambda name_id: self.keep_name(label_of(name_id, {})))

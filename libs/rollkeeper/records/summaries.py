@@ -51,7 +51,7 @@ def summary_rows(lines: Sequence[Line], layout: Layout) -> tuple[set[int], list[
     if not plain or len(labelled) > MOST_SUMMARIES:
         return set(), []
     candidates = [line for line in lines if line.row in labelled]
-    rows, faults, left = set(), [], list(lines)
+    rows, faults, left = set[int](), [], list(lines)
     for line in sorted(candidates, key=lambda line: labelled[line.row].word in _EXTREMES):
         label, word, figures = labelled[line.row]
         if word in _EXTREMES and not (line.row > plain[-1].row and rows & {line.row - 1, line.row + 1}):

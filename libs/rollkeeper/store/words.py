@@ -1,11 +1,15 @@
 """The names and words that the log cites by id. Deleting a row breaks no proof."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+from google.protobuf.message import Message as Proto
 
 from rollkeeper.engine.reader import Name, Text
 from rollkeeper.messages import Blanks, label_of
+from rollkeeper.placeholders import PREFIX, placeholders_in, spell_out
 from rollkeeper.store import directory
 from rollkeeper.store.database import Connection, add_rows
+from rollkeeper.store.log import community_stream
 from rollkeeper.v1.message_pb2 import Message, Player
 
 
@@ -43,6 +47,22 @@ async def texts_by_id(connection: Connection, ids: Collection[str]) -> dict[str,
 async def labels_by_id(connection: Connection, ids: Collection[str]) -> dict[str, str]:
     query = "SELECT id, label FROM names WHERE id = ANY($1::text[])"
     return await _pairs(connection, query, list(ids)) if ids else {}
+
+
+async def member_names(connection: Connection, community: str) -> list[Name]:
+    """Those that placeholders in the community's files stand for."""
+    query = f"SELECT id, person, label FROM names WHERE code = $1 AND starts_with(id, '{PREFIX}')"
+    return [Name(*row) for row in await connection.fetch(query, community_stream(community))]
+
+
+async def with_member_names(connection: Connection, community: str, labels: Mapping[str, str]) -> dict[str, str]:
+    """The labels, with those as they are now. A name that is erased must be typed as it is then shown."""
+    others = {name_id: label for name_id, label in labels.items() if not name_id.startswith(PREFIX)}
+    return others | {each.id: each.label for each in await member_names(connection, community)}
+
+
+async def fill_placeholders(connection: Connection, message: Proto) -> None:
+    spell_out(message, await labels_by_id(connection, placeholders_in(message)))
 
 
 async def fill_in(connection: Connection, messages: Iterable[Message]) -> None:

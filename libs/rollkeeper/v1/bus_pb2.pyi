@@ -717,9 +717,7 @@ class ReplaceFiles(_message.Message):
 
         KIND_FIELD_NUMBER: _builtins.int
         CONTENT_FIELD_NUMBER: _builtins.int
-        SOURCE_FIELD_NUMBER: _builtins.int
         kind: _builtins.str
-        source: _builtins.bytes
         @_builtins.property
         def content(self) -> _any_pb2.Any:
             """Unset for a return to the built-in file."""
@@ -729,11 +727,10 @@ class ReplaceFiles(_message.Message):
             *,
             kind: _builtins.str = ...,
             content: _any_pb2.Any | None = ...,
-            source: _builtins.bytes = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _typing.Literal["content", b"content"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "kind", b"kind", "source", b"source"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "kind", b"kind"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -289,7 +289,7 @@ class Delivery(_message.Message):
     TEAM_FIELD_NUMBER: _builtins.int
     GAME_OVER_FIELD_NUMBER: _builtins.int
     position: _builtins.int
-    """Gapless within an adapter's feed, from 1."""
+    """Rises by one within an adapter's feed, from 1, and skips ahead after the database has been interrupted."""
     community: _builtins.str
     room: _builtins.str
     account: _builtins.str

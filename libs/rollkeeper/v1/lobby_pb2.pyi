@@ -397,9 +397,7 @@ class FileReplaced(_message.Message):
 
     @_builtins.property
     def source(self) -> _table_pb2.Text:
-        """The file as it was imported, in base64, to be read again when a file that it depends on changes.
-        Unset if the content is the built-in file's, which reads differently beside the community's others.
-        """
+        """Set only by release 1.0.0, which kept the file as it was imported."""
 
     def __init__(
         self,

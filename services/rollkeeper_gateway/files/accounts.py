@@ -6,6 +6,7 @@ from typing import Final, NamedTuple
 
 from rollkeeper.league.accounts import as_sent, lacks_its_number
 from rollkeeper.messages import echo
+from rollkeeper.runtime.turns import paced
 from rollkeeper.store import adapters, directory
 from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.database import Connection
@@ -64,14 +65,15 @@ async def people_behind(
 
     Without it they are left out.
     """
-    people = {}
+    people: dict[Account, str] = {}
     for platform in {account.platform for account in names}:
         theirs = {account.id: name for account, name in names.items() if account.platform == platform}
-        found = {
-            each.id: each.person for each in await directory.find_accounts(connection, community, platform, theirs)
+        known = await directory.find_accounts(connection, community, platform, theirs)
+        found = {each.id: each.person for each in known}
+        new = {
+            Address(community, account): name async for account, name in paced(theirs.items()) if account not in found
         }
-        new = {Address(community, account): name for account, name in theirs.items() if account not in found}
         if enrol and new:
             found |= {each.id: person for each, person in (await directory.enrol(connection, platform, new)).items()}
-        people |= {Account(platform, account): person for account, person in found.items()}
+        people |= {Account(platform, account): person async for account, person in paced(found.items())}
     return people

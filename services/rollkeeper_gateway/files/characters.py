@@ -13,6 +13,7 @@ from rollkeeper.engine.labels import LONGEST_NAME
 from rollkeeper.engine.names import fold
 from rollkeeper.engine.registry import campaigns
 from rollkeeper.messages import label_of, plain, tidy
+from rollkeeper.runtime.turns import Turns, paced
 from rollkeeper.store import holders
 from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.database import Database
@@ -35,16 +36,17 @@ class CharacterFiles:
         self._database = database
         self._courier = courier
         self._communities = communities
+        self._turns = Turns(2)
 
     async def records(self, adapter: Adapter, request: pb.ListCharactersRequest) -> list[_Record]:
         campaign = _require_scope(adapter, request.community, request.campaign)
-        async with self._database.connection() as connection:
+        async with self._turns.turn(request.community), self._database.connection() as connection:
             state = await self._communities.load(connection, request.community)
             owners = {each.owner for each in state.characters.values()}
             accounts = await holders.an_account_each(connection, owners, platform_seen_by(adapter))
         records = [
             _record(state, each, campaign, Account(*accounts.get(each.owner, ("", ""))))
-            for each in state.characters.values()
+            async for each in paced(state.characters.values())
             if each.campaign == campaign.id
         ]
         return sorted(records, key=lambda record: record.name.casefold())
@@ -53,11 +55,11 @@ class CharacterFiles:
         campaign, records = _require_scope(adapter, request.community, request.campaign), request.characters
         if len(records) > MOST_SHEETS:
             raise Failure(StatusCode.INVALID_ARGUMENT, f"Import at most {MOST_SHEETS:,} sheets at a time.")
-        async with self._database.connection() as connection:
+        async with self._turns.turn(request.community), self._database.connection() as connection:
             platforms = await platforms_for(connection, adapter, request.community)
             present = (await self._communities.load(connection, request.community)).by_name()
         accounts = [platforms.account(record.platform, record.owner) for record in records]
-        kept = [present[fold(record.name)].owner if fold(record.name) in present else "" for record in records]
+        kept = [known.owner if (known := present.get(fold(record.name))) else "" async for record in paced(records)]
         if faults := [
             pb.CharacterFault(index=index, field=field, message=message)
             for index, (account, owner) in enumerate(zip(accounts, kept, strict=True))
@@ -84,7 +86,7 @@ class CharacterFiles:
         self, request: pb.ImportCharactersRequest, campaign: Campaign, owners: Sequence[str], *, check_only: bool
     ) -> Sequence[pb.CharacterFault]:
         putting = PutCharacters(campaign=campaign.id, check_only=check_only)
-        for given, owner in zip(request.characters, owners, strict=True):
+        async for given, owner in paced(zip(request.characters, owners, strict=True)):
             record = _Record(
                 name=tidy(given.name), faction=tidy(given.faction), status=given.status, fields=given.fields
             )

@@ -1,23 +1,22 @@
 """Listing, importing and removing a community's data files."""
 
-import asyncio
-from base64 import b64decode
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
+from collections.abc import Iterator
 from functools import partial
-from typing import Final, TypeVar
+from typing import Final
 
 from grpc import StatusCode
 
 from rollkeeper.community import Community, name_id_of
-from rollkeeper.engine.data import DataFile
+from rollkeeper.engine.data import Data, DataFile
 from rollkeeper.engine.events import pack
 from rollkeeper.engine.game import AnyGame
+from rollkeeper.engine.labels import LONGEST_NAME
 from rollkeeper.engine.names import fold
-from rollkeeper.messages import echo, label_of, plain
-from rollkeeper.records import BadFile, collect_notices
-from rollkeeper.store import directory, words
+from rollkeeper.league.accounts import as_sent
+from rollkeeper.messages import echo, label_of, plain, tidy
+from rollkeeper.runtime.turns import Turns
+from rollkeeper.runtime.workers import WORKERS, in_worker
+from rollkeeper.store import directory
 from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.data_kinds import kinds, too_large
 from rollkeeper.store.database import Database
@@ -26,16 +25,17 @@ from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.bus_pb2 import Command, ReplaceFiles
 from rollkeeper.v1.lobby_pb2 import OwnFileAdded, OwnFileRemoved
 from rollkeeper_gateway.courier import Courier
-from rollkeeper_gateway.files import rereading
+from rollkeeper_gateway.files.accounts import Account, people_behind
+from rollkeeper_gateway.files.rereading import Read, read_beside
 from rollkeeper_gateway.lookups import people
 from rollkeeper_gateway.lookups.communities import CommunityStates
 from rollkeeper_gateway.rpc import Failure
 from rollkeeper_gateway.validation import LONGEST_ID, is_id, require_community
 
-T = TypeVar("T")
-
 _Record = pb.DataFileRecord
 _TRIES: Final = 5
+_READING_SECONDS: Final = 60
+_EMPTY: Final = "the file: It is empty. Check that it was saved."
 
 
 class DataFiles:
@@ -43,8 +43,7 @@ class DataFiles:
         self._database = database
         self._courier = courier
         self._communities = communities
-        # Of its own, so that a queue of files holds up no board or export.
-        self._readers = ThreadPoolExecutor(2, "data-files")
+        self._turns = Turns(WORKERS)
 
     async def records(self, adapter: Adapter, community: str) -> list[_Record]:
         require_community(adapter, community)
@@ -55,61 +54,56 @@ class DataFiles:
 
     async def put(self, adapter: Adapter, request: pb.ImportDataFileRequest) -> pb.ImportDataFileResponse:
         game, file = _require_kind(adapter, request.community, request.kind, request.owner)
-        response = pb.ImportDataFileResponse()
-        with collect_notices() as notices:
-            try:
-                if fault := too_large(file, request.content):
-                    raise BadFile([fault])
-                if not request.content:
-                    raise BadFile(["the file: It is empty. Check that it was saved."])
-                if file.built_in:
-                    await self._replace(request.community, game, file, request.content)
-                else:
-                    response.name = await self._add_own(adapter, request, game, file)
-            except BadFile as bad:
-                response.faults.extend(bad.faults)
-        response.notices.extend(notices)
-        return response
+        if fault := too_large(file, request.content) if request.content else _EMPTY:
+            return pb.ImportDataFileResponse(faults=[fault])
+        if not file.built_in:
+            return await self._add_own(adapter, request, game)
+        read = await self._replace(request.community, game, file, request.content)
+        return pb.ImportDataFileResponse(faults=read.faults, notices=read.notices)
 
     async def remove(self, adapter: Adapter, request: pb.RemoveDataFileRequest) -> list[str]:
         """Gives the faults."""
         game, file = _require_kind(adapter, request.community, request.kind, request.owner or request.name)
-        try:
-            if file.built_in:
-                await self._replace(request.community, game, file, b"")
-            else:
-                await self._remove_own(adapter, request)
-        except BadFile as bad:
-            return bad.faults
+        if file.built_in:
+            return (await self._replace(request.community, game, file, b"")).faults
+        await self._remove_own(adapter, request)
         return []
 
-    async def _replace(self, community: str, game: AnyGame, file: DataFile, source: bytes) -> None:
+    async def _replace(self, community: str, game: AnyGame, file: DataFile, source: bytes) -> Read:
         for _ in range(_TRIES):
             state = await self._communities.get(community)
-            ids = {each.id: state.replaced[each.id].source for each in game.files if each.id in state.replaced}
-            texts = await self._database.run(partial(words.texts_by_id, ids=ids.values()))
-            sources = {kind: b64decode(texts.get(text_id, "")) for kind, text_id in ids.items()}
-            reading = partial(rereading.changes, game, state.data(game), sources, file, source)
-            files = await self._read(reading)
-            command = Command(replace_files=ReplaceFiles(files=files, replacements_seen=state.replacements))
-            if not files or await self._send(community, command):
-                return
+            read = await self._read(community, file.id, source, state.spelt_data(game), list(state.replaced))
+            if read.content is None:
+                return read
+            change = ReplaceFiles.File(kind=file.id, content=pack(read.content) if source else None)
+            command = Command(replace_files=ReplaceFiles(files=[change], replacements_seen=state.replacements))
+            if (await self._send(community, command)).status == pb.STATUS_ACCEPTED:
+                return read
         raise Failure(StatusCode.RESOURCE_EXHAUSTED, "Other files keep being replaced at the same moment. Try again.")
 
-    async def _add_own(self, adapter: Adapter, request: pb.ImportDataFileRequest, game: AnyGame, file: DataFile) -> str:
-        data = (await self._communities.get(request.community)).data(game)
-        content = await self._read(partial(file.read, request.content, data))
-        async with self._database.connection() as connection:
-            owners = await people.owners(connection, adapter, request.community, {request.owner} - {""})
-        adding = OwnFileAdded(kind=file.id, owner=owners.get(request.owner, ""), content=pack(content))
-        await self._send(request.community, Command(add_own_file=adding))
-        return label_of(name_id_of(content), {})
+    async def _add_own(
+        self, adapter: Adapter, request: pb.ImportDataFileRequest, game: AnyGame
+    ) -> pb.ImportDataFileResponse:
+        data = (await self._communities.get(request.community)).spelt_data(game)
+        content, faults, notices = await self._read(request.community, request.kind, request.content, data, [])
+        if content is None:
+            return pb.ImportDataFileResponse(faults=faults, notices=notices)
+        account = Account(adapter.platform, as_sent(adapter.platform, request.owner))
+        names = {account: tidy(request.owner)[:LONGEST_NAME]} if request.owner else {}
+        owners = await self._database.run(partial(people_behind, community=request.community, names=names, enrol=True))
+        adding = OwnFileAdded(kind=request.kind, owner=owners.get(account, ""), content=pack(content))
+        reply = await self._send(request.community, Command(add_own_file=adding))
+        if reply.status != pb.STATUS_ACCEPTED:
+            return pb.ImportDataFileResponse(faults=[f"the file: {plain(reply.message.spans, 0)}"], notices=notices)
+        return pb.ImportDataFileResponse(name=label_of(name_id_of(content), {}), notices=notices)
 
     async def _remove_own(self, adapter: Adapter, request: pb.RemoveDataFileRequest) -> None:
         if not request.name:
             raise Failure(StatusCode.INVALID_ARGUMENT, f"Give the name of the {request.kind} to remove.")
         async with self._database.connection() as connection:
-            person = await people.find_person(connection, adapter, request.community, request.owner)
+            person = await people.find_person(
+                connection, adapter, request.community, as_sent(adapter.platform, request.owner)
+            )
         state = await self._communities.get(request.community)
         theirs = state.files_of(person, request.kind) if person or not request.owner else {}
         if fold(request.name) not in theirs:
@@ -118,18 +112,16 @@ class DataFiles:
             raise Failure(StatusCode.NOT_FOUND, f"{cause} The list of data files has each name and owner.")
         await self._send(request.community, Command(remove_own_file=OwnFileRemoved(name_id=theirs[fold(request.name)])))
 
-    async def _read(self, reading: Callable[[], T]) -> T:
-        # In this task's context, which collects the notices.
-        return await asyncio.wrap_future(self._readers.submit(copy_context().run, reading))
+    async def _read(self, community: str, kind: str, source: bytes, in_use: Data, imported: list[str]) -> Read:
+        async with self._turns.turn(community):
+            return await in_worker(read_beside, kind, source, in_use, imported, seconds=_READING_SECONDS)
 
-    async def _send(self, community: str, command: Command) -> bool:
-        """False if the community's files have changed meanwhile. None needs a receipt: a repeat changes nothing."""
+    async def _send(self, community: str, command: Command) -> pb.Reply:
+        """None needs a receipt: a repeat changes nothing."""
         reply = (await self._courier.send_unsigned("lobby", community_stream(community), command)).reply
-        if reply.code == "full":
-            raise BadFile([f"the file: {plain(reply.message.spans, 0)}"])
-        if reply.status != pb.STATUS_ACCEPTED and reply.code != "superseded":
+        if reply.status != pb.STATUS_ACCEPTED and reply.code not in ("full", "superseded"):
             raise Failure(StatusCode.UNAVAILABLE, plain(reply.message.spans, 0))
-        return reply.status == pb.STATUS_ACCEPTED
+        return reply
 
 
 def _require_kind(adapter: Adapter, community: str, kind: str, whose: str) -> tuple[AnyGame, DataFile]:
@@ -146,9 +138,8 @@ def _require_kind(adapter: Adapter, community: str, kind: str, whose: str) -> tu
 def _records(state: Community, game: AnyGame, file: DataFile, accounts: dict[str, str]) -> Iterator[_Record]:
     record = partial(_Record, kind=file.id, game=game.id)
     if file.built_in:
-        imported = file.id in state.replaced and state.replaced[file.id].source
-        yield record(origin=_Record.ORIGIN_COMMUNITY if imported else _Record.ORIGIN_BUILT_IN)
-    owned = ((own.owner, label_of(key, state.labels)) for key, own in state.own_files.items() if own.kind == file.id)
+        yield record(origin=_Record.ORIGIN_COMMUNITY if file.id in state.replaced else _Record.ORIGIN_BUILT_IN)
+    owned = ((own.owner, state.file_name(key)) for key, own in state.own_files.items() if own.kind == file.id)
     for owner, name in sorted(owned, key=lambda each: (accounts.get(each[0], ""), fold(each[1]))):
         origin = _Record.ORIGIN_PLAYER if owner else _Record.ORIGIN_EVERYONE
         yield record(origin=origin, name=name, owner=accounts.get(owner, ""))

@@ -1,6 +1,6 @@
 """Listing and importing a leaderboard."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 from typing import Final
 
 from grpc import StatusCode
@@ -13,6 +13,7 @@ from rollkeeper.league.files import COUNTS, MOST_ROWS, POINTS, key_of
 from rollkeeper.league.scores import seasons_named
 from rollkeeper.league.state import League, Season
 from rollkeeper.messages import echo, plain, tidy
+from rollkeeper.runtime.turns import Turns, paced
 from rollkeeper.store import directory, holders, leagues
 from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.database import Connection, Database
@@ -33,16 +34,17 @@ class PointsFiles:
         self._database = database
         self._courier = courier
         self._states = states
+        self._turns = Turns(2)
 
     async def records(self, adapter: Adapter, request: pb.ListPointsRequest) -> list[pb.PointsRecord]:
-        async with self._database.connection() as connection:
+        async with self._turns.turn(request.community), self._database.connection() as connection:
             league, seasons = await self._find(connection, adapter, request.community, request.season)
             table = await leagues.leaderboard(connection, league, seasons)
             accounts = await holders.an_account_each(
                 connection, [each.holder for each in table], platform_seen_by(adapter)
             )
         records = []
-        for rank, holder, name, (points, wins, games) in table:
+        async for rank, holder, name, (points, wins, games) in paced(table):
             records.append(pb.PointsRecord(rank=rank, name=name, points=points, wins=wins, games=games))
             records[-1].platform, records[-1].account = accounts.get(holder, ("", ""))
         return records
@@ -50,16 +52,16 @@ class PointsFiles:
     async def put(self, adapter: Adapter, request: pb.ImportPointsRequest) -> pb.ImportPointsResponse:
         if len(request.records) > MOST_ROWS:
             raise Failure(StatusCode.INVALID_ARGUMENT, f"Import at most {MOST_ROWS:,} players at a time.")
-        async with self._database.connection() as connection:
+        async with self._turns.turn(request.community), self._database.connection() as connection:
             _, seasons = await self._find(connection, adapter, request.community, request.season)
             if len(seasons) > 1:
                 raise Failure(StatusCode.INVALID_ARGUMENT, "Points are imported into one season. Name it.")
             platforms = await platforms_for(connection, adapter, request.community)
-            for record in request.records:
+            async for record in paced(request.records):
                 record.name = tidy(record.name)[:LONGEST_NAME].strip()
                 if record.account:
                     record.platform, record.account = platforms.account(record.platform, record.account)
-            if faults := list(_faults(request.records, platforms)):
+            if faults := [fault async for fault in _faults(request.records, platforms)]:
                 return pb.ImportPointsResponse(faults=faults)
             rows = await _rows(connection, request)
         importing = LeagueCommand.Import(season=seasons[0].number, rows=rows, check_only=request.check_only)
@@ -85,9 +87,9 @@ class PointsFiles:
             raise Failure(StatusCode.NOT_FOUND, f"There is no season {echo(season)}. {cure}") from None
 
 
-def _faults(records: Sequence[pb.PointsRecord], platforms: Platforms) -> Iterator[pb.PointsFault]:
+async def _faults(records: Sequence[pb.PointsRecord], platforms: Platforms) -> AsyncIterator[pb.PointsFault]:
     seen: set[tuple[str, str]] = set()
-    for index, record in enumerate(records):
+    async for index, record in paced(enumerate(records)):
         for field, message in _mistakes(record, platforms, seen):
             yield pb.PointsFault(index=index, field=field, message=message)
         seen.add(key_of(record))
@@ -109,13 +111,13 @@ def _mistakes(record: pb.PointsRecord, platforms: Platforms, seen: set[tuple[str
 async def _rows(connection: Connection, request: pb.ImportPointsRequest) -> list[LeagueCommand.Import.Row]:
     called = {
         Account(record.platform, record.account): record.name or tidy(record.account)[:LONGEST_NAME]
-        for record in request.records
+        async for record in paced(request.records)
         if record.account
     }
     people = await people_behind(connection, request.community, called, enrol=not request.check_only)
     # Someone whom the file gives by account is not also the bearer of a bare name in it.
     listed = set(people.values())
-    names = [fold(record.name) for record in request.records if not record.account]
+    names = [fold(record.name) async for record in paced(request.records) if not record.account]
     bearers = await holders.bearers(connection, request.community, names)
 
     def row(record: pb.PointsRecord) -> LeagueCommand.Import.Row:
@@ -131,4 +133,4 @@ async def _rows(connection: Connection, request: pb.ImportPointsRequest) -> list
         person = found[0] if len(found) == 1 and found[0] not in listed else ""
         return LeagueCommand.Import.Row(person=person, name=record.name, **numbers)
 
-    return [row(record) for record in request.records]
+    return [row(record) async for record in paced(request.records)]

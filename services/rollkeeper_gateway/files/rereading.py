@@ -1,33 +1,34 @@
-"""What a change of one shared file comes to, since a game reads each beside those listed before it."""
+"""Reading a data file beside a community's others, in a worker process."""
 
-from collections.abc import Mapping
+from collections.abc import Collection
+from typing import NamedTuple
 
-from rollkeeper.engine.data import Data, DataFile, built_in
-from rollkeeper.engine.events import pack
-from rollkeeper.engine.game import AnyGame
-from rollkeeper.records import BadFile
-from rollkeeper.v1.bus_pb2 import ReplaceFiles
+from google.protobuf.message import Message as Proto
+
+from rollkeeper.engine.data import Data, built_in
+from rollkeeper.records import BadFile, collect_notices
+from rollkeeper.store.data_kinds import kinds
 
 
-def changes(
-    game: AnyGame, in_use: Data, sources: Mapping[str, bytes], changed: DataFile, source: bytes
-) -> list[ReplaceFiles.File]:
-    """`sources` are the files imported so far. An empty `source` is the built-in one. Raises BadFile."""
-    shared = [file for file in game.files if file.built_in]
-    data = {file.id: in_use[file.id] for file in shared[: shared.index(changed)]}
-    found = []
-    for file in shared[len(data) :]:
-        before = sources.get(file.id, b"")
-        after = source if file is changed else before
+class Read(NamedTuple):
+    # None if there are faults.
+    content: Proto | None
+    faults: list[str]
+    notices: list[str]
+
+
+def read_beside(kind: str, source: bytes, in_use: Data, imported: Collection[str]) -> Read:
+    """An empty `source` is the built-in file. The `imported` kinds must still fit beside it."""
+    game, file = kinds()[kind]
+    with collect_notices() as notices:
         try:
-            # A built-in file is never read again, so it blocks nothing. Its game passes over what no longer fits.
-            content = data[file.id] = file.read(after, data) if after else built_in(game.files)[file.id]
+            content = file.read(source, in_use) if source else built_in(game.files)[kind]
         except BadFile as bad:
-            if file is changed:
-                raise
-            other = f"the imported {file.id} file"
-            cure = f"{other}: It would no longer fit. Keep what it needs, or first import one that can do without."
-            raise BadFile([*(f"{other}, {fault}" for fault in bad.faults), cure]) from None
-        if (content, after) != (in_use[file.id], before):
-            found.append(ReplaceFiles.File(kind=file.id, content=pack(content) if after else None, source=after))
-    return found
+            return Read(None, bad.faults, notices)
+    data, cure = {**in_use, kind: content}, "Keep what it needs, or first import one that can do without."
+    # A built-in file blocks nothing. Its game passes over what no longer fits.
+    others = (other for other in game.files if other.id in imported and other is not file)
+    faults = [
+        f"the imported {each.id} file: {why} {cure}" for each in others for why in each.misfits(data[each.id], data)
+    ]
+    return Read(None if faults else content, faults, notices)

@@ -14,6 +14,7 @@ async def named_view(connection: Connection, code: str, person: str, wardrobe: W
     game, table, _, _ = await load(connection, code)
     view = view_for(game, table, await seat_of(connection, table, person))
     await wardrobe.dress(connection, view, game, table)
+    await words.fill_placeholders(connection, view)
     labels = (span for choice in (*view.orders, *view.choices) for span in choice.button.label)
     in_labels = (span.player for span in labels if span.HasField("player"))
     await words.name(connection, [view.host, *(seat.player for seat in view.seats), *in_labels])

@@ -3,7 +3,7 @@
 from typing import Final
 
 from rollkeeper.engine.data import DataFile
-from rollkeeper.games.warband.files.layouts import read_layouts
+from rollkeeper.games.warband.files.layouts import misfits, read_layouts
 from rollkeeper.games.warband.files.squads import read_army, read_squads
 from rollkeeper.games.warband.files.terrain import read_terrain
 from rollkeeper.v1 import warband_pb2 as pb
@@ -23,6 +23,7 @@ FILES: Final[tuple[DataFile, ...]] = (
         summary="Warband's ready-made layouts of terrain",
         message=pb.WarbandLayouts,
         read=read_layouts,
+        misfits=misfits,
         built_in=(_PACKAGE, "data/layouts.toml"),
     ),
     DataFile(

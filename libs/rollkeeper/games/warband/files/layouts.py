@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from itertools import combinations, starmap
 from typing import Final, NamedTuple
 
+from google.protobuf.message import Message as Proto
+
 from rollkeeper.engine.data import Data
 from rollkeeper.engine.names import fold
 from rollkeeper.games.warband.files.lengths import units
@@ -75,6 +77,14 @@ def fits(layout: pb.WarbandLayouts.Layout, terrain: pb.WarbandTerrain) -> bool:
         return False
     footprints = [_footprint(piece, types[fold(piece.terrain)]) for piece in layout.pieces]
     return not any(starmap(_overlap, combinations(footprints, 2)))
+
+
+def misfits(layouts: Proto, data: Data) -> list[str]:
+    terrain = data["terrain"]
+    assert isinstance(layouts, pb.WarbandLayouts)
+    assert isinstance(terrain, pb.WarbandTerrain)
+    broken = (layout.name for layout in layouts.layouts if not fits(layout, terrain))
+    return [f"The layout {echo(name)} would lack a kind of terrain, or its pieces would overlap." for name in broken]
 
 
 def _placed(row: Row, types: Mapping[str, pb.WarbandTerrain.Type]) -> _Placed:
