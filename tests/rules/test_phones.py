@@ -6,12 +6,14 @@ import pytest
 
 from rollkeeper.chat import grammar, league_grammar
 from rollkeeper.chat.lobby_grammar import lobby_command
+from rollkeeper.chat.office_grammar import office_command
 from rollkeeper.durations import split_seconds
 from rollkeeper.engine.composing import compose
 from rollkeeper.engine.names import Names
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import games
 from rollkeeper.scenario.sandbox import HOST
+from rollkeeper.v1.office_pb2 import ROLE_STAFF
 from scripts.parsers.chat import played
 from tests.rules.support import do, signed_up, text
 from tests.rules.test_chat import hosted
@@ -184,3 +186,10 @@ def test_the_leagues_and_the_lobbys_commands_are_read_as_phones_type_them():
     assert league_grammar.read_ruling(grammar.parse("Uphold K7QF2.")).code == "K7QF2"
     (put,) = lobby_command(grammar.parse("Character new Blaze\uff1bfaction\uff1aHeroes")).put_characters.puts
     assert (put.record.name, put.record.faction) == ("Blaze", "Heroes")
+
+
+def test_the_offices_commands_are_read_as_phones_type_them():
+    ban = office_command(grammar.parse("Ban Bo 1 hour 30 minutes. Spam!"), "1 hour 30 minutes. Spam!")
+    assert (ban.seconds, ban.words) == (5400, "Spam!")
+    assert office_command(grammar.parse("Role Bo Jr. Staff."), "").act.give_role == ROLE_STAFF
+    assert office_command(grammar.parse("Prefix \uff01"), "").act.set_prefix == "!"
