@@ -7,6 +7,8 @@ from functools import lru_cache
 from typing import Any, Final, TypeAlias
 
 from rollkeeper.durations import show_countdown
+from rollkeeper.placeholders import FORGOTTEN as FORGOTTEN
+from rollkeeper.placeholders import placeholders_in, spell_out
 from rollkeeper.v1.dice_pb2 import Roll
 from rollkeeper.v1.message_pb2 import Message, Player, Span
 
@@ -15,7 +17,6 @@ from rollkeeper.v1.message_pb2 import Message, Player, Span
 Words: TypeAlias = "str | Span | Sequence[Words]"
 
 LONGEST_ECHO: Final = 40
-FORGOTTEN: Final = "(forgotten)"
 
 # Control characters, lone surrogates, line separators, and those that reverse the direction of text.
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\u2028\u2029]+")
@@ -172,6 +173,7 @@ class Blanks:
     def __init__(self, messages: Iterable[Message] = ()) -> None:
         self.names: defaultdict[str, list[Player]] = defaultdict(list)
         self.texts: defaultdict[str, list[Span]] = defaultdict(list)
+        self._with_placeholders: list[Message] = []
         for message in messages:
             self.add(message)
 
@@ -180,6 +182,10 @@ class Blanks:
 
     def add(self, message: Message) -> list[Span]:
         """Gives its commands, which lack a room's prefix."""
+        if ids := placeholders_in(message):
+            self._with_placeholders.append(message)
+            for name_id in ids:
+                self.names.setdefault(name_id, [])
         commands = []
         for span in all_spans(message):
             if span.text:
@@ -202,6 +208,8 @@ class Blanks:
         for text_id, quotes in self.texts.items():
             for span in quotes:
                 span.quote = texts.get(text_id, FORGOTTEN)
+        for message in self._with_placeholders:
+            spell_out(message, names)
 
 
 def fill(message: Message, names: Mapping[str, str], texts: Mapping[str, str]) -> Message:

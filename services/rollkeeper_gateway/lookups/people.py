@@ -28,16 +28,6 @@ async def find_person(connection: Connection, adapter: Adapter, community: str, 
     return found[0].person if found else ""
 
 
-async def owners(connection: Connection, adapter: Adapter, community: str, accounts: set[str]) -> dict[str, str]:
-    """The person behind each account. One who has never spoken is enrolled, and finds their files waiting."""
-    known = await directory.find_accounts(connection, community, adapter.platform, accounts)
-    people = {account.id: account.person for account in known}
-    if new := {Address(community, account): tidy(account) for account in accounts - people.keys()}:
-        enrolled = await directory.enrol(connection, adapter.platform, new)
-        people |= {address.id: person for address, person in enrolled.items()}
-    return people
-
-
 async def mentioned(connection: Connection, adapter: Adapter, request: Request) -> list[NamedPerson]:
     ids = [mention.account for mention in request.mentions]
     found = {a.id: a for a in await directory.find_accounts(connection, request.community, adapter.platform, ids)}

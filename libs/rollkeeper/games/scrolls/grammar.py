@@ -50,7 +50,7 @@ def read(form: OrderForm, argument: str, reader: Reader) -> Proto:
     if form.message is pb.ScrollsStart:
         return pb.ScrollsStart(cell=_read_cell(argument, "start C4").message())
     typed = [bare(part) for part in _PARTS.split(narrowed(f"{form.verbs[0]} {argument}"))]
-    parts = [_read_part(part, reader) for piece in typed if piece for part in _run_together(piece, reader.table)]
+    parts = [_read_part(part, reader) for piece in typed if piece for part in _run_together(piece, reader)]
     actions = [part for part in parts if isinstance(part, Action)]
     movements = [part for part in parts if isinstance(part, Movement)]
     if len(actions) > 1 or len(movements) > 1:
@@ -59,13 +59,13 @@ def read(form: OrderForm, argument: str, reader: Reader) -> Proto:
     return actions[0].order(*movements) if actions else movements[0].order()
 
 
-def _run_together(piece: str, table: ScrollsTable) -> Iterator[str]:
+def _run_together(piece: str, reader: Reader) -> Iterator[str]:
     """Parts with no `;` between them. A verb starts a new one, unless it is in a name such as Stand and Defend."""
     start = 0
     for found in _NEXT_VERB.finditer(piece):
         verb, so_far = split_verb(piece[start : found.end()])
         may_name = verb.casefold() not in ("move", "defend")
-        if not (may_name and any(fold(so_far) in fold(name) for name in table.play.catalogue)):
+        if not (may_name and any(fold(so_far) in fold(reader.spelt(name)) for name in reader.table.play.catalogue)):
             yield piece[start : found.start()]
             start = found.start(1)
     yield piece[start:]
@@ -85,10 +85,10 @@ def _read_part(part: str, reader: Reader) -> Action | Movement:
         case "keep":
             return KEEP
         case "hold":
-            return Action("hold", _read_artifact(argument, "hold", reader.table, reader.seat))
+            return Action("hold", _read_artifact(argument, "hold", reader))
         case "use":
-            aimed = _name_and_aim(argument, reader.table, reader.seat)
-            name = _read_artifact(aimed[1] or "" if aimed else argument, "use", reader.table, reader.seat)
+            aimed = _name_and_aim(argument, reader)
+            name = _read_artifact(aimed[1] or "" if aimed else argument, "use", reader)
             return Action("use", name, _read_cell(aimed[2], "use at C4") if aimed else None)
     cure = ["Say ", code("move CELL"), " or ", code("defend"), " there."]
     raise Refusal("bad_argument", quote(part), " cannot be the second part of an order. ", cure, rule="SS-5")
@@ -103,21 +103,22 @@ def _read_cell(typed: str, example: str) -> Cell:
     raise Refusal("bad_argument", quote(typed), " is not one cell. Give ", cure)
 
 
-def _name_and_aim(typed: str, table: ScrollsTable, seat: int) -> re.Match[str] | None:
+def _name_and_aim(typed: str, reader: Reader) -> re.Match[str] | None:
     """None if it is all a name, which may have an "at" of its own."""
     key = fold(typed)
-    begins_one = any(fold(name).startswith(key) for name in names_for(table, seat, "use"))
-    if begins_one or key in map(fold, table.play.catalogue):
+    begins_one = any(fold(reader.spelt(name)).startswith(key) for name in names_for(reader.table, reader.seat, "use"))
+    if begins_one or key in (fold(reader.spelt(name)) for name in reader.table.play.catalogue):
         return None
     return _AIMED.fullmatch(typed) or _BADLY_AIMED.fullmatch(typed)
 
 
-def _read_artifact(typed: str, verb: str, table: ScrollsTable, seat: int) -> str:
+def _read_artifact(typed: str, verb: str, reader: Reader) -> str:
     """A whole name, or else the start of a name or of any word in it. With nothing typed, the only one."""
-    require_something_to_decide(table, seat)
-    offered, key = names_for(table, seat, verb), fold(typed)
-    whole = [name for name in table.play.catalogue if fold(name) == key]
-    begun = [offered[n] for n in meant_by(typed, offered)]
+    table: ScrollsTable = reader.table
+    require_something_to_decide(table, reader.seat)
+    offered, key = names_for(table, reader.seat, verb), fold(typed)
+    whole = [name for name in table.play.catalogue if fold(reader.spelt(name)) == key]
+    begun = [offered[n] for n in meant_by(typed, list(map(reader.spelt, offered)))]
     if len(found := whole or begun) == 1:
         return found[0]
     if found:

@@ -71,7 +71,7 @@ def read(form: OrderForm, argument: str, reader: Reader) -> Proto:
     if form is _ARMY:
         return _army(state, bare(argument) or argument, reader)
     if form is _PLACE:
-        return _place(state, bare(argument).casefold())
+        return _place(state, bare(argument).casefold(), reader)
     if form is _PASS:
         require_no_argument(form.usage, argument)
         return pb.WarbandPass()
@@ -94,7 +94,7 @@ def read(form: OrderForm, argument: str, reader: Reader) -> Proto:
 def _army(state: Warband, typed: str, reader: Reader) -> Proto:
     squads = state.files.house_squads()
     own = [file for file in reader.files if isinstance(file, pb.WarbandArmy)]
-    index = which(typed, [label_of(army.name_id, {}) for army in (*own, *squads)], "army", "army NAME")
+    index = which(typed, [label_of(army.name_id, {}) for army in (*own, *squads)], "army", "army NAME", reader)
     if index < len(own):
         # Checked while its names are as written, since those that are kept for a refused order are never stored.
         require_legal(reader.table, own[index])
@@ -104,11 +104,11 @@ def _army(state: Warband, typed: str, reader: Reader) -> Proto:
     return pb.WarbandChooseSquad(number=index - len(own) + 1, name=label_of(squads[index - len(own)].name_id, {}))
 
 
-def _place(state: Warband, typed: str) -> pb.WarbandPlace:
+def _place(state: Warband, typed: str, reader: Reader) -> pb.WarbandPlace:
     if not (found := _PLACING.fullmatch(typed)):
         raise _misread(f"place {typed}".strip(), _PLACE)
     names = list(types_in(state.files))
-    terrain = names[which(found["name"], names, "terrain", _PLACE.usage)]
+    terrain = names[which(found["name"], names, "terrain", _PLACE.usage, reader)]
     return pb.WarbandPlace(terrain=terrain, at=read_point(found["point"]).message(), turned=bool(found["turned"]))
 
 
@@ -159,7 +159,7 @@ def _armed(field: Field, side: int, task: pb.WarbandTask, typed: str, reader: Re
     require_own(field, side, task)
     carried = {m: [reader.label(w.name_id) for w in field.weapons(m)] for m in models_in(field, side, task)}
     names = list(dict.fromkeys(name for each in carried.values() for name in each))
-    name = names[which(re.sub("^(?:the|its|their) ", "", typed), names, "weapon", "with WEAPON")]
+    name = names[which(re.sub("^(?:the|its|their) ", "", typed), names, "weapon", "with WEAPON", reader)]
     if lacking := [model for model in carried if name not in carried[model]]:
         raise Refusal(
             "no_weapon", "There is no ", named(given_name(name)), f" for {labels(lacking)}. Name only the others."

@@ -7,6 +7,7 @@ from typing import Final
 
 from rollkeeper.engine.abbreviations import meant_by
 from rollkeeper.engine.names import fold
+from rollkeeper.engine.reader import Reader
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.games.warband.geometry import INCH, Point
 from rollkeeper.games.warband.pieces import INITIALS, SIDES, model_id, opponent_of
@@ -73,11 +74,11 @@ def read_goal(typed: str, side: int) -> WarbandTask:
     raise Refusal("bad_argument", quote(typed), " is nothing to move toward. Say, for example, ", goals, ".")
 
 
-def which(typed: str, names: Sequence[str], what: str, usage: str) -> int:
+def which(typed: str, names: Sequence[str], what: str, usage: str, reader: Reader) -> int:
     """A plural will do. Of several that have the very name, the first."""
-    key = fold(typed)
-    near = meant_by(typed, names) or [index for index, name in enumerate(names) if f"{fold(name)}s" == key]
-    if key and near and (len(near) == 1 or fold(names[near[0]]) == key):
+    key, shown = fold(typed), list(map(reader.spelt, names))
+    near = meant_by(typed, shown) or [index for index, name in enumerate(shown) if f"{fold(name)}s" == key]
+    if key and near and (len(near) == 1 or fold(shown[near[0]]) == key):
         return near[0]
     offered = listed([named(given_name(names[index])) for index in near or range(len(names))], "or")
     cure: Words = [" Try ", offered, "."] if names else ""
