@@ -4,7 +4,7 @@ import asyncio
 import tempfile
 from pathlib import Path
 
-from rollkeeper.store import communities, directory, streams
+from rollkeeper.store import communities, directory, leagues, streams, words
 from rollkeeper.store.database import open_database
 from rollkeeper.store.log import community_stream
 from rollkeeper.v1 import gateway_pb2 as pb
@@ -85,3 +85,17 @@ async def test_looking_up_accounts_reads_only_those_that_are_asked_for(stack, fo
     ):
         found = await directory.find_accounts(connection, forum.community, "test", ["7", "1999", "nobody"])
         assert ({each.id for each in found}, await connection.fetchval(read)) == ({"7", "1999"}, 2)
+
+
+async def test_what_a_person_left_in_a_league_is_found_without_reading_the_rest(stack, forum, monkeypatch):
+    await forum.do("Ana", "top")
+    await forum.client.import_points(forum.community, [pb.PointsRecord(name=name, points=1) for name in ("Ana", "Bo")])
+    for giver, why in [("Ana", "by Ana"), ("Mod", "by Mod"), ("Mod", "again")]:
+        await forum.do(giver, f"points {giver} +1 {why}", staff=True)
+    decoded, decode = [], leagues.decode
+    monkeypatch.setattr(leagues, "decode", lambda data: decoded.append(data) or decode(data))
+    async with stack.database.connection() as connection:
+        (ana,) = await directory.find_accounts(connection, forum.community, "test", [forum.account("Ana")])
+        left = await leagues.words_left_by(connection, forum.community, [ana.person])
+        found = await words.labels_by_id(connection, left) | await words.texts_by_id(connection, left)
+    assert (sorted(found.values()), len(decoded)) == (["Ana", "by Ana"], 2)

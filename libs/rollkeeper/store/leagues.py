@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Final
 
-from rollkeeper.engine.events import Event
+from rollkeeper.engine.events import Event, decode
 from rollkeeper.league.scores import Standing, ahead_of
 from rollkeeper.league.state import League, Season, Tally, fold_events
 from rollkeeper.runtime.turns import paced
@@ -11,6 +11,7 @@ from rollkeeper.store import results, words
 from rollkeeper.store.database import Connection
 from rollkeeper.store.log import league_stream
 from rollkeeper.store.streams import StreamCache
+from rollkeeper.v1.league_pb2 import PointsAdjusted, PointsClaimed
 
 _NEVER: Final = 2**57
 
@@ -41,6 +42,26 @@ async def communities_with_leagues(connection: Connection) -> list[str]:
 
 async def season_labels(connection: Connection, league: League) -> dict[str, str]:
     return await words.labels_by_id(connection, [season.name_id for season in league.seasons])
+
+
+async def words_left_by(connection: Connection, community: str, ids: Sequence[str]) -> list[str]:
+    """The ids of the imported names that were handed to these people, and of the reasons that they gave for points.
+
+    From the few events that cite them, since a league may be large, and its state keeps only its latest actions.
+    """
+    query = """
+        SELECT data FROM events WHERE stream = $1 AND type = ANY($2::text[])
+        AND EXISTS (SELECT FROM unnest($3::bytea[]) AS id WHERE position(id IN data) > 0)
+    """
+    types = [event.DESCRIPTOR.full_name for event in (PointsAdjusted, PointsClaimed)]
+    left = []
+    for (data,) in await connection.fetch(query, league_stream(community), types, [each.encode() for each in ids]):
+        match body := decode(data).body:
+            case PointsAdjusted() if body.by in ids:
+                left.append(body.why.id)
+            case PointsClaimed():
+                left += [name_id for name_id, person in body.claims.items() if person in ids]
+    return left
 
 
 def span_of(seasons: Sequence[Season]) -> tuple[int, int]:

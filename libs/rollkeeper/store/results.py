@@ -21,14 +21,16 @@ _TOTALS: Final = f"""
         UNION ALL SELECT * FROM unnest($9::text[], $10::bigint[], $11::bigint[], $12::bigint[])
     ) AS part LEFT JOIN links ON merged = holder GROUP BY 1
 """
-# Whoever has no name has been forgotten, and takes no place. OFFSET keeps the name from being looked up twice.
+# Whoever has no name has been forgotten, and takes no place. Names are looked up after sorting, so a query for the
+# leaders stops early, and OFFSET keeps each from being looked up twice.
 _LISTED: Final = f"""
     SELECT * FROM (
         SELECT *, coalesce(
             (SELECT name FROM accounts WHERE person = holder ORDER BY adapter = '', platform LIMIT 1),
             (SELECT label FROM names WHERE id = holder)
         ) AS name
-        FROM ({_TOTALS}) AS totals WHERE (points, wins, games) <> (0, 0, 0) ORDER BY points DESC OFFSET 0
+        FROM (SELECT * FROM ({_TOTALS}) AS totals WHERE (points, wins, games) <> (0, 0, 0) ORDER BY points DESC) AS best
+        ORDER BY points DESC OFFSET 0
     ) AS named WHERE name IS NOT NULL
 """
 _LEADING: Final = f"{_LISTED} ORDER BY points DESC FETCH FIRST ROW WITH TIES"
@@ -36,8 +38,7 @@ _ORDER: Final = 'ORDER BY points DESC, wins DESC, lower(name) COLLATE "C", holde
 _ARRAYS: Final = "array_agg(holder), array_agg(points), array_agg(wins), array_agg(games)"
 # A service's connections are set for lookups by key, and these queries may read a whole league.
 _PLANNED_FOR_SIZE: Final = """
-    SET LOCAL plan_cache_mode = force_custom_plan; SET LOCAL enable_seqscan = on; SET LOCAL enable_bitmapscan = on;
-    SET LOCAL work_mem = '32MB'
+    SET LOCAL plan_cache_mode = force_custom_plan; SET LOCAL enable_bitmapscan = on; SET LOCAL work_mem = '32MB'
 """
 
 

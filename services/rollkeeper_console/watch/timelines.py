@@ -1,6 +1,7 @@
 """Keeping the timelines of the games that are being watched."""
 
 import asyncio
+from functools import partial
 from typing import Final
 from weakref import WeakValueDictionary
 
@@ -11,6 +12,8 @@ from rollkeeper.audit.timeline import Timeline
 from rollkeeper.engine.events import Event, decode
 from rollkeeper.engine.inert import INERT
 from rollkeeper.runtime.logs import log
+from rollkeeper.runtime.turns import Turns
+from rollkeeper.store import queries
 from rollkeeper.store.database import Database
 from rollkeeper.store.log import read_streams
 from rollkeeper.store.tables import unopened
@@ -23,19 +26,27 @@ class Timelines:
 
     def __init__(self) -> None:
         self._kept: LRUCache[str, Timeline] = LRUCache(_MOMENTS_KEPT, lambda t: min(len(t.moments) + 1, _MOMENTS_KEPT))
-        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._games: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._tellings = Turns(2)
 
     async def load(self, database: Database, code: str) -> Timeline:
         # Many who open one link at once wait for one telling.
-        async with self._turns.setdefault(code, asyncio.Lock()):
-            known = self._kept.get(code)
-            try:
-                timeline = await _extended(database, code, known)
-            except _Untellable:
-                log.exception("a game is replayed without its rules", game=code)
-                timeline = await _extended(database, code, Timeline(INERT, INERT.new_table()))
-            self._kept[code] = timeline
-            return timeline
+        async with self._games.setdefault(code, asyncio.Lock()):
+            if known := self._kept.get(code):
+                return await self._bring_up_to_date(database, code, known)
+            # A whole game may take seconds, during which its thread competes for the GIL.
+            listing = await database.run(partial(queries.find_game, code=code))
+            async with self._tellings.turn(listing.community if listing else ""):
+                return await self._bring_up_to_date(database, code, None)
+
+    async def _bring_up_to_date(self, database: Database, code: str, known: Timeline | None) -> Timeline:
+        try:
+            timeline = await _extended(database, code, known)
+        except _Untellable:
+            log.exception("a game is replayed without its rules", game=code)
+            timeline = await _extended(database, code, Timeline(INERT, INERT.new_table()))
+        self._kept[code] = timeline
+        return timeline
 
 
 class _Untellable(Exception):
