@@ -72,7 +72,7 @@ async def serve(settings: Settings) -> None:
             Requests(database, door, closing),
             Feeds(database, venues, projected, closing),
             AdapterState(database),
-            Games(database, boards, wardrobe, key),
+            Games(database, boards, wardrobe, leagues, turns, key),
             Files(
                 CharacterFiles(database, courier, communities),
                 PointsFiles(database, courier, leagues),

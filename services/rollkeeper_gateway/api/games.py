@@ -16,6 +16,7 @@ from rollkeeper.store import queries, words
 from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.bundles import export_in_worker
 from rollkeeper.store.database import Connection, Database
+from rollkeeper.store.leagues import LeagueStates
 from rollkeeper.store.wardrobe import Wardrobe
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper_gateway.boards import Boards
@@ -27,10 +28,20 @@ _PIECE_BYTES: Final = 2**20
 
 
 class Games:
-    def __init__(self, database: Database, boards: Boards, wardrobe: Wardrobe, key: Ed25519PrivateKey) -> None:
+    def __init__(
+        self,
+        database: Database,
+        boards: Boards,
+        wardrobe: Wardrobe,
+        leagues: LeagueStates,
+        questions: Turns,
+        key: Ed25519PrivateKey,
+    ) -> None:
         self._database = database
         self._boards = boards
         self._wardrobe = wardrobe
+        self._leagues = leagues
+        self._questions = questions
         self._key = key
         self._exports = Turns(WORKERS)
 
@@ -38,7 +49,13 @@ class Games:
         async with self._database.connection() as connection:
             listing = await _require_game(connection, adapter, request.game)
             person = await find_person(connection, adapter, listing.community, request.account)
-            return pb.GetGameResponse(view=await tables.named_view(connection, listing.code, person, self._wardrobe))
+            view = await tables.named_view(connection, listing.code, person, self._wardrobe)
+        if view.stage not in (pb.STAGE_SIGN_UP, pb.STAGE_PLAYING):
+            # A large league that is not cached is then loaded once, and not by every caller.
+            async with self._questions.turn(listing.community):
+                league = await self._database.run(partial(self._leagues.of, community=listing.community))
+            view.void = league.case(listing.code).void
+        return pb.GetGameResponse(view=view)
 
     async def get_board(self, adapter: Adapter, request: pb.GetBoardRequest) -> pb.GetBoardResponse:
         if request.format not in (pb.BOARD_FORMAT_SVG, pb.BOARD_FORMAT_PNG, pb.BOARD_FORMAT_TEXT):

@@ -1,13 +1,15 @@
 """Giving each case to the one that answers it."""
 
 from functools import partial
+from typing import Final
 
 from rollkeeper.chat import lobby_grammar
+from rollkeeper.chat.dispute_reports import tell_void
 from rollkeeper.runtime.turns import Turns
 from rollkeeper.store.database import Database
 from rollkeeper.store.leagues import LeagueStates
 from rollkeeper.store.wardrobe import Wardrobe
-from rollkeeper.v1.gateway_pb2 import Reply
+from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, Reply
 from rollkeeper_gateway.boards import Boards
 from rollkeeper_gateway.commands import game_questions, login, permissions
 from rollkeeper_gateway.commands.community_questions import CommunityQuestions
@@ -17,6 +19,8 @@ from rollkeeper_gateway.commands.play import PlayCommands
 from rollkeeper_gateway.courier import Courier
 from rollkeeper_gateway.lookups.case import Case
 from rollkeeper_gateway.lookups.communities import CommunityStates
+
+_SHOW_A_RESULT: Final = ("status", "pl", "board")
 
 
 class Dispatcher:
@@ -33,6 +37,7 @@ class Dispatcher:
     ) -> None:
         self._database = database
         self._boards = boards
+        self._leagues = leagues
         self._console_url = console_url
         self._questions = questions
         self._office = OfficeCommands(database, courier)
@@ -41,6 +46,15 @@ class Dispatcher:
         self._play = PlayCommands(database, courier, communities)
 
     async def answer(self, case: Case) -> Reply:
+        reply = await self._answer(case)
+        if case.line.verb in _SHOW_A_RESULT and reply.status == STATUS_ACCEPTED:
+            async with self._questions.turn(case.request.community):
+                league = await self._database.run(partial(self._leagues.of, community=case.request.community))
+            if league.case(reply.game).void:
+                reply.message.spans.add(text=f"\n{tell_void(reply.game)}")
+        return reply
+
+    async def _answer(self, case: Case) -> Reply:
         _, request, line, origin, _ = case
         if refusal := permissions.against(line, origin):
             return await self._office.refuse(case, refusal)

@@ -9,7 +9,7 @@ from rollkeeper.chat import league_reports as reports
 from rollkeeper.chat.grammar import Line
 from rollkeeper.league.state import League
 from rollkeeper.messages import Words, lines
-from rollkeeper.store import directory, holders, leagues, results
+from rollkeeper.store import directory, dispute_readings, holders, leagues, results
 from rollkeeper.store.database import Connection
 from rollkeeper.store.leaderboards import Leaderboards, UnclaimedNames
 from rollkeeper.v1.message_pb2 import Span
@@ -77,8 +77,11 @@ class LeagueQuestions:
 
     async def _disputes(self, connection: Connection, case: Case, league: League) -> Words:
         if not (case.line.argument or case.line.code):
+            listed = dispute_reports.waiting_in(league.cases.values())[: reports.ROWS_SHOWN]
+            await dispute_readings.note(connection, case.origin.sender.person, listed)
             return dispute_reports.tell_open(league.cases.values(), self._now())
         disputed = league.case(await lookups.game_meant(connection, case, league_grammar.read_code(case.line)[0]))
+        await dispute_readings.note(connection, case.origin.sender.person, [disputed])
         people = [each.disputer.id for each in dispute_reports.shown_of(disputed)]
         people += [disputed.verdict.by] if disputed.verdict else []
         return dispute_reports.tell_case(disputed, await directory.names_of(connection, people), self._now())
