@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from rollkeeper.client import Client
 from rollkeeper.runtime.settings import Settings
+from rollkeeper.runtime.turns import Turns
 from rollkeeper.store.database import Connection, Database
 from rollkeeper.store.leaderboards import Leaderboards
 from rollkeeper.store.leagues import LeagueStates
@@ -30,6 +31,7 @@ class Site:
     league_pages: Turnstile = field(default_factory=lambda: Turnstile(2))
     wardrobe: Wardrobe = field(default_factory=Wardrobe)
     timelines: Timelines = field(default_factory=Timelines)
+    drawings: Turns = field(default_factory=lambda: Turns(2))
     luck: Luck = field(default_factory=Luck)
     chat: WebChat = field(default_factory=WebChat)
     # By the viewer's account, which is empty for all who have not logged in.
