@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Mapping
+from functools import partial
 from typing import Final, NamedTuple
 
 from cachetools import LRUCache
@@ -12,11 +13,12 @@ from rollkeeper.chat.referee import rule_on
 from rollkeeper.dice.keyed import KeyedDice
 from rollkeeper.engine.game import AnyGame, AnyTable
 from rollkeeper.engine.inert import INERT
+from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import rules_for
 from rollkeeper.engine.room_dice import ROOM_DICE
 from rollkeeper.engine.table import Stage
 from rollkeeper.runtime.logs import log
-from rollkeeper.store import tables, words
+from rollkeeper.store import seats, tables, words
 from rollkeeper.store.database import Connection
 from rollkeeper.store.deadlines import Deadline
 from rollkeeper.v1.bus_pb2 import Command
@@ -25,6 +27,7 @@ from rollkeeper.writer.decider import FAILED, Decided, Stream
 
 EVENTS_PER_SNAPSHOT: Final = 128
 FAILURES_BEFORE_QUARANTINE: Final = 3
+_LINKED_SEAT: Final = Refusal("already_seated", "That account is linked to one that has a seat in this game.")
 
 
 class Sitting(NamedTuple):
@@ -64,6 +67,9 @@ class Games:
         elif self._has_stale_dice(table) and command.table.WhichOneof("action") not in ("restore", "abort"):
             renewal = TableCommand(restore=Restore(cause=Restore.CAUSE_INTERRUPTION), sent_at_us=now)
             return Decided(stream.state, FAILED.reply(), prerequisite=Command(stream=command.stream, table=renewal))
+        elif game.files and command.WhichOneof("body") in ("order", "order_words"):
+            labels = await words.with_member_names(connection, table.community, labels)
+            stream = replace(stream, state=Sitting(game, table, labels))
 
         try:
             # The timer's clock is the database's own, so it wins over this process's estimate.
@@ -76,6 +82,10 @@ class Games:
             return Decided(stream.state, FAILED.reply())
         if decided.events:
             self._failures.pop(command.stream, None)
+        if seated := seats.newcomers(table, after := decided.state.table):
+            if await seats.seats_one_twice(connection, after, seated):
+                return Decided(stream.state, _LINKED_SEAT.reply())
+            return replace(decided, writes=[partial(seats.hold_to_one_seat, table=after, people=seated)])
         return decided
 
     def _has_stale_dice(self, table: AnyTable) -> bool:

@@ -23,6 +23,7 @@ from rollkeeper.engine.reader import Reader
 from rollkeeper.engine.reading import read_order, require_no_argument, split_verb
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.table import Stage
+from rollkeeper.engine.view import view_for
 from rollkeeper.messages import command as typed_command
 from rollkeeper.v1 import table_pb2 as pb
 from rollkeeper.v1.bus_pb2 import Command, Sender
@@ -147,6 +148,7 @@ class Intake:
             raise Refusal("malformed", "That order must be sent as a line.")
         # Unknown fields would carry anything at all into the log.
         order.DiscardUnknownFields()
+        self.reader.put_placeholders(order, lambda: view_for(self.game, self.table, self.reader.seat))
         return order
 
     def _entry(self, sent: pb.TableCommand) -> pb.Join:

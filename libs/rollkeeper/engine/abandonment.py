@@ -8,7 +8,7 @@ from rollkeeper.engine.guards import require_host, require_this_game
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.room_dice import ROOM_DICE
 from rollkeeper.engine.table import S, Stage, Table
-from rollkeeper.messages import named, time_left
+from rollkeeper.messages import Words, named, time_left
 from rollkeeper.v1.table_pb2 import TableCommand
 
 WAIT_IN_SIGN_UPS: Final = 15 * MINUTE
@@ -30,6 +30,6 @@ def require_host_or_abandoned(game: Game[S], table: Table[S], sent: TableCommand
     if at is None or sent.staff or sent.actor == table.host.person or not (anyone or table.seat_of(sent.actor)):
         require_host(table, sent, to)
     elif sent.sent_at_us < at:
-        cause = ["Only this game's host, ", named(table.host.name_id), f", can {to}. "]
+        cause: Words = ["Only this game's host, ", named(table.host.name_id), f", can {to}. "]
         raise Refusal("not_host", cause, "If they do nothing for another ", time_left(at), ", you can.", rule="G-16")
     require_this_game(table, sent)

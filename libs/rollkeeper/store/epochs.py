@@ -66,7 +66,7 @@ async def open_for_service(
         installation = await database.persistently(require_installation)
         try:
             async with asyncio.timeout(None) as lifetime:
-                epoch = Epoch(lambda: lifetime.expired() or lifetime.reschedule(0))
+                epoch = Epoch(lambda: None if lifetime.expired() else lifetime.reschedule(0))
                 await database.persistently(epoch.confirm)
                 database.epoch, database.check_connection = epoch.id, epoch.confirm
                 watching = asyncio.create_task(_watch(database, epoch))

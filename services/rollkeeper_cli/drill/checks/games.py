@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from rollkeeper.audit.bundle import Unsound, read_bundle
+from rollkeeper.audit.bundle import VerificationError, read_bundle
 from rollkeeper.audit.check_rules import check_rules
 from rollkeeper.audit.verify import verify
 from rollkeeper.store.log import Stored
@@ -70,6 +70,6 @@ def _fault_in(exported: bytes | None, stored: Sequence[Stored]) -> str:
             check_rules(BRITTLE, [event for event in report.events if event])
         elif report.rules_unchecked:
             return f"Its rulings went unchecked: {report.rules_unchecked}."
-    except Unsound as fault:
+    except VerificationError as fault:
         return str(fault)
     return "" if bundle.events[-1].head == stored[-1].head.hex() else "It does not end as the log does."

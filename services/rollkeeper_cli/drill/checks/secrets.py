@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Final
 
-from rollkeeper.audit.bundle import Unsound, read_bundle
+from rollkeeper.audit.bundle import VerificationError, read_bundle
 from rollkeeper.chat.grammar import is_secret
 from rollkeeper.engine.events import unpack
 from rollkeeper.v1.message_pb2 import Message
@@ -76,7 +76,7 @@ def check_views(history: History, sights: Sequence[Sight], evidence: Evidence, f
 def check_early_bundle(history: History, exported: bytes, findings: Findings) -> None:
     try:
         shown = {record.number for record in read_bundle(exported).events if record.event}
-    except Unsound as fault:
+    except VerificationError as fault:
         findings.expect(Check.BUNDLES, False, f"{history.code}, during play: {fault}")
         return
     if history.rulings[-1].after.over and history.rulings[-1].last.version in shown:
