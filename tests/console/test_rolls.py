@@ -9,11 +9,16 @@ from fractions import Fraction
 import pytest
 from playwright.async_api import expect
 
+from rollkeeper.runtime.keys import DICE_KEY, read_key
+from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.office_pb2 import ROLE_STAFF
+from rollkeeper.v1.table_pb2 import Restore, TableCommand
+from rollkeeper.writer.writer import Writer
 from rollkeeper_console.audit.odds import battle_chance, percent
+from rollkeeper_resolver.games import Games
 from tests.audit.support import check
 from tests.console.browsing import PHONE, picture
-from tests.integration.harness import said
+from tests.integration.harness import said, until
 
 MARKUP = "<img src=x onerror=alert(1)> & `rigged`"
 
@@ -127,6 +132,23 @@ async def test_a_roll_by_hand_says_if_its_own_message_added_no_luck(console, for
         page = html.unescape((await (await console.visitor()).get(link_in(reply))).text)
         for text in (said(reply), page):
             assert (words in text, "the referee could have" in text) == (True, bool(words))
+
+
+@pytest.mark.browser
+async def test_after_an_interruption_no_other_commitment_accuses_a_roll(browsed, forum, stack):
+    code = (await forum.do("Ana", "roll", message_id="1")).game
+    # Dice from another run of the database, which the next roll must replace.
+    writer = Writer(stack.database, "resolver", Games(read_key(stack.settings.keys, DICE_KEY), "earlier"), 1)
+    await writer.handle([Command(stream=f"game:{code}", table=TableCommand(restore=Restore()))])
+    await forum.do("Ana", "roll", message_id="2")
+    await until(lambda: stack.sql("SELECT FROM views.rolls WHERE code = $1 AND number = 2", code))
+    page, first = await browsed.page(), await forum.client.proof(code, 1)
+    await page.goto(link_in(await forum.do("Ana", "proof 2")))
+    verdict = page.locator("#verdict")
+    await expect(verdict).to_contain_text("only luck was sent before the commitment was posted")
+    for pasted, words in [(first.commitment.hex(), "That is from this game"), ("0" * 64, "may have undone it")]:
+        await page.get_by_label("Paste the commitment").fill(pasted)
+        await expect(verdict).to_contain_text(re.compile(f"Not compared with the chat.*{words}"))
 
 
 @pytest.mark.browser
