@@ -8,6 +8,7 @@ from google.protobuf.message import Message as Proto
 
 from rollkeeper.engine.data import submessages
 from rollkeeper.engine.events import unpack
+from rollkeeper.placeholders import placeholders_in
 from rollkeeper.v1.table_pb2 import Join, TellTeam, Text, Throw
 
 
@@ -20,14 +21,16 @@ class Cited(NamedTuple):
 
 def cited_in(bodies: Iterable[Proto]) -> Cited:
     cited = Cited(set(), set(), set())
-    for message in (inner for body in bodies for inner in _messages_in(body)):
-        cited.names.update(getattr(message, field, "") for field in ("name_id", "faction"))
-        if isinstance(message, Join):
-            cited.luck.add(message.luck.id)
-        elif isinstance(message, Throw):
-            cited.luck.add(message.message.id)
-        elif isinstance(message, Text):
-            cited.texts.add(message.id)
+    for body in bodies:
+        cited.names.update(placeholders_in(body))
+        for message in _messages_in(body):
+            cited.names.update(getattr(message, field, "") for field in ("name_id", "faction"))
+            if isinstance(message, Join):
+                cited.luck.add(message.luck.id)
+            elif isinstance(message, Throw):
+                cited.luck.add(message.message.id)
+            elif isinstance(message, Text):
+                cited.texts.add(message.id)
     return cited._replace(texts=cited.texts - cited.luck)
 
 
