@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rollkeeper.chat.dispute_reports import tell_ruling, tell_staff
+from rollkeeper.chat.dispute_reports import tell_ruling, tell_staff, tell_unsure_staff
 from rollkeeper.chat.league_reports import tell_new_season
 from rollkeeper.chat.reports import tell_proof
 from rollkeeper.chat.roll_pages import tell_page
@@ -46,7 +46,10 @@ async def _notices(connection: Connection, event: Stored, console_url: str) -> l
             words, recipients = tell_new_season(body), [_Recipient(body.room, body.adapter, is_room=True)]
         case pb.RollDisputed() if not body.repeat:
             words = tell_staff(named(body.disputer.name_id), body, await _proof(connection, body, console_url))
-            recipients = [_Recipient(*each) for each in await directory.staff_of(connection, community)]
+            staff = await directory.staff_of(connection, community)
+            unsure = [_Recipient(person, adapter) for person, adapter, is_sure in staff if not is_sure]
+            sure = [_Recipient(person, adapter) for person, adapter, is_sure in staff if is_sure]
+            return _to(sure, words, event, community) + _to(unsure, tell_unsure_staff(body.code), event, community)
         case pb.GameUpheld() | pb.GameVoided():
             words, recipients = tell_ruling(body), await _people(connection, body.ruling.disputers)
             recipients += [_Recipient(room.id, room.adapter, is_room=True) for room in body.ruling.rooms]
@@ -54,6 +57,10 @@ async def _notices(connection: Connection, event: Stored, console_url: str) -> l
             words, recipients, community = tell_reversal(body), await _people(connection, [body.member]), body.community
         case _:
             return []
+    return _to(recipients, words, event, community)
+
+
+def _to(recipients: Sequence[_Recipient], words: Words, event: Stored, community: str) -> list[Outgoing]:
     message = Message(spans=spans(words), priority=PRIORITY_NOTICE).SerializeToString()
     # A feed takes one message of an event for each recipient.
     once = {each.id: each for each in recipients}.values()

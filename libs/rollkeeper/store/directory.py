@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from rollkeeper.engine.names import fold
+from rollkeeper.office import RANK_LASTS
 from rollkeeper.store.database import Connection, columns
 from rollkeeper.store.offices import office_of
 from rollkeeper.v1.office_pb2 import ROLE_STAFF
@@ -116,16 +117,19 @@ async def hold_people(connection: Connection, ids: Collection[str]) -> set[str]:
     return missing
 
 
-async def staff_of(connection: Connection, community: str) -> list[tuple[str, str]]:
-    """Everyone who is staff, by role or as last vouched for, each with one adapter that reaches them."""
+async def staff_of(connection: Connection, community: str) -> list[tuple[str, str, bool]]:
+    """Everyone who is staff, by role or as last vouched for: an adapter that reaches them, and if that is sure."""
     office = await office_of(connection, community)
     appointed = [office.merged.get(person, person) for person, role in office.roles.items() if role == ROLE_STAFF]
     query = """
-        SELECT DISTINCT ON (person) person, adapter FROM accounts
+        SELECT DISTINCT ON (person) person, adapter,
+            person = ANY($3::text[]) OR vouched_at > now() - $4::bigint * interval '1 microsecond'
+        FROM accounts
         WHERE community = $1 AND adapter <> '' AND (role = $2 OR person = ANY($3::text[]))
-        ORDER BY person, role DESC, platform = 'web', platform
+        ORDER BY person, role DESC, 3 DESC, platform = 'web', platform
     """
-    return [(row[0], row[1]) for row in await connection.fetch(query, community, ROLE_STAFF, appointed)]
+    rows = await connection.fetch(query, community, ROLE_STAFF, appointed, RANK_LASTS)
+    return [(row[0], row[1], row[2]) for row in rows]
 
 
 def new_id() -> str:
