@@ -89,7 +89,7 @@ def test_joins_before_a_restore_add_none_and_nor_does_one_that_the_referee_had_s
     box.now = 10
     restored(box)
     box.send("Eve", Command(join_words="socks", message_id="9", sent_at_us=9))
-    assert "sent before the commitment" in luck(duel(box))
+    assert NONE in luck(duel(box))
 
 
 @pytest.mark.parametrize(("message_id", "warning"), [("", NONE), ("9", ORDERS)])

@@ -115,8 +115,18 @@ def test_a_forger_cannot_pass_by_naming_rules_that_are_not_here(verdict, field, 
     setattr(box.events[0].body.open, field, value)
     document = forged(box, Ended, lambda ended: ended.winners.append(2))
     status, output = verdict(document)
-    assert (status, output.startswith("Partly checked: ")) == (1, True)
-    assert verdict(document, command="replay")[0] == 1
+    assert (status, output.startswith("Partly checked: ")) == (2, True)
+    assert verdict(document, command="replay")[0] == 2
+    assert verdict(document, "--head", document_of(box)["events"][-1]["head"])[1].startswith("Not sound. The head")
+    honest = document_of(box)
+    assert verdict(honest, "--head", honest["events"][-1]["head"])[0] == 0
+
+
+@pytest.mark.parametrize("command", ["verify", "replay"])
+def test_a_game_under_older_rules_passes_as_partly_checked(verdict, monkeypatch, command):
+    monkeypatch.setitem(games(), "classic", replace(GAME.game, rules_version=GAME.game.rules_version + 1))
+    status, output = verdict(document_of(GAME), command=command)
+    assert (status, "not checked: it was played under rules version" in output) == (0, True)
 
 
 def rewritten(change):
@@ -152,7 +162,7 @@ def test_a_later_releases_event_or_order_leaves_the_rulings_unchecked(verdict):
     assert verdict(document)[0] == 0
     for later in (unknown_event, unknown_order):
         status, output = verdict(later)
-        assert (status, "Not sound" in output, "this release does not know" in output) == (1, False, True)
+        assert (status, "Not sound" in output, "this release does not know" in output) == (2, False, True)
 
 
 def test_rules_that_crash_accuse_nobody_but_hide_no_forgery(verdict, monkeypatch):

@@ -138,7 +138,7 @@ async def test_a_roll_by_hand_says_if_its_own_message_added_no_luck(console, for
 async def test_after_an_interruption_no_other_commitment_accuses_a_roll(browsed, forum, stack):
     code = (await forum.do("Ana", "roll", message_id="1")).game
     # Dice from another run of the database, which the next roll must replace.
-    writer = Writer(stack.database, "resolver", Games(read_key(stack.settings.keys, DICE_KEY), "earlier"), 1)
+    writer = Writer(stack.database, "resolver", Games(read_key(stack.settings.keys, DICE_KEY), b"earlier"), 1)
     await writer.handle([Command(stream=f"game:{code}", table=TableCommand(restore=Restore()))])
     await forum.do("Ana", "roll", message_id="2")
     await until(lambda: stack.sql("SELECT FROM views.rolls WHERE code = $1 AND number = 2", code))

@@ -26,8 +26,8 @@ class Report:
     over: bool
     # Why the rulings could not be checked, if they were not.
     rules_unchecked: str
-    # The cause lies with this installation, and not with orders that are still secret.
-    lacks_rules: bool
+    # It names rules or events that this installation never had, as a forger could to escape the rules.
+    is_foreign: bool
 
     @property
     def restores(self) -> dict[int, Restore]:
@@ -75,7 +75,8 @@ def _check(bundle: Bundle) -> Report:
     if bundle.signer != opening.signer.hex():
         raise Unsound("The signer is not the one that the game named when it opened.")
     commitments = [event.body.commitment.hex() for event in shown if isinstance(event.body, ChainCommitted)]
-    return Report(opening, events, rolls, commitments, bool(end), unchecked, bool(lacking))
+    is_older = 0 < opening.rules_version < rules_for(opening.game).rules_version
+    return Report(opening, events, rolls, commitments, bool(end), unchecked, bool(lacking) and not is_older)
 
 
 def _opening(bundle: Bundle, events: list[Event | None]) -> Open:

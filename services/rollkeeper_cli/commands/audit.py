@@ -64,7 +64,8 @@ _max_size = click.option(
 def verify(file: Path, signer: str, commitment: str, head: str, max_size: int) -> None:
     """Check a bundle, offline.
 
-    Exits with 0 if it is sound. Otherwise it exits with 1, and says either what is false or what it cannot check.
+    Exits with 0 if it holds, and with 1 if it is not sound or cannot be checked. It says which. A game whose rules
+    are unknown here exits with 2, unless a posted value is given.
     """
     bundle, report = _verified(file, max_size, signer=signer, commitment=commitment, head=head)
     rulings = f"not checked: {report.rules_unchecked}" if report.rules_unchecked else "all follow from the rules"
@@ -85,8 +86,8 @@ def verify(file: Path, signer: str, commitment: str, head: str, max_size: int) -
         click.echo(f"  {label:<11} {tidy(text)}")
     if not head:
         click.echo("To tie this to the game that you saw, pass --head with the last head posted in chat.")
-    if report.lacks_rules:
-        raise SystemExit(1)
+    if report.is_foreign and not (signer or commitment or head):
+        raise SystemExit(2)
 
 
 def _tell_luck(bundle: Bundle, report: verifying.Report) -> Iterator[str]:
@@ -126,8 +127,8 @@ def replay(file: Path, max_size: int) -> None:
         click.echo(tidy(f"The rulings were not checked: {report.rules_unchecked}."))
     if not report.over and not rules_for(report.opening.game).by_hand:
         click.echo("The game was still in play here, so its orders are withheld.")
-    if report.lacks_rules:
-        raise SystemExit(1)
+    if report.is_foreign:
+        raise SystemExit(2)
 
 
 @click.command("check-roll")
