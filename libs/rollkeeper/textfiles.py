@@ -11,7 +11,11 @@ _ENCODINGS: Final = (
     *(f"cp{page}" for page in (874, 932, 949, 950, *range(1250, 1259))),
     *("gb18030", "mac-roman"),
 )
+# Web pages and word processors put these where TOML wants a space.
+HARD_SPACES: Final = str.maketrans("\u00a0\u202f", "  ")
 _UTF_8: Final = (None, "ascii", "utf-8", "utf-8-sig")
+# What is left around text that was copied out of a chat.
+_FENCE = re.compile(r"\A(\s*+)```\w*+$|^```\s*+\Z", re.MULTILINE)
 _BEYOND_ASCII = re.compile(r"\w{0,20}[^\0-\x7f][\w\x80-\U0010ffff]{0,20}")
 
 
@@ -25,6 +29,10 @@ class NotText(ValueError):
 class Decoded(NamedTuple):
     text: str
     encoding: str
+
+    def as_lines(self) -> str:
+        """With any line ending as a line feed. A code fence's line is kept, blank, so that lines keep their numbers."""
+        return _FENCE.sub(r"\1", self.text.rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n"))
 
     def notice(self) -> str:
         """Says which encoding was read, with some words to judge it by. Empty for what is as good as UTF-8."""

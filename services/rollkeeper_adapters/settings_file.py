@@ -14,7 +14,7 @@ from rollkeeper.messages import echo
 from rollkeeper.records.kinds import kind_of_binary, kind_of_text
 from rollkeeper.runtime.settings import SetupError
 from rollkeeper.runtime.slugs import SLUG, SLUG_IN_WORDS
-from rollkeeper.textfiles import NotText, decode
+from rollkeeper.textfiles import HARD_SPACES, NotText, decode
 from rollkeeper_adapters.kit import Config, Platform
 
 LARGEST_FILE: Final = 2**16
@@ -121,7 +121,7 @@ def read_text(path: Path) -> str:
         raise SetupError(f"Cannot read {path}: it is {other}. Check ROLLKEEPER_SETTINGS.")
     if guess := decoded.notice():
         print(f"{path}: {guess} If that is wrong, save it as UTF-8.", file=sys.stderr)
-    return decoded.text.replace("\r\n", "\n").replace("\r", "\n")
+    return decoded.as_lines().translate(HARD_SPACES)
 
 
 def read_settings(path: Path) -> SettingsFile:

@@ -198,3 +198,12 @@ def test_a_scenario_or_a_settings_file_says_its_encoding_and_names_a_file_of_ano
     assert (read_settings(path).community, "read as cp1251" in capsys.readouterr().err) == ("club", True)
     path.write_bytes(b"name,points\nAna,5\n")
     assert "This is a file of points" in CliRunner().invoke(rollkeeper, ["scenario", str(path)]).stderr
+
+
+def test_a_settings_file_may_be_pasted_from_a_chat_or_a_web_page(tmp_path):
+    (path := tmp_path / "file.toml").write_text('```toml\ncommunity =\xa0"club"\n```\n', encoding="utf-8")
+    assert read_settings(path).community == "club"
+
+
+def test_a_number_that_could_be_thousands_or_decimals_is_said_to_be_so():
+    assert "may mark thousands or decimals" in faults("name;points\nAna;1.250")[0]

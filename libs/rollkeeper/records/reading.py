@@ -1,6 +1,5 @@
 """From a file's bytes to its records."""
 
-import re
 from collections.abc import Iterable
 from typing import Final
 
@@ -13,9 +12,6 @@ from rollkeeper.records.toml_format import is_surely_toml, read_toml, resembles_
 from rollkeeper.textfiles import NotText, decode
 
 MOST_BYTES: Final = 16 * 1024 * 1024
-
-# What is left around text that was copied out of a chat.
-_FENCE = re.compile(r"\A```\w*+$|^```\s*+\Z", re.MULTILINE)
 
 
 def read_records(data: bytes, layout: Layout) -> tuple[Iterable[Record], list[str]]:
@@ -62,7 +58,7 @@ def _text(data: bytes) -> str:
         _refuse_a_mixture(data)
     if guess := decoded.notice():
         notice("the file", guess + " If that is wrong, name another with --encoding." * (decoded.encoding[:3] != "utf"))
-    return _FENCE.sub("", decoded.text.rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n"))
+    return decoded.as_lines()
 
 
 def _refuse_a_mixture(data: bytes) -> None:

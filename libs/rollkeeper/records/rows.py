@@ -102,6 +102,9 @@ class Row:
         if or_none and means_none(text):
             return 0
         number = whole_number_in(text)
+        if number is None and re.fullmatch(r"[-+]?[1-9][0-9]{0,2}\.[0-9]{3}", text):
+            self.fault(field, f"The point in {echo(text)} may mark thousands or decimals. Write it without one.")
+            return allowed[0]
         if number is None or number not in allowed:
             self.fault(field, f"{echo(text)} is {'not a whole number' if number is None else 'out of range'}. {cure}")
             return allowed[0]

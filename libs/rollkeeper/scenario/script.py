@@ -19,15 +19,12 @@ from rollkeeper.engine.signup import MOST_SEATS
 from rollkeeper.messages import as_text
 from rollkeeper.records.kinds import kind_of_binary, kind_of_text
 from rollkeeper.records.notices import notice
-from rollkeeper.textfiles import NotText, decode
+from rollkeeper.textfiles import HARD_SPACES, NotText, decode
 from rollkeeper.v1.table_pb2 import Option
 
 LARGEST_FILE: Final = 1_000_000
 # Word processors turn two hyphens into a dash.
 _DIRECTIVE = re.compile(r"(?:--|[–—])\s*(\S*)\s*(.*)")
-# What comes along when a scenario is copied from a chat or a web page.
-_FENCED = re.compile(r"\s*```\w*\n(.*)```\s*", re.DOTALL)
-_HARD_SPACES = str.maketrans("\u00a0\u202f", "  ")
 
 
 class Unusable(Exception):
@@ -120,12 +117,11 @@ def _toml(data: bytes) -> dict[str, Any]:
         raise Unusable(f"This is {kind_of_binary(data, error.media_type)}. Give a scenario in TOML.") from None
     if guess := decoded.notice():
         notice("the file", guess)
-    text = decoded.text.replace("\r\n", "\n").replace("\r", "\n").translate(_HARD_SPACES)
+    text = decoded.as_lines().translate(HARD_SPACES)
     if other := kind_of_text(text, "scenario"):
         raise Unusable(f"This is {other}. Give a scenario in TOML.")
     try:
-        # The fence's line is kept, blank, so that an error still names the right one.
-        return tomllib.loads(f"\n{fenced[1]}" if (fenced := _FENCED.fullmatch(text)) else text)
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise Unusable(f"This is not valid TOML: {error}.") from None
 

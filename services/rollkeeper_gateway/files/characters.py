@@ -93,7 +93,10 @@ class CharacterFiles:
             putting.puts.add(record=record, owner=owner)
         # It needs no receipt, since a character that is already as given is left alone.
         stream = community_stream(request.community)
-        outcome = await self._courier.send_unsigned("lobby", stream, Command(put_characters=putting), IMPORT_SECONDS)
+        async with self._turns.turn(request.community):
+            outcome = await self._courier.send_unsigned(
+                "lobby", stream, Command(put_characters=putting), IMPORT_SECONDS
+            )
         if outcome.reply.status != pb.STATUS_ACCEPTED and not outcome.faults:
             raise Failure(StatusCode.UNAVAILABLE, plain(outcome.reply.message.spans, 0))
         return outcome.faults

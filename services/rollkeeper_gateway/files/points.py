@@ -45,7 +45,8 @@ class PointsFiles:
             )
         records = []
         async for rank, holder, name, (points, wins, games) in paced(table):
-            records.append(pb.PointsRecord(rank=rank, name=name, points=points, wins=wins, games=games))
+            # A void may take back a game that an import had already written off.
+            records.append(pb.PointsRecord(rank=rank, name=name, points=points, wins=max(wins, 0), games=max(games, 0)))
             records[-1].platform, records[-1].account = accounts.get(holder, ("", ""))
         return records
 
@@ -67,7 +68,9 @@ class PointsFiles:
         importing = LeagueCommand.Import(season=seasons[0].number, rows=rows, check_only=request.check_only)
         command = Command(league=LeagueCommand(import_points=importing))
         stream = league_stream(request.community)
-        reply = (await self._courier.send_unsigned("lobby", stream, command, IMPORT_SECONDS)).reply
+        # So that the lobby takes others' commands between one community's imports.
+        async with self._turns.turn(request.community):
+            reply = (await self._courier.send_unsigned("lobby", stream, command, IMPORT_SECONDS)).reply
         await self._courier.fill_in(reply.message)
         if reply.status != pb.STATUS_ACCEPTED:
             raise Failure(StatusCode.UNAVAILABLE, plain(reply.message.spans, 0))
