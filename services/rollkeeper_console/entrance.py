@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Final
 
-from starlette.responses import Response
+from starlette.responses import JSONResponse, Response
 
 from rollkeeper.chat.codes import as_code, read_citation
 from rollkeeper.engine.labels import LONGEST_NAME
@@ -23,6 +23,12 @@ _NAME_TAKEN: Final = (
 @routes.get("/", Access.ANYONE)
 async def home(visit: Visit) -> Response:
     return await _home(visit)
+
+
+@routes.get("/time", Access.ANYONE)
+async def time(visit: Visit) -> Response:
+    """The referee's time in microseconds, for countdowns on a device whose own clock is wrong."""
+    return JSONResponse(visit.site.database.now())
 
 
 @routes.get("/find", Access.ANYONE)

@@ -236,3 +236,16 @@ async def test_the_browser_makes_each_messages_id_marks_it_and_sends_a_double_cl
     await page.reload()
     await expect(page.locator("[data-message-id]")).to_have_count(4)
     await expect(page.locator(".own-id")).to_have_count(0)
+
+
+async def test_a_countdown_is_right_on_a_device_whose_clock_is_wrong_or_is_set(browsed, forum):
+    await forum.start("hunger-games round_time=30m", "Ana", "Bo", "Cy")
+    page = await browsed.page(await browsed.link(forum.community, "Guest"))
+    await page.add_init_script("{ const now = Date.now; window.skew = 3.6e6; Date.now = () => now() + skew; }")
+    await page.goto(f"/games/{forum.code}")
+    countdown, right = page.locator("[data-until]").first, re.compile(r"^2\d:\d\d$")
+    await expect(countdown).to_have_text(right)
+    async with page.expect_response("**/time"):
+        await page.evaluate("skew = -3.6e6")
+    await expect(countdown).not_to_have_text(await countdown.text_content())
+    await expect(countdown).to_have_text(right)

@@ -71,10 +71,24 @@ function patch(have, want) {
   });
 }
 
+// The referee's time less this device's, and when by its own clock the page began. Setting the clock, or sleeping, moves that.
+let offset = 0;
+let began = Infinity;
+
+async function setClock() {
+  if (Math.abs(Date.now() - performance.now() - began) < 1000) return;
+  began = Date.now() - performance.now();
+  const response = await fetch("/time").catch(() => null);
+  if (response?.ok) offset = (await response.json()) / 1000 - Date.now();
+  else began = Infinity;
+}
+
 /** `data-until` is a time in microseconds. */
 function showCountdowns(root) {
-  for (const clock of root.querySelectorAll("[data-until]")) {
-    const seconds = Math.max(0, Math.ceil((clock.dataset.until / 1000 - Date.now()) / 1000));
+  const clocks = root.querySelectorAll("[data-until]");
+  if (clocks.length) setClock();
+  for (const clock of clocks) {
+    const seconds = Math.max(0, Math.ceil((clock.dataset.until / 1000 - Date.now() - offset) / 1000));
     const [days, hours] = [Math.floor(seconds / 86400), Math.floor(seconds / 3600) % 24];
     const minutes = Math.floor(seconds / 60) % 60;
     if (days) clock.textContent = `${days} d ${hours} h`;
