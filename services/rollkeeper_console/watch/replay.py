@@ -75,7 +75,8 @@ async def board(visit: Visit) -> Response:
         view, labels = await _named_view(connection, place, visit.site.wardrobe)
     if not (place.timeline.game.board and _has_board(place)):
         raise Problem(404, "There is no board", "This game has none, or had not started by then.")
-    svg = await asyncio.to_thread(place.timeline.game.board.svg, view, labels)
+    async with visit.site.drawings.turn(visit.community):
+        svg = await asyncio.to_thread(place.timeline.game.board.svg, view, labels)
     return Response(svg, media_type="image/svg+xml")
 
 
@@ -137,6 +138,7 @@ async def _scene(visit: Visit) -> dict[str, Any]:
 async def _named_view(connection: Connection, place: Place, wardrobe: Wardrobe) -> tuple[GameView, dict[str, str]]:
     view = view_for(place.timeline.game, place.table, SPECTATOR)
     await wardrobe.dress(connection, view, place.timeline.game, place.table)
+    await words.fill_placeholders(connection, view)
     labels = await words.labels_by_id(connection, cited_in([view]).names)
     for player in (view.host, *(seat.player for seat in view.seats)):
         player.name = label_of(player.name_id, labels)
