@@ -1,22 +1,16 @@
 """Erasing a person, in the one commit that records it."""
 
-from collections.abc import Iterator, Sequence
 from functools import partial
 
 from rollkeeper.chat.office_reports import FAREWELL
 from rollkeeper.community import Community
-from rollkeeper.engine.events import decode
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.league.state import League
 from rollkeeper.messages import code, command, time_left
 from rollkeeper.office import SANCTIONS, TIME_TO_CONFIRM, Office
-from rollkeeper.store import directory, identities, receipts
-from rollkeeper.store.database import Connection
+from rollkeeper.store import directory, identities, leagues, receipts
 from rollkeeper.store.identities import Remnant
-from rollkeeper.store.leagues import LeagueStates
-from rollkeeper.store.log import community_stream, league_stream, read_streams
+from rollkeeper.store.log import community_stream
 from rollkeeper.v1.bus_pb2 import Command
-from rollkeeper.v1.league_pb2 import PointsAdjusted
 from rollkeeper.v1.office_pb2 import ForgettingAsked, OfficeCommand, PersonForgotten
 from rollkeeper_lobby.draft import Draft
 
@@ -44,26 +38,13 @@ async def forget(draft: Draft, office: Office, community: str) -> None:
         forgotten.adapters.extend([account.adapter] if account.adapter else [])
         if account.mark:
             remnants.append(Remnant(account.mark, at, heir or None, max([at + receipts.KEPT_FOR, *terms.values()])))
-    league = await LeagueStates().of(draft.connection, community)
-    others = [*(act.reason.id for _, act in office.modlog if act.to.id in ids), *_left_in(league, ids)]
-    others += await _reasons_for_points(draft.connection, community, ids)
+    others = [act.reason.id for _, act in office.modlog if act.to.id in ids]
+    others += await leagues.words_left_by(draft.connection, community, ids)
     draft.events.append(forgotten)
     draft.alongside.append(Command(stream=community_stream(community), office=OfficeCommand(forgotten=forgotten)))
     draft.writes.append(partial(identities.erase, community=community, ids=ids, others=others, remnants=remnants))
     draft.reply.forgotten = True
     draft.say(FAREWELL)
-
-
-def _left_in(league: League, ids: Sequence[str]) -> Iterator[str]:
-    """The imported names that were handed to them."""
-    return (name_id for name_id, person in league.imported.items() if person in ids)
-
-
-async def _reasons_for_points(connection: Connection, community: str, ids: Sequence[str]) -> list[str]:
-    """From the log, because a league's state keeps only its latest actions."""
-    (entries,) = (await read_streams(connection, {league_stream(community): 1})).values()
-    bodies = (decode(entry.data).body for entry in entries)
-    return [body.why.id for body in bodies if isinstance(body, PointsAdjusted) and body.by in ids]
 
 
 async def record_in(draft: Draft, community: Community) -> None:

@@ -1,8 +1,10 @@
 """Taking a forgotten person's names and words out of the lines and answers that the web chat keeps for others."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
+from rollkeeper import placeholders
 from rollkeeper.engine.names import fold
 from rollkeeper.messages import FORGOTTEN, all_spans
 from rollkeeper.store import transcripts
@@ -33,9 +35,12 @@ async def redact(connection: Connection, community: str, ids: Sequence[str], oth
     query = "SELECT name_key FROM accounts WHERE community = $1 AND name_key = ANY($2::text[]) AND person <> ALL($3)"
     namesakes = {"", *(row[0] for row in await connection.fetch(query, community, list(keys | quoted), ids))}
     name_ids, games = {row["id"] for row in names}, {row["code"] for row in names}
-    since_they_came = _Traces(keys - namesakes, quoted - namesakes, name_ids, games)
+    in_files = {fold(row["label"]) for row in names if row["id"].startswith(placeholders.PREFIX)}
+    since_they_came = _Traces(
+        _Names(keys - namesakes), _Names(in_files - namesakes), (keys | quoted) - namesakes, name_ids, games
+    )
     imported = {fold(row["label"]) for row in names if row["id"] in others} - namesakes
-    before = _Traces(imported, set(), name_ids, set())
+    before = _Traces(_Names(imported), _Names(set()), imported, name_ids, set())
 
     came_at = min((row["created_at"] for row in accounts), default=0)
     query = "SELECT id, line, reply, kept_at FROM web_lines WHERE community = $1 AND kept_at >= $2"
@@ -47,40 +52,14 @@ async def redact(connection: Connection, community: str, ids: Sequence[str], oth
     await connection.executemany("UPDATE web_lines SET line = $2, reply = $3 WHERE id = $1", changes)
 
 
-class _Traces:
-    """Names and texts as they are compared, the ids of the names, and the games that show them."""
+class _Names:
+    """Names to look for as whole words, as they are compared."""
 
-    def __init__(self, names: set[str], texts: set[str], name_ids: Collection[str], games: Collection[str]) -> None:
-        self._names, self._quoted, self._name_ids, self._games = names, names | texts, name_ids, games
-        self._beginnings = {name[:length] for name in names for length in range(1, len(name) + 1)}
+    def __init__(self, keys: set[str]) -> None:
+        self.keys = keys
+        self._beginnings = {key[:length] for key in keys for length in range(1, len(key) + 1)}
 
-    def taken_from(self, line: str, answer: bytes) -> tuple[str, bytes]:
-        reply = Reply.FromString(answer)
-        # A line that was accepted begins with a command, whoever has taken that for a name.
-        verb = line.partition(" ")[0] if reply.status == STATUS_ACCEPTED else ""
-        redacted = verb + self._without_names(line[len(verb) :])
-        for span in all_spans(reply.message):
-            echo = span.quote.casefold()
-            if (echo in line.casefold() and echo not in redacted.casefold()) or self._shows_them(span, reply.game):
-                span.quote = FORGOTTEN
-            elif span.player.name_id and self._without_names(span.player.name) != span.player.name:
-                # It is filled in again from its id, as a substitute's label must be.
-                span.player.name = ""
-            elif span.code:
-                span.code = self._without_names(span.code)
-            elif span.command:
-                span.command = self._without_names(span.command)
-        return redacted, reply.SerializeToString()
-
-    def _shows_them(self, span: Span, game: str) -> bool:
-        if span.board_text:
-            # A board may cut names short.
-            return game in self._games
-        if span.player.name_id:
-            return span.player.name_id in self._name_ids
-        return fold(span.quote or span.player.name) in self._quoted
-
-    def _without_names(self, text: str) -> str:
+    def taken_from(self, text: str) -> str:
         words, kept, done = list(_WORD_OR_SIGNS.finditer(text)), [], 0
         for at, first in enumerate(words):
             if first.start() >= done and (end := self._end_of_name(text, words, at)):
@@ -95,6 +74,44 @@ class _Traces:
             key = fold(text[words[at].start() : words[last].end()])
             if key not in self._beginnings:
                 break
-            if key in self._names and key != longest:
+            if key in self.keys and key != longest:
                 end, longest = words[last].end(), key
         return end
+
+
+class _Traces(NamedTuple):
+    names: _Names
+    # Those that stand in data files, and so may be part of any of the referee's own words.
+    in_files: _Names
+    # Names and texts, as they are compared.
+    quoted: set[str]
+    name_ids: set[str]
+    games: set[str]
+
+    def taken_from(self, line: str, answer: bytes) -> tuple[str, bytes]:
+        reply = Reply.FromString(answer)
+        # A line that was accepted begins with a command, whoever has taken that for a name.
+        verb = line.partition(" ")[0] if reply.status == STATUS_ACCEPTED else ""
+        redacted = verb + self.names.taken_from(line[len(verb) :])
+        for span in all_spans(reply.message):
+            echo = span.quote.casefold()
+            if (echo in line.casefold() and echo not in redacted.casefold()) or self._shows_them(span, reply.game):
+                span.quote = FORGOTTEN
+            elif span.player.name_id and self.names.taken_from(span.player.name) != span.player.name:
+                # It is filled in again from its id, as a substitute's label must be.
+                span.player.name = ""
+            elif span.code:
+                span.code = self.names.taken_from(span.code)
+            elif span.command:
+                span.command = self.names.taken_from(span.command)
+        if self.in_files.keys:
+            placeholders.rewrite(reply.message, lambda _, text: self.in_files.taken_from(text))
+        return redacted, reply.SerializeToString()
+
+    def _shows_them(self, span: Span, game: str) -> bool:
+        if span.board_text:
+            # A board may cut names short.
+            return game in self.games
+        if span.player.name_id:
+            return span.player.name_id in self.name_ids
+        return fold(span.quote or span.player.name) in self.quoted
