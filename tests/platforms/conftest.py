@@ -5,15 +5,18 @@ import pytest
 
 from tests.platforms.driver import venue_in
 
+REAL_SERVERS = ("irc", "matrix", "showdown")
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """With `--dist loadgroup`, each platform's contract runs on one worker, and its own tests on another."""
+    """Groups for `--dist loadgroup`, so that few workers start each real server. A stand-in's tests go to any."""
     for item in items:
         if item.get_closest_marker("platforms"):
             is_contract = item.path.name == "test_contract.py"
-            group = f"contract-{item.callspec.params['platform']}" if is_contract else item.path.parent.name
-            item.add_marker(pytest.mark.xdist_group(group))
+            platform = item.callspec.params["platform"] if is_contract else item.path.parent.name
+            if platform in REAL_SERVERS:
+                item.add_marker(pytest.mark.xdist_group(f"{platform}-{'contract' if is_contract else 'habits'}"))
 
 
 @pytest.fixture(scope="session")
