@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from functools import partial
 from random import Random
 from typing import Final
-from weakref import WeakValueDictionary
 
 from google.protobuf import any_pb2
 
@@ -23,9 +22,7 @@ from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, Delivery, GameView, Reque
 from rollkeeper.v1.message_pb2 import PRIORITY_PROMPT
 from rollkeeper_adapters.connection import client_for, persistently
 
-_GAMES_AT_A_TIME: Final = 200
-# Few, because each of them is work for the gateway and the resolver, which all communities share.
-_GAMES_OF_A_COMMUNITY: Final = 3
+_COMMUNITIES_AT_A_TIME: Final = 200
 _LONGEST_THOUGHT_SECONDS: Final = 60
 
 
@@ -46,8 +43,7 @@ class Bots:
 
     def __init__(self, client: Client) -> None:
         self._client = client
-        self._games: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        self._answering = Turns(_GAMES_AT_A_TIME, each=_GAMES_OF_A_COMMUNITY)
+        self._answering = Turns(_COMMUNITIES_AT_A_TIME)
         self._thinking = Turns(WORKERS)
         # By position in the feed, and oldest first: when each was read.
         self._unanswered: dict[int, int] = {}
@@ -93,9 +89,12 @@ class Bots:
                 acknowledged = through
 
     async def _answer_in_turn(self, prompt: Delivery) -> None:
-        """One at a time within a game, so that a bot can see what its allies have ordered."""
-        in_game = self._games.setdefault(prompt.game, asyncio.Lock())
-        async with in_game, self._answering.turn(prompt.community), uninterrupted():
+        """Answers one prompt at a time for each community.
+
+        So a bot can see what its allies have ordered, and however many games a community's bots play, they put only one
+        request at a time ahead of other people's, in the gateway and the resolver.
+        """
+        async with self._answering.turn(prompt.community), uninterrupted():
             try:
                 await self._answer(prompt, await persistently(partial(self._client.game, prompt.game, prompt.account)))
             except NotFound:

@@ -16,17 +16,16 @@ SLICE: Final = 200
 class Turns:
     """A concurrency limit with round-robin between communities.
 
-    However much a community asks for, it holds or waits for only `each` of the places at once.
+    A community has one turn at a time, in the order asked, so it takes one place however much it asks for.
     """
 
-    def __init__(self, at_a_time: int, each: int = 1) -> None:
+    def __init__(self, at_a_time: int) -> None:
         self._places = asyncio.Semaphore(at_a_time)
-        self._each = each
-        self._lines: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
+        self._lines: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     @asynccontextmanager
     async def turn(self, community: str) -> AsyncIterator[None]:
-        async with self._lines.setdefault(community, asyncio.Semaphore(self._each)), self._places:
+        async with self._lines.setdefault(community, asyncio.Lock()), self._places:
             yield
 
 
