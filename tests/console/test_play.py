@@ -30,6 +30,14 @@ async def do(visitor, line, room=1):
     return reply
 
 
+async def against_bots(visitor, game):
+    """Does what the page does."""
+    hosted = json.loads((await visitor.post("/play/1/new", game=game, **{"with": "bots"})).text)
+    for line in hosted["then"]:
+        assert (await say(visitor, line, hosted["go_to"].removeprefix("/play/") or 1, game=hosted["game"]))["accepted"]
+    return hosted
+
+
 async def seen(visitor, room=1):
     """All that the page and its stream give."""
     return (await visitor.get(f"/play/{room}")).text + (await visitor.get(f"/play/{room}/live")).text
@@ -70,9 +78,7 @@ async def test_nobody_is_given_anothers_order_prompt_or_team_talk(console):
 async def test_a_second_game_goes_to_a_free_room_and_its_board_stays_in_its_community(console):
     _, ana, bo = await people(console, "Ana", "Bo")
     _, stranger = await people(console, "Cy")
-    first, second = [
-        json.loads((await each.post("/play/1/new", game="scrolls", **{"with": "bots"})).text) for each in (ana, bo)
-    ]
+    first, second = [await against_bots(each, "scrolls") for each in (ana, bo)]
     assert (first["go_to"], second["go_to"]) == ("", "/play/2")
     assert 'data-path="/play/2"' in (await bo.get("/play")).text
     assert (await bo.get(f"/play/boards/{first['game']}")).text.startswith("<svg")
@@ -162,7 +168,7 @@ async def test_lines_rooms_and_floods_have_limits(console, stack):
 
 async def test_a_crash_of_the_console_loses_neither_the_game_nor_its_messages(console, stack):
     _, ana = await people(console, "Ana")
-    await ana.post("/play/1/new", game="classic", **{"with": "bots"})
+    await against_bots(ana, "classic")
     await sees(ana, 'class="said private"')
     before = stack.supervisor.pid("console")
     stack.kill("console")

@@ -225,11 +225,11 @@ async def test_the_browser_makes_each_messages_id_marks_it_and_sends_a_double_cl
     await page.reload()
     await expect(page.locator("#players li")).to_have_count(3)
 
-    hosting, adding, lost, again = (form["id"] for form in sent)
-    assert len({hosting, adding, lost}) == 3
+    hosting, joining, adding, lost, again = (form["id"] for form in sent)
+    assert len({hosting, joining, adding, lost}) == 4
     assert lost == again
     await page.locator(".typed", has_text="join").click()
-    await expect(page.locator(".own-id:visible")).to_have_text(f"{hosting}-join")
+    await expect(page.locator(".own-id:visible")).to_have_text(joining)
     await page.locator(".own-id:visible").scroll_into_view_if_needed()
     await picture(page, "play-message-id")
     await page.evaluate("localStorage.clear()")

@@ -97,8 +97,9 @@ async def new_game(visit: Visit) -> Response:
         return await _say(visit, chosen, said, message_id and f"{message_id}-{said.line.split()[0]}")
 
     with_bots = visit.form.get("with") == "bots"
-    started = partial(starting.start, visit.site.client, visit.viewer, saying, game, with_bots=with_bots)
-    return await _answer(visit, started, go_to=f"/play/{chosen}" if chosen != number else "")
+    hosting = partial(starting.host, visit.site.client, visit.viewer, saying, game, with_bots=with_bots)
+    then = starting.next_lines(game, with_bots=with_bots)
+    return await _answer(visit, hosting, go_to=f"/play/{chosen}" if chosen != number else "", then=then)
 
 
 async def _page(visit: Visit, rooms: list[Room], room: Room, past: str) -> Response:
@@ -157,7 +158,7 @@ async def _say(visit: Visit, number: int, said: Button, message_id: str, shown: 
     return reply
 
 
-async def _answer(visit: Visit, saying: Callable[[], Coroutine[None, None, Reply]], go_to: str = "") -> Response:
+async def _answer(visit: Visit, saying: Callable[[], Coroutine[None, None, Reply]], **more: object) -> Response:
     key = visit.viewer.account, _message_id(visit) or object()
     try:
         reply = await asyncio.wait_for(visit.site.chat.once(key, saying), ANSWER_SECONDS)
@@ -173,7 +174,7 @@ async def _answer(visit: Visit, saying: Callable[[], Coroutine[None, None, Reply
             "once": reply.message.secret,
             "forgotten": reply.forgotten,
             "game": reply.game,
-            "go_to": go_to,
+            **more,
         }
     )
 

@@ -18,7 +18,7 @@ def on_offer() -> dict[str, AnyGame]:
     return {game.id: game for game in games().values() if game.quick_start}
 
 
-async def start(client: Client, viewer: Viewer, say: Say, game: AnyGame, *, with_bots: bool) -> Reply:
+async def host(client: Client, viewer: Viewer, say: Say, game: AnyGame, *, with_bots: bool) -> Reply:
     """Gives the last reply, which is the first refusal if there is one."""
     offer = game.quick_start
     assert offer
@@ -28,12 +28,14 @@ async def start(client: Client, viewer: Viewer, say: Say, game: AnyGame, *, with
         if isinstance(character, Reply):
             return character
         hosting += f"; as {character}"
-    reply = await say(Button(line=hosting))
-    code, joining = reply.game, [] if game.in_campaign else ["join"]
-    for line in [*joining, f"addbot {offer.bots}", "start"] if with_bots else joining:
-        if reply.status == STATUS_ACCEPTED:
-            reply = await say(Button(line=line, game=code))
-    return reply
+    return await say(Button(line=hosting))
+
+
+def next_lines(game: AnyGame, *, with_bots: bool) -> list[str]:
+    """The browser sends these itself, so that the id of its `join` is made only once the dice are committed."""
+    assert game.quick_start
+    joining = [] if game.in_campaign else ["join"]
+    return [*joining, f"addbot {game.quick_start.bots}", "start"] if with_bots else joining
 
 
 async def _character(client: Client, viewer: Viewer, say: Say, campaign: str, sheet: str) -> str | Reply:

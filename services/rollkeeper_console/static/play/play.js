@@ -18,14 +18,14 @@ function tell(text, { html, bad } = {}) {
 }
 
 /** Gives the referee's answer, or nothing if there is none, having said why. */
-async function post(action, fields) {
+async function post(action, fields, roomPath = path) {
   tell("");
   const message = JSON.stringify([action, fields]);
   const id = unanswered?.message === message ? unanswered.id : newMessageId();
   unanswered = undefined;
   try {
     const body = new URLSearchParams({ csrf: form.csrf.value, id, ...fields });
-    const response = await fetch(`${path}/${action}`, { method: "POST", body });
+    const response = await fetch(`${roomPath}/${action}`, { method: "POST", body });
     if (response.ok) return await response.json();
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     const [title, advice] = page.querySelectorAll("main h1, main h1 + p");
@@ -52,9 +52,11 @@ async function say(fields, { typed } = {}) {
 
 async function startGame(button) {
   room.inert = true;
-  const reply = await post("new", { game: button.dataset.new, with: button.dataset.with });
+  let reply = await post("new", { game: button.dataset.new, with: button.dataset.with });
+  const { game, go_to: elsewhere, then } = reply ?? {};
+  for (const line of game ? then : []) if (reply?.accepted) reply = await post("say", { line, game }, elsewhere || path);
   room.inert = false;
-  if (reply?.go_to && reply.game) return location.assign(reply.go_to);
+  if (elsewhere && game) return location.assign(elsewhere);
   if (reply && !(reply.accepted && reply.game)) tell("", { html: reply.html, bad: !reply.accepted });
   (button.isConnected ? button : byId("heading")).focus({ preventScroll: true });
   if (reply?.game) scrollTo(0, 0);
