@@ -107,6 +107,22 @@ async def test_a_seat_taken_while_a_link_is_being_committed_stops_it(stack, foru
     assert (await confirming).code == "already_seated"
 
 
+@pytest.mark.parametrize("joiner", ["offerer", "asker"])
+async def test_a_join_on_its_way_while_its_account_is_linked_gives_no_second_seat(stack, forum, far, joiner):
+    seated, joining = (far, forum) if joiner == "offerer" else (forum, far)
+    await forum.open("classic")
+    await forum.do("Host", "share")
+    await far.do("Host", f"share {forum.code}")
+    await seated.do("Ana", "join")
+    confirmation = await ask_to_link(forum, "Ana", far, "Ana")
+    async with stack.held_up("SELECT FROM heads WHERE log = 'resolver' FOR UPDATE") as is_waiting:
+        second = asyncio.create_task(joining.say("Ana", "join"))
+        await until(is_waiting)
+        await forum.do("Ana", confirmation)
+    assert (await second).code == "already_seated"
+    assert await has_seats(forum, 1)
+
+
 async def test_words_on_their_way_while_their_sender_is_forgotten_are_not_kept(stack, forum):
     await forum.open("classic")
     await forum.do("Zorkmid", "forget me")
