@@ -67,3 +67,20 @@ async def test_an_answer_on_its_way_while_someone_is_forgotten_is_shown_but_not_
     assert (await asking)["once"]
     assert [line for line, _ in await kept(stack, forum)] == [f"{forum.code} attack (forgotten)"]
     assert not await stack.tables_holding("Qzflight")
+
+
+async def test_a_login_on_its_way_while_its_person_is_forgotten_keeps_no_name(console, stack, forum):
+    async def both_wait():
+        query = "SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND datname = current_database()"
+        return len(await stack.sql(query)) >= 2
+
+    await forum.do("Qzracer", "forget me")
+    visitor, link = await console.visitor(), await console.link(forum.community, "Qzracer", room=forum)
+    async with stack.held_up("LOCK sessions IN SHARE MODE") as is_waiting:
+        entering = asyncio.create_task(visitor.post(link))
+        await until(is_waiting)
+        confirming = asyncio.create_task(forum.do("Qzracer", "forget me confirm"))
+        await until(both_wait)
+    await asyncio.gather(entering, confirming)
+    assert not await stack.tables_holding("Qzracer")
+    assert (await visitor.get("/play")).status == 403

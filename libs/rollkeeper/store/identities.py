@@ -138,6 +138,8 @@ async def erase(
     connection: Connection, community: str, ids: Sequence[str], others: Sequence[str], remnants: Sequence[Remnant]
 ) -> None:
     """All that says who these ids were, or what they said. `others` are names and texts filed under another."""
+    # First, because it waits for a link that is being used, whose new account must be erased too.
+    await connection.execute("DELETE FROM logins WHERE person = ANY($1::text[])", ids)
     await transcripts.lock(connection, community)
     await lock(connection, ids)
     await redaction.redact(connection, community, ids, others)
@@ -152,7 +154,7 @@ async def erase(
         """,
         ids,
     )
-    for table in ("accounts", "links", "names", "texts", "pending_entries", "logins", "dispute_readings"):
+    for table in ("accounts", "links", "names", "texts", "pending_entries", "dispute_readings"):
         await connection.execute(f"DELETE FROM {table} WHERE person = ANY($1::text[])", ids)
     for table in ("names", "texts"):
         await connection.execute(f"DELETE FROM {table} WHERE id = ANY($1::text[])", others)
