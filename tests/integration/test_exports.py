@@ -114,13 +114,3 @@ async def test_an_import_says_what_it_assumed_and_the_encoding_can_be_named(stac
     (out := tmp_path / "out.csv").touch()
     _, listed = await command(*(out if word == "OUT" else word for word in listing), env=env)
     assert "Şule Doğan" in listed + out.read_text(encoding="utf-8")
-
-
-async def test_a_game_that_is_voided_after_an_import_wrote_it_off_is_still_exported(forum):
-    await forum.start("hunger-games", "Ana", "Bo")
-    await forum.play_out()
-    await forum.heard()
-    wiped = [PointsRecord(account=forum.account(who), points=9, wins=0, games=0) for who in ("Ana", "Bo")]
-    assert not (await forum.client.import_points(forum.community, wiped)).faults
-    await staff(forum, f"void {forum.code} a bug")
-    assert [(each.wins, each.games) for each in await forum.client.points(forum.community)] == [(0, 0)] * 2

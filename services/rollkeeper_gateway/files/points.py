@@ -45,8 +45,7 @@ class PointsFiles:
             )
         records = []
         async for rank, holder, name, (points, wins, games) in paced(table):
-            # A void may take back a game that an import had already written off.
-            records.append(pb.PointsRecord(rank=rank, name=name, points=points, wins=max(wins, 0), games=max(games, 0)))
+            records.append(pb.PointsRecord(rank=rank, name=name, points=points, wins=wins, games=games))
             records[-1].platform, records[-1].account = accounts.get(holder, ("", ""))
         return records
 
