@@ -3,13 +3,15 @@
 from typing import Final
 
 from rollkeeper.community import Community, name_id_of
-from rollkeeper.engine.data import renamed
+from rollkeeper.engine.data import built_in, renamed
 from rollkeeper.engine.events import pack, unpack
 from rollkeeper.engine.names import fold
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.messages import label_of
+from rollkeeper.store.data_kinds import kinds
 from rollkeeper.v1.lobby_pb2 import FileReplaced, OwnFileAdded, OwnFileRemoved
 from rollkeeper_lobby.draft import Draft
+from rollkeeper_lobby.member_names import hide_members
 
 MOST_EACH: Final = 20
 MOST_IN_ALL: Final = 1000
@@ -21,7 +23,10 @@ async def replace_files(draft: Draft, community: Community) -> None:
     if request.replacements_seen != community.replacements:
         raise Refusal("superseded", "Another file was replaced at the same moment. Try again.")
     for file in request.files:
-        content = unpack(file.content) if file.HasField("content") else None
+        game, content = kinds()[file.kind].game, unpack(file.content) if file.HasField("content") else None
+        if content is not None:
+            others = [each for kind, each in community.data(game).items() if kind != file.kind]
+            await hide_members(draft, content, [*others, *built_in(game.files).values()])
         # So that importing the same file twice writes nothing.
         if content != community.replaced.get(file.kind):
             draft.events.append(FileReplaced(kind=file.kind, content=None if content is None else pack(content)))
@@ -31,6 +36,8 @@ async def add_own(draft: Draft, community: Community) -> None:
     request = draft.command.add_own_file
     content, theirs = unpack(request.content), community.files_of(request.owner, request.kind)
     namesake = theirs.get(fold(label_of(name_id_of(content), {})))
+    if not request.owner:
+        await hide_members(draft, content)
     if namesake:
         # So that importing the same file twice writes nothing.
         if community.as_written(community.own_files[namesake].content) == content:

@@ -1,17 +1,20 @@
 import asyncio
 
+import aiohttp
 import asyncpg
 import pytest
 
 from rollkeeper.audit.bundle import read_bundle
+from rollkeeper.audit.replay import replay
 from rollkeeper.audit.verify import verify
 from rollkeeper.client import ClientError, NotFound, Unauthorized
 from rollkeeper.engine.events import decode
+from rollkeeper.placeholders import PLACEHOLDER
 from rollkeeper.store.data_kinds import kinds
 from rollkeeper.store.installation import migrate
 from rollkeeper.v1.gateway_pb2 import DataFileRecord
 from tests.compatibility.releases import RELEASES, unzipped
-from tests.integration.board_games import ATTIC, army, board_text, imported, one_hat, with_sure_winnings
+from tests.integration.board_games import ATTIC, army, board_text, imported, one_hat, scramble, with_sure_winnings
 from tests.integration.harness import clean_environment, command, said
 from tests.warband_files import support as manual
 
@@ -135,6 +138,91 @@ async def test_own_armies_are_played_with_none_of_their_names_in_any_event(stack
     assert verify(read_bundle(await forum.client.export(forum.code))).rules_unchecked == ""
     for name in ("Plugh", "Frobozz", "Quuxling", "Zorchgun"):
         assert await stack.tables_holding(name) == {"public.names"}
+
+
+async def test_a_members_name_in_scrolls_files_is_played_with_and_then_forgotten_in_mid_game(stack, forum):
+    await forum.do("Xyzzy", "top")
+    await imported(forum, "locations", ATTIC.replace(b"Attic", b"Xyzzy's Attic"))
+    await imported(forum, "catalogue", one_hat("Hat of Xyzzy"))
+    await imported(forum, "clothing", b"name,price,shape,colour,notes\nXyzzy Boa,100,scarf,blue,knitted by Xyzzy\n")
+    assert "Xyzzy's Attic" in said(await forum.do("Mod", "defaults scrolls location=xyzzysattic", staff=True))
+    await scramble(forum, "xyzzysattic")
+    await forum.do("Host", "modkill Bo")
+    await forum.hears("has paid you 160 coins", "Ana")
+    assert "The Xyzzy Boa is yours" in said(await forum.do("Ana", "buy xyzzy"))
+    await forum.do("Ana", "wear xyzzy boa")
+
+    async def use_the_hat(name):
+        assert f"use Hat of {name}" in said(await forum.do("Ana", f"use Hat of {name}"))
+        choice = next(each for each in (await forum.view("Bo")).choices if each.button.line == f"use Hat of {name}")
+        await forum.do("Bo", None, order=choice.order, game=forum.code)
+        board = await board_text(forum)
+        assert all(words in board for words in (f"{name}'s Attic", f"Hat of {name}", f"{name} Boa")), board
+
+    await scramble(forum, "xyzzysattic")
+    await use_the_hat("Xyzzy")
+    assert "The scramble is on at: Xyzzy's Attic" in await forum.heard()
+    assert await stack.tables_holding("Xyzzy") - {"public.accounts"} == {"public.names"}
+    await forum.do("Host", "abort")
+    bundle = read_bundle(await forum.client.export(forum.code))
+    assert "Xyzzy's Attic" in str(list(replay(bundle, verify(bundle))))
+
+    await scramble(forum, "xyzzysattic")
+    await forum.do("Ana", "hold")
+    await forget(forum, "Xyzzy")
+    await use_the_hat("(forgotten)")
+    assert await stack.tables_holding("Xyzzy") == set()
+
+
+async def test_a_members_name_in_warbands_files_is_played_with_and_then_forgotten(stack, forum):
+    await forum.do("Foo Thud", "top")
+    mill = WITH_A_MILL.replace(b'"mill"', b'"Foo Thud mill"') + b"# Foo Thud's own\n"
+    for _ in range(2):
+        await imported(forum, "terrain", mill)
+        await imported(forum, "layouts", MILLPOND.replace(b",mill,", b",foo thud mill,"))
+        await imported(forum, "squads", army("Foo Thud's Guard"))
+        await imported(forum, "army", army("Levy of Foo Thud"))
+    assert await events_of(stack, forum) == 4
+    await forum.start("warband step_time=10m", "Ana", "Bo")
+    assert "Try Levy of Foo Thud or Foo Thud's Guard." in said(await forum.say("Ana", "army nobody"))
+    await forum.do("Ana", "army foo thud's")
+    await forum.do("Bo", "army levy of foo thud")
+    placer = next(seat.player.name for seat in (await forum.view()).seats if seat.awaited)
+    await forum.do(placer, "place foo thud mill at 24,24")
+    await forum.do("Host", "close")
+    heard = await forum.heard()
+    assert all(name in heard for name in ("Foo Thud's Guard", "Levy of Foo Thud", "places the Foo Thud mill")), heard
+    await forum.do("Host", "abort")
+
+    await forget(forum, "Foo Thud")
+    assert await stack.tables_holding("Foo Thud") == set()
+    assert ("army", "Levy of (forgotten)", "") in await changed(forum)
+    assert verify(read_bundle(await forum.client.export(forum.code))).rules_unchecked == ""
+    await forum.start("warband layout=millpond step_time=10m", "Ana", "Bo")
+    for who in ("Ana", "Bo"):
+        await forum.do(who, "army guard")
+    await forum.hears("the layout millpond, with 1 feature")
+
+
+async def test_the_consoles_pages_show_a_members_name_in_a_files_and_no_placeholder(stack, forum):
+    await forum.do("Wibble", "top")
+    await imported(forum, "locations", ATTIC.replace(b"Attic", b"Wibble Attic"))
+    await imported(forum, "catalogue", one_hat("Wibble Hat"))
+    await scramble(forum, "wibbleattic")
+    await forum.hears("Wibble Attic")
+    for path in ("", "/board.svg"):
+        async with aiohttp.request("GET", f"{stack.settings.console_url}/games/{forum.code}{path}") as page:
+            text = await page.text()
+        assert (page.status, "Wibble Attic" in text, PLACEHOLDER.search(text)) == (200, True, None)
+
+
+async def test_a_member_named_like_something_built_in_takes_none_of_it_with_them(forum):
+    await forum.do("Woods", "top")
+    await imported(forum, "terrain", WITH_A_MILL)
+    await forget(forum, "Woods")
+    await forum.start("warband layout=crossroads step_time=10m", "Ana", "Bo")
+    await forum.do("Host", "close")
+    assert ("woods" in (board := await board_text(forum)), "forgotten" in board) == (True, False)
 
 
 async def test_upgrading_deletes_the_kept_copies_of_shared_files_and_no_other_text(servers):
