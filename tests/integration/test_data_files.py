@@ -198,14 +198,15 @@ async def test_a_members_name_in_warbands_files_is_played_with_and_then_forgotte
     assert await stack.tables_holding("Foo Thud") == set()
     assert ("army", "Levy of (forgotten)", "") in await changed(forum)
     assert verify(read_bundle(await forum.client.export(forum.code))).rules_unchecked == ""
-    await forum.start("warband layout=millpond step_time=10m", "Ana", "Bo")
-    for who in ("Ana", "Bo"):
-        await forum.do(who, "army guard")
+    await forum.open("warband layout=millpond step_time=10m", "Ana")
+    for who, line in [("Host", "addbot"), ("Host", "start"), ("Ana", "army guard")]:
+        await forum.do(who, line)
     await forum.hears("the layout millpond, with 1 feature")
+    await forum.do("Host", "abort")
 
 
 async def test_the_consoles_pages_show_a_members_name_in_a_files_and_no_placeholder(stack, forum):
-    await forum.do("Wibble", "top")
+    await forum.do("Wibble", "public on", staff=True)
     await imported(forum, "locations", ATTIC.replace(b"Attic", b"Wibble Attic"))
     await imported(forum, "catalogue", one_hat("Wibble Hat"))
     await scramble(forum, "wibbleattic")
