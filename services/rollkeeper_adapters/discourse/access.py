@@ -1,7 +1,9 @@
 """Who the bot is on the forum, and what it may do there."""
 
+import re
 from collections.abc import AsyncIterator
 from typing import Final
+from urllib.parse import quote
 
 from rollkeeper.runtime.settings import SetupError
 from rollkeeper_adapters.discourse.api import Api, Json, Refused
@@ -10,6 +12,8 @@ from rollkeeper_adapters.kit.platform import Disconnected, Finding, SlowDown
 
 LONGEST_POST: Final = 32_000
 _MAY_CREATE: Final = 1
+# The ids of the groups `everyone` and `trust_level_0`.
+_WITH_NEWCOMERS: Final = {"0", "10"}
 _GRANT_MODERATION: Final = (
     "Only staff are free of the limits on replies in a row and on topics and messages a day, and can look a member up."
     " Under Admin > Users, open the account and press Grant Moderation."
@@ -34,9 +38,26 @@ def require_staff(user: Json) -> None:
 
 
 async def categories(api: Api, config: Config) -> dict[str, list[Json]]:
-    """Those that each of the settings' rooms names, by slug or id."""
-    known = (await api.get("/site.json"))["categories"]
-    return {room: [each for each in known if room.lower() in (each["slug"], str(each["id"]))] for room in config.rooms}
+    """Those that each of the settings' rooms names, by slug, path or id."""
+    # Only this finds a subcategory by its slug alone, but where categories load lazily it has just the sidebar's.
+    known = (await api.get("/site.json")).get("categories", ())
+    return {
+        room: [each for each in known if room.lower() in (each["slug"], str(each["id"]))] or await _ask_for(api, room)
+        for room in config.rooms
+    }
+
+
+async def _ask_for(api: Api, room: str) -> list[Json]:
+    found = await api.find(f"/c/{room}/show.json" if room.isdecimal() else f"/c/{quote(room)}/find_by_slug.json")
+    return [found["category"]] if found else []
+
+
+async def _version(api: Api) -> Finding:
+    """Older forums give short pages of the latest posts, or page by id through a list that is ordered by time."""
+    version = (await api.get("/about.json"))["about"]["version"]
+    if [*map(int, re.findall("[0-9]+", version)[:2])] < [3, 4] or version.startswith("3.4.0.beta"):
+        return Finding(f"Discourse {version} can leave posts out of a backlog.", "Upgrade the forum to 3.4.0 or later.")
+    return Finding(f"The forum runs Discourse {version}.")
 
 
 async def findings(api: Api, config: Config) -> AsyncIterator[Finding]:
@@ -59,6 +80,7 @@ async def findings(api: Api, config: Config) -> AsyncIterator[Finding]:
 async def _findings(api: Api, config: Config) -> AsyncIterator[Finding]:
     user = await sign_in(api, config)
     yield Finding(f"Signed in to {api.url} as {user['username']}.")
+    yield await _version(api)
     if user.get("admin"):
         cure = "Under Admin > Users, open the account and press Grant Moderation, then Revoke Admin."
         yield Finding("The bot is an admin, so it is sent everybody's messages.", cure, optional=True)
@@ -71,7 +93,8 @@ async def _findings(api: Api, config: Config) -> AsyncIterator[Finding]:
     for room, found in (await categories(api, config)).items():
         security = "Under the category's Edit > Security, give one of the bot's groups See, Reply and Create."
         if not found:
-            yield Finding(f"The bot sees no category {room}.", f"Use the slug or number in its address. {security}")
+            naming = "Use the slug or number in its address, or for a subcategory both slugs, as in games/duels."
+            yield Finding(f"The bot sees no category {room}.", f"{naming} {security}")
         elif len(found) > 1:
             numbers = " or ".join(str(each["id"]) for each in found)
             yield Finding(f"Several categories are called {room}.", f"Write {numbers} in `rooms`.", optional=True)
@@ -83,6 +106,12 @@ async def _findings(api: Api, config: Config) -> AsyncIterator[Finding]:
     site = await api.find("/site/settings.json") or {}
     if site.get("max_post_length", LONGEST_POST) < LONGEST_POST:
         yield Finding("Long results would be refused.", f"In the site settings, set max post length to {LONGEST_POST}.")
+    if _WITH_NEWCOMERS.isdisjoint(site.get("personal_message_enabled_groups", "0").split("|")):
+        cure = (
+            "In the site settings, raise max replies in first day, and add trust_level_0 to personal message enabled "
+            "groups. Or give each new player trust level 2."
+        )
+        yield Finding("A newcomer can only answer the bot's messages, by default 10 times a day.", cure, optional=True)
     uploads = f"{site.get('authorized_extensions', '*')}|{site.get('authorized_extensions_for_staff', '')}"
     if not {"png", "*"} & set(uploads.split("|")):
         yield Finding(

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Final
 
 from rollkeeper.chat.codes import as_code
+from rollkeeper.chat.lines import own_lines
 
 MOST_LINES: Final = 5
 
@@ -16,9 +17,6 @@ _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 _PREFIXED = re.compile(r" {0,3}(?:(?!\.\.)[!$%&+,./;=?^]{1,3}[A-Za-z]|[-~][a-z])")
 _TEAM_TALK = re.compile(r"\W*+(?:(\w{5,12})\s+)?team\b", re.IGNORECASE)
 _BOLD = re.compile(r"\*\*|__|\[b\]|<(?:b|strong)\b", re.IGNORECASE)
-_FENCE = re.compile(r"\s*+(`{3,}+(?!.*`)|~{3,}+)")
-_QUOTED_LINE = re.compile(r"[\s\d.)*+-]*+>")
-_ENCLOSURE = re.compile(r"[\[<](/?)(?:quote|blockquote|aside|code|pre)(?=[\s=\]>])|<!--|(-->)", re.IGNORECASE)
 _MENTION = re.compile(r"(?<![\w@])@(\w(?:[\w.-]{0,58}[^\W_])?)")
 
 
@@ -64,27 +62,9 @@ def mentioned(text: str) -> list[str]:
 def _prefixed(lines: list[str]) -> Iterator[slice]:
     """A command goes on after a line that ends with a semicolon."""
     end = 0
-    for number in _own_lines(lines):
+    for number in own_lines(lines):
         if number >= end and is_prefixed(lines[number]) and not _BOLD.search(lines[number]):
             end = number + 1
             while end < len(lines) and lines[end - 1].rstrip().endswith(";") and lines[end].strip():
                 end += 1
             yield slice(number, end)
-
-
-def _own_lines(lines: list[str]) -> Iterator[int]:
-    """Those outside quotations, code and comments."""
-    fence, depth, quoting = "", 0, False
-    for number, line in enumerate(lines):
-        mark = _FENCE.match(line)
-        if fence:
-            fence = "" if mark and mark[1].startswith(fence) and mark[1] == line.strip() else fence
-        elif mark:
-            fence = mark[1]
-        else:
-            # Markdown goes on quoting until a blank line.
-            quoting = bool(line.strip()) and (quoting or bool(_QUOTED_LINE.match(line)))
-            if not quoting and not depth:
-                yield number
-            for tag in _ENCLOSURE.finditer(line):
-                depth = max(depth - 1, 0) if tag[1] or tag[2] else depth + 1

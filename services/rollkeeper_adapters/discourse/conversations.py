@@ -13,6 +13,12 @@ from rollkeeper_adapters.kit.platform import PRIVATE_MESSAGES_CLOSED, TeamChanne
 
 MOST_RECIPIENTS: Final = 30
 _TITLE: Final = "Your games and orders"
+# The forum closes a conversation at 500 posts. If the last were a prompt, a newcomer would have nowhere to answer it.
+_MOST_POSTS: Final = 498
+_ADVICE: Final = (
+    "Reply here. If the forum finds a reply too short or too like your last, give the command its prefix, "
+    "and add some words on another line. A new member gets only 10 replies a day: ask a moderator for trust level 2."
+)
 
 
 class Audience(NamedTuple):
@@ -22,6 +28,7 @@ class Audience(NamedTuple):
     has_groups: bool
     # A moderator can still post there, but nobody could answer.
     closed: bool
+    full: bool = False
 
     def is_within(self, accounts: Collection[str]) -> bool:
         return not self.has_groups and self.accounts <= set(accounts)
@@ -41,7 +48,8 @@ class Conversations(TeamChannels):
             return None
         accounts = frozenset(str(user["id"]) for user in view["details"].get("allowed_users", ()))
         has_groups, closed = bool(view["details"].get("allowed_groups")), view["closed"] or view["archived"]
-        return Audience(accounts - {self.bot}, has_groups, closed) if self.bot in accounts else None
+        full = view["posts_count"] >= _MOST_POSTS
+        return Audience(accounts - {self.bot}, has_groups, closed, full) if self.bot in accounts else None
 
     async def adopt(self, account: str, topic: int) -> None:
         if self._notes.get(f"conversation/{account}") != str(topic):
@@ -85,6 +93,8 @@ class Conversations(TeamChannels):
     async def _begin(self, title: str, accounts: Sequence[str], key: str, raw: str) -> int:
         # Messages are addressed by username, and an old one may be somebody else's by now.
         users = [await self._api.find(f"/admin/users/{account}.json") for account in accounts if account.isdecimal()]
+        if any(user["trust_level"] == 0 for user in users if user):
+            raw += f"\n\n{_ADVICE}"
         if names := ",".join(user["username"] for user in users if user):
             with contextlib.suppress(Refused):
                 return await self._sent.once(

@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 from cachetools import TTLCache
 
+from rollkeeper.durations import MINUTE
 from rollkeeper.v1.gateway_pb2 import Mention
 from rollkeeper_adapters.discourse import commands
 from rollkeeper_adapters.discourse.api import Api, Json, Refused
@@ -16,7 +17,7 @@ from rollkeeper_adapters.discourse.latest import time_of
 from rollkeeper_adapters.discourse.sent import Sent, key_for
 from rollkeeper_adapters.discourse.topics import Topics, address_of
 from rollkeeper_adapters.kit.heard import Heard
-from rollkeeper_adapters.kit.platform import SlowDown
+from rollkeeper_adapters.kit.platform import SlowDown, Undeliverable
 
 # Ends the `reply_to` of a topic's first post, if it hosts a game.
 HOSTING: Final = "hosting"
@@ -25,7 +26,9 @@ _GROUPS_SECONDS: Final = 120
 # Each costs a request, unless that person has posted lately.
 _MOST_LOOK_UPS: Final = 3
 _MOST_MENTIONS: Final = 10
-_NOT_PRIVATE: Final = "Others can read this conversation, so I take nothing from it. Send a new message to me alone."
+_EDITING_GRACE: Final = 5 * MINUTE
+_NOT_PRIVATE: Final = "Others can read this conversation, so I take nothing from it. I am writing to you alone."
+_PRIVATE: Final = "Only you and I are in this conversation. Send me your orders here."
 
 
 class Hearing:
@@ -54,7 +57,7 @@ class Hearing:
             id=str(post["id"]),
             account=account,
             name=post["username"],
-            at=time_of(post),
+            at=_written_at(post),
             staff=bool(post.get("admin") or post.get("moderator")),
         )
         if not post["is_message"]:
@@ -91,8 +94,12 @@ class Hearing:
         if audience.is_within([str(post["user_id"])]):
             return True
         # Once a day, so that nobody believes that their order was taken. Sending may wait for a poll, and this is one.
-        with contextlib.suppress(Refused, SlowDown):
-            await self._sent.once(key_for(topic, post["created_at"][:10]), _NOT_PRIVATE, topic_id=topic)
+        account, day = str(post["user_id"]), post["created_at"][:10]
+        with contextlib.suppress(Refused, SlowDown, Undeliverable):
+            await self._sent.once(key_for(topic, day), _NOT_PRIVATE, topic_id=topic)
+            # A newcomer cannot start a conversation.
+            if not self._sent.has(key := key_for(topic, day, account)):
+                await self._conversations.tell(account, key, _PRIVATE)
         return False
 
     async def _as_first_written(self, post: Json) -> str:
@@ -128,3 +135,9 @@ class Hearing:
             for name in names
             if (account := self._accounts.get(name.lower()))
         ]
+
+
+def _written_at(post: Json) -> int:
+    """An edit in the first five minutes makes no new version, so the words are only as old as that edit."""
+    created, updated = time_of(post), time_of(post, "updated_at")
+    return updated if post["version"] == 1 and created < updated <= created + _EDITING_GRACE else created

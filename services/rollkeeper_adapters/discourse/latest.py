@@ -1,6 +1,7 @@
 """The forum's two lists of latest posts, and how far they have been read."""
 
 import asyncio
+from collections.abc import Iterator
 from datetime import datetime
 from typing import Final
 
@@ -12,8 +13,8 @@ REQUESTS_IN_A_POLL: Final = 2
 _PAGE: Final = 50
 
 
-def time_of(post: Json) -> int:
-    return round(datetime.fromisoformat(post["created_at"]).timestamp() * 1_000_000)
+def time_of(post: Json, field: str = "created_at") -> int:
+    return round(datetime.fromisoformat(post[field]).timestamp() * 1_000_000)
 
 
 class Latest:
@@ -41,7 +42,7 @@ class Latest:
         if not self._notes.get("cursor"):
             return []
         floor, read = self._cursor()
-        return [post for post in posts if post["id"] > floor and post["id"] not in read]
+        return [post for post in self._originals(posts) if post["id"] > floor and post["id"] not in read]
 
     async def mark_read(self, posts: list[Json], now: int) -> None:
         floor, read = self._cursor()
@@ -50,6 +51,22 @@ class Latest:
         later = sorted(each for each in read | {post["id"] for post in posts} if each > floor)
         if (cursor := " ".join(map(str, [floor, *later]))) != before:
             await self._notes.put("cursor", cursor)
+        newest = max((at for post in posts if (at := time_of(post)) < now - MINUTE), default=0)
+        if newest > int(self._notes.get("read_through") or 0):
+            await self._notes.put("read_through", str(newest))
+
+    def _originals(self, posts: list[Json]) -> Iterator[Json]:
+        """Moving a topic's first post copies it, with a new id, but the same author and time."""
+        floor, _ = self._cursor()
+        earlier = (time_of(post) - MINUTE for post in posts if post["id"] <= floor)
+        read_through = int(self._notes.get("read_through") or max(earlier, default=0))
+        seen = set()
+        for post in posts:
+            origin = (post["user_id"], post["created_at"], post.get("raw"))
+            # Mail can bear the time at which it was written.
+            if origin not in seen and (time_of(post) > read_through or post.get("via_email")):
+                yield post
+            seen.add(origin)
 
     def _cursor(self) -> tuple[int, set[int]]:
         floor, *read = map(int, self._notes.get("cursor").split() or ["0"])

@@ -48,7 +48,7 @@ class Discourse(Platform):
         Setting("requests_per_minute", "The most requests to make in a minute", "50"),
     )
     rooms_question = "Categories, by the slug or number in their address, such as games"
-    opening_private = "Send me a message, with nobody else in it."
+    opening_private = "Ask a moderator whether your account can be sent messages."
 
     def __init__(self, config: Config, notes: Notes) -> None:
         super().__init__(config, notes)

@@ -15,8 +15,14 @@ _user_ids = count(1)
 class Site:
     """Discourse's settings, with its defaults. For the rates and counts, 0 is no limit."""
 
+    version: str = "2026.1.0"
+    lazy_load_categories: bool = False
     max_admin_api_reqs_per_minute: int = 60
     rate_limit_create_post: int = 5
+    rate_limit_new_user_create_post: int = 30
+    max_replies_in_first_day: int = 10
+    # Admins, moderators and trust level 1.
+    personal_message_enabled_groups: str = "1|2|11"
     unique_posts_mins: int = 5
     max_consecutive_replies: int = 3
     min_post_length: int = 20
@@ -29,6 +35,10 @@ class Site:
 
 
 class Invalid(Exception):
+    pass
+
+
+class Repeated(Invalid):
     pass
 
 
@@ -58,6 +68,7 @@ class Category:
     slug: str
     # What the bot's groups may do: "create", "reply" or nothing. Moderators get no more than that.
     grants: str = "create"
+    parent: "Category | None" = None
 
 
 @dataclass(eq=False)
@@ -83,6 +94,13 @@ class Post:
     versions: list[str]
     reply_to: int | None
     at: float = field(default_factory=time.time)
+    updated_at: float = 0
+    via_email: bool = False
+    deleted: bool = False
+
+    def edit_within_grace(self, raw):
+        """In a post's first five minutes, an edit makes no new version."""
+        self.versions[-1], self.updated_at = raw, time.time()
 
 
 class Forum:
@@ -116,6 +134,9 @@ class Forum:
             raise Invalid("This title has already been used by another topic.")
         if not category and (not recipients or None in recipients):
             raise Invalid("One of the users you are sending this message to could not be found.")
+        groups = self.site.personal_message_enabled_groups.split("|")
+        if not (category or author.staff or any(str(10 + level) in groups for level in range(author.trust_level + 1))):
+            raise Invalid("Sorry, you cannot send a personal message to that user.")
         if not author.staff and len(recipients) > self.site.max_allowed_message_recipients:
             raise Invalid("Sorry, you can only send a message to a maximum of 30 recipients.")
         allowed = [] if category else [author, *recipients]
@@ -129,6 +150,15 @@ class Forum:
             raise Invalid("Something has gone wrong. Perhaps this topic was closed or deleted?")
         self._validate(author, topic, raw)
         return self._add(author, topic, raw, reply_to)
+
+    def merge(self, topic, into):
+        """Replies move. The first post stays, and is copied under a new id with its old time."""
+        first, *replies = topic.posts
+        self._add(first.author, into, first.versions[-1], None).at = first.at
+        for post in replies:
+            into.posts.append(post)
+            post.topic, post.number = into, len(into.posts)
+        topic.posts, topic.closed = [first], True
 
     def _add(self, author, topic, raw, reply_to):
         post = Post(len(self.posts) + 1, topic, len(topic.posts) + 1, author, [raw.rstrip()], reply_to)
@@ -154,14 +184,18 @@ class Forum:
 
     def _validate_member(self, author, topic, raw):
         site, now, own = self.site, time.time(), [post for post in self.posts if post.author is author]
-        if own and (wait := own[-1].at + site.rate_limit_create_post - now) > 0:
+        pause = site.rate_limit_create_post if author.trust_level else site.rate_limit_new_user_create_post
+        if own and (wait := own[-1].at + pause - now) > 0:
             raise TooSoon(wait)
+        # Trust level 0 never leaves its first day. Members of level 1 are taken to have left theirs.
+        if not author.trust_level and topic.posts and sum(p.number > 1 for p in own) >= site.max_replies_in_first_day:
+            raise Invalid("You've reached the maximum number of replies a new user can create on their first day.")
         if not topic.category and not all(each.allows_messages for each in topic.allowed if each is not author):
             raise Invalid("Sorry, that user is not accepting messages at the moment.")
         if sum(each.startswith("@") for each in cook(raw).live) > site.max_mentions_per_post:
             raise Invalid("Sorry, you can only mention 10 users in a post.")
         if any(post.versions[0] == raw and now - post.at < 60 * site.unique_posts_mins for post in own):
-            raise Invalid("Body is too similar to what you recently posted")
+            raise Repeated("Body is too similar to what you recently posted")
         most = site.max_consecutive_replies
         authors = [post.author for post in topic.posts]
         if most and topic.category and authors[-most:] == [author] * most and authors[0] is not author:

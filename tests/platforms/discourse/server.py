@@ -41,13 +41,22 @@ def _ranks(member):
     return {name: getattr(member, name) for name in ("admin", "moderator", "staff", "trust_level")}
 
 
+def _time(at):
+    return datetime.fromtimestamp(at, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def _category(category):
+    return {"id": category.id, "slug": category.slug, "permission": 1 if category.grants == "create" else None}
+
+
 def _post(post, version=None):
-    created_at = datetime.fromtimestamp(post.at, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
     return _ranks(post.author) | {
         "id": post.id,
         "user_id": post.author.id,
         "username": post.author.username,
-        "created_at": created_at,
+        "created_at": _time(post.at),
+        "updated_at": _time(post.updated_at or post.at),
+        **({"via_email": True} if post.via_email else {}),
         "raw": post.versions[(version or len(post.versions)) - 1],
         "version": len(post.versions),
         "post_number": post.number,
@@ -65,6 +74,7 @@ class Server:
         self.forum, self.bot, self.key = forum, bot, key
         self.breaches, self.uploads, self.requests = [], {}, []
         self.polls = 0
+        self.minute = 60
         self.throttled_until = self.down_until = 0
         # So many posts are made, and answered with a proxy's error.
         self.answers_to_lose = 0
@@ -77,6 +87,9 @@ class Server:
             [
                 web.get("/session/current.json", self._current),
                 web.get("/site.json", self._site),
+                web.get("/about.json", self._about),
+                web.get(r"/c/{id:\d+}/show.json", self._show_category),
+                web.get("/c/{path:.+}/find_by_slug.json", self._find_category),
                 web.get("/site/settings.json", self._settings),
                 web.get("/posts.json", self._latest),
                 web.get("/private-posts.json", self._latest),
@@ -100,10 +113,10 @@ class Server:
         # A request may have been on its way already.
         if self._told_to_wait[0] + 2 < now < self._told_to_wait[1]:
             self.breaches.append("ignored Retry-After")
-        recent = [at for at in self.requests if at > now - 60]
+        recent = [at for at in self.requests if at > now - self.minute]
         if 0 < self.forum.site.max_admin_api_reqs_per_minute <= len(recent):
             self.breaches.append("too many requests in a minute")
-            return _too_fast(recent[0] + 60 - now)
+            return _too_fast(recent[0] + self.minute - now)
         if now < self.throttled_until and request.method == "POST":
             self._told_to_wait = (now, self.throttled_until)
             return _too_fast(self.throttled_until - now)
@@ -114,15 +127,26 @@ class Server:
         return web.json_response({"current_user": _basic(self.bot) | _ranks(self.bot)})
 
     async def _site(self, _):
-        categories = [
-            {"id": each.id, "slug": each.slug, "permission": 1 if each.grants == "create" else None}
-            for each in self.forum.categories
-            if each.grants
-        ]
-        return web.json_response({"categories": categories})
+        # Loading lazily, it has only those of the sidebar.
+        listed = self.forum.categories[:1] if self.forum.site.lazy_load_categories else self.forum.categories
+        return web.json_response({"categories": [_category(each) for each in listed if each.grants]})
+
+    async def _about(self, _):
+        return web.json_response({"about": {"version": self.forum.site.version}})
+
+    async def _show_category(self, request):
+        return self._one_category(lambda each: each.id == int(request.match_info["id"]))
+
+    async def _find_category(self, request):
+        path = request.match_info["path"].lower()
+        return self._one_category(lambda each: path == (f"{each.parent.slug}/" if each.parent else "") + each.slug)
+
+    def _one_category(self, matches):
+        found = next((each for each in self.forum.categories if each.grants and matches(each)), None)
+        return web.json_response({"category": _category(found)}) if found else _not_found()
 
     async def _settings(self, _):
-        names = ("max_post_length", "authorized_extensions")
+        names = ("max_post_length", "authorized_extensions", "personal_message_enabled_groups")
         return web.json_response({name: getattr(self.forum.site, name) for name in names})
 
     async def _latest(self, request):
@@ -132,6 +156,7 @@ class Server:
             post
             for post in reversed(self.forum.posts)
             if post.id < before and private != bool(post.topic.category) and self.forum.can_see(self.bot, post.topic)
+            if not post.deleted
         ]
         return web.json_response({"private_posts" if private else "latest_posts": list(map(_post, posts[:_PAGE]))})
 
@@ -198,6 +223,7 @@ class Server:
             "archetype": "regular" if topic.category else "private_message",
             "category_id": topic.category and topic.category.id,
             "closed": topic.closed,
+            "posts_count": len(topic.posts),
             "archived": False,
             "tags": [{"id": number, "name": tag, "slug": tag} for number, tag in enumerate(topic.tags, 1)],
             "details": {} if topic.category else readers,

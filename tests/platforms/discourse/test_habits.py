@@ -2,19 +2,20 @@
 
 import asyncio
 import signal
+import time
 from dataclasses import replace
 
 import pytest
 
 from rollkeeper.runtime.settings import SetupError
 from rollkeeper.v1 import gateway_pb2 as pb
-from rollkeeper_adapters.discourse import Discourse
+from rollkeeper_adapters.discourse import Discourse, api
 from rollkeeper_adapters.kit.config import Config
 from rollkeeper_adapters.kit.notes import Notes
 from rollkeeper_adapters.kit.platform import Disconnected, SlowDown, Undeliverable
 from rollkeeper_adapters.kit.posts import Piece, Post, To
 from tests.integration.harness import command, until
-from tests.platforms.discourse.forum import Category
+from tests.platforms.discourse.forum import Category, Invalid
 from tests.platforms.discourse.world import World
 from tests.platforms.driver import PATIENCE, saw, sees
 
@@ -39,9 +40,9 @@ async def opened(venue):
     (venue.code,) = await until(venue.games, PATIENCE)
 
 
-async def test_a_whole_scheme_is_played_within_a_forums_default_limits(venues):
+async def test_a_whole_scheme_is_played_under_a_forums_default_rules(venues):
     venue = await venues("discourse", quick=False)
-    cinder, gale, quill = await with_characters(venue, "Cinder", "Gale", "Quill", speed=2880)
+    cinder, gale, quill = await with_characters(venue, "Cinder", "Gale", "Quill", speed=5760)
     topic = await cinder.begin("[Scheme] The Mint Job", BRIEF)
     await gale.reply(topic, "Gale hears the alarm from three streets away. **OPPOSE**")
     await quill.reply(topic, '[quote="Gale, post:2, topic:2"]\n**OPPOSE**\n[/quote]\nQuill stays in bed.')
@@ -137,7 +138,29 @@ async def test_a_conversation_is_left_when_it_closes_or_a_third_person_can_read_
     await bo.whisper("rules G-1")
     await sees(bo, "fair die", "private")
     assert len(shared.posts) == 2
-    assert len(saw(bo, "", "private")) == 1
+    assert not saw(bo, "coins")
+
+
+async def test_a_newcomer_who_cannot_start_a_message_always_has_one_to_answer(venues):
+    venue = await venues("discourse")
+    ana, new = await venue.place.user("Ana"), await venue.place.user("Newt", trust_level=0)
+    with pytest.raises(Invalid, match="cannot send a personal message"):
+        await new.whisper("help")
+    await venue.host(ana, "ctf early=false")
+    await venue.join(new)
+    first = await sees(new, "You have joined", "private")
+    await ana.say(".addbot 3")
+    await venue.when(lambda view: len(view.seats) == 4)
+    await ana.say(".start")
+    await sees(new, "round 1.", "private")
+
+    first.post.topic.allowed.append(ana.member)
+    await new.reply(first.post.topic, ".capture\n\nWith Ana reading.")
+    await until(new.conversations, 20)
+    await new.whisper("defend")
+    await sees(new, "Your order: defend", "private")
+    assert not saw(new, "Your order: capture")
+    assert "trust level 2" in first.text
 
 
 class Ears:
@@ -155,12 +178,12 @@ class Ears:
         pass
 
     def now(self):
-        return 1
+        return time.time_ns() // 1000
 
 
 @pytest.fixture
 async def place():
-    async with World().place() as place:
+    async with World().place(personal_message_enabled_groups="1|2|10") as place:
         yield place
         assert not place.breaches
 
@@ -180,13 +203,14 @@ async def listening(place):
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
 
-    async def start():
+    async def start(**settings):
         await stop()
-        platform, ears = platform_in(place, notes), Ears()
+        platform, ears = platform_in(place, notes, **settings), Ears()
         tasks.append(asyncio.create_task(platform.listen(ears)))
         await until(lambda: ears.polls)
         return platform, ears
 
+    start.notes = notes
     yield start
     await stop()
 
@@ -259,6 +283,97 @@ async def test_groups_ranks_and_mentions_are_passed_on(place, listening):
         (False, False, ()),
     ]
     assert [(each.text, each.account) for heard in ears.heard for each in heard.mentions] == [("@bo", bo.account)]
+
+
+async def polled(ears):
+    polls = ears.polls
+    await until(lambda: ears.polls > polls + 1)
+
+
+@pytest.mark.parametrize("case", ["at once", "an hour later, and deleted", "with the first release's cursor"])
+async def test_merging_topics_runs_no_command_again(place, listening, case):
+    ana = await place.user("Ana")
+    place.topic.posts[0].at -= 7200
+    _, ears = await listening()
+    topic = await ana.begin("Some dice, in the wrong place", ".roll 3d6\n\nFor my strength.")
+    if case != "at once":
+        topic.posts[0].at -= 3600
+    await polled(ears)
+    assert ears.heard[0].text == ".roll 3d6"
+
+    place.forum.merge(topic, place.topic)
+    topic.posts[0].deleted = "deleted" in case
+    if "cursor" in case:
+        for key in listening.notes.under("").keys() - {"cursor", "sent"}:
+            await listening.notes.put(key, "")
+    _, ears = await listening()
+    # This bears the time at which it was written, not that of its arrival.
+    mailed = await ana.reply(place.topic, "This came by slow mail.")
+    mailed.at, mailed.via_email = mailed.at - 5000, True
+    await polled(ears)
+    assert [each.text for each in ears.heard] == ["This came by slow mail."]
+
+
+async def test_an_edit_that_leaves_no_version_counts_from_when_it_was_made(place, listening):
+    ana = await place.user("Ana")
+    await listening()
+    post = await ana.reply(place.topic, "Ana has not made up her mind.")
+    post.at -= 30
+    post.edit_within_grace("Ana was there all along. **OPPOSE**")
+    _, ears = await listening()
+    assert [each.at / 1e6 for each in ears.heard] == [pytest.approx(post.updated_at, abs=0.01)]
+
+
+async def test_the_bots_own_post_never_closes_a_conversation(place, listening):
+    new = await place.user("Newt", trust_level=0)
+    platform, _ = await listening()
+    await platform.send(post_to("account", new.account, 1))
+    (topic,) = new.conversations()
+    while len(topic.posts) < 499:
+        place.forum.reply(place.bot, topic, "An earlier prompt.")
+    await platform.send(post_to("account", new.account, 2, "Your move"))
+    await new.reply(new.seen[-1].post.topic, ".defend\n\nAs ever.")
+
+
+async def test_categories_are_found_where_they_load_lazily(place, listening):
+    ana, forum = await place.user("Ana"), place.forum
+    forum.site = replace(forum.site, lazy_load_categories=True)
+    forum.categories += [Category(6, "duels", parent=forum.categories[1]), Category(7, "raids")]
+    rooms = ["games", "games/duels", "7"]
+    _, ears = await listening(rooms=rooms)
+    for slug in ("games", "duels", "raids", "general"):
+        await ana.begin(f"A topic that is in {slug}", f"Anyone for a game in {slug}?", category=slug)
+    await polled(ears)
+    assert [each.listed for each in ears.heard] == [True, True, True, False]
+    assert not await cures(place, rooms=rooms)
+    assert "subcategory" in await cures(place, rooms=["duels"])
+
+
+async def test_requests_keep_within_a_forums_default_allowance(place, monkeypatch):
+    """A minute lasts a second here."""
+    place.forum.site, place.server.minute = replace(place.forum.site, max_admin_api_reqs_per_minute=60), 1
+    monkeypatch.setattr(api, "_WINDOW_SECONDS", api._WINDOW_SECONDS / 60)
+    defaults = {each.name: each.default for each in Discourse.settings if each.name in place.settings and each.default}
+    client = platform_in(place, **defaults)._api
+    async with client:
+        for _ in range(130):
+            await client.whoami()
+    assert len(place.server.requests) == 130
+
+
+@pytest.mark.parametrize(
+    ("version", "too_old"),
+    [("3.2.5", True), ("3.4.0.beta3-dev", True), ("3.4.0", False), ("3.5.0.beta1", False), ("2026.1.0-latest", False)],
+)
+async def test_the_check_refuses_a_forum_that_cannot_list_a_backlog(place, version, too_old):
+    place.forum.site = replace(place.forum.site, version=version)
+    assert ("Upgrade" in await cures(place)) == too_old
+
+
+async def test_the_check_says_what_newcomers_need(place):
+    place.forum.site = replace(place.forum.site, personal_message_enabled_groups="1|2|11")
+    (finding,) = [each async for each in platform_in(place).check() if each.cure]
+    assert (finding.optional, "trust_level_0" in finding.cure) == (True, True)
 
 
 async def cures(place, **settings):

@@ -5,21 +5,23 @@ import secrets
 import time
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import pytest
 from aiohttp import web
 
 from tests.platforms import world as contract
 from tests.platforms.discourse.cooking import cook
-from tests.platforms.discourse.forum import Forum, Post, Site, TooSoon
+from tests.platforms.discourse.forum import Forum, Post, Repeated, Site, TooSoon
 from tests.platforms.discourse.server import Server
 
 # A forum whose admin has lifted the limits that only make a test slow, and an adapter that is told so.
-QUICK_SITE = Site(
-    max_admin_api_reqs_per_minute=1200, rate_limit_create_post=0, unique_posts_mins=0, max_consecutive_replies=0
-)
+_NO_PAUSES = {"rate_limit_create_post": 0, "rate_limit_new_user_create_post": 0}
+QUICK_SITE = Site(max_admin_api_reqs_per_minute=1200, max_consecutive_replies=0, **_NO_PAUSES)
 QUICK_ADAPTER = {"poll_seconds": "0.4", "requests_per_minute": "1100"}
-_PADDING = "\n\nThe forum wants some more words."
+# Every default rule, with the rates of the forum and the adapter both ten times their defaults.
+USUAL_SITE = Site(max_admin_api_reqs_per_minute=600, **_NO_PAUSES)
+USUAL_ADAPTER = {"poll_seconds": "1", "requests_per_minute": "500"}
 
 
 @dataclass
@@ -46,11 +48,11 @@ class User(contract.User):
         return await self._patiently(self.forum.reply, topic, raw)
 
     async def say(self, text):
-        await self.reply(self.place.topic, self._padded(text, private=False))
+        await self._insisting(partial(self.reply, self.place.topic), text, private=False)
 
     async def whisper(self, text):
-        raw = self._padded(text, private=True)
-        await (self.reply(self.conversations()[-1], raw) if self.conversations() else self.message(raw))
+        send = partial(self.reply, self.conversations()[-1]) if self.conversations() else self.message
+        await self._insisting(send, text, private=True)
 
     async def say_to_team(self, text):
         teams = [each for each in self.forum.topics.values() if self.member in each.allowed and len(each.allowed) > 2]
@@ -67,10 +69,13 @@ class User(contract.User):
     async def close_private(self):
         pytest.skip("on Discourse nobody can refuse a moderator's messages")
 
-    def _padded(self, text, *, private):
-        if self.forum.is_long_enough(text, private=private):
-            return text
-        return f".{text}{_PADDING}" if private else text + _PADDING
+    async def _insisting(self, send, text, *, private):
+        """Adds words, as the bot advises, to a post that is too short or is a repeat."""
+        padded = f"{'.' * private}{text}\n\nThe forum wants some more words, take {len(self.forum.posts)}."
+        try:
+            await send(text if self.forum.is_long_enough(text, private=private) else padded)
+        except Repeated:
+            await send(padded)
 
     async def _patiently(self, act, *arguments, **options):
         await asyncio.sleep(0)
@@ -93,8 +98,8 @@ class Place(contract.Place):
         self._users = []
         forum.watchers.append(self._show)
 
-    async def user(self, name, *, staff=False):
-        self._users.append(user := User(self, self.forum.register(name, moderator=staff)))
+    async def user(self, name, *, staff=False, **traits):
+        self._users.append(user := User(self, self.forum.register(name, moderator=staff, **traits)))
         return user
 
     async def bot_is_listening(self):
@@ -123,14 +128,13 @@ class World(contract.World):
 
     @asynccontextmanager
     async def place(self, *, quick=True, **site_settings):
-        """Without `quick`, the forum and the adapter both have their defaults."""
-        place = Place(replace(QUICK_SITE if quick else Site(), **site_settings))
+        place = Place(replace(QUICK_SITE if quick else USUAL_SITE, **site_settings))
         runner = web.AppRunner(place.server.app, access_log=None)
         await runner.setup()
         try:
             await web.TCPSite(runner, "127.0.0.1", 0).start()
             url = f"http://127.0.0.1:{runner.addresses[0][1]}"
-            place.settings = {"rooms": ["games"], "url": url, **(QUICK_ADAPTER if quick else {})}
+            place.settings = {"rooms": ["games"], "url": url, **(QUICK_ADAPTER if quick else USUAL_ADAPTER)}
             yield place
         finally:
             await runner.cleanup()
