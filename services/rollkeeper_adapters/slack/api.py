@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import logging
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from typing import Any, Final
 
 import aiohttp
@@ -77,11 +77,14 @@ async def ask(web: AsyncWebClient, method: str, **arguments: Any) -> Json:
             return answer if isinstance(answer, dict) else {}
 
 
-async def ask_for_all(web: AsyncWebClient, method: str, field: str, **arguments: Any) -> list[Any]:
+async def ask_for_all(
+    web: AsyncWebClient, method: str, field: str, *, until: Callable[[Any], bool] = lambda _: False, **arguments: Any
+) -> list[Any]:
+    """Every page, or those up to the first with an item for which `until` holds."""
     items: list[Any] = []
     while True:
         page = await ask(web, method, limit=200, **arguments)
         items += page[field]
-        if not (cursor := page.get("response_metadata", {}).get("next_cursor")):
+        if any(map(until, page[field])) or not (cursor := page.get("response_metadata", {}).get("next_cursor")):
             return items
         arguments["cursor"] = cursor

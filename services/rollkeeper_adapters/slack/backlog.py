@@ -1,7 +1,8 @@
 """What was said while the adapter was away. Slack retries an event for minutes at most, so it is read from history."""
 
 import asyncio
-from typing import Final
+from collections.abc import AsyncIterator
+from typing import Any, Final
 
 from slack_sdk.web.async_client import AsyncWebClient
 
@@ -12,7 +13,7 @@ from rollkeeper_adapters.slack.api import ask_for_all
 from rollkeeper_adapters.slack.markup import Json
 
 LONGEST_ABSENCE: Final = 7 * DAY
-# Each conversation takes a call, and Slack allows about 50 a minute.
+# Deadlines wait for so many. Each conversation takes a call, and Slack allows about 50 a minute.
 MOST_DIRECT: Final = 64
 
 
@@ -30,41 +31,57 @@ class Backlog:
         self.start = int(notes.get("cursor") or ears.now())
         self._heard = self.start
         self._moved = asyncio.Event()
+        self._put_off: list[Json] = []
 
     async def missed(self) -> list[Json]:
-        """Message events, oldest first."""
+        """Message events, oldest first, from the channels and the latest players' direct conversations."""
         if not self._notes.get("cursor"):
             await self._notes.put("cursor", str(self.start))
             return []
-        seconds, fraction = divmod(max(self.start, self._ears.now() - LONGEST_ABSENCE), SECOND)
-        missed = []
-        for place in await self._places():
-            where = {"channel": place["id"], "channel_type": "im" if place.get("is_im") else "channel"}
-            oldest = f"{seconds}.{fraction:06}"
-            try:
-                said = await ask_for_all(
-                    self._web, "conversations.history", "messages", channel=place["id"], oldest=oldest
-                )
-            except Undeliverable as refusal:
-                log.warning("history not read", reason=refusal.reason)
-            else:
-                missed += [message | where for message in said]
-        return sorted(missed, key=lambda message: microseconds(message["ts"]))
+        places, days = await self._places(), self._notes.under("active/")
+        direct = [place for place in places if place.get("is_im")]
+        direct.sort(key=lambda place: (int(days.get(place["user"], 0)), place.get("created", 0)), reverse=True)
+        self._put_off = direct[MOST_DIRECT:]
+        return await self._said_in([place for place in places if not place.get("is_im")] + direct[:MOST_DIRECT])
+
+    async def missed_elsewhere(self) -> AsyncIterator[Json]:
+        """Those from the other direct conversations, which may be too many for play to wait for."""
+        for place in self._put_off:
+            for event in await self._said_in([place]):
+                yield event
 
     async def _places(self) -> list[Json]:
         kinds = "public_channel,private_channel,im"
+        return await self._list("users.conversations", "channels", types=kinds, exclude_archived=True)
+
+    async def _said_in(self, places: list[Json]) -> list[Json]:
+        seconds, fraction = divmod(max(self.start, self._ears.now() - LONGEST_ABSENCE), SECOND)
+        missed = []
+        for place in places:
+            where = {"channel": place["id"], "channel_type": "im" if place.get("is_im") else "channel"}
+            missed += [message | where for message in await self._history(place["id"], f"{seconds}.{fraction:06}")]
+        return sorted(missed, key=lambda message: microseconds(message["ts"]))
+
+    async def _history(self, channel: str, oldest: str) -> list[Json]:
+        """History leaves out replies in threads, so it is read to the end of a page, for parents with new ones."""
+
+        def is_old(message: Json, field: str = "ts") -> bool:
+            return microseconds(message.get(field, "0")) <= microseconds(oldest)
+
+        said = await self._list("conversations.history", "messages", channel=channel, until=is_old)
+        for parent in [message["ts"] for message in said if not is_old(message, "latest_reply")]:
+            said += await self._list("conversations.replies", "messages", channel=channel, ts=parent, oldest=oldest)
+        return list({message["ts"]: message for message in said if not is_old(message)}.values())
+
+    async def _list(self, method: str, field: str, **arguments: Any) -> list[Json]:
         try:
-            places = await ask_for_all(self._web, "users.conversations", "channels", types=kinds, exclude_archived=True)
+            return await ask_for_all(self._web, method, field, **arguments)
         except Undeliverable as refusal:
             log.warning("history not read", reason=refusal.reason)
             return []
-        days = self._notes.under("active/")
-        direct = [place for place in places if place.get("is_im")]
-        direct.sort(key=lambda place: (int(days.get(place["user"], 0)), place.get("created", 0)), reverse=True)
-        return [place for place in places if not place.get("is_im")] + direct[:MOST_DIRECT]
 
     async def active(self, account: str) -> None:
-        """Notes who has lately dealt with the bot in private, since theirs are the conversations to read."""
+        """Notes who has lately dealt with the bot in private, since their conversations are read first."""
         days, today = self._notes.under("active/"), str(self._ears.now() // DAY)
         if days.get(account) == today:
             return

@@ -59,8 +59,9 @@ class Slack(Platform):
 
     def __init__(self, config: Config, notes: Notes) -> None:
         super().__init__(config, notes)
-        self.teams = PrivateChannels(self._connected)
+        self.teams = self._channels = PrivateChannels(self._connected, notes)
         self._web: AsyncWebClient | None = None
+        self._backlog: Backlog | None = None
 
     async def listen(self, ears: Ears) -> None:
         if wrong := [room for room in self.config.rooms if not is_channel_id(room)]:
@@ -73,11 +74,10 @@ class Slack(Platform):
             try:
                 # The socket comes before the history, so that nothing falls between them.
                 await line.open()
-                self._web = web
+                self._web, self._backlog, self._channels.bot = web, backlog, me["user_id"]
                 ears.connected()
                 async with asyncio.TaskGroup() as tasks:
                     tasks.create_task(line.keep())
-                    tasks.create_task(backlog.keep_cursor())
                     await reader.follow(line.envelopes)
             finally:
                 self._web = None
@@ -100,6 +100,9 @@ class Slack(Platform):
             if refusal.reason in _OUT_OF_REACH:
                 raise Undeliverable(PRIVATE_MESSAGES_CLOSED if post.to.kind == "account" else "not_in_room") from None
             raise
+        if post.to.kind == "account" and post.buttons and self._backlog:
+            # Their answer to this prompt may be the first thing that they ever write here.
+            await self._backlog.active(post.to.address)
 
     async def _send(self, web: AsyncWebClient, post: Post) -> None:
         channel = post.to.address

@@ -8,6 +8,7 @@ from slack_sdk.socket_mode.request import SocketModeRequest
 
 from rollkeeper_adapters.kit import Ears, Heard, Post, skipping_oddities
 from rollkeeper_adapters.slack.backlog import Backlog, microseconds
+from rollkeeper_adapters.slack.line import Envelopes
 from rollkeeper_adapters.slack.markup import Json, as_typed, mentioned
 from rollkeeper_adapters.slack.people import People
 
@@ -25,25 +26,32 @@ class Reader:
         self._backlog = backlog
         self._answerer = answerer
 
-    async def follow(self, envelopes: asyncio.Queue[tuple[int, SocketModeRequest]]) -> None:
+    async def follow(self, envelopes: Envelopes) -> None:
         for event in await self._backlog.missed():
             with skipping_oddities():
                 await self._read_message(event)
-        while True:
-            if envelopes.empty():
-                self._ears.caught_up()
-            arrived, request = await envelopes.get()
-            # Looking its sender up may take a while, and no deadline must pass meanwhile.
-            self._ears.caught_up(arrived)
-            with skipping_oddities():
-                await self._read(request)
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self._finish_backlog())
+            while True:
+                at, request = await envelopes.get()
+                if request:
+                    with skipping_oddities():
+                        await self._read(request, at)
+                else:
+                    self._ears.caught_up(at)
 
-    async def _read(self, request: SocketModeRequest) -> None:
+    async def _finish_backlog(self) -> None:
+        async for event in self._backlog.missed_elsewhere():
+            with skipping_oddities():
+                await self._read_message(event)
+        await self._backlog.keep_cursor()
+
+    async def _read(self, request: SocketModeRequest, arrived: int) -> None:
         payload = request.payload
         if request.type == "slash_commands":
-            await self._read_slash(payload)
+            await self._read_slash(payload, arrived)
         elif request.type == "interactive" and payload.get("type") == "block_actions":
-            await self._read_press(payload)
+            await self._read_press(payload, arrived)
         elif request.type == "events_api":
             event = payload.get("event", {})
             kind = event.get("type", "")
@@ -66,26 +74,28 @@ class Reader:
                 f"/me {text.strip('_')}" if subtype == "me_message" else text,
                 room="" if private else event["channel"],
                 private=private,
-                at=at,
+                # History has only the edited words.
+                at=microseconds(event.get("edited", event)["ts"]),
                 reply_to=event.get("thread_ts", ""),
             )
         # Even the bot's own joining moves the cursor, so a channel's earlier lines are never read.
         self._backlog.heard(at)
 
-    async def _read_slash(self, payload: Json) -> None:
+    async def _read_slash(self, payload: Json, at: int) -> None:
         account = payload["user_id"]
         text = payload.get("text", "").strip() or "help"
         answer = self._answerer(payload["response_url"])
         room = _room(payload["channel_id"])
-        await self._hear(payload["trigger_id"], account, text, room=room, private=True, answer=answer)
+        await self._hear(payload["trigger_id"], account, text, room=room, private=True, answer=answer, at=at)
 
-    async def _read_press(self, payload: Json) -> None:
+    async def _read_press(self, payload: Json, at: int) -> None:
         account, action = payload["user"]["id"], payload["actions"][0]
         room = _room(payload.get("channel", {}).get("id", ""))
         # In a direct conversation an ordinary message is as private, and lasts.
         answer = self._answerer(payload["response_url"]) if room else None
         if data := action.get("value"):
-            await self._hear(payload["trigger_id"], account, "", pressed=data, room=room, private=True, answer=answer)
+            key = payload["trigger_id"]
+            await self._hear(key, account, "", pressed=data, room=room, private=True, answer=answer, at=at)
 
     async def _hear(self, key: str, account: str, text: str, **rest: Any) -> None:
         if (person := await self._people.find(account)).bot:

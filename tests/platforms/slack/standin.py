@@ -25,6 +25,7 @@ METHODS = {
     "conversations.invite": ("groups:write", 50),
     "conversations.members": (":read", 100),
     "conversations.open": ("im:write", 50),
+    "conversations.replies": (":history", 50),
     "files.completeUploadExternal": ("files:write", 100),
     "files.getUploadURLExternal": ("files:write", 100),
     "usergroups.list": ("usergroups:read", 20),
@@ -180,7 +181,16 @@ class StandIn(Workspace):
 
     async def do_conversations_history(self, arguments):
         history = self._joined(arguments["channel"]).history
-        return _page("messages", [each for each in history[::-1] if each["ts"] > arguments["oldest"]], arguments)
+        oldest = arguments.get("oldest", "")
+        return _page("messages", [each for each in history[::-1] if each["ts"] > oldest], arguments)
+
+    async def do_conversations_replies(self, arguments):
+        conversation, ts = self._joined(arguments["channel"]), arguments["ts"]
+        replies = [
+            each for each in conversation.replies if each["thread_ts"] == ts and each["ts"] > arguments["oldest"]
+        ]
+        # The parent comes first, however old.
+        return _page("messages", [each for each in conversation.history if each["ts"] == ts] + replies, arguments)
 
     async def do_conversations_create(self, arguments):
         if not re.fullmatch("[a-z0-9_-]{1,80}", name := arguments["name"]):

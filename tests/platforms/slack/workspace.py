@@ -1,6 +1,7 @@
 """A workspace with the app of the manifest in docs/platforms/slack.md: its people, and Socket Mode."""
 
 import asyncio
+import contextlib
 import itertools
 import json
 import re
@@ -55,6 +56,7 @@ class Conversation:
     where: str = "room"
     archived: bool = False
     history: list = field(default_factory=list)
+    replies: list = field(default_factory=list)
 
 
 class Workspace:
@@ -69,6 +71,10 @@ class Workspace:
         self.breaches = []
         self.is_down = False
         self.sockets = []
+        # Cleared, nothing passes and no socket closes, as when a route is lost.
+        self.reachable = asyncio.Event()
+        self.reachable.set()
+        self._held = []
         # Every event's payload, and those that are to be sent again on the next connection.
         self.events = []
         self.retries = []
@@ -92,6 +98,10 @@ class Workspace:
         message = {"type": "message", "user": sender.id, "text": text, "ts": ts, **extra}
         if "thread_ts" not in extra:
             conversation.history.append(message)
+        else:
+            conversation.replies.append(message)
+            parent = next(each for each in conversation.history if each["ts"] == extra["thread_ts"])
+            parent.update(thread_ts=parent["ts"], latest_reply=ts)
         if self.bot in conversation.members:
             kind = KINDS[conversation.kind]
             where = {"channel": conversation.id, "channel_type": kind.removesuffix("s")}
@@ -134,6 +144,9 @@ class Workspace:
         """With no socket open, it is lost."""
         if not self.sockets:
             return
+        if not self.reachable.is_set():
+            self._held.append((kind, payload))
+            return
         socket, envelope = self.sockets[-1], secrets.token_hex(16)
 
         def overdue():
@@ -152,7 +165,7 @@ class Workspace:
         if request.match_info["ticket"] not in self._tickets:
             raise web.HTTPForbidden
         self._tickets.remove(request.match_info["ticket"])
-        socket = web.WebSocketResponse()
+        socket = web.WebSocketResponse(autoping=False)
         await socket.prepare(request)
         await socket.send_json({"type": "hello", "num_connections": len(self.sockets) + 1})
         self.sockets.append(entry := (socket, request.transport))
@@ -160,7 +173,13 @@ class Workspace:
             while self.retries:
                 await self._push("events_api", self.retries.pop(0), attempt=1)
             async for frame in socket:
-                if frame.type is WSMsgType.TEXT and (
+                await self.reachable.wait()
+                while self._held:
+                    await self._push(*self._held.pop(0))
+                if frame.type is WSMsgType.PING:
+                    with contextlib.suppress(ConnectionError):
+                        await socket.pong(frame.data)
+                elif frame.type is WSMsgType.TEXT and (
                     timer := self.unacknowledged.pop(frame.json()["envelope_id"], None)
                 ):
                     timer.cancel()

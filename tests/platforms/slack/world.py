@@ -96,6 +96,7 @@ class SlackWorld(World):
             try:
                 yield SlackPlace(server)
             finally:
+                server.reachable.set()
                 server.cut_off()
 
 
