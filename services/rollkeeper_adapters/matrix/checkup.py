@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from nio import Api
 
 from rollkeeper_adapters.kit import Config, Disconnected, Finding, SetupError
-from rollkeeper_adapters.matrix.homeserver import NO_TOKEN, Homeserver
+from rollkeeper_adapters.matrix.homeserver import NO_TOKEN, Barred, Homeserver
 from rollkeeper_adapters.matrix.rooms import Room
 
 
@@ -28,6 +28,8 @@ async def findings(config: Config) -> AsyncIterator[Finding]:
     except SetupError:
         yield Finding(f"Connected to {server.address}")
         yield Finding("The access token is not accepted", server.token_cure)
+    except Barred as error:
+        yield Finding(f"The homeserver bars the bot's account ({error})", "Ask the homeserver's admin to lift that.")
     except Disconnected as error:
         cure = "Set `homeserver` to the address that Element shows under Settings > Help & About > Homeserver."
         yield Finding(f"Cannot reach {server.address}: {error}", cure)
@@ -49,7 +51,8 @@ async def _room(server: Homeserver, listed: str, joined: list[str]) -> Finding:
         )
     room = Room(await server.state(room_id))
     if room.replaced:
-        return Finding(f"{listed} has been upgraded to a new room", "Put the new room's address in `rooms`.")
+        cure = f"Put the new room's address in `rooms`, and type `/invite {server.me}` there unless it is public."
+        return Finding(f"{listed} has been upgraded to a new room", cure)
     if room.encrypted:
         return Finding(
             f"{listed} is encrypted, so the bot cannot read it",

@@ -23,6 +23,18 @@ Json = dict[str, Any]
 NO_TOKEN: Final = ""
 PATIENCE_SECONDS: Final = 30
 _FEDERATED: Final = re.compile("/_matrix/client/v3/(createRoom|join/|directory/)")
+# These refuse the bot's account or the whole server for a time, whatever the request.
+_BARS: Final = (
+    "M_CONSENT_NOT_GIVEN",
+    "M_RESOURCE_LIMIT_EXCEEDED",
+    "M_USER_LOCKED",
+    "M_USER_SUSPENDED",
+    "ORG_MATRIX_EXPIRED_ACCOUNT",
+)
+
+
+class Barred(Disconnected):
+    """The homeserver's admin must act before the bot can."""
 
 
 class Refused(Exception):
@@ -114,6 +126,8 @@ class Homeserver:
             raise SlowDown(_seconds_to_wait(response.headers.get("Retry-After", ""), answer or {}))
         if code in ("M_UNKNOWN_TOKEN", "M_MISSING_TOKEN"):
             raise SetupError(f"{self.address} does not accept the access token. {self.token_cure}")
+        if code in _BARS:
+            raise Barred(code)
         if response.ok and answer is not None:
             return answer
         # These fail while someone else's server is down, which must not hold up everyone.

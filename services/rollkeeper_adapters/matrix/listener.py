@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import re
 import secrets
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -9,17 +10,23 @@ from typing import Final
 
 from cachetools import TTLCache
 from nio import Api
+from yarl import URL
 
+from rollkeeper.durations import SECOND
 from rollkeeper.runtime.logs import log
 from rollkeeper_adapters.kit import Disconnected, Ears, Heard, Notes, Piece, SlowDown, skipping_oddities
 from rollkeeper_adapters.matrix import markup
-from rollkeeper_adapters.matrix.homeserver import NO_TOKEN, Homeserver, Json, Refused
+from rollkeeper_adapters.matrix.homeserver import NO_TOKEN, PATIENCE_SECONDS, Homeserver, Json, Refused
 from rollkeeper_adapters.matrix.private import DirectRooms
 from rollkeeper_adapters.matrix.rooms import MODERATOR, Room, roles
+from rollkeeper_adapters.matrix.upgrades import Upgrades
 
-POLL_SECONDS: Final = 15
+# A deadline waits for the poll that is under way, since a connection can be dead for long before it closes.
+POLL_SECONDS: Final = 2
+RETRY_SECONDS: Final = 15
 PAGE: Final = 50
 SECONDS_BETWEEN_EXPLANATIONS: Final = 600
+_ROOM_ID: Final = re.compile("![!-~]{1,254}")
 
 ENCRYPTED_GROUP: Final = (
     "I cannot read this room, because it is encrypted, and encryption cannot be turned off. "
@@ -51,6 +58,7 @@ class Listener:
         self._listed = listed
         self._direct = direct
         self._ears = ears
+        self._upgrades = Upgrades(notes, rooms)
         self._since = ""
         self._began = 0
         self._moved = asyncio.Event()
@@ -60,11 +68,12 @@ class Listener:
         self._nonce = secrets.token_hex(8)
 
     async def run(self) -> None:
+        asked = self._ears.now()
         await self._catch_up()
         for room_id, address in self._listed.items():
             self._chores.put_nowait(partial(self._join, room_id, address))
         self._ears.connected()
-        self._ears.caught_up()
+        self._ears.caught_up(asked)
         tasks = [asyncio.create_task(job()) for job in (self._follow, self._keep_cursor, self._do_chores)]
         try:
             await next(asyncio.as_completed(tasks))
@@ -94,7 +103,11 @@ class Listener:
 
     async def _follow(self) -> None:
         while True:
-            await self._take(await self._sync(self._since, wait=POLL_SECONDS, timeout=2 * POLL_SECONDS))
+            asked = self._ears.now()
+            batch = await self._sync(self._since, wait=POLL_SECONDS, timeout=PATIENCE_SECONDS)
+            await self._take(batch)
+            waited = asked + POLL_SECONDS * SECOND
+            self._ears.caught_up(asked if batch.get("rooms") else min(waited, self._ears.now()))
 
     async def _keep_cursor(self) -> None:
         while await self._moved.wait():
@@ -161,17 +174,21 @@ class Listener:
         return [e for e in events[start:] if e["origin_server_ts"] * 1000 >= self._began or self._becomes(e, "join")]
 
     def _becomes(self, event: Json, membership: str) -> bool:
-        if event["type"] != "m.room.member" or event.get("state_key") != self._server.me:
-            return False
-        before = event.get("unsigned", {}).get("prev_content", {}).get("membership")
-        return bool(event["content"].get("membership") == membership != before)
+        before, after = _change(event, self._server.me)
+        return after == membership != before
 
     async def _notice(self, room_id: str, event: Json) -> None:
         room, sender, partner = self._rooms[room_id], event["sender"], self._direct.partner(room_id)
         arrived = self._becomes(event, "join") and room.creator != self._server.me
         if sender == self._server.me and not arrived:
             return
-        if room.encrypted and (arrived or event["type"] == "m.room.encryption"):
+        if event["type"] == "m.room.tombstone" and event.get("state_key") == "" and not partner:
+            await self._follow_upgrade(room_id, event)
+        elif event["type"] == "m.room.member" and room_id == self._direct.remembered(sender):
+            # Whatever was posted while they were only invited, they will never read.
+            if _change(event, sender) == ("invite", "leave"):
+                self._ears.turned_away(sender)
+        elif room.encrypted and (arrived or event["type"] == "m.room.encryption"):
             # Someone else must not be able to have a player invited again.
             asker = partner if room.member(partner).membership == "join" else ""
             self._explain(room_id, event, ENCRYPTED_DIRECT if asker else ENCRYPTED_GROUP, asker)
@@ -186,9 +203,18 @@ class Listener:
                 self._explain(room_id, event, NO_LONGER_PRIVATE, sender)
             self._ears.hear(self._heard(room_id, event, text, private=sender == partner))
 
+    async def _follow_upgrade(self, room_id: str, event: Json) -> None:
+        if isinstance(new := event["content"].get("replacement_room"), str) and _ROOM_ID.fullmatch(new):
+            await self._upgrades.note(room_id, new, listed=room_id in self._listed_now())
+            self._chores.put_nowait(partial(self._join, new, new, via=event["sender"].partition(":")[2]))
+
+    def _listed_now(self) -> set[str]:
+        return {self._upgrades.latest(room_id) for room_id in self._listed}
+
     def _heard(self, room_id: str, event: Json, text: str, *, private: bool) -> Heard:
         room, sender = self._rooms[room_id], event["sender"]
-        ours = [self._rooms[listed] for listed in self._listed if listed in self._rooms]
+        listed = self._listed_now()
+        ours = [self._rooms[each] for each in listed if each in self._rooms]
         level = max((one.level(sender) for one in ours if one.member(sender).membership == "join"), default=0)
         mentions = markup.mentions(event["content"], text)
         for mention in mentions:
@@ -198,13 +224,13 @@ class Listener:
             account=sender,
             name=room.name_of(sender),
             text=text,
-            room="" if private else room_id,
+            room="" if private else self._upgrades.first(room_id),
             private=private,
             at=event["origin_server_ts"] * 1000,
             mentions=mentions,
             staff=level >= MODERATOR,
             roles=roles(level),
-            listed=None if private else room_id in self._listed,
+            listed=None if private else self._upgrades.latest(room_id) in listed,
             reply_to=event["event_id"],
         )
 
@@ -220,10 +246,13 @@ class Listener:
             if account:
                 self._chores.put_nowait(partial(self._direct.reopen, account))
 
-    async def _join(self, room_id: str, address: str) -> None:
+    async def _join(self, room_id: str, address: str, via: str = "") -> None:
         if room_id not in self._rooms:
             await self._server.allowance.take_next()
-            await self._server.call(Api.join(NO_TOKEN, address))
+            method, path = Api.join(NO_TOKEN, address)
+            await self._server.call(
+                (method, URL(path, encoded=True).update_query({"via": via} if via else {}).raw_path_qs)
+            )
 
     async def _do_chores(self) -> None:
         while True:
@@ -234,9 +263,17 @@ class Listener:
                 asyncio.get_running_loop().call_later(refusal.seconds, self._chores.put_nowait, chore)
             except Disconnected:
                 # Joining waits on other servers. If ours is gone, syncing will find that out.
-                asyncio.get_running_loop().call_later(POLL_SECONDS, self._chores.put_nowait, chore)
+                asyncio.get_running_loop().call_later(RETRY_SECONDS, self._chores.put_nowait, chore)
             except Refused as refusal:
                 log.warning("could not join or write to a room", status=refusal.status, code=refusal.code)
+
+
+def _change(event: Json, account: str) -> tuple[str, str]:
+    """The account's membership before and after the event, if the event sets it."""
+    if event["type"] != "m.room.member" or event.get("state_key") != account:
+        return "", ""
+    before = event.get("unsigned", {}).get("prev_content", {})
+    return before.get("membership", ""), event["content"].get("membership", "")
 
 
 def _events(news: Json, section: str) -> list[Json]:

@@ -28,6 +28,7 @@ from rollkeeper_adapters.matrix.homeserver import NO_TOKEN, Homeserver, Json, Re
 from rollkeeper_adapters.matrix.listener import Listener
 from rollkeeper_adapters.matrix.private import DirectRooms, TeamRooms
 from rollkeeper_adapters.matrix.rooms import Room
+from rollkeeper_adapters.matrix.upgrades import Upgrades
 
 
 class Matrix(Platform):
@@ -48,6 +49,7 @@ class Matrix(Platform):
         # The listed rooms as the settings give them, by id.
         self._listed: dict[str, str] = {}
         self._direct = DirectRooms(self._server, notes, self._rooms, self._listed)
+        self._upgrades = Upgrades(notes, self._rooms)
         self._largest_upload = 0
         # A post that has to wait is not uploaded twice.
         self._uploaded: LRUCache[bytes, str] = LRUCache(8)
@@ -75,7 +77,7 @@ class Matrix(Platform):
     async def send(self, post: Post) -> None:
         kind, address = post.to
         try:
-            room_id = await self._direct.reach(address) if kind == "account" else address
+            room_id = await self._direct.reach(address) if kind == "account" else self._upgrades.to_post_in(address)
             content = await self._content(post)
             self._server.allowance.take()
             await self._server.post(room_id, content, post.key)

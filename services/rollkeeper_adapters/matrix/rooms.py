@@ -24,11 +24,16 @@ class Room:
         self.members: dict[str, Member] = {}
         self.creator = ""
         self._state: dict[str, Json] = {}
+        self._past: set[str] = set()
         self.update(state)
 
     def update(self, events: Iterable[Json]) -> None:
+        """An event applies once. When a post crosses a change of state, a sync gives the older state again."""
         for event in events:
             kind, key, content = event["type"], event.get("state_key"), event["content"]
+            if key is None or event.get("event_id") in self._past:
+                continue
+            self._past.update(filter(None, (event.get("event_id"), event.get("unsigned", {}).get("replaces_state"))))
             if kind == "m.room.member" and key:
                 name = content.get("displayname")
                 self.members[key] = Member(
@@ -50,6 +55,11 @@ class Room:
     @property
     def replaced(self) -> bool:
         return bool(self._get("tombstone", "replacement_room"))
+
+    @property
+    def predecessor(self) -> str:
+        named = self._get("create", "predecessor")
+        return str(named.get("room_id", "")) if isinstance(named, dict) else ""
 
     def member(self, account: str) -> Member:
         return self.members.get(account, Member())

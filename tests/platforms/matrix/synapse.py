@@ -1,4 +1,4 @@
-"""A real Synapse on loopback, with its rate limits as they come, and nothing that calls out."""
+"""A real Synapse on loopback, with nothing that calls out."""
 
 import asyncio
 import fcntl
@@ -16,6 +16,8 @@ from rollkeeper_cli.local.install import cache_folder
 
 VERSION = "1.163.2"
 SERVER_NAME = "rollkeeper.test"
+# The default burst, refilled 20 times as fast. The limit still binds, and no test waits long for it.
+RATE = {"per_second": 4, "burst_count": 10}
 
 
 def install():
@@ -57,6 +59,8 @@ async def synapse(folder):
         "macaroon_secret_key": secrets.token_hex(16),
         "registration_shared_secret": secret,
         "bcrypt_rounds": 4,
+        "rc_message": RATE,
+        "presence": {"enabled": False},
         "trusted_key_servers": [],
         "federation_domain_whitelist": [],
         "send_federation": False,

@@ -3,10 +3,10 @@ import signal
 
 import pytest
 
-from rollkeeper_adapters.kit import Config, Notes, Piece, Post, SetupError, SlowDown, To, Undeliverable
+from rollkeeper_adapters.kit import Config, Disconnected, Notes, Piece, Post, SetupError, SlowDown, To, Undeliverable
 from rollkeeper_adapters.matrix import Matrix, private
 from tests.integration.harness import until
-from tests.platforms.driver import PATIENCE, saw, sees
+from tests.platforms.driver import PATIENCE, order_through_silence, saw, sees
 
 pytestmark = [pytest.mark.platforms, pytest.mark.timeout(900)]
 
@@ -105,19 +105,97 @@ async def test_a_chat_is_not_private_once_someone_else_is_invited(venue):
     assert [event["room_id"] for event in ana.events.values()].count(shared) == 2
 
 
-async def test_whoever_declines_is_not_invited_again_until_they_start_a_chat(venue):
+@pytest.mark.parametrize("when", ["at once", "after the last post"])
+async def test_whoever_declines_is_not_invited_again_until_they_start_a_chat(venue, when):
     await venue.start()
     (ana,) = await venue.users("Ana")
     await venue.host(ana, "ctf")
-    ana.answer = "leave"
+    ana.answer = "leave" if when == "at once" else None
     await venue.join(ana)
-    await until(lambda: ana.invitations, PATIENCE)
+    (room,) = await until(lambda: ana.invitations, PATIENCE)
     await ana.say(".orders")
-    await sees(ana, "my private messages do not reach you", "room")
-    assert len(ana.invitations) == 1
+    if not ana.answer:
+        await until(lambda: venue.place.wire.posted.count(room) == 2, PATIENCE)
+        await ana.call("POST", "rooms", room, "leave")
+    await sees(ana, "my private messages do not reach you", "room", timeout=40)
 
+    refused = len(venue.bot.logged("undeliverable"))
+    await ana.say(".login")
+    await venue.bot.logs("undeliverable", times=refused + 1)
     await ana.whisper("rules G-1")
     await sees(ana, "fair die", "private")
+    assert ana.invitations == [room]
+
+
+async def test_a_deadline_waits_while_the_connection_is_silently_dead(venue):
+    await venue.start()
+    (ana,) = await venue.users("Ana")
+    await venue.host(ana, "ctf early=false round_time=12s")
+    await venue.join(ana)
+    await ana.say(".addbot 3")
+    await venue.when(lambda view: len(view.seats) == 4)
+    await ana.say(".start")
+    await sees(ana, "round 1.", "private")
+    await order_through_silence(venue, ana, venue.place.wire.reachable)
+
+
+async def test_a_game_goes_on_when_its_room_is_upgraded(venue):
+    await venue.start()
+    place, ana, mo = venue.place, await venue.place.user("Ana"), await venue.place.user("Mo", staff=True)
+    await venue.host(ana, "ctf")
+    upgrade = await place.world.admin.call("POST", "rooms", place.room, "upgrade", body={"new_version": "12"})
+    place.room = upgrade["replacement_room"]
+    for user in (ana, mo):
+        user.rooms[place.room] = "room"
+        await user.call("POST", "join", place.room)
+    await venue.post("News for the old room.")
+    await sees(ana, "News for the old room.", "room", timeout=40)
+    assert room_of(ana, "News for the old room.") == place.room
+    await mo.say(".addbot")
+    await sees(ana, "1 player.", "room")
+
+    await venue.bot.stop()
+    await venue.start()
+    await mo.say(".addbot")
+    await sees(ana, "2 players.", "room")
+
+
+async def test_a_room_that_only_claims_to_have_become_ours_changes_nothing(venue):
+    await venue.start()
+    place, (ana,) = venue.place, await venue.users("Ana")
+    await venue.host(ana, "ctf")
+    room = await ana.make_room(name="Mine", invite=[place.bot.account])
+
+    async def has_joined():
+        return place.bot.account in (await ana.call("GET", "rooms", room, "joined_members"))["joined"]
+
+    await until(has_joined, PATIENCE)
+    await ana.call("PUT", "rooms", room, "state", "m.room.tombstone", body={"replacement_room": place.room, "body": ""})
+    await ana.say(".addbot")
+    await sees(ana, "1 player.", "room")
+
+
+async def test_posts_wait_and_no_player_is_blamed_while_the_bots_account_is_suspended(place):
+    ana, matrix = await place.user("Ana"), platform(place)
+    posts = [post("room", place.room, "public"), post("account", ana.account, "secret")]
+    try:
+        await matrix._server.sign_in()
+        await place.bot.suspend(True)
+        for each in posts:
+            with pytest.raises(Disconnected, match="M_USER_SUSPENDED"):
+                await matrix.send(each)
+        await place.bot.suspend(False)
+        for each in posts:
+            await matrix.send(each)
+    finally:
+        await matrix._server.close()
+    await sees(ana, "public", "room")
+    await sees(ana, "secret", "private")
+
+    await place.bot.lock()
+    (fault,) = await faults(platform(place))
+    assert "M_USER_LOCKED" in fault
+    assert "homeserver's admin" in fault
 
 
 async def test_a_room_of_ones_own_makes_nobody_staff_and_its_past_is_not_run(venue):
@@ -160,6 +238,7 @@ async def test_an_unanswered_invitation_counts_as_closed_but_keeps_its_messages(
 
 async def test_synapses_own_refusal_slows_everything_and_a_repeat_is_dropped(place):
     ana, matrix = await place.user("Ana"), platform(place, messages_per_second="100", burst="100")
+    await place.bot.limit_rate(1, 3)
 
     async def flood():
         for number in range(60):
@@ -172,7 +251,7 @@ async def test_synapses_own_refusal_slows_everything_and_a_repeat_is_dropped(pla
     finally:
         await matrix._server.close()
     assert refusal.value.everywhere
-    assert 0 < refusal.value.seconds < 6
+    assert 0 < refusal.value.seconds < 2
     await sees(ana, "n1.")
     assert len(saw(ana, "n0.")) == 1
 

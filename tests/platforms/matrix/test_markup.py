@@ -89,3 +89,12 @@ def test_a_creator_outranks_everyone_from_room_version_12(version, level):
 def test_a_right_to_left_name_stays_isolated():
     name = isolate("דנה")
     assert markup.notice([Piece("name", name)])["body"] == name
+
+
+def test_a_declined_invitation_stays_declined_when_a_sync_gives_it_again():
+    """Synapse does so before a post that was made while the player was declining."""
+    member = {"type": "m.room.member", "state_key": "@ana:example.org", "origin_server_ts": 1}
+    invited = member | {"event_id": "$1", "content": {"membership": "invite"}}
+    left = member | {"event_id": "$2", "content": {"membership": "leave"}, "unsigned": {"replaces_state": "$1"}}
+    for events in [invited, left, invited], [left, invited]:
+        assert Room(events).having("leave") == {"@ana:example.org"}

@@ -1,5 +1,6 @@
 """Stands between the bot and Synapse, to watch what Synapse refuses, and to break the line."""
 
+import asyncio
 import json
 import time
 from contextlib import asynccontextmanager
@@ -12,6 +13,11 @@ class Wire:
     def __init__(self, http, homeserver):
         self.breaches = []
         self.address = ""
+        # The room of each post that Synapse has taken.
+        self.posted = []
+        # Cleared, nothing is answered and no connection closes, as when a route is lost.
+        self.reachable = asyncio.Event()
+        self.reachable.set()
         self._http = http
         self._homeserver = homeserver
         self._open = {}
@@ -77,6 +83,9 @@ class Wire:
         headers = {name: request.headers[name] for name in ("Authorization", "Content-Type") if name in request.headers}
         async with self._http.request(request.method, address, data=await request.read(), headers=headers) as answer:
             body = await answer.read()
+        await self.reachable.wait()
+        if answer.ok and "/send/" in request.path:
+            self.posted.append(request.path.split("/")[5])
         # A bot cannot see what is left of its burst, so a 429 is no fault. Not waiting afterwards is.
         if answer.status == 429 and "/send/" in request.path and time.monotonic() > self._told_to_wait[1]:
             self._told_to_wait = (time.monotonic(), time.monotonic() + json.loads(body)["retry_after_ms"] / 1000)

@@ -12,7 +12,7 @@ import aiohttp
 from yarl import URL
 
 from tests.platforms.matrix.display import shown
-from tests.platforms.matrix.synapse import SERVER_NAME, synapse
+from tests.platforms.matrix.synapse import RATE, SERVER_NAME, synapse
 from tests.platforms.matrix.wire import Wire
 from tests.platforms.world import Place, User, World
 
@@ -46,10 +46,23 @@ class Account:
         return (await self.call("PUT", "rooms", room, "send", kind, secrets.token_hex(8), body=content))["event_id"]
 
     async def lift_rate_limit(self):
-        """As the homeserver's admin would."""
-        await self.world.http.post(
-            f"{self.world.address}/_synapse/admin/v1/users/{self.account}/override_ratelimit",
-            json={"messages_per_second": 0, "burst_count": 0},
+        await self.limit_rate(0, 0)
+
+    async def limit_rate(self, per_second, burst):
+        limit = {"messages_per_second": per_second, "burst_count": burst}
+        await self._by_admin("POST", f"v1/users/{self.account}/override_ratelimit", limit)
+
+    async def suspend(self, suspended):
+        await self._by_admin("PUT", f"v1/suspend/{self.account}", {"suspend": suspended})
+
+    async def lock(self):
+        await self._by_admin("PUT", f"v2/users/{self.account}", {"locked": True})
+
+    async def _by_admin(self, method, path, body):
+        await self.world.http.request(
+            method,
+            f"{self.world.address}/_synapse/admin/{path}",
+            json=body,
             headers={"Authorization": f"Bearer {self.world.admin.token}"},
             raise_for_status=True,
         )
@@ -145,7 +158,7 @@ class MatrixPlace(Place):
         self.wire = wire
         self.bot = bot
         self.room = room
-        self.settings = {"rooms": [alias], "homeserver": wire.address}
+        self.settings = {"rooms": [alias], "homeserver": wire.address, "messages_per_second": str(RATE["per_second"])}
         self.secrets = {"token": bot.token}
         self.breaches = wire.breaches
         self.clients = []
@@ -206,6 +219,7 @@ class MatrixWorld(World):
             try:
                 yield place
             finally:
+                wire.reachable.set()
                 for client in place.clients:
                     client.cancel()
                 for client in place.clients:
