@@ -57,6 +57,8 @@ async def _of_group(bot: Bot, me: User, chat: int) -> AsyncIterator[Finding]:
         yield Finding(f"{chat} is a channel, where players cannot speak", "List a group in its place.")
         return
     yield Finding(f"The bot is in the group {chat}")
+    if group.is_forum:
+        yield Finding(f"{chat} has topics, so each game is told in the one where it is hosted")
     admin = member.status == "administrator"
     if admin or me.can_read_all_group_messages:
         yield Finding(f"It reads every line in {chat}")

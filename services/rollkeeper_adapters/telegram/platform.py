@@ -15,6 +15,7 @@ from aiogram.types import (
     ReplyParameters,
 )
 
+from rollkeeper.durations import SECOND
 from rollkeeper_adapters.kit import (
     PRIVATE_MESSAGES_CLOSED,
     Config,
@@ -39,8 +40,11 @@ from rollkeeper_adapters.telegram.checks import findings
 from rollkeeper_adapters.telegram.groups import ID_CURE, Groups, is_group_id
 from rollkeeper_adapters.telegram.markup import mark_up
 from rollkeeper_adapters.telegram.reader import MENU, Reader, times_of
+from rollkeeper_adapters.telegram.topics import GENERAL, Topics
 
-POLL_SECONDS: Final = 10
+# A deadline waits for the poll that is under way, since a connection can be dead for long before it closes.
+POLL_SECONDS: Final = 2
+PRESS_KEPT: Final = 150 * SECOND
 FULL_BATCH: Final = 100
 LONGEST_LABEL: Final = 48
 # About what a phone shows across a row of buttons.
@@ -59,7 +63,9 @@ class Telegram(Platform):
     def __init__(self, config: Config, notes: Notes) -> None:
         super().__init__(config, notes)
         self._groups = Groups(config, notes)
+        self._topics = Topics(notes)
         self._bot: Bot | None = None
+        self._ears: Ears | None = None
         # Telegram itself keeps the cursor across restarts: each poll confirms what came before this.
         self._offset: int | None = None
 
@@ -73,8 +79,8 @@ class Telegram(Platform):
                 if self.notes.get("bot") != str(bot.id):
                     await self._begin(bot)
                 await self._groups.staff(bot)
-                reader = Reader(bot, me.username or "", self._groups, ears)
-                self._bot = bot
+                reader = Reader(bot, me.username or "", self._groups, self._topics, ears)
+                self._bot, self._ears = bot, ears
                 try:
                     ears.connected()
                     await self._poll(bot, reader, ears)
@@ -91,23 +97,27 @@ class Telegram(Platform):
         await self.notes.put("bot", str(bot.id))
 
     async def _poll(self, bot: Bot, reader: Reader, ears: Ears) -> None:
-        seconds = 0
+        seconds, since = 0, int(self.notes.get("heard") or 0)
         while True:
             asked = ears.now()
             if not (updates := await poll(bot, self._offset, seconds)):
+                ears.caught_up(min(asked + seconds * SECOND, ears.now()))
                 # After a quiet week Telegram numbers its updates afresh, perhaps from lower down.
                 self._offset, seconds = None, POLL_SECONDS
-                ears.caught_up()
                 continue
-            if seconds:
-                # Nothing more is heard until the next poll, so deadlines must wait for it.
-                ears.caught_up(asked)
-            for update, at in zip(updates, times_of(updates), strict=True):
+            # A poll that has to wait is answered as soon as anything happens.
+            since = min(ears.now(), asked + seconds * SECOND) if seconds else max(since, asked - PRESS_KEPT)
+            times = list(times_of(updates, since))
+            for update, at in zip(updates, times, strict=True):
                 with skipping_oddities():
                     await reader.read(update, at)
+            since = max(times)
             if len(updates) < FULL_BATCH:
+                since = ears.now()
                 ears.caught_up(asked)
             await ears.settled()
+            await self._topics.save()
+            await self.notes.put("heard", str(since))
             self._offset, seconds = updates[-1].update_id + 1, 0
 
     def limits(self, to: To) -> Limits:
@@ -131,40 +141,62 @@ class Telegram(Platform):
             raise Disconnected("the token was refused") from None
 
     async def _send(self, bot: Bot, post: Post, chat: int) -> None:
-        replied_in, _, message = post.reply_to.partition(":")
-        reply = None
-        if replied_in == str(chat):
-            reply = ReplyParameters(message_id=int(message), allow_sending_without_reply=True)
         try:
-            if post.picture:
-                await bot.send_photo(
-                    chat,
-                    BufferedInputFile(post.picture, "board.png"),
-                    reply_parameters=reply,
-                    reply_markup=_keyboard(post.buttons),
-                )
-                return
-            text, entities = mark_up(post.pieces)
-            await bot.send_message(
-                chat,
-                text,
-                entities=[MessageEntity(type=style, offset=at, length=length) for style, at, length in entities],
-                link_preview_options=LinkPreviewOptions(is_disabled=True),
-                reply_parameters=reply,
-                reply_markup=_keyboard(post.buttons),
-            )
+            await self._send_to_a_topic(bot, post, chat)
         except errors.TelegramMigrateToChat as error:
             await self._groups.moved(chat, error.migrate_to_chat_id)
             await self._send(bot, post, error.migrate_to_chat_id)
         except (errors.TelegramForbiddenError, errors.TelegramBadRequest, errors.TelegramEntityTooLarge) as error:
             raise Undeliverable(_reason(error, post)) from None
-        except errors.ClientDecodeError as error:
-            # It was posted, even if the library cannot read the copy that comes back.
-            if not (isinstance(error.data, dict) and error.data.get("ok")):
-                raise
+
+    async def _send_to_a_topic(self, bot: Bot, post: Post, chat: int) -> None:
+        room = post.to.address
+        if room in self._topics.heard_in and self._ears:
+            # The feed can tell of a game before its host's line has been answered.
+            await self._ears.settled()
+        topics, reply = self._topics.choices(room, post.game), None
+        replied_in, *where = post.reply_to.split(":")
+        if replied_in == str(chat):
+            reply = ReplyParameters(message_id=int(where[0]), allow_sending_without_reply=True)
+            topics = [*map(int, where[1:])] or [GENERAL]
+        for topic in topics:
+            try:
+                await _post(bot, post, chat, topic, reply)
+            except errors.TelegramBadRequest as error:
+                if topic == topics[-1] or not _is_about_the_topic(error):
+                    raise
+            else:
+                if post.game and not reply:
+                    self._topics.settle(room, post.game, topic)
+                    await self._topics.save()
+                return
 
     def check(self) -> AsyncIterator[Finding]:
         return findings(self.config)
+
+
+async def _post(bot: Bot, post: Post, chat: int, topic: int, reply: ReplyParameters | None) -> None:
+    # Telegram refuses General's own id.
+    thread, keyboard = topic or None, _keyboard(post.buttons)
+    try:
+        if post.picture:
+            board = BufferedInputFile(post.picture, "board.png")
+            await bot.send_photo(chat, board, message_thread_id=thread, reply_parameters=reply, reply_markup=keyboard)
+            return
+        text, entities = mark_up(post.pieces)
+        await bot.send_message(
+            chat,
+            text,
+            message_thread_id=thread,
+            entities=[MessageEntity(type=style, offset=at, length=length) for style, at, length in entities],
+            link_preview_options=LinkPreviewOptions(is_disabled=True),
+            reply_parameters=reply,
+            reply_markup=keyboard,
+        )
+    except errors.ClientDecodeError as error:
+        # It was posted, even if the library cannot read the copy that comes back.
+        if not (isinstance(error.data, dict) and error.data.get("ok")):
+            raise
 
 
 def _keyboard(keys: Sequence[Key]) -> InlineKeyboardMarkup | None:
@@ -179,7 +211,13 @@ def _keyboard(keys: Sequence[Key]) -> InlineKeyboardMarkup | None:
     return InlineKeyboardMarkup(inline_keyboard=[buttons[at : at + across] for at in range(0, len(buttons), across)])
 
 
+def _is_about_the_topic(error: errors.TelegramAPIError) -> bool:
+    return any(words in error.message for words in ("TOPIC_CLOSED", "TOPIC_DELETED", "thread not found"))
+
+
 def _reason(error: errors.TelegramAPIError, post: Post) -> str:
     if isinstance(error, errors.TelegramForbiddenError) or "chat not found" in error.message:
         return PRIVATE_MESSAGES_CLOSED if post.to.kind == "account" else "not_in_room"
+    if _is_about_the_topic(error):
+        return "topic_closed"
     return "not_allowed" if "not enough rights" in error.message else "refused"

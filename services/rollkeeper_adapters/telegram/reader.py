@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import re
 from collections.abc import Awaitable, Iterator, Sequence
+from functools import partial
 from typing import Final
 
 from aiogram import Bot
@@ -16,6 +17,7 @@ from rollkeeper.v1.gateway_pb2 import Mention
 from rollkeeper_adapters.kit import Ears, Heard
 from rollkeeper_adapters.telegram.groups import Groups
 from rollkeeper_adapters.telegram.markup import read_slash
+from rollkeeper_adapters.telegram.topics import GENERAL, Topics
 
 # In a group, any other command needs the bot's name, since `/ban` may well be meant for another bot.
 MENU: Final = {
@@ -44,23 +46,38 @@ USERNAME_SECONDS: Final = 24 * 3600
 _LIKE_A_COMMAND = re.compile(r"[.!][a-zA-Z]")
 
 
-def times_of(updates: Sequence[Update]) -> list[int]:
-    """When each happened at the latest, or 0 if nothing tells. A press has no date, so it takes the next message's.
+def times_of(updates: Sequence[Update], since: int) -> Iterator[int]:
+    """When each happened, given that none was before `since`. A press has no date, so it takes the earliest it could.
 
-    Otherwise a press from a backlog would count as made now, and outrank an order that was typed after it.
+    It then keeps its place among the same player's typed orders, and is not late for having waited.
     """
-    times, at = [], 0
-    for update in reversed(updates):
-        at = int(update.message.date.timestamp()) * SECOND if update.message else at
-        times.append(at)
-    return times[::-1]
+    for update in updates:
+        if update.message:
+            at = _date(update.message)
+        elif update.callback_query and isinstance(prompt := update.callback_query.message, Message):
+            # The date is rounded down, perhaps to before the game opened.
+            at = max(since, _date(prompt) + SECOND)
+        else:
+            at = since
+        since = max(since, at)
+        yield at
+
+
+def _date(message: Message) -> int:
+    return int(message.date.timestamp()) * SECOND
+
+
+def _topic(message: Message) -> int:
+    """Outside topics, a thread's id is that of a chain of replies."""
+    return (message.is_topic_message and message.message_thread_id) or GENERAL
 
 
 class Reader:
-    def __init__(self, bot: Bot, username: str, groups: Groups, ears: Ears) -> None:
+    def __init__(self, bot: Bot, username: str, groups: Groups, topics: Topics, ears: Ears) -> None:
         self._bot = bot
         self._username = username.lower()
         self._groups = groups
+        self._topics = topics
         self._ears = ears
         self._errands: set[asyncio.Task[None]] = set()
         self._told: TTLCache[int, bool] = TTLCache(10_000, NOTICE_SECONDS)
@@ -126,6 +143,8 @@ class Reader:
         addressed = bool(slash and slash.verb != "me")
         if slash and addressed:
             text = f"{slash.verb} {slash.argument}".strip()
+        if message.chat.is_forum:
+            self._topics.heard_in.add(room)
         self._ears.hear(
             Heard(
                 id=f"{self._bot.id}:{message.chat.id}:{message.message_id}",
@@ -139,7 +158,8 @@ class Reader:
                 mentions=list(self._mentions(message)),
                 staff=sender.id in await self._groups.staff(self._bot),
                 listed=self._groups.is_listed(room) if room else None,
-                reply_to=f"{message.chat.id}:{message.message_id}",
+                reply_to=f"{message.chat.id}:{message.message_id}:{_topic(message)}",
+                on_reply=partial(self._topics.learn, room, _topic(message), text) if message.chat.is_forum else None,
             )
         )
 
@@ -157,7 +177,8 @@ class Reader:
         if message.chat.id not in self._told:
             self._told[message.chat.id] = True
             reply = ReplyParameters(message_id=message.message_id, allow_sending_without_reply=True)
-            self._run(self._bot.send_message(message.chat.id, words, reply_parameters=reply))
+            topic = _topic(message) or None
+            self._run(self._bot.send_message(message.chat.id, words, message_thread_id=topic, reply_parameters=reply))
 
     def _run(self, call: Awaitable[object]) -> None:
         """For a courtesy, which nothing waits for, and which may fail."""

@@ -42,10 +42,12 @@ class Group:
     members: list = field(default_factory=list)
     admins: list = field(default_factory=list)
     rights: dict = field(default_factory=lambda: dict.fromkeys(RIGHTS, True))
+    # Whether each topic is open, by its id. General is 0.
+    topics: dict = field(default_factory=dict)
 
     @property
     def chat(self):
-        return {"id": self.id, "type": self.type, "title": "Games"}
+        return {"id": self.id, "type": self.type, "title": "Games"} | ({"is_forum": True} if self.topics else {})
 
 
 class Chats:
@@ -60,6 +62,9 @@ class Chats:
         self.upgraded = {}
         self.breaches = []
         self.is_down = False
+        # Cleared, nothing is answered and no connection closes, as when a route is lost.
+        self.reachable = asyncio.Event()
+        self.reachable.set()
         self.updates = []
         # When each press was handed over, or None until then.
         self.unanswered = {}
@@ -93,7 +98,7 @@ class Chats:
         self.updates.append({"update_id": next(self._numbers), **update})
         self._arrived.set()
 
-    def say(self, place, sender, text, **extra):
+    def say(self, place, sender, text, topic=0, **extra):
         text = text.replace("\r", "")
         if isinstance(place, Group) and self.bot not in place.members:
             return
@@ -104,7 +109,9 @@ class Chats:
             {"type": "mention", "offset": _units(text[: found.start()]), "length": len(found[0])}
             for found in re.finditer(r"(?<!\w)@[A-Za-z0-9_]{2,32}\b", text)
         ]
-        self.tell(message=self.message(place.chat, sender, text=text, **{"entities": mentions} | extra))
+        self.tell(
+            message=self.message(place.chat, sender, text=text, **{"entities": mentions} | in_topic(topic) | extra)
+        )
 
     def press(self, sender, data, message):
         query = str(next(_ids))
@@ -120,6 +127,10 @@ class Chats:
         if self.long_poll and self.long_poll.transport:
             self.long_poll.transport.abort()
         self.long_poll = None
+
+
+def in_topic(topic):
+    return {"message_thread_id": topic, "is_topic_message": True} if topic else {}
 
 
 def _units(text):

@@ -7,11 +7,12 @@ import math
 import re
 import time
 from collections import defaultdict
+from dataclasses import dataclass
 
 from aiohttp import web
 
-from tests.platforms.telegram.chats import Chats, Group
-from tests.platforms.world import Seen
+from tests.platforms import world
+from tests.platforms.telegram.chats import Chats, Group, in_topic
 
 # What Telegram finds by itself outside code.
 LIVE = re.compile(
@@ -28,6 +29,11 @@ ADMIN_RIGHTS = (
 )
 GIFTS = "unlimited_gifts limited_gifts unique_gifts premium_subscription gifts_from_channels"
 ANSWER_SECONDS = 15
+
+
+@dataclass
+class Seen(world.Seen):
+    topic: int = 0
 
 
 class Refused(Exception):
@@ -52,7 +58,9 @@ class StandIn(Chats):
                 raise Refused(401, "Unauthorized")
             if not (method := getattr(self, f"do_{request.match_info['method'].lower()}", None)):
                 raise Refused(404, "Not Found")
-            return web.json_response({"ok": True, "result": await method(await request.post(), request)})
+            result = await method(await request.post(), request)
+            await self.reachable.wait()
+            return web.json_response({"ok": True, "result": result})
         except Refused as refusal:
             return web.json_response(refusal.body, status=refusal.body["error_code"])
 
@@ -188,9 +196,10 @@ class StandIn(Chats):
             raise self._breach(400, "Bad Request: reply markup is too long")
         if not all(key["text"] and 0 < len(key["callback_data"].encode()) <= 64 for key in keys):
             raise self._breach(400, "Bad Request: BUTTON_DATA_INVALID")
-        self._pace(place)
-        message = self.message(place.chat, self.bot, text=shown["text"])
         in_group = isinstance(place, Group)
+        shown["topic"] = _topic(place, form) if in_group and place.topics else 0
+        self._pace(place)
+        message = self.message(place.chat, self.bot, text=shown["text"], **in_topic(shown["topic"]))
         for reader in place.members if in_group else [place]:
             reader.seen.append(Seen("room" if in_group else "private", buttons=[key["text"] for key in keys], **shown))
             reader.keys += [(key["text"], key["callback_data"], message) for key in keys]
@@ -208,6 +217,15 @@ class StandIn(Chats):
                 raise self._breach(429, f"Too Many Requests: retry after {wait}", retry_after=wait)
         self._sent[place.id].append(now)
         self._sent[None].append(now)
+
+
+def _topic(group, form):
+    topic = int(form.get("message_thread_id", 0))
+    if topic not in group.topics:
+        raise Refused(400, "Bad Request: message thread not found")
+    if not group.topics[topic]:
+        raise Refused(400, "Bad Request: TOPIC_CLOSED")
+    return topic
 
 
 def _visible(text):

@@ -7,7 +7,7 @@ from rollkeeper.v1.gateway_pb2 import STAGE_SIGN_UP
 from rollkeeper_adapters.kit import Config, Notes
 from rollkeeper_adapters.telegram import Telegram
 from tests.integration.harness import until
-from tests.platforms.driver import PATIENCE, saw, sees
+from tests.platforms.driver import PATIENCE, order_through_silence, saw, sees
 
 pytestmark = [pytest.mark.platforms, pytest.mark.timeout(900)]
 
@@ -46,24 +46,99 @@ async def test_inline_keyboards_join_and_give_orders_even_after_a_restart(venues
     await until(lambda: not venue.place.server.unanswered)
 
 
-async def test_an_order_typed_after_a_press_replaces_it_though_both_were_sent_while_the_adapter_was_away(venues):
-    venue = await venues("telegram")
+async def in_round_one(venue, options="round_time=10m"):
     (ana,) = await venue.users("Ana")
-    await venue.host(ana, "ctf round_time=10m early=false")
+    await venue.host(ana, f"ctf early=false {options}")
     await venue.join(ana)
     await ana.say(".addbot 3")
     await venue.when(lambda view: len(view.seats) == 4)
     await ana.say(".start")
     await sees(ana, "round 1.", "private")
+    return ana
+
+
+async def pass_seconds(seconds):
+    """Dates are in whole seconds, and the kit uses one only once it is five seconds old."""
+    end = time.time() + seconds
+    await until(lambda: time.time() > end)
+
+
+@pytest.mark.parametrize("between", [0, 99])
+async def test_an_order_typed_after_a_press_replaces_it_though_both_were_sent_while_the_adapter_was_away(
+    venues, between
+):
+    """With 99 other updates, the press ends one answer of Telegram's, and the typed order begins the next."""
+    venue = await venues("telegram")
+    server, ana = venue.place.server, await in_round_one(venue)
+    await until(lambda: not server.updates)
     await venue.bot.stop()
-    # Dates are in whole seconds, and the kit uses one only once it is five seconds old.
-    stopped = time.time()
-    await until(lambda: time.time() > stopped + 1)
+    await pass_seconds(1)
+    for _ in range(between):
+        server.say(venue.place.group, ana.own, "Hello?")
     await ana.press("capture")
     await ana.whisper("defend")
-    await until(lambda: time.time() > stopped + 8)
+    await pass_seconds(5)
     await venue.start()
-    await sees(ana, "Your order: defend", "private")
+    await sees(ana, "Your order: defend", "private", timeout=30)
+
+
+async def test_a_press_made_in_time_while_the_adapter_was_away_replaces_an_earlier_order(venues):
+    venue = await venues("telegram")
+    ana = await in_round_one(venue, "round_time=12s")
+    await ana.whisper("capture")
+    await sees(ana, "Your order: capture", "private")
+    await until(lambda: not venue.place.server.updates)
+    await venue.bot.stop()
+    await ana.press("defend")
+    due_at = (await venue.view()).due_at_us
+    assert venue.client.now() < due_at
+    await until(lambda: venue.client.now() > due_at + 5_000_000)
+    await venue.start()
+    await sees(ana, "Your order: defend", "private", timeout=30)
+
+
+async def test_a_deadline_waits_while_the_connection_is_silently_dead(venues):
+    venue = await venues("telegram")
+    ana = await in_round_one(venue, "round_time=10s")
+    await order_through_silence(venue, ana, venue.place.server.reachable)
+
+
+async def test_a_game_is_told_in_the_topic_where_it_was_hosted_though_general_is_closed(venues):
+    venue = await venues("telegram")
+    group, (ana, bo) = venue.place.group, await venue.users("Ana", "Bo")
+    group.topics.update({0: False, 7: True, 8: True})
+    await ana.say(".host ctf", topic=7)
+    await bo.say(".host classic", topic=8)
+    assert (await sees(ana, "is hosting", "room", timeout=30)).topic == 7
+    assert (await sees(ana, "Bo: ", "room")).topic == 8
+
+    await until(lambda: not venue.place.server.updates)
+    await venue.bot.stop(signal.SIGKILL)
+    await venue.start()
+    await ana.say(".addbot", topic=8)
+    assert (await sees(ana, "1 player.", "room")).topic == 7
+
+    del group.topics[7]
+    await ana.say(".addbot", topic=8)
+    assert (await sees(ana, "2 players.", "room")).topic == 8
+
+
+async def test_each_roll_is_told_in_the_topic_that_asked_for_it(venues):
+    venue = await venues("telegram")
+    (ana,) = await venue.users("Ana")
+    venue.place.group.topics.update({0: True, 7: True})
+    for dice, topic in ("3d7", 7), ("4d9", 0):
+        await ana.say(f".roll {dice}", topic=topic)
+        assert (await sees(ana, dice, "room")).topic == topic
+
+
+async def test_a_game_from_before_the_group_had_topics_moves_to_one_when_general_closes(venues):
+    venue = await venues("telegram")
+    group, (ana,) = venue.place.group, await venue.users("Ana")
+    await venue.host(ana, "ctf")
+    group.topics.update({0: False, 7: True})
+    await ana.say(".addbot", topic=7)
+    assert (await sees(ana, "1 player.", "room", timeout=30)).topic == 7
 
 
 async def test_a_newcomer_is_sent_to_the_start_button_which_starts_no_game(venues):

@@ -69,6 +69,7 @@ class TelegramWorld(World):
             try:
                 yield TelegramPlace(server, f"http://127.0.0.1:{http.port}")
             finally:
+                server.reachable.set()
                 server.cut_off()
 
 
