@@ -71,9 +71,7 @@ class DirectRooms:
 
     def unanswered(self, account: str, room_id: str) -> bool:
         member = self._rooms[room_id].member(account) if room_id in self._rooms else None
-        return bool(
-            member and member.membership == "invite" and time.time() - member.since_ms / 1000 > SECONDS_TO_ACCEPT
-        )
+        return bool(member and member.membership == "invite" and time.monotonic() - member.since > SECONDS_TO_ACCEPT)
 
     async def reach(self, account: str) -> str:
         """The room to write to, made if need be. Whoever has turned the bot away is not invited again."""

@@ -1,5 +1,6 @@
 """What the bot knows of a room that it is in."""
 
+import time
 from collections.abc import Iterable
 from typing import Any, Final, NamedTuple
 
@@ -16,7 +17,8 @@ _KEPT: Final = {
 class Member(NamedTuple):
     membership: str = "leave"
     name: str = ""
-    since_ms: int = 0
+    # By the monotonic clock.
+    since: float = 0
 
 
 class Room:
@@ -36,8 +38,9 @@ class Room:
             self._past.update(filter(None, (event.get("event_id"), event.get("unsigned", {}).get("replaces_state"))))
             if kind == "m.room.member" and key:
                 name = content.get("displayname")
+                since = time.monotonic() - event.get("unsigned", {}).get("age", 0) / 1000
                 self.members[key] = Member(
-                    content.get("membership", "leave"), name if isinstance(name, str) else "", event["origin_server_ts"]
+                    content.get("membership", "leave"), name if isinstance(name, str) else "", since
                 )
             elif kind in _KEPT and key == "":
                 self._state[kind.removeprefix("m.room.")] = content

@@ -1,5 +1,6 @@
 import asyncio
 import signal
+import time
 
 import pytest
 
@@ -224,7 +225,9 @@ async def test_an_unanswered_invitation_counts_as_closed_but_keeps_its_messages(
     ana.answer = None
     try:
         await matrix._server.sign_in()
-        await matrix.send(post("account", ana.account, "first"))
+        with monkeypatch.context() as stepped:
+            stepped.setattr(time, "time", lambda now=time.time: now() + 3600)
+            await matrix.send(post("account", ana.account, "first"))
         monkeypatch.setattr(private, "SECONDS_TO_ACCEPT", 0)
         with pytest.raises(Undeliverable, match="private_messages_closed"):
             await matrix.send(post("account", ana.account, "second"))

@@ -22,7 +22,7 @@ class Wire:
         self._homeserver = homeserver
         self._open = {}
         self._throttled_until = 0
-        self._cut_next_sync = False
+        self._is_cut = False
         self._told_to_wait = (0, 0)
 
     @property
@@ -30,8 +30,8 @@ class Wire:
         return any(request.query.get("timeout", "0") != "0" for request in self._open.values())
 
     def cut(self):
-        # aiohttp silently sends a GET again, once, when its connection drops.
-        self._cut_next_sync = True
+        # Until the bot signs in again, since aiohttp silently repeats a GET whose connection drops.
+        self._is_cut = True
         for request in self._open.values():
             if request.transport:
                 request.transport.abort()
@@ -56,9 +56,8 @@ class Wire:
     async def _pass_on(self, request):
         now = time.monotonic()
         if request.path.endswith("/whoami"):
-            self._cut_next_sync, self._told_to_wait = False, (0, 0)
-        if request.path.endswith("/sync") and self._cut_next_sync:
-            self._cut_next_sync = False
+            self._is_cut, self._told_to_wait = False, (0, 0)
+        if request.path.endswith("/sync") and self._is_cut:
             request.transport.abort()
             return web.Response(status=502)
         if "access_token" in request.query:
