@@ -15,7 +15,7 @@ EVERYONE, LOGGED_IN = set(VISITORS), set(VISITORS[1:])
 MEMBERS, STAFF, OPERATORS = {"player", "staff", "operator"}, {"staff", "operator"}, {"operator"}
 # By the start of the path; the first that fits. Written out, so that a route's own claim is checked against it.
 WHO_MAY = {
-    "/$|/find$|/login/|/logout$|/verif": EVERYONE,
+    "/$|/time$|/find$|/login/|/logout$|/verif": EVERYONE,
     "/rolls/.*{key}": EVERYONE,
     "/play": LOGGED_IN,
     "/operator": OPERATORS,
