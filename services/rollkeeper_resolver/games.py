@@ -64,7 +64,7 @@ class Games:
             game = INERT
         elif game is INERT and not command.table.HasField("abort"):
             return self._quarantine(stream, command, now)
-        elif self._has_stale_dice(table) and command.table.WhichOneof("action") not in ("restore", "abort"):
+        elif self._has_stale_dice(table) and not command.table.HasField("restore"):
             renewal = TableCommand(restore=Restore(cause=Restore.CAUSE_INTERRUPTION), sent_at_us=now)
             return Decided(stream.state, FAILED.reply(), prerequisite=Command(stream=command.stream, table=renewal))
         elif game.files and command.WhichOneof("body") in ("order", "order_words"):

@@ -144,7 +144,8 @@ class Intake:
             order = unpack(self.command.order)
         except DecodeError:
             raise Refusal("malformed", "That order's bytes are not the message that it names.") from None
-        if (form := self.game.form_of(order)) and form.words_only:
+        form, seat = self.game.form_of(order), self.reader.seat
+        if form and form.words_only and not (seat and order in self.game.choices(self.table, seat)):
             raise Refusal("malformed", "That order must be sent as a line.")
         # Unknown fields would carry anything at all into the log.
         order.DiscardUnknownFields()

@@ -9,7 +9,7 @@ import random
 import signal
 import sys
 from collections.abc import Callable, Coroutine, Iterator
-from typing import Any, Final
+from typing import Any, Final, NoReturn
 
 import uvloop
 
@@ -27,8 +27,10 @@ _OBJECTS_BETWEEN_COLLECTIONS: Final = 50_000
 Serve = Callable[[Settings], Coroutine[Any, Any, None]]
 
 
-class StartAgain(Exception):
-    """Nothing that the process holds in memory can be trusted."""
+def start_again(cause: str) -> NoReturn:
+    """Replace this process with a fresh one, at once. It needs no supervisor, and one that it has counts no crash."""
+    log.warning("starting again", cause=cause)
+    os.execv(sys.executable, sys.orig_argv)
 
 
 def run_service(name: str, serve: Serve, settings: Settings) -> int:
@@ -39,10 +41,6 @@ def run_service(name: str, serve: Serve, settings: Settings) -> int:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         uvloop.run(until_signalled(_observed(serve, settings)))
-    except StartAgain as cause:
-        log.warning("starting again", cause=str(cause))
-        # In place, so that it needs no supervisor, and one that it has counts no crash.
-        os.execv(sys.executable, sys.orig_argv)
     except SetupError as error:
         log.error("cannot start", cause=str(error))
         return 1

@@ -94,6 +94,9 @@ class Database:
             try:
                 result = await self.run(work)
             except OUTAGES as error:
+                # Python 3.11's `wait_for`, which the pool uses, loses a cancellation that meets a failure.
+                if (task := asyncio.current_task()) and task.cancelling():
+                    raise asyncio.CancelledError from error
                 if not reported:
                     log.warning("database unavailable", cause=describe(error))
                 reported = True

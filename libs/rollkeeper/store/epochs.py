@@ -8,9 +8,10 @@ used, and every service starts again, because its caches may hold what was undon
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from typing import Final
 
-from rollkeeper.runtime.service import StartAgain
+from rollkeeper.runtime.service import start_again
 from rollkeeper.runtime.settings import Settings
 from rollkeeper.store.database import OUTAGES, Connection, Database, open_database
 from rollkeeper.store.installation import Installation, require_installation
@@ -61,23 +62,17 @@ class Epoch:
 async def open_for_service(
     settings: Settings, size: int = 4, *, for_lookups: bool = False
 ) -> AsyncIterator[tuple[Database, Installation]]:
-    """Opens the database for one epoch. When that ends, the block is cancelled and StartAgain is raised."""
+    """Opens the database for one epoch. When that ends, the process starts again."""
     async with open_database(settings.required("database_url"), size, for_lookups=for_lookups) as database:
         installation = await database.persistently(require_installation)
+        epoch = Epoch(partial(start_again, "the database was interrupted"))
+        await database.persistently(epoch.confirm)
+        database.epoch, database.check_connection = epoch.id, epoch.confirm
+        watching = asyncio.create_task(_watch(database, epoch))
         try:
-            async with asyncio.timeout(None) as lifetime:
-                epoch = Epoch(lambda: None if lifetime.expired() else lifetime.reschedule(0))
-                await database.persistently(epoch.confirm)
-                database.epoch, database.check_connection = epoch.id, epoch.confirm
-                watching = asyncio.create_task(_watch(database, epoch))
-                try:
-                    yield database, installation
-                finally:
-                    watching.cancel()
-        except TimeoutError:
-            if not lifetime.expired():
-                raise
-            raise StartAgain("the database was interrupted") from None
+            yield database, installation
+        finally:
+            watching.cancel()
 
 
 async def _watch(database: Database, epoch: Epoch) -> None:
