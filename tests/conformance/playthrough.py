@@ -106,7 +106,7 @@ def random_game(setup: Setup) -> list[Sandbox]:
     history, turns = [fork(box)], count(3 * setup.seed)
     while not box.table.over and len(history) < MOST_MOVES:
         if random.random() < max(0.1, 2 / (setup.size + 2)):
-            _interrupt(box, random, next(turns))
+            _interrupt(box, random, turns)
         else:
             _order(box, random)
         history.append(fork(box))
@@ -151,7 +151,7 @@ def _order(box: Sandbox, random: Random) -> None:
         box.say(HOST, "resume")
 
 
-def _interrupt(box: Sandbox, random: Random, turn: int) -> None:
+def _interrupt(box: Sandbox, random: Random, turns: Iterator[int]) -> None:
     """The kinds come in turn, so that a few short games meet them all."""
     seat, newcomer = random.choice(actors(box)), f"person-{box.now}-late"
     box.display_names[newcomer] = f"{NAME_MARK} late"
@@ -169,7 +169,7 @@ def _interrupt(box: Sandbox, random: Random, turn: int) -> None:
         lambda: expire(box, late=random.randrange(2 * MINUTE)),
         lambda: box.say(HOST, random.choice(["extend 1m", "close"])),
     ]
-    moves[turn % len(moves)]()
+    moves[next(turns) % len(moves)]()
 
 
 def _for_each(setups):

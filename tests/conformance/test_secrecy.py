@@ -6,15 +6,22 @@ from google.protobuf.wrappers_pb2 import StringValue
 from rollkeeper.engine.audience import EVERYONE
 from rollkeeper.engine.game import AnyGame
 from rollkeeper.engine.view import may_act
-from tests.conformance.playthrough import Setup, every_game, every_setup_with_play, middling, positions
+from tests.conformance.playthrough import REFEREED, Setup, every_setup_with_play, middling, positions
 from tests.conformance.secrecy import comparisons, overinformed
+
+
+def has_secrets(game: AnyGame) -> bool:
+    return not all(form.public for form in game.orders)
+
+
+every_game_with_secrets = pytest.mark.parametrize("game", [*filter(has_secrets, REFEREED)], ids=lambda game: game.id)
 
 
 @pytest.mark.rules("G-5", "G-12")
 @every_setup_with_play
 def test_changing_a_secret_order_changes_nothing_that_an_opponent_the_host_or_the_room_receives(setup):
     compared = [outlets for box in positions(setup, 8) for outlets in comparisons(box)]
-    assert compared
+    assert compared or not has_secrets(setup.game)
     assert set().union(*compared) == set()
 
 
@@ -47,12 +54,12 @@ def leaky_positions(game: AnyGame, outlet: str) -> list:
     return boxes
 
 
-@every_game
+@every_game_with_secrets
 @pytest.mark.parametrize("outlet", ["events", "posts", "views", "replies"])
 def test_a_game_that_leaks_through_any_outlet_is_caught(game, outlet):
     assert any(outlet in found for box in leaky_positions(game, outlet) for found in comparisons(box))
 
 
-@every_game
+@every_game_with_secrets
 def test_a_view_that_knows_too_much_is_caught(game):
     assert any(overinformed(box) for box in leaky_positions(game, "views"))

@@ -12,7 +12,9 @@ from rollkeeper.audit.posted import check_posted
 from rollkeeper.engine.events import Event, unpack
 from rollkeeper.engine.inert import INERT
 from rollkeeper.engine.registry import rules_for
+from rollkeeper.engine.schema import schema_conflict
 from rollkeeper.v1.dice_pb2 import ChainCommitted, SaltFixed
+from rollkeeper.v1.kit_pb2 import SchemaPinned
 from rollkeeper.v1.table_pb2 import Ended, Open, Restore, TableCommand
 
 
@@ -93,6 +95,9 @@ def _why_rules_are_lacking(opening: Open, shown: list[Event]) -> str:
     if game.rules_version != opening.rules_version:
         return f"it was played under rules version {opening.rules_version}, which release {opening.release} has"
     bodies = [event.body for event in shown]
+    pinned = next((body for body in bodies if isinstance(body, SchemaPinned)), None)
+    if pinned and game.schema and (conflict := schema_conflict(game, pinned.types, pinned.rules_version)):
+        return conflict
     orders = [body.order.body for body in bodies if isinstance(body, TableCommand) and body.order.HasField("body")]
     # Emptied, since only its kind matters here. An unknown kind stays in its envelope.
     bodies += [unpack(Any(type_url=order.type_url)) for order in orders]

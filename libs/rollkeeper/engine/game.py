@@ -36,7 +36,7 @@ class OrderForm(NamedTuple):
     slots: Callable[[Any], Iterable[str]] = lambda _: ["order"]
     # Who sends it: a seat, a character that the lobby has cleared to enter, or staff.
     sender: Literal["seat", "entrant", "staff"] = "seat"
-    # It cites a name or a text, so it can only be read from words, and never sent ready-made.
+    # It cites a name or a text, so it can only be read from words, or sent ready-made as one of the `choices`.
     words_only: bool = False
     # It takes effect in the open, so G-5 does not apply.
     public: bool = False
@@ -197,6 +197,10 @@ class Game(Generic[S]):
     threads: Threads[S] | None = None
     # What a seat played with, for a simulation's win rates, such as {"squad": ["Wardens"]}.
     played_with: Callable[[Table[S], int], Mapping[str, Collection[str]]] = lambda *_: {}
+    # The finishing order of a game that has ended, best first. Seats that tie share a place.
+    places: Callable[[Table[S]], Sequence[Sequence[int]]] = lambda table: [table.winners] if table.winners else []
+    # For a game without protos of its own: the type of each thing that it stores, by name. See schema.py.
+    schema: Mapping[str, str] = field(default_factory=dict)
     # Otherwise it is only for scenarios.
     hostable: bool = True
     # The host is the referee, with `roll`, `pick` and `win`. It has no clocks and no bots.

@@ -1,0 +1,126 @@
+"""Assembling a `Game` from a small game's class."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from inspect import cleandoc
+from random import Random
+from typing import Final
+
+from google.protobuf.message import Message as Proto
+
+from rollkeeper.engine.events import unpack
+from rollkeeper.engine.game import Game, OrderForm
+from rollkeeper.engine.kit import narration, play
+from rollkeeper.engine.kit.declaration import BadGame, Declaration
+from rollkeeper.engine.kit.fields import TextField
+from rollkeeper.engine.kit.grammar import spell
+from rollkeeper.engine.kit.play import KitTable, Play
+from rollkeeper.engine.kit.runner import Runner
+from rollkeeper.engine.kit.small_game import SmallGame
+from rollkeeper.engine.options import EARLY, Option, idle_limit
+from rollkeeper.engine.rulebook import Rulebook
+from rollkeeper.messages import Words
+from rollkeeper.v1.gateway_pb2 import GameView
+from rollkeeper.v1.kit_pb2 import KitOpenOrder, KitOrder
+
+_COMMON_OPTIONS: Final = (Option("round_time", "seconds", 60, "the time for each round or turn"), idle_limit(), EARLY)
+
+
+def make_game(
+    game_class: type[SmallGame],
+    *,
+    id: str,  # noqa: A002
+    title: str,
+    players: range,
+    rules: Mapping[str, str] | Rulebook,
+    options: Sequence[Option] = (),
+    credit: str = "",
+    rules_version: int = 1,
+) -> Game[Play]:
+    """Make the `Game` to publish. The class's docstring is its summary. Raises BadGame if the class is unusable."""
+    if not game_class.__doc__:
+        raise BadGame(f"{game_class.__name__} needs a docstring, to show as its summary.")
+    if not players or players[0] < 2:
+        raise BadGame(f"{title} ends when one player is left, so `players` must start at 2 or more.")
+    declaration = Declaration(game_class)
+    runner = Runner(declaration)
+    all_options = tuple({option.name: option for option in (*_COMMON_OPTIONS, *options)}.values())
+
+    def prompt(table: KitTable, viewer: int) -> Words:
+        ruling = play.asked(table).ruling
+        if conflict := runner.conflict(table):
+            return f"{conflict}."
+        return narration.prompt(table, viewer, [kind.usage for kind in declaration.kinds_for(ruling)])
+
+    runner.game = Game(
+        id=id,
+        title=title,
+        summary=_one_line(game_class.__doc__),
+        credit=credit,
+        rules_version=rules_version,
+        rulebook=rules if isinstance(rules, Rulebook) else Rulebook(rules),
+        players=players,
+        options=all_options,
+        orders=_forms(declaration),
+        schema=declaration.schema(all_options),
+        blank=Play(),
+        evolve=play.evolve,
+        take_order=play.take_order,
+        begin=runner.begin,
+        check_order=runner.check_order,
+        resolve=runner.resolve,
+        after_modkill=runner.after_modkill,
+        awaited=play.awaited,
+        eliminated=play.barred,
+        missed=play.awaited,
+        places=lambda table: table.play.places,
+        closes_early=lambda table: play.asked(table).turn or bool(table.options["early"]),
+        read=runner.read,
+        spell=spell,
+        acknowledge=lambda table, seat, order: ["Your order: ", spell(order), "."],
+        narrate=narration.narrate,
+        prompt=prompt,
+        view=lambda table, viewer: play.asked(table),
+        describe=narration.describe,
+        given=runner.given,
+        choices=runner.choices,
+        bot=_choose_at_random,
+        result=_result,
+    )
+    return runner.game
+
+
+def _forms(declaration: Declaration) -> tuple[OrderForm, ...]:
+    kinds = declaration.kinds.values()
+    # The engine finds a ready-made order's form by its message, which the kinds share.
+    has_text = any(isinstance(field, TextField) for kind in kinds for field in kind.fields)
+    return tuple(
+        OrderForm(
+            KitOpenOrder if kind.is_open else KitOrder,
+            (kind.verb, *kind.type.aliases),
+            kind.usage,
+            _one_line(kind.type.__doc__ or ""),
+            public=kind.is_open,
+            words_only=has_text,
+        )
+        for kind in kinds
+    )
+
+
+def _one_line(docstring: str) -> str:
+    return " ".join(cleandoc(docstring).partition("\n\n")[0].split())
+
+
+def _choose_at_random(view: GameView, random: Random) -> list[Proto]:
+    return [unpack(random.choice(view.choices).order)] if view.choices else []
+
+
+def _result(table: KitTable, name: Callable[[int], str]) -> dict[str, object]:
+    state = json.loads(table.play.state)
+    lives = state.pop("lives", {})
+    return {
+        "alive": [name(seat) for seat in play.alive(table)],
+        "lives": {name(seat): lives.get(str(seat), 1) for seat in play.alive(table)},
+        "places": [[name(seat) for seat in place] for place in table.play.places],
+        "state": state,
+    }

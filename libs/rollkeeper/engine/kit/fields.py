@@ -1,0 +1,241 @@
+"""The kinds of field that an order can have. Each is listed, read from words, stored and checked here."""
+
+import re
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar, Final, TypeAlias
+
+from rollkeeper.engine.kit import nicknames
+from rollkeeper.engine.kit.orders import Nickname, Text
+from rollkeeper.engine.kit.play import KitTable, alive, asked
+from rollkeeper.engine.names import SEAT_NUMBER, fold
+from rollkeeper.engine.reader import Reader
+from rollkeeper.engine.refusal import Refusal
+from rollkeeper.messages import Words, code, command, given_name, listed, player, quote
+from rollkeeper.punctuation import bare, unquoted
+from rollkeeper.v1.kit_pb2 import KitOrder
+from rollkeeper.v1.message_pb2 import Player, Span
+
+Argument: TypeAlias = KitOrder.Argument
+
+LONGEST_TEXT: Final = 100
+
+
+@dataclass(frozen=True)
+class Field(ABC):
+    name: str
+
+    # As it is pinned in a game's schema.
+    kind: ClassVar[str]
+    # Whether it can take several words.
+    is_phrase: ClassVar[bool] = True
+
+    @property
+    def usage(self) -> str:
+        return self.name.upper()
+
+    @abstractmethod
+    def offered(self, table: KitTable, seat: int) -> list[Argument]:
+        """List the arguments that this seat may choose from."""
+
+    @abstractmethod
+    def read(self, typed: str, reader: Reader) -> Argument: ...
+
+    @abstractmethod
+    def value(self, argument: Argument, table: KitTable) -> object:
+        """Convert a checked argument to what a ruling is given."""
+
+    @abstractmethod
+    def refusal(self, argument: Argument, table: KitTable, seat: int) -> Refusal:
+        """Explain why an argument is not among those offered."""
+
+    def check(self, argument: Argument, table: KitTable, seat: int) -> None:
+        if argument not in self.offered(table, seat):
+            raise self.refusal(argument, table, seat)
+
+
+@dataclass(frozen=True)
+class NumberField(Field):
+    allowed: range
+
+    kind = "number"
+    is_phrase = False
+
+    @property
+    def usage(self) -> str:
+        return f"{self.allowed[0]}-{self.allowed[-1]}" if self.allowed.step == 1 else self.name.upper()
+
+    def offered(self, table: KitTable, seat: int) -> list[Argument]:
+        return [Argument(field=self.name, number=number) for number in self.allowed]
+
+    def read(self, typed: str, reader: Reader) -> Argument:
+        if not re.fullmatch("[-+]?[0-9]{1,9}", bare(typed)):
+            raise self.refusal(Argument(), reader.table, reader.seat)
+        return Argument(field=self.name, number=int(bare(typed)))
+
+    def value(self, argument: Argument, table: KitTable) -> int:
+        return argument.number
+
+    def refusal(self, argument: Argument, table: KitTable, seat: int) -> Refusal:
+        steps = f", in steps of {self.allowed.step}" if self.allowed.step > 1 else ""
+        return Refusal("bad_argument", f"Give a number from {self.allowed[0]} to {self.allowed[-1]}{steps}.")
+
+
+@dataclass(frozen=True)
+class WordField(Field):
+    words: tuple[str, ...]
+
+    kind = "word"
+    is_phrase = False
+
+    @property
+    def usage(self) -> str:
+        return "|".join(self.words)
+
+    def offered(self, table: KitTable, seat: int) -> list[Argument]:
+        return [Argument(field=self.name, word=word) for word in self.words]
+
+    def read(self, typed: str, reader: Reader) -> Argument:
+        found = [word for word in self.words if fold(word) == fold(typed)]
+        found = found or [word for word in self.words if fold(word).startswith(fold(typed))]
+        if len(found) != 1:
+            raise self.refusal(Argument(), reader.table, reader.seat)
+        return Argument(field=self.name, word=found[0])
+
+    def value(self, argument: Argument, table: KitTable) -> str:
+        return argument.word
+
+    def refusal(self, argument: Argument, table: KitTable, seat: int) -> Refusal:
+        return Refusal("bad_argument", "Choose ", listed([code(word) for word in self.words], "or"), ".")
+
+
+class TargetField(Field):
+    kind = "player"
+
+    @property
+    def usage(self) -> str:
+        return "NAME"
+
+    def offered(self, table: KitTable, seat: int) -> list[Argument]:
+        return [Argument(field=self.name, seat=target) for target in _targets(table, seat)]
+
+    def read(self, typed: str, reader: Reader) -> Argument:
+        return Argument(field=self.name, seat=reader.find(typed))
+
+    def value(self, argument: Argument, table: KitTable) -> int:
+        return argument.seat
+
+    def refusal(self, argument: Argument, table: KitTable, seat: int) -> Refusal:
+        if argument.seat not in table.numbers:
+            return Refusal("unknown_name", "That is no seat in this game. ", command("pl"), " lists the players.")
+        return _not_a_target(table, seat, argument.seat, player(argument.seat))
+
+
+class NicknameTargetField(Field):
+    kind = "player by nickname"
+
+    @property
+    def usage(self) -> str:
+        return "NICKNAME"
+
+    def offered(self, table: KitTable, seat: int) -> list[Argument]:
+        targets = _targets(table, seat)
+        return [argument for owner, argument in self._by_owner(table).items() if owner in targets]
+
+    def read(self, typed: str, reader: Reader) -> Argument:
+        arguments = list(self._by_owner(reader.table).values())
+        try:
+            return arguments[reader.among([each.nickname.name_id for each in arguments]).find(typed) - 1]
+        except Refusal:
+            # Its own words would name the seats that have these numbers.
+            raise self.refusal(Argument(), reader.table, reader.seat) from None
+
+    def value(self, argument: Argument, table: KitTable) -> int:
+        return nicknames.listing(table)[argument.nickname.seat - 1]
+
+    def refusal(self, argument: Argument, table: KitTable, seat: int) -> Refusal:
+        if argument in self._by_owner(table).values():
+            return _not_a_target(table, seat, self.value(argument, table), spell_argument(argument))
+        offered = [spell_argument(each) for each in self.offered(table, seat)]
+        return Refusal("unknown_name", "Give one nickname: ", listed(offered, "or"), ".", rule="G-13")
+
+    def _by_owner(self, table: KitTable) -> dict[int, Argument]:
+        return {
+            owner: Argument(field=self.name, nickname=Player(seat=number, name_id=table.play.nicknames[owner]))
+            for number, owner in enumerate(nicknames.listing(table), 1)
+        }
+
+
+class TextField(Field):
+    kind = "text"
+
+    def offered(self, table: KitTable, seat: int) -> list[Argument]:
+        return [Argument(field=self.name, name_id=given_name(name)) for name in nicknames.READY_MADE]
+
+    def read(self, typed: str, reader: Reader) -> Argument:
+        typed = unquoted(typed)
+        # By now a mention has become a seat's number.
+        if any(SEAT_NUMBER.fullmatch(word) for word in typed.split()):
+            raise Refusal("bad_argument", "Leave out mentions and seat numbers.")
+        ready_made = [given_name(name) for name in nicknames.READY_MADE if fold(name) == fold(typed)]
+        return Argument(field=self.name, name_id=ready_made[0] if ready_made else self._keep(typed, reader))
+
+    def value(self, argument: Argument, table: KitTable) -> Text:
+        return Text(argument.name_id)
+
+    def refusal(self, argument: Argument, table: KitTable, seat: int) -> Refusal:
+        return Refusal("missing_argument", f"Give the {self.name} in words.")
+
+    def check(self, argument: Argument, table: KitTable, seat: int) -> None:
+        """Accept any text: an order that has one was either typed or offered (`OrderForm.words_only`)."""
+        if not argument.name_id:
+            raise self.refusal(argument, table, seat)
+
+    def _keep(self, typed: str, reader: Reader) -> str:
+        if len(typed) > LONGEST_TEXT:
+            raise Refusal("too_long", quote(typed), f" is too long. The limit is {LONGEST_TEXT} characters.")
+        return reader.keep_name(typed)
+
+
+class NicknameField(TextField):
+    kind = "nickname"
+
+    def value(self, argument: Argument, table: KitTable) -> Nickname:
+        return Nickname(argument.name_id)
+
+    def _keep(self, typed: str, reader: Reader) -> str:
+        table: KitTable = reader.table
+        others = (KitOrder.FromString(order) for seat, order in table.play.orders.items() if seat != reader.seat)
+        taken = [
+            *(seat.member.name_id for seat in table.seats),
+            *table.play.nicknames.values(),
+            *(argument.name_id for order in others for argument in order.arguments if argument.name_id),
+            *map(given_name, nicknames.READY_MADE),
+        ]
+        return reader.new_name(typed, taken, "G-13")
+
+
+def spell_argument(argument: Argument) -> Words:
+    """Show an argument as it would be typed."""
+    match argument.WhichOneof("value"):
+        case "seat":
+            return player(argument.seat)
+        case "nickname":
+            # A button sends the number, as `#3`.
+            return Span(player=argument.nickname)
+        case "name_id":
+            return argument.name_id[1:] if argument.name_id.startswith("=") else Text(argument.name_id).words
+    return argument.word or str(argument.number)
+
+
+def _targets(table: KitTable, seat: int) -> list[int]:
+    only = asked(table).targets
+    return [target for target in alive(table) if target != seat and (not only or target in only)]
+
+
+def _not_a_target(table: KitTable, seat: int, target: int, name: Words) -> Refusal:
+    if target == seat:
+        return Refusal("illegal_order", "Name another player, not yourself.")
+    if target not in alive(table):
+        return Refusal("target_out", name, " is already out.", rule="G-11")
+    return Refusal("illegal_order", name, " cannot be named just now. ", command("orders"), " lists your choices.")

@@ -1,0 +1,89 @@
+"""The kit's own words: for its events, in prompts and in `status`."""
+
+from collections.abc import Sequence
+
+from google.protobuf.message import Message as Proto
+
+from rollkeeper.engine.audience import SPECTATOR
+from rollkeeper.engine.battle import cite
+from rollkeeper.engine.kit import play
+from rollkeeper.engine.kit.play import KitTable
+from rollkeeper.engine.wording import are, within
+from rollkeeper.messages import Words, code, command, die, joined, lines, listed, named, player, players
+from rollkeeper.v1 import kit_pb2 as pb
+from rollkeeper.v1.dice_pb2 import Roll
+from rollkeeper.v1.gateway_pb2 import GameView
+from rollkeeper.v1.message_pb2 import Span
+
+
+def narrate(table: KitTable, event: Proto) -> Words:
+    match event:
+        case pb.KitSaid():
+            numbers = sorted(span.die.number for span in event.spans if span.HasField("die"))
+            return [list(event.spans), [" ", cite(Roll(number=number) for number in numbers)] if numbers else ""]
+        case pb.KitDuel():
+            return _duel(event)
+        case pb.KitLivesLost():
+            lost = "a life" if event.lost == 1 else f"{event.lost} lives"
+            return [Span(player=event.player), f" loses {lost}, and has {event.left} left."]
+        case pb.KitEliminated():
+            return [are(list(event.seats)), " out."]
+        case pb.KitRevived():
+            return [player(event.seat), " is back in."]
+        case pb.KitDisguised():
+            owners: list[Words] = [[player(seat), " is ", named(n)] for seat, n in sorted(event.nicknames.items())]
+            return ["In secret, ", joined(owners, ", "), "."]
+        case pb.KitPlaced() if len(event.places) > 1:
+            return ["Places: ", joined(_places(event), "; "), "."]
+    return ()
+
+
+def prompt(table: KitTable, viewer: int, usages: Sequence[str]) -> Words:
+    asked, number = play.asked(table), table.phase.round
+    heading = f"Round {number}. " if viewer == SPECTATOR else f"{table.code}, round {number}. "
+    standing = [[part, " "] for part in _standing(asked)]
+    send: Words = ["me ", listed([code(usage) for usage in usages], "or")]
+    ask: Words
+    if viewer != SPECTATOR:
+        nickname = table.play.nicknames.get(viewer)
+        ask = [["You are ", named(nickname), ". "] if nickname else "", "Your turn. " * asked.turn, "Send ", send]
+    elif asked.turn:
+        ask = [player(asked.seats[0]), ", say ", listed([command(usage) for usage in usages], "or")]
+    else:
+        is_everyone = list(asked.seats) == play.alive(table)
+        ask = ["Send " if is_everyone else [players(asked.seats), ", send "], send, " in private"]
+    return [heading, standing, ask, within(table), "."]
+
+
+def describe(view: GameView) -> Words:
+    return lines(_standing(pb.KitAsked.FromString(view.detail.value)))
+
+
+def _standing(asked: pb.KitAsked) -> list[Words]:
+    lives = joined(([Span(player=each.player), f" {each.left}"] for each in asked.lives), ", ")
+    parts: list[Words] = [list(asked.note), ["Lives: ", lives, "."] if lives else ""]
+    return [part for part in parts if part]
+
+
+def _duel(duel: pb.KitDuel) -> Words:
+    attacker, defender = Span(player=duel.attacker), Span(player=duel.defender)
+    if not duel.rolls:
+        return [attacker, " would duel ", defender, ", but one of them is already out."]
+    pairs = zip(duel.rolls[::2], duel.rolls[1::2], strict=True)
+    bouts: list[Words] = [[die(attack), " against ", die(defence)] for attack, defence in pairs]
+    sides = duel.rolls[0].sides, duel.rolls[1].sides
+    terms = [f"d{sides[0]} against d{sides[1]}"] * (sides != (100, 100)) + ["the lower wins"] * duel.low_wins
+    return [
+        [attacker, " duels ", defender, f" ({', '.join(terms)})" if terms else "", ": "],
+        [joined(bouts, ", a tie; then "), ". ", attacker if duel.attacker_won else defender, " wins. "],
+        cite(duel.rolls),
+    ]
+
+
+def _places(placed: pb.KitPlaced) -> list[Words]:
+    told: list[Words] = []
+    rank = 1
+    for place in placed.places:
+        told.append([f"{rank}. ", players(place.seats)])
+        rank += len(place.seats)
+    return told

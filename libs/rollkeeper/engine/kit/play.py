@@ -1,0 +1,81 @@
+"""The kit's state at a table. It is folded without the game's own code, so no change to a game can break that."""
+
+from collections.abc import Mapping
+from typing import TypeAlias
+
+from google.protobuf.message import Message as Proto
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from rollkeeper.engine.table import Table
+from rollkeeper.v1 import kit_pb2 as pb
+from rollkeeper.v1.table_pb2 import PhaseOpened
+
+
+class Play(Struct, frozen=True):
+    schema: Mapping[str, str] = field(default_factory=dict)
+    # The game's own state, as JSON.
+    state: str = "{}"
+    # The open phase's KitAsked, and the KitOrder that each seat has given in it.
+    asked: bytes = b""
+    orders: Mapping[int, bytes] = field(default_factory=dict)
+    # Those who went out together, the earliest first.
+    eliminated: tuple[tuple[int, ...], ...] = ()
+    nicknames: Mapping[int, str] = field(default_factory=dict)
+    places: tuple[tuple[int, ...], ...] = ()
+
+
+KitTable: TypeAlias = Table[Play]
+
+
+def evolve(table: KitTable, event: Proto) -> Play:
+    play = table.play
+    match event:
+        case pb.SchemaPinned():
+            return replace(play, schema=dict(event.types))
+        case pb.KitStateSaved():
+            return replace(play, state=event.json)
+        case pb.KitAsked():
+            return replace(play, asked=event.SerializeToString())
+        case PhaseOpened():
+            return replace(play, orders={})
+        case pb.KitDisguised():
+            return replace(play, nicknames=dict(sorted(event.nicknames.items())))
+        case pb.KitEliminated():
+            return replace(play, eliminated=(*play.eliminated, tuple(event.seats)))
+        case pb.KitRevived():
+            groups = (tuple(seat for seat in group if seat != event.seat) for group in play.eliminated)
+            return replace(play, eliminated=tuple(filter(None, groups)))
+        case pb.KitPlaced():
+            return replace(play, asked=b"", places=tuple(tuple(place.seats) for place in event.places))
+    return play
+
+
+def take_order(table: KitTable, seat: int, order: pb.KitOrder | pb.KitOpenOrder) -> Play:
+    return replace(table.play, orders={**table.play.orders, seat: unwrapped(order).SerializeToString()})
+
+
+def unwrapped(order: pb.KitOrder | pb.KitOpenOrder) -> pb.KitOrder:
+    return order.order if isinstance(order, pb.KitOpenOrder) else order
+
+
+def asked(table: KitTable) -> pb.KitAsked:
+    return pb.KitAsked.FromString(table.play.asked)
+
+
+def eliminated(table: KitTable) -> set[int]:
+    return {seat for group in table.play.eliminated for seat in group}
+
+
+def alive(table: KitTable) -> list[int]:
+    out = eliminated(table) | table.modkilled
+    return [seat for seat in table.numbers if seat not in out]
+
+
+def awaited(table: KitTable) -> frozenset[int]:
+    return frozenset(asked(table).seats).difference(table.play.orders, table.modkilled)
+
+
+def barred(table: KitTable) -> set[int]:
+    """List who can give no order. A game may ask something of those who are out, as it does of ghosts."""
+    return eliminated(table).difference(asked(table).seats)

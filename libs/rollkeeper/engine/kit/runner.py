@@ -1,0 +1,179 @@
+"""Running a small game: checking its orders, calling its rulings, and opening the phases that they ask for."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Final
+
+import msgspec
+from msgspec.structs import replace
+
+from rollkeeper.engine.audience import EVERYONE, Audience, only
+from rollkeeper.engine.game import Game, OrderForm
+from rollkeeper.engine.kit import nicknames, play
+from rollkeeper.engine.kit.declaration import Declaration
+from rollkeeper.engine.kit.grammar import OrderKind
+from rollkeeper.engine.kit.orders import Orders, Turn
+from rollkeeper.engine.kit.play import KitTable, Play
+from rollkeeper.engine.kit.small_game import Context, SmallGame
+from rollkeeper.engine.reader import Reader
+from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine.schema import schema_conflict
+from rollkeeper.engine.step import Step
+from rollkeeper.messages import Words, code, command, listed
+from rollkeeper.v1 import kit_pb2 as pb
+
+# Before a game is taken to be looping.
+MOST_RULINGS_AT_ONCE: Final = 1000
+
+
+class Runner:
+    game: Game[Play]
+
+    def __init__(self, declaration: Declaration) -> None:
+        self.declaration = declaration
+        self._decoder = msgspec.json.Decoder(declaration.rules)
+
+    def conflict(self, table: KitTable) -> str:
+        """Say why this code cannot go on with the table, or "" if it can."""
+        return schema_conflict(self.game, table.play.schema, table.rules_version) if table.play.schema else ""
+
+    def load(self, table: KitTable, step: Step[Play] | None = None) -> SmallGame:
+        self._require_unchanged(table)
+        rules = self._decoder.decode(table.play.state)
+        rules._bind(Context(table, self.game.options, step))
+        return rules
+
+    def _require_unchanged(self, table: KitTable) -> None:
+        if conflict := self.conflict(table):
+            cure: Words = ["It goes on once that is undone, or the host can ", command("abort"), " it."]
+            raise Refusal("game_changed", f"{conflict}. ", cure)
+
+    # Orders.
+
+    def read(self, form: OrderForm, typed: str, reader: Reader) -> pb.KitOrder | pb.KitOpenOrder:
+        kind = self._require_asked(reader.table, reader.seat, form.verbs[0])
+        return kind.wrapped(kind.read(typed, reader))
+
+    def check_order(self, table: KitTable, seat: int, stored: pb.KitOrder | pb.KitOpenOrder) -> Audience:
+        order = play.unwrapped(stored)
+        kind = self._require_asked(table, seat, order.verb)
+        kind.check(order, table, seat)
+        self.load(table).check(seat, kind.typed(order, table))
+        return EVERYONE if play.asked(table).turn else only([seat])
+
+    def choices(self, table: KitTable, seat: int) -> list[pb.KitOrder | pb.KitOpenOrder]:
+        is_asked = seat in play.asked(table).seats and not self.conflict(table)
+        return list(self._legal(table, seat)) if is_asked else []
+
+    def given(self, table: KitTable, seat: int) -> list[pb.KitOrder | pb.KitOpenOrder]:
+        if seat not in table.play.orders or self.conflict(table):
+            return []
+        order = pb.KitOrder.FromString(table.play.orders[seat])
+        return [self.declaration.kinds[order.verb].wrapped(order)]
+
+    def _require_asked(self, table: KitTable, seat: int, verb: str) -> OrderKind:
+        self._require_unchanged(table)
+        asked = play.asked(table)
+        if seat not in asked.seats:
+            cause = "It is not your turn. " if asked.turn else "This round asks nothing of you. "
+            raise Refusal("not_your_turn", cause, command("status"), " says who is awaited.")
+        kinds = {kind.verb: kind for kind in self.declaration.kinds_for(asked.ruling)}
+        if verb not in kinds:
+            usages = listed([code(kind.usage) for kind in kinds.values()], "or")
+            raise Refusal("wrong_phase", "That order cannot be given now. Say ", usages, ".")
+        return kinds[verb]
+
+    def _legal(self, table: KitTable, seat: int) -> Iterator[pb.KitOrder | pb.KitOpenOrder]:
+        rules = self.load(table)
+        for kind in self.declaration.kinds_for(play.asked(table).ruling):
+            for order in kind.offered(table, seat):
+                with suppress(Refusal):
+                    rules.check(seat, kind.typed(order, table))
+                    yield kind.wrapped(order)
+
+    def _able(self, table: KitTable, seats: Sequence[int]) -> list[int]:
+        """Keep those who have a legal order."""
+        playing = (seat for seat in seats if seat not in table.modkilled)
+        return [seat for seat in playing if next(self._legal(table, seat), None) is not None]
+
+    # Rulings.
+
+    def begin(self, step: Step[Play]) -> None:
+        step.announce(pb.SchemaPinned(rules_version=self.game.rules_version, types=self.game.schema))
+        rules = self.load(step.table, step)
+        rules.begin()
+        self._go_on(rules)
+
+    def resolve(self, step: Step[Play]) -> None:
+        rules, table = self.load(step.table, step), step.table
+        stored = {seat: pb.KitOrder.FromString(order) for seat, order in sorted(table.play.orders.items())}
+        self._rule(rules, play.asked(table), {s: order for s, order in stored.items() if s not in table.modkilled})
+        self._go_on(rules)
+
+    def after_modkill(self, step: Step[Play]) -> None:
+        rules, asked = self.load(step.table, step), play.asked(step.table)
+        if len(rules.alive) < 2:
+            self._go_on(rules)
+        elif stuck := (waiting := play.awaited(step.table)).difference(self._able(step.table, sorted(waiting))):
+            if asked.turn:
+                self.resolve(step)
+            else:
+                asked.seats[:] = [seat for seat in asked.seats if seat not in stuck]
+                step.announce(asked)
+
+    def _rule(self, rules: SmallGame, asked: pb.KitAsked, stored: dict[int, pb.KitOrder]) -> None:
+        table, kinds = rules._context.table, self.declaration.kinds
+        orders = Orders({seat: kinds[order.verb].typed(order, table) for seat, order in stored.items()})
+        rules._context.ghosts = set(rules.out).intersection(asked.seats)
+        getattr(rules, asked.ruling)(Turn(asked.seats[0], orders.get(asked.seats[0])) if asked.turn else orders)
+        rules._context.ghosts = set()
+
+    def _go_on(self, rules: SmallGame) -> None:
+        """Run the game until it ends, or asks for an order that someone can give."""
+        context = rules._context
+        for _ in range(MOST_RULINGS_AT_ONCE):
+            asked, context.asked = context.asked, None
+            if context.places is not None or len(rules.alive) < 2:
+                self._end(rules)
+                return
+            if asked is None:
+                rules.play()
+            elif self._open(rules, asked):
+                return
+            else:
+                self._rule(rules, asked, {})
+        raise RuntimeError(f"{self.game.title} has made {MOST_RULINGS_AT_ONCE} rulings, and asked nobody for an order")
+
+    def _open(self, rules: SmallGame, asked: pb.KitAsked) -> bool:
+        """Open the phase, unless nobody could give an order in it."""
+        step = rules._context.step
+        if asked.ruling not in self.declaration.rulings:
+            raise RuntimeError(f"`{asked.ruling}` is no ruling: annotate its parameter as Orders[...] or Turn[...]")
+        self._save(rules)
+        phase = replace(step.table.phase, round=rules.round_number + 1)
+        trial = replace(step.table, phase=phase, play=play.evolve(step.table, asked))
+        if not (able := self._able(trial, asked.seats)):
+            return False
+        asked.seats[:] = able
+        for seat in (rules.disguised or rules.alive) if rules.lives else ():
+            asked.lives.add(player=nicknames.shown(step.table, seat), left=rules.lives.get(seat, 1))
+        step.announce(asked)
+        name = "turn" if asked.turn else "orders"
+        step.open_phase(name, round_number=phase.round, seconds=rules.option("round_time"))
+        return True
+
+    def _end(self, rules: SmallGame) -> None:
+        step, alive = rules._context.step, rules.alive
+        self._save(rules)
+        # A ruling may eliminate after it has called `end`.
+        ahead = [[seat for seat in place if seat in alive] for place in rules._context.places or [alive]]
+        behind = [[seat for seat in group if seat in rules.out] for group in reversed(step.table.play.eliminated)]
+        step.announce(pb.KitPlaced(places=[pb.KitPlaced.Place(seats=place) for place in ahead + behind if place]))
+        step.end(next(filter(None, ahead), []))
+
+    def _save(self, rules: SmallGame) -> None:
+        """Record the state, changed or not: whether a secret has changed is a secret too."""
+        state = msgspec.json.encode(rules)
+        # A value of the wrong type must fail the ruling that made it, and never reach the log.
+        self._decoder.decode(state)
+        rules._context.step.record(pb.KitStateSaved(json=state.decode()))

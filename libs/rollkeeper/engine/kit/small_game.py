@@ -1,0 +1,246 @@
+"""The base class of a small game, with all that its rulings can do."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from msgspec import Struct, field
+
+from rollkeeper.dice.cup import Why
+from rollkeeper.engine.audience import only
+from rollkeeper.engine.kit import nicknames, play
+from rollkeeper.engine.kit.orders import Nickname, Order, Orders, OrderT, Turn
+from rollkeeper.engine.kit.play import KitTable, Play
+from rollkeeper.engine.options import Option
+from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine.step import Step
+from rollkeeper.messages import Words, die, joined, named, spans
+from rollkeeper.v1 import kit_pb2 as pb
+from rollkeeper.v1.dice_pb2 import Roll
+from rollkeeper.v1.message_pb2 import Span
+
+
+class Rolled(list[Words]):
+    """Dice that have been rolled. As words they read `3 + 5`."""
+
+    def __init__(self, rolls: Sequence[Roll]) -> None:
+        super().__init__(joined(map(die, rolls), " + "))
+        self.faces = [roll.face for roll in rolls]
+        self.total = sum(self.faces)
+
+
+class Duel(NamedTuple):
+    winner: int
+    loser: int
+    # The difference between the rolls.
+    margin: int
+
+
+class Context:
+    """What one call into a game's code works on, and what it asks to happen next."""
+
+    def __init__(self, table: KitTable, options: Sequence[Option], step: Step[Play] | None = None) -> None:
+        self.options = {option.name: option for option in options}
+        self.asked: pb.KitAsked | None = None
+        self.places: list[list[int]] | None = None
+        # Those who are out, and of whom the phase now being ruled on asked an order.
+        self.ghosts: set[int] = set()
+        self._table = table
+        self._step = step
+
+    @property
+    def table(self) -> KitTable:
+        return self._step.table if self._step else self._table
+
+    @property
+    def step(self) -> Step[Play]:
+        if self._step is None:
+            raise RuntimeError("`check` may only look at the game: it cannot roll, speak or eliminate")
+        return self._step
+
+
+class SmallGame(Struct, dict=True):
+    """A game's state and rulings. Its annotated members are the state, which a ruling may change in place.
+
+    A ruling is a method whose one parameter is an `Orders[...]` or a `Turn[...]`. A player is a seat's number.
+    """
+
+    # By seat. Whoever is missing has one.
+    lives: dict[int, int] = field(default_factory=dict)
+
+    def _bind(self, context: Context) -> None:
+        self._context = context
+
+    # For a game to override.
+
+    def begin(self) -> None:
+        """Set the game up. Called once, before `play`."""
+
+    def play(self) -> None:
+        """Ask for the next round or turn. Called whenever none has been asked for and two or more are in."""
+        raise NotImplementedError
+
+    def check(self, seat: int, order: Order) -> None:
+        """Refuse an order with `require`. What it refuses is also kept from buttons and bots."""
+
+    def attack(self, attacker: int, defender: int, rule: str) -> None:
+        """Settle one attack of `attack_round`: a duel, whose loser loses a life."""
+        if duel := self.duel(attacker, defender, rule):
+            self.harm(duel.loser)
+
+    # Facts.
+
+    @property
+    def alive(self) -> list[int]:
+        return play.alive(self._context.table)
+
+    @property
+    def out(self) -> list[int]:
+        """Those who have been eliminated, and not modkilled."""
+        return sorted(play.eliminated(self._context.table) - self._context.table.modkilled)
+
+    @property
+    def round_number(self) -> int:
+        """How many rounds and turns have been opened."""
+        return self._context.table.phase.round
+
+    def option(self, name: str) -> int:
+        """Get the value of a number, a time in seconds, or a flag."""
+        return self._context.table.options.get(name, self._context.options[name].default)
+
+    def word_option(self, name: str) -> str:
+        return self._context.table.words.get(name, self._context.options[name].words[0])
+
+    def require(self, condition: object, *why_not: Words, rule: str = "") -> None:
+        """In `check`, refuse the order unless the condition holds."""
+        if not condition:
+            raise Refusal("illegal_order", *why_not, rule=rule)
+
+    # What comes next. It begins when the ruling returns.
+
+    def ask_round(
+        self,
+        ruling: Callable[[Orders[OrderT]], None],
+        seats: Iterable[int] | None = None,
+        *,
+        targets: Iterable[int] = (),
+        note: Words = "",
+    ) -> None:
+        """Ask everyone who is in, or these seats, for secret orders. `note` is shown in prompts and `status`."""
+        asked = self.alive if seats is None else sorted(seats)
+        self._ask(pb.KitAsked(ruling=ruling.__name__, seats=asked, targets=sorted(targets), note=spans(note)))
+
+    def ask_turn(
+        self, ruling: Callable[[Turn[OrderT]], None], seat: int, *, targets: Iterable[int] = (), note: Words = ""
+    ) -> None:
+        """Ask one player for an order, which everyone is told."""
+        self._ask(
+            pb.KitAsked(ruling=ruling.__name__, turn=True, seats=[seat], targets=sorted(targets), note=spans(note))
+        )
+
+    def end(self, scores: Mapping[int, int] | None = None) -> None:
+        """End the game. Those who are in are placed by score, the highest first, and share a place if they tie."""
+        score = {seat: (scores or {}).get(seat, 0) for seat in self.alive}
+        levels = sorted(set(score.values()), reverse=True)
+        self._context.places = [[seat for seat in score if score[seat] == level] for level in levels]
+
+    def _ask(self, asked: pb.KitAsked) -> None:
+        if self._context.asked is not None:
+            raise RuntimeError(f"`{self._context.asked.ruling}` has been asked for already: ask for one at a time")
+        self._context.asked = asked
+
+    # Dice. Every roll is public.
+
+    def roll(self, sides: int, why: Why, seat: int = 0, *, count: int = 1) -> Rolled:
+        """Roll for a seat, or for the table."""
+        return Rolled([self._context.step.roll(sides, why, seat) for _ in range(count)])
+
+    def shuffle(self, seats: Iterable[int], why: Why) -> list[int]:
+        return self._context.step.shuffle(list(seats), why, lambda seat: [seat])
+
+    def pick(self, seats: Iterable[int], why: Why) -> int:
+        return self._context.step.pick(list(seats), 1, why, lambda seat: [seat])[0]
+
+    def duel(
+        self, attacker: int, defender: int, rule: str, *, sides: tuple[int, int] = (100, 100), low_wins: bool = False
+    ) -> Duel | None:
+        """Roll a die each until they differ, and tell the room. It harms nobody.
+
+        Gives None, and says so, if either is out. A player who is out may attack if this phase asked them to.
+        """
+        step, table = self._context.step, self._context.table
+        event = pb.KitDuel(attacker=nicknames.shown(table, attacker), defender=nicknames.shown(table, defender))
+        if defender not in self.alive or attacker not in (*self.alive, *self._context.ghosts):
+            step.announce(event)
+            return None
+        if max(sides) < 2:
+            raise ValueError("a duel of two d1 would tie for ever")
+        lead = 0
+        while not lead:
+            # A disguised player has no seat here, so the table rolls for them.
+            event.rolls.append(step.roll(sides[0], Why("duel", rule), event.attacker.seat))
+            event.rolls.append(step.roll(sides[1], Why("duel", rule), event.defender.seat))
+            lead = event.rolls[-2].face - event.rolls[-1].face
+        event.low_wins, event.attacker_won = low_wins, (lead > 0) != low_wins
+        step.announce(event)
+        return Duel(attacker, defender, abs(lead)) if event.attacker_won else Duel(defender, attacker, abs(lead))
+
+    def attack_round(self, targets: Mapping[int, int], rule: str) -> None:
+        """Call `attack` for each attacker and their target, in random order."""
+        # The dice are public, so the list that they shuffle must not be in the order of disguised seats.
+        attackers = sorted(targets, key=lambda seat: (self._context.table.play.nicknames.get(seat, ""), seat))
+        for attacker in self.shuffle(attackers, Why("order of attacks", rule)):
+            self.attack(attacker, targets[attacker], rule)
+
+    # Lives.
+
+    def harm(self, seat: int, lives: int = 1) -> None:
+        """Take lives from a player, who is eliminated when none is left."""
+        if (left := self.lives.get(seat, 1) - lives) <= 0:
+            self.eliminate(seat)
+        elif seat in self.alive:
+            self.lives[seat] = left
+            who = nicknames.shown(self._context.table, seat)
+            self._context.step.announce(pb.KitLivesLost(player=who, lost=lives, left=left))
+
+    def eliminate(self, *seats: int) -> None:
+        """Put players out, by their real names. Those who go out together share a place."""
+        if going := sorted(set(seats).intersection(self.alive)):
+            self.lives = {seat: left for seat, left in self.lives.items() if seat not in going}
+            self._context.step.announce(pb.KitEliminated(seats=going))
+
+    def revive(self, seat: int) -> None:
+        """Bring an eliminated player back, with one life."""
+        if seat in self.out:
+            if self.lives:
+                self.lives[seat] = 1
+            self._context.step.announce(pb.KitRevived(seat=seat))
+
+    # Words. They are stored as they are said.
+
+    def say(self, *words: Words) -> None:
+        """Tell the room. The numbers of any dice in the words are added."""
+        self._context.step.announce(pb.KitSaid(spans=spans(words)))
+
+    def tell(self, seat: int, *words: Words) -> None:
+        """Tell one player in private."""
+        self._context.step.record(pb.KitSaid(spans=spans(words)), only([seat]))
+
+    # Nicknames.
+
+    def disguise(self, wanted: Mapping[int, Nickname]) -> None:
+        """Give everyone who is in a secret nickname, by which duels and lives are then told."""
+        ids = {seat: nickname.id for seat, nickname in wanted.items()}
+        settled = nicknames.settle(self._context.table, self.alive, ids)
+        self._context.step.record(pb.KitDisguised(nicknames=settled))
+        for seat in self.alive:
+            self.tell(seat, "Your nickname is ", named(settled[seat]), ".")
+
+    def name(self, seat: int) -> Words:
+        """Name a player by their nickname if they have one."""
+        return Span(player=nicknames.shown(self._context.table, seat))
+
+    @property
+    def disguised(self) -> list[int]:
+        """Those who are in, in an order that is safe for listing or drawing their nicknames."""
+        alive = self.alive
+        return [seat for seat in nicknames.listing(self._context.table) if seat in alive]
