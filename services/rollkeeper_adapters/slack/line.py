@@ -71,6 +71,7 @@ class Line:
                 await _close(self._sockets.pop(0))
             # When the last ping that Slack answered was sent. A socket can be dead for long before it closes.
             before, pinged = pinged, socket.last_ping_pong_time
+            # The library dates pings by the wall clock. Only the age is used, so a step of it spoils one reading.
             through = self._now() - int(max(0, time.time() - pinged) * SECOND) if pinged and pinged != before else 0
             # Meanwhile the library hands over whatever came ahead of the answer.
             await asyncio.sleep(_WATCH_SECONDS)
