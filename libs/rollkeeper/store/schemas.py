@@ -10,7 +10,7 @@ from rollkeeper.store.database import Connection
 from rollkeeper.v1.kit_pb2 import SchemaPinned
 
 _IN_PLAY = """
-    SELECT g.code, g.game, e.data FROM games g JOIN events e ON e.stream = 'game:' || g.code AND e.type = $2
+    SELECT g.code, g.game, e.data FROM views.games g JOIN events e ON e.stream = 'game:' || g.code AND e.type = $2
     WHERE g.game = ANY($1::text[]) AND g.live AND NOT g.quarantined ORDER BY g.code
 """
 
