@@ -18,11 +18,11 @@ from rollkeeper.client import Client
 from rollkeeper.client.conversation import Conversation
 from rollkeeper.runtime.service import race
 from rollkeeper.runtime.settings import Settings
-from rollkeeper.store.adapters import Adapter
+from rollkeeper.store.directory.adapters import Adapter
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.gateway_pb2_grpc import GatewayServiceStub
 from rollkeeper_cli.output import note
-from rollkeeper_cli.throwaway import Throwaway, throwaway_stack
+from rollkeeper_local.throwaway import Throwaway, throwaway_stack
 
 GAMES, PLAYERS = 20, 10
 # Few enough in flight that none is turned away, which would understate what it can handle.

@@ -3,10 +3,10 @@ import secrets
 import pytest
 
 from rollkeeper.store.database import open_database
-from rollkeeper_cli.setup import set_up
-from tests.install.debian import debians_servers
-from tests.integration.harness import running_stack
-from tests.integration.servers import docker_answers, embedded, in_containers
+from rollkeeper_local.setup import set_up
+from tests.packaging.install.debian import debians_servers
+from tests.support.harness import running_stack
+from tests.support.servers import docker_answers, embedded, in_containers
 
 
 def pytest_addoption(parser):
@@ -15,7 +15,7 @@ def pytest_addoption(parser):
 
 def pytest_collection_modifyitems(items):
     """The longest files first, so that no worker is left alone with one at the end."""
-    longest = ["drill", "integration", "local", "infra", "console", "kit", "conformance"]
+    longest = ["drill", "integration", "local", "infra", "browser", "kit", "conformance"]
     items.sort(key=lambda item: longest.index(name) if (name := item.path.parent.name) in longest else len(longest))
 
 

@@ -10,8 +10,8 @@ from typing import Final
 from rollkeeper.characters.files import MOST_BYTES, Entry, read_characters, write_csv, write_toml
 from rollkeeper.engine.data import Data, DataFile, built_in
 from rollkeeper.engine.registry import campaigns
-from rollkeeper.records import BadFile
-from rollkeeper.store.data_kinds import LARGEST_OWN, LARGEST_SHARED, kinds, too_large
+from rollkeeper.files import BadFile
+from rollkeeper.store.read_models.data_kinds import LARGEST_OWN, LARGEST_SHARED, kinds, too_large
 from scripts.parsers.parser import Parser
 
 _MANUAL: Final = Path(__file__).parents[2] / "docs" / "data-files.md"

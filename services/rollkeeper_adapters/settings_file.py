@@ -10,11 +10,11 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any, Final
 
+from rollkeeper.files.kinds import kind_of_binary, kind_of_text
+from rollkeeper.files.text import HARD_SPACES, NotText, decode
 from rollkeeper.messages import echo
-from rollkeeper.records.kinds import kind_of_binary, kind_of_text
 from rollkeeper.runtime.settings import SetupError
 from rollkeeper.runtime.slugs import SLUG, SLUG_IN_WORDS
-from rollkeeper.textfiles import HARD_SPACES, NotText, decode
 from rollkeeper_adapters.kit import Config, Platform
 
 LARGEST_FILE: Final = 2**16

@@ -12,9 +12,9 @@ from rollkeeper.client import ClientError
 from rollkeeper.messages import counted, tidy
 from rollkeeper.runtime import keys
 from rollkeeper.runtime.settings import Settings, SetupError
-from rollkeeper.store import health
 from rollkeeper.store.database import open_database
-from rollkeeper.store.installation import require_installation
+from rollkeeper.store.operations import health
+from rollkeeper.store.operations.installation import require_installation
 from rollkeeper_adapters.connection import client_for
 from rollkeeper_adapters.kit import Finding, Notes
 from rollkeeper_adapters.kit.link import describe

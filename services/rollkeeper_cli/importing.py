@@ -7,8 +7,8 @@ from typing import NoReturn
 
 import click
 
+from rollkeeper.files import collect_notices
 from rollkeeper.messages import counted, tidy
-from rollkeeper.records import collect_notices
 from rollkeeper_cli.output import note, read_file
 
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from rollkeeper.client import Client
 from rollkeeper.runtime.settings import Settings, SetupError
-from rollkeeper.store import adapters
-from rollkeeper.store.operator_token import OPERATOR, passing_token
+from rollkeeper.store.directory import adapters
+from rollkeeper.store.directory.operator_token import OPERATOR, passing_token
 from rollkeeper_adapters.connection import client_for, only_community
-from rollkeeper_cli.local.home import Home
 from rollkeeper_cli.reach import database_of, require_gateway
+from rollkeeper_local.home import Home
 
 
 class Reached(NamedTuple):

@@ -7,16 +7,16 @@ from collections.abc import Callable
 
 from rollkeeper.runtime.service import READY
 from rollkeeper.runtime.settings import Settings, SetupError, variable
-from rollkeeper.store import adapters
 from rollkeeper.store.database import open_database
+from rollkeeper.store.directory import adapters
 from rollkeeper_adapters.settings_file import Section, SettingsFile
 from rollkeeper_cli.commands.service import SERVICES
-from rollkeeper_cli.local.errors import LocalError
-from rollkeeper_cli.local.home import Home
-from rollkeeper_cli.local.program import ADAPTER_TIER, Program
-from rollkeeper_cli.local.supervisor import Supervisor
 from rollkeeper_cli.output import PROGRAM
-from rollkeeper_cli.stack import metrics_address, token_of, unrevoked_token
+from rollkeeper_local.errors import LocalError
+from rollkeeper_local.home import Home
+from rollkeeper_local.program import ADAPTER_TIER, Program
+from rollkeeper_local.stack import metrics_address, token_of, unrevoked_token
+from rollkeeper_local.supervisor import Supervisor
 
 # An adapter faces the internet, and needs none of these.
 _WITHHELD = tuple(map(variable, ("database_url", "database_url_file", "broker_url", "broker_url_file", "keys")))

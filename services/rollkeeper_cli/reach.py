@@ -8,13 +8,13 @@ from typing import Final
 
 from rollkeeper.runtime.settings import Settings
 from rollkeeper.store.database import Connection, open_database
-from rollkeeper.store.installation import require_installation
-from rollkeeper_cli.local.errors import LocalError
-from rollkeeper_cli.local.home import Home
-from rollkeeper_cli.local.postgres import start_postgres
+from rollkeeper.store.operations.installation import require_installation
 from rollkeeper_cli.output import PROGRAM, note
-from rollkeeper_cli.setup import keys_folder
-from rollkeeper_cli.stack import RUNNING, supervised
+from rollkeeper_local.errors import LocalError
+from rollkeeper_local.home import Home
+from rollkeeper_local.postgres import start_postgres
+from rollkeeper_local.setup import keys_folder
+from rollkeeper_local.stack import RUNNING, supervised
 
 _START_SECONDS: Final = 300
 

@@ -13,7 +13,7 @@ from rollkeeper.runtime.service import until_signalled
 from rollkeeper.runtime.settings import Settings, SetupError
 from rollkeeper.runtime.tracing import configure_tracing
 from rollkeeper.store.database import OUTAGES, describe
-from rollkeeper_cli.local.errors import LocalError
+from rollkeeper_local.errors import LocalError
 
 INTERRUPTED: Final = 130
 

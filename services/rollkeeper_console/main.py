@@ -11,9 +11,9 @@ from rollkeeper.monitor.heartbeat import beat
 from rollkeeper.runtime.drain import before_stopping
 from rollkeeper.runtime.service import race, report_ready
 from rollkeeper.runtime.settings import DEFAULT_CONSOLE_PORT, Settings, SetupError
-from rollkeeper.store import adapters
-from rollkeeper.store.epochs import open_for_service
-from rollkeeper.store.logins import WEB_ADAPTER
+from rollkeeper.store.directory import adapters
+from rollkeeper.store.directory.logins import WEB_ADAPTER
+from rollkeeper.store.operations.epochs import open_for_service
 from rollkeeper_adapters.connection import client_for, persistently
 from rollkeeper_adapters.kit.runner import run_alone
 from rollkeeper_console.app import application

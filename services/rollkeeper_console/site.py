@@ -7,13 +7,13 @@ from rollkeeper.client import Client
 from rollkeeper.runtime.settings import Settings
 from rollkeeper.runtime.turns import Turns
 from rollkeeper.store.database import Connection, Database
-from rollkeeper.store.leaderboards import Leaderboards
-from rollkeeper.store.leagues import LeagueStates
-from rollkeeper.store.log import office_stream
-from rollkeeper.store.offices import Offices
-from rollkeeper.store.wardrobe import Wardrobe
+from rollkeeper.store.directory.offices import Offices
+from rollkeeper.store.eventlog.log import office_stream
+from rollkeeper.store.read_models.leaderboards import Leaderboards
+from rollkeeper.store.read_models.leagues import LeagueStates
+from rollkeeper.store.read_models.wardrobe import Wardrobe
+from rollkeeper_console.concurrency import Turnstile
 from rollkeeper_console.play.platform import WebChat
-from rollkeeper_console.turnstile import Turnstile
 from rollkeeper_console.watch.luck import Luck
 from rollkeeper_console.watch.timelines import Timelines
 

@@ -7,10 +7,10 @@ from typing import Final
 
 from rollkeeper.durations import MINUTE
 from rollkeeper.office import RANK_LASTS
-from rollkeeper.store import holders, logins
 from rollkeeper.store.database import Connection
-from rollkeeper.store.log import office_stream
-from rollkeeper.store.offices import Offices
+from rollkeeper.store.directory import holders, logins
+from rollkeeper.store.directory.offices import Offices
+from rollkeeper.store.eventlog.log import office_stream
 from rollkeeper.v1.office_pb2 import ROLE_STAFF
 
 COOKIE: Final = "rollkeeper_session"

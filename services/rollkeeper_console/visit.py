@@ -15,7 +15,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from rollkeeper.client import Unreachable
 from rollkeeper.store.database import OUTAGES
-from rollkeeper.store.queries import Listing
+from rollkeeper.store.read_models.queries import Listing
 from rollkeeper_console.problems import Problem
 from rollkeeper_console.rendering import render
 from rollkeeper_console.site import Site

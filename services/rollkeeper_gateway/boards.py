@@ -15,9 +15,9 @@ from rollkeeper.messages import label_of
 from rollkeeper.pictures.png import to_png
 from rollkeeper.runtime.turns import Turns
 from rollkeeper.runtime.workers import WORKERS, in_worker
-from rollkeeper.store import words
 from rollkeeper.store.database import Database
-from rollkeeper.store.wardrobe import Wardrobe
+from rollkeeper.store.eventlog import words
+from rollkeeper.store.read_models.wardrobe import Wardrobe
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.message_pb2 import Message, Span
 from rollkeeper_gateway.lookups import tables

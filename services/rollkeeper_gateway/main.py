@@ -13,29 +13,29 @@ from rollkeeper.runtime.keys import marking_key, signing_key
 from rollkeeper.runtime.service import race, report_ready
 from rollkeeper.runtime.settings import DEFAULT_PORT, Settings, SetupError
 from rollkeeper.runtime.turns import Turns
-from rollkeeper.store.epochs import open_for_service
-from rollkeeper.store.leagues import LeagueStates
-from rollkeeper.store.wakeups import Wakeups
-from rollkeeper.store.wardrobe import Wardrobe
+from rollkeeper.store.eventlog.wakeups import Wakeups
+from rollkeeper.store.operations.epochs import open_for_service
+from rollkeeper.store.read_models.leagues import LeagueStates
+from rollkeeper.store.read_models.wardrobe import Wardrobe
 from rollkeeper_gateway.api.adapters import AdapterState
 from rollkeeper_gateway.api.feeds import Feeds
 from rollkeeper_gateway.api.files import Files
 from rollkeeper_gateway.api.games import Games
 from rollkeeper_gateway.api.requests import Requests
 from rollkeeper_gateway.boards import Boards
+from rollkeeper_gateway.command_client import Courier
 from rollkeeper_gateway.commands.dispatch import Dispatcher
-from rollkeeper_gateway.courier import Courier
 from rollkeeper_gateway.disk import Disk
 from rollkeeper_gateway.files.characters import CharacterFiles
 from rollkeeper_gateway.files.data import DataFiles
 from rollkeeper_gateway.files.points import PointsFiles
-from rollkeeper_gateway.intake.door import Door
+from rollkeeper_gateway.intake.admission import Door
 from rollkeeper_gateway.intake.reading import BatchReader
 from rollkeeper_gateway.intake.replying import Replier
 from rollkeeper_gateway.introspection import add_introspection
 from rollkeeper_gateway.lookups.communities import CommunityStates
+from rollkeeper_gateway.lookups.room_policies import Venues
 from rollkeeper_gateway.lookups.senders import Senders
-from rollkeeper_gateway.lookups.venues import Venues
 from rollkeeper_gateway.rpc import handlers
 from rollkeeper_gateway.vouching import vouch_for_adapters
 

@@ -13,9 +13,9 @@ from google.protobuf.message import DecodeError
 from google.protobuf.message_factory import GetMessageClass
 
 from rollkeeper.runtime.logs import log
-from rollkeeper.store import adapters
-from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.database import OUTAGES, Database
+from rollkeeper.store.directory import adapters
+from rollkeeper.store.directory.adapters import Adapter
 from rollkeeper.v1 import gateway_pb2
 
 # How long a revoked token may go on working.

@@ -9,7 +9,7 @@ from rollkeeper.chat.intake import BOTS
 from rollkeeper.durations import MINUTE
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.messages import quote
-from rollkeeper.store.adapters import Adapter
+from rollkeeper.store.directory.adapters import Adapter
 from rollkeeper.v1.gateway_pb2 import Request
 from rollkeeper_gateway.rpc import Failure
 

@@ -10,9 +10,9 @@ from typing import Final
 
 from rollkeeper.bus.sender import Sender
 from rollkeeper.durations import SECOND
-from rollkeeper.store import deadlines
 from rollkeeper.store.database import OUTAGES, Database
-from rollkeeper_gateway.intake.door import Door
+from rollkeeper.store.eventlog import deadlines
+from rollkeeper_gateway.intake.admission import Door
 
 SHORTEST_PAUSE_SECONDS: Final = 0.05
 # After an outage, clients get this long to send again what they were holding (G-9). They retry each second.

@@ -9,9 +9,10 @@ from rollkeeper.engine.room_dice import ROOM_DICE
 from rollkeeper.league import disputes
 from rollkeeper.league.state import League
 from rollkeeper.messages import Words, command
-from rollkeeper.store import dispute_readings, holders, results
-from rollkeeper.store.log import read_paid
-from rollkeeper.store.tables import load_tables
+from rollkeeper.store.directory import holders
+from rollkeeper.store.eventlog.log import read_paid
+from rollkeeper.store.eventlog.tables import load_tables
+from rollkeeper.store.read_models import dispute_readings, results
 from rollkeeper.v1 import league_pb2 as pb
 from rollkeeper.v1.table_pb2 import Paid, Person
 from rollkeeper_lobby.draft import Draft

@@ -13,10 +13,10 @@ from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.table import Table
 from rollkeeper.messages import Words, spans
 from rollkeeper.store.database import Connection
-from rollkeeper.store.deadlines import Deadline
+from rollkeeper.store.eventlog.deadlines import Deadline
+from rollkeeper.store.eventlog.decider import Decided, S, Write
 from rollkeeper.v1.bus_pb2 import Command, Entry
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, CharacterFault, Reply
-from rollkeeper.writer.decider import Decided, S, Write
 
 
 @dataclass

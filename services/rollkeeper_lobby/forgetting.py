@@ -7,9 +7,11 @@ from rollkeeper.community import Community
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.messages import code, command, time_left
 from rollkeeper.office import SANCTIONS, TIME_TO_CONFIRM, Office
-from rollkeeper.store import directory, identities, leagues, receipts
-from rollkeeper.store.identities import Remnant
-from rollkeeper.store.log import community_stream
+from rollkeeper.store.directory import accounts, identities
+from rollkeeper.store.directory.identities import Remnant
+from rollkeeper.store.eventlog import receipts
+from rollkeeper.store.eventlog.log import community_stream
+from rollkeeper.store.read_models import leagues
 from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.office_pb2 import ForgettingAsked, OfficeCommand, PersonForgotten
 from rollkeeper_lobby.draft import Draft
@@ -33,7 +35,7 @@ async def forget(draft: Draft, office: Office, community: str) -> None:
     forgotten, remnants = PersonForgotten(people=ids), []
     for account in await identities.held_by(draft.connection, ids):
         # One for each account, or the link between them would outlast the forgetting.
-        heir = directory.new_id() if terms else ""
+        heir = accounts.new_id() if terms else ""
         forgotten.kept.extend(PersonForgotten.Kept(heir=heir, sanction=s, until_us=until) for s, until in terms.items())
         forgotten.adapters.extend([account.adapter] if account.adapter else [])
         if account.mark:

@@ -9,10 +9,10 @@ from rollkeeper.audit.hashchain import game_stream
 from rollkeeper.bus.sender import Sender
 from rollkeeper.engine.events import decode
 from rollkeeper.runtime.service import backoff
-from rollkeeper.store import checkpoints, entries
 from rollkeeper.store.database import Connection, Database
-from rollkeeper.store.log import Log, Stored, partition_of, read_stretches
-from rollkeeper.store.wakeups import Wakeups
+from rollkeeper.store.eventlog import checkpoints, entries
+from rollkeeper.store.eventlog.log import Log, Stored, partition_of, read_stretches
+from rollkeeper.store.eventlog.wakeups import Wakeups
 from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.gateway_pb2 import STATUS_RETRY
 from rollkeeper.v1.lobby_pb2 import CharacterReserved, GameFollowed, GameHosted, RoomDiceOpened

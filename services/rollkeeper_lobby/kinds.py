@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from rollkeeper.store.database import Connection
+from rollkeeper.store.eventlog.decider import Decided, Decider, Stream
 from rollkeeper.v1.bus_pb2 import Command
-from rollkeeper.writer.decider import Decided, Decider, Stream
 
 
 class ByKind:

@@ -5,9 +5,9 @@ from collections.abc import Collection
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.league.state import League, fold_events
 from rollkeeper.store.database import Connection
-from rollkeeper.store.leagues import LeagueStates
+from rollkeeper.store.eventlog.decider import Decided, Stream
+from rollkeeper.store.read_models.leagues import LeagueStates
 from rollkeeper.v1.bus_pb2 import Command
-from rollkeeper.writer.decider import Decided, Stream
 from rollkeeper_lobby import disputes, points
 from rollkeeper_lobby.draft import Draft, malformed
 

@@ -8,10 +8,11 @@ from rollkeeper.chat.codes import new_code
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.messages import Words, code, command, time_left
 from rollkeeper.office import TIME_TO_CONFIRM, Office
-from rollkeeper.store import identities, seats
 from rollkeeper.store.database import Connection
-from rollkeeper.store.log import Fenced, community_stream
-from rollkeeper.store.logins import WEB
+from rollkeeper.store.directory import identities
+from rollkeeper.store.directory.logins import WEB
+from rollkeeper.store.eventlog.log import Fenced, community_stream
+from rollkeeper.store.read_models import seats
 from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.office_pb2 import LinkAsked, LinkOffered, OfficeCommand, PeopleLinked
 from rollkeeper.v1.table_pb2 import Person

@@ -7,11 +7,11 @@ from typing import TypeAlias
 
 from rollkeeper.community import Community, fold_events
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.store.communities import Communities, CommunitySettings
 from rollkeeper.store.database import Connection
-from rollkeeper.store.log import community_stream, room_stream
+from rollkeeper.store.eventlog.decider import Decided, Stream
+from rollkeeper.store.eventlog.log import community_stream, room_stream
+from rollkeeper.store.read_models.communities import Communities, CommunitySettings
 from rollkeeper.v1.bus_pb2 import Command
-from rollkeeper.writer.decider import Decided, Stream
 from rollkeeper_lobby import characters, defaults, entering, files, forgetting, hosting, queueing, rooms, taking
 from rollkeeper_lobby.draft import Draft, malformed
 from rollkeeper_lobby.rooms import RoomState

@@ -4,11 +4,11 @@ from rollkeeper.bus.sender import Sender
 from rollkeeper.bus.topology import Topology
 from rollkeeper.runtime.service import race
 from rollkeeper.runtime.settings import Settings
-from rollkeeper.store.communities import Communities
-from rollkeeper.store.epochs import open_for_service
-from rollkeeper.store.wakeups import Wakeups
-from rollkeeper.writer.decider import Decider
-from rollkeeper.writer.service import serve_commands
+from rollkeeper.store.eventlog.decider import Decider
+from rollkeeper.store.eventlog.wakeups import Wakeups
+from rollkeeper.store.operations.epochs import open_for_service
+from rollkeeper.store.read_models.communities import Communities
+from rollkeeper.writer_service import serve_commands
 from rollkeeper_lobby import payouts
 from rollkeeper_lobby.handoff import hand_off
 from rollkeeper_lobby.kinds import ByKind

@@ -7,13 +7,14 @@ from typing import Final
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.engine.names import fold
 from rollkeeper.engine.options import Option
 from rollkeeper.engine.reader import Name
+from rollkeeper.engine.text.names import fold
 from rollkeeper.messages import given_name
 from rollkeeper.placeholders import PLACEHOLDER, PREFIX, placeholder, rewrite, spelt, strings_in
-from rollkeeper.store import holders, words
-from rollkeeper.store.log import community_stream
+from rollkeeper.store.directory import holders
+from rollkeeper.store.eventlog import words
+from rollkeeper.store.eventlog.log import community_stream
 from rollkeeper.v1.bus_pb2 import Setting
 from rollkeeper_lobby.draft import Draft
 

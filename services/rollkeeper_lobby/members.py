@@ -5,13 +5,13 @@ from functools import reduce
 
 from rollkeeper import wallet
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.store.communities import Communities
 from rollkeeper.store.database import Connection
-from rollkeeper.store.log import community_stream, member_stream
-from rollkeeper.store.wallets import Wallets
+from rollkeeper.store.eventlog.decider import Decided, Stream
+from rollkeeper.store.eventlog.log import community_stream, member_stream
+from rollkeeper.store.read_models.communities import Communities
+from rollkeeper.store.read_models.wallets import Wallets
 from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.wallet import Wallet
-from rollkeeper.writer.decider import Decided, Stream
 from rollkeeper_lobby import shopping
 from rollkeeper_lobby.draft import Draft, malformed
 

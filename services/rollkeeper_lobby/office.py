@@ -7,11 +7,11 @@ from functools import reduce
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.office import Office, evolve
 from rollkeeper.store.database import Connection
-from rollkeeper.store.log import office_stream
-from rollkeeper.store.offices import Offices
+from rollkeeper.store.directory.offices import Offices
+from rollkeeper.store.eventlog.decider import Decided, Stream
+from rollkeeper.store.eventlog.log import office_stream
 from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.office_pb2 import OfficeCommand
-from rollkeeper.writer.decider import Decided, Stream
 from rollkeeper_lobby import forgetting, linking, staffing
 from rollkeeper_lobby.draft import Draft, malformed
 

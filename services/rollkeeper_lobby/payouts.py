@@ -8,10 +8,10 @@ from rollkeeper.audit.hashchain import code_of
 from rollkeeper.bus.sender import Sender
 from rollkeeper.engine.events import decode
 from rollkeeper.runtime.service import backoff, race
-from rollkeeper.store import checkpoints
 from rollkeeper.store.database import Database
-from rollkeeper.store.log import Log, Stored, league_stream, member_stream, partition_of, read_payouts
-from rollkeeper.store.wakeups import Wakeups
+from rollkeeper.store.eventlog import checkpoints
+from rollkeeper.store.eventlog.log import Log, Stored, league_stream, member_stream, partition_of, read_payouts
+from rollkeeper.store.eventlog.wakeups import Wakeups
 from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED
 from rollkeeper.v1.league_pb2 import GameVoided, LeagueCommand, WinningsReversed

@@ -6,7 +6,9 @@ from rollkeeper.league.importing import Before, import_rows
 from rollkeeper.league.scores import find_season
 from rollkeeper.league.state import League
 from rollkeeper.messages import Words, command, counted, named, quote
-from rollkeeper.store import holders, leagues, words
+from rollkeeper.store.directory import holders
+from rollkeeper.store.eventlog import words
+from rollkeeper.store.read_models import leagues
 from rollkeeper.v1 import league_pb2 as pb
 from rollkeeper.v1.table_pb2 import Text
 from rollkeeper_lobby.draft import Draft

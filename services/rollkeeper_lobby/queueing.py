@@ -1,11 +1,11 @@
 """Deciding `queue`, and keeping the alarm that passes its turns on."""
 
-from rollkeeper.engine.labels import label_for
-from rollkeeper.engine.names import Names
 from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine.text.labels import label_for
+from rollkeeper.engine.text.names import Names
 from rollkeeper.messages import Words, command, label_of, quote
-from rollkeeper.store import words
-from rollkeeper.store.deadlines import Deadline
+from rollkeeper.store.eventlog import words
+from rollkeeper.store.eventlog.deadlines import Deadline
 from rollkeeper.v1.bus_pb2 import UseQueue
 from rollkeeper.v1.lobby_pb2 import QueueChanged as Queue
 from rollkeeper_lobby import host_queue, taking

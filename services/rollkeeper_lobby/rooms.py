@@ -8,8 +8,8 @@ from google.protobuf.message import Message as Proto
 from rollkeeper.audit.hashchain import first_head
 from rollkeeper.engine.events import decode
 from rollkeeper.store.database import Connection
+from rollkeeper.store.eventlog.decider import Stream
 from rollkeeper.v1.lobby_pb2 import GameFollowed, GameHosted, QueueChanged, RoomDiceOpened
-from rollkeeper.writer.decider import Stream
 
 
 @dataclass(frozen=True, slots=True)

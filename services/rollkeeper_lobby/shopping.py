@@ -3,7 +3,7 @@
 from rollkeeper.community import Community
 from rollkeeper.messages import command, counted
 from rollkeeper.placeholders import placeholders_in
-from rollkeeper.store import words
+from rollkeeper.store.eventlog import words
 from rollkeeper.v1.shop_pb2 import Shop
 from rollkeeper.wallet import Wallet, buy, wear
 from rollkeeper_lobby.draft import Draft

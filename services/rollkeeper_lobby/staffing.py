@@ -11,7 +11,7 @@ from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.table import Table
 from rollkeeper.messages import Words, code, command, kept, named
 from rollkeeper.office import Office, Standing
-from rollkeeper.store import identities, logins, offices
+from rollkeeper.store.directory import identities, logins, offices
 from rollkeeper.v1.office_pb2 import ROLE_PLAYER, ROLE_STAFF, StaffActed
 from rollkeeper.v1.table_pb2 import Person, Text
 from rollkeeper_lobby.draft import Draft, malformed

@@ -1,13 +1,13 @@
 """Whether a room is taken, and taking it for another room's game."""
 
 from rollkeeper.audit.hashchain import game_stream
-from rollkeeper.engine import sharing
 from rollkeeper.engine.game import AnyTable
+from rollkeeper.engine.handlers import sharing
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.messages import Words, command
 from rollkeeper.store.database import Connection
-from rollkeeper.store.log import read_last, room_stream
-from rollkeeper.store.tables import load_tables
+from rollkeeper.store.eventlog.log import read_last, room_stream
+from rollkeeper.store.eventlog.tables import load_tables
 from rollkeeper.v1.lobby_pb2 import GameFollowed
 from rollkeeper.v1.table_pb2 import Ended, Follow
 from rollkeeper_lobby import host_queue

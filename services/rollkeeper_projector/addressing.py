@@ -7,9 +7,9 @@ from rollkeeper.dice.scheme import sha256
 from rollkeeper.engine.audience import SPECTATOR
 from rollkeeper.engine.events import Event
 from rollkeeper.engine.game import AnyGame, AnyTable
-from rollkeeper.engine.narration import Post
 from rollkeeper.engine.table import Member, Room
-from rollkeeper.store.feeds import Outgoing
+from rollkeeper.engine.text.narration import Post
+from rollkeeper.store.eventlog.feeds import Outgoing
 from rollkeeper.v1.message_pb2 import PRIORITY_PROMPT
 from rollkeeper.v1.table_pb2 import TableCommand
 

@@ -8,15 +8,16 @@ from rollkeeper.chat.league_reports import tell_new_season
 from rollkeeper.chat.reports import tell_proof
 from rollkeeper.chat.roll_pages import tell_page
 from rollkeeper.chat.wallet_reports import tell_reversal
-from rollkeeper.engine.composing import compose
 from rollkeeper.engine.events import decode
+from rollkeeper.engine.text.composing import compose
 from rollkeeper.messages import Words, named, spans
-from rollkeeper.store import directory, holders, queries, views
 from rollkeeper.store.database import Connection
-from rollkeeper.store.feeds import Outgoing
-from rollkeeper.store.log import Stored, league_stream
-from rollkeeper.store.salts import find_salt
-from rollkeeper.store.tables import load_tables
+from rollkeeper.store.directory import accounts, holders
+from rollkeeper.store.eventlog.feeds import Outgoing
+from rollkeeper.store.eventlog.log import Stored, league_stream
+from rollkeeper.store.eventlog.salts import find_salt
+from rollkeeper.store.eventlog.tables import load_tables
+from rollkeeper.store.read_models import queries, views
 from rollkeeper.v1 import league_pb2 as pb
 from rollkeeper.v1.message_pb2 import PRIORITY_NOTICE, Message
 from rollkeeper.v1.table_pb2 import Person
@@ -46,7 +47,7 @@ async def _notices(connection: Connection, event: Stored, console_url: str) -> l
             words, recipients = tell_new_season(body), [_Recipient(body.room, body.adapter, is_room=True)]
         case pb.RollDisputed() if not body.repeat:
             words = tell_staff(named(body.disputer.name_id), body, await _proof(connection, body, console_url))
-            staff = await directory.staff_of(connection, community)
+            staff = await accounts.staff_of(connection, community)
             unsure = [_Recipient(person, adapter) for person, adapter, is_sure in staff if not is_sure]
             sure = [_Recipient(person, adapter) for person, adapter, is_sure in staff if is_sure]
             return _to(sure, words, event, community) + _to(unsure, tell_unsure_staff(body.code), event, community)

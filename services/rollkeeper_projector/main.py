@@ -3,15 +3,16 @@ from functools import partial
 from typing import Final
 
 from rollkeeper.monitor.heartbeat import beat
-from rollkeeper.runtime import figures
+from rollkeeper.runtime import metrics
 from rollkeeper.runtime.drain import uninterrupted
 from rollkeeper.runtime.service import race, report_ready
 from rollkeeper.runtime.settings import Settings
-from rollkeeper.store import checkpoints, feeds, views
 from rollkeeper.store.database import Connection, Database
-from rollkeeper.store.epochs import open_for_service
-from rollkeeper.store.log import Log, Stored, read_stretches
-from rollkeeper.store.wakeups import Wakeups, wake
+from rollkeeper.store.eventlog import checkpoints, feeds
+from rollkeeper.store.eventlog.log import Log, Stored, read_stretches
+from rollkeeper.store.eventlog.wakeups import Wakeups, wake
+from rollkeeper.store.operations.epochs import open_for_service
+from rollkeeper.store.read_models import views
 from rollkeeper_projector import rebuild
 from rollkeeper_projector.league_notices import league_notices
 from rollkeeper_projector.notices import notices
@@ -28,7 +29,7 @@ async def serve(settings: Settings) -> None:
     async with open_for_service(settings, for_lookups=True) as (database, _):
         projection = Projection(views.LIVE, settings.cached_streams, narrating=True)
         asked = Wakeups(database, "rebuilds", rebuild.POLL_SECONDS)
-        figures.PROJECTED.start()
+        metrics.PROJECTED.start()
         await race(
             _follow(database, "resolver", projection.apply),
             _follow(database, "lobby", partial(_notices, settings.console_url), asked),
@@ -71,6 +72,6 @@ async def _advance(log: Log, apply: _Apply, connection: Connection) -> bool:
         if messages := await apply(connection, events):
             await feeds.post(connection, messages)
         await checkpoints.move_past(connection, checkpoints.PROJECTOR, log, events)
-    figures.PROJECTED.add(len(events))
+    metrics.PROJECTED.add(len(events))
     await wake(connection, "projector")
     return len(events) < sum(each.through - each.after for each in stretches)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from rollkeeper.engine.events import decode
 from rollkeeper.messages import Words, command, counted, named, spans, time_left
 from rollkeeper.store.database import Connection
-from rollkeeper.store.feeds import Outgoing
-from rollkeeper.store.log import Stored, community_stream, room_stream
+from rollkeeper.store.eventlog.feeds import Outgoing
+from rollkeeper.store.eventlog.log import Stored, community_stream, room_stream
 from rollkeeper.v1.lobby_pb2 import (
     CharacterApproved,
     CharacterRejected,

@@ -9,15 +9,16 @@ from rollkeeper.audit.hashchain import code_of
 from rollkeeper.engine.events import Event, decode
 from rollkeeper.engine.evolve import unfold
 from rollkeeper.engine.game import AnyGame, AnyTable
-from rollkeeper.engine.inert import INERT
-from rollkeeper.engine.narration import posts_for
+from rollkeeper.engine.null_game import INERT
+from rollkeeper.engine.text.narration import posts_for
 from rollkeeper.messages import command, spans
 from rollkeeper.runtime.logs import log
-from rollkeeper.store import tables, views
 from rollkeeper.store.database import Connection
-from rollkeeper.store.feeds import Outgoing
-from rollkeeper.store.log import Stored
-from rollkeeper.store.tables import Loaded
+from rollkeeper.store.eventlog import tables
+from rollkeeper.store.eventlog.feeds import Outgoing
+from rollkeeper.store.eventlog.log import Stored
+from rollkeeper.store.eventlog.tables import Loaded
+from rollkeeper.store.read_models import views
 from rollkeeper.v1.dice_pb2 import DiceRolled
 from rollkeeper.v1.message_pb2 import PRIORITY_NOTICE, Message
 from rollkeeper.v1.table_pb2 import BattleFought, Ended, StandingChanged, TableCommand, Throw

@@ -10,10 +10,12 @@ import asyncpg
 
 from rollkeeper.runtime.logs import log
 from rollkeeper.runtime.settings import SetupError
-from rollkeeper.store import checkpoints, rebuilds, views
 from rollkeeper.store.database import OUTAGES, Connection, Database, describe
-from rollkeeper.store.log import Stretch, read_stretches
-from rollkeeper.store.wakeups import Wakeups, wake
+from rollkeeper.store.eventlog import checkpoints
+from rollkeeper.store.eventlog.log import Stretch, read_stretches
+from rollkeeper.store.eventlog.wakeups import Wakeups, wake
+from rollkeeper.store.operations import rebuilds
+from rollkeeper.store.read_models import views
 from rollkeeper_projector.projection import Projection
 
 POLL_SECONDS: Final = 10

@@ -12,18 +12,19 @@ from rollkeeper.audit.hashchain import code_of, game_stream
 from rollkeeper.chat.referee import rule_on
 from rollkeeper.dice.keyed import KeyedDice
 from rollkeeper.engine.game import AnyGame, AnyTable
-from rollkeeper.engine.inert import INERT
+from rollkeeper.engine.null_game import INERT
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import rules_for
 from rollkeeper.engine.room_dice import ROOM_DICE
 from rollkeeper.engine.table import Stage
 from rollkeeper.runtime.logs import log
-from rollkeeper.store import seats, tables, words
 from rollkeeper.store.database import Connection
-from rollkeeper.store.deadlines import Deadline
+from rollkeeper.store.eventlog import tables, words
+from rollkeeper.store.eventlog.deadlines import Deadline
+from rollkeeper.store.eventlog.decider import FAILED, Decided, Stream
+from rollkeeper.store.read_models import seats
 from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.table_pb2 import Quarantine, Restore, TableCommand
-from rollkeeper.writer.decider import FAILED, Decided, Stream
 
 EVENTS_PER_SNAPSHOT: Final = 128
 FAILURES_BEFORE_QUARANTINE: Final = 3

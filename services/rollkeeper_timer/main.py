@@ -8,15 +8,16 @@ from rollkeeper.bus.topology import Topology
 from rollkeeper.durations import SECOND
 from rollkeeper.monitor.heartbeat import beat
 from rollkeeper.monitor.survey import survey_database
-from rollkeeper.runtime import figures
+from rollkeeper.runtime import metrics
 from rollkeeper.runtime.drain import uninterrupted
 from rollkeeper.runtime.logs import log
 from rollkeeper.runtime.service import race, report_ready
 from rollkeeper.runtime.settings import Settings
-from rollkeeper.store import deadlines, retention
 from rollkeeper.store.database import Database
-from rollkeeper.store.epochs import open_for_service
-from rollkeeper.store.log import partition_of
+from rollkeeper.store.eventlog import deadlines
+from rollkeeper.store.eventlog.log import partition_of
+from rollkeeper.store.operations import retention
+from rollkeeper.store.operations.epochs import open_for_service
 from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.table_pb2 import Expire, Remind, TableCommand
 
@@ -47,7 +48,7 @@ async def _sound_alarms(database: Database, sender: Sender) -> None:
         async with uninterrupted():
             await database.persistently(database.set_clock)
             alarms = await database.persistently(partial(deadlines.claim_due, limit=ALARMS_AT_A_TIME))
-            figures.ALARMS.add(len(alarms))
+            metrics.ALARMS.add(len(alarms))
             await _send(sender, alarms)
         if len(alarms) < ALARMS_AT_A_TIME:
             await _until_next_alarm(database)

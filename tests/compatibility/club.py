@@ -8,7 +8,7 @@ from google.protobuf.json_format import MessageToDict
 from rollkeeper.engine.events import pack
 from rollkeeper.engine.registry import games
 from rollkeeper.v1 import gateway_pb2 as pb
-from tests.integration.harness import said
+from tests.support.harness import said
 
 COMMUNITY, STAFF = "club", "Mod"
 

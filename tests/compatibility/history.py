@@ -6,8 +6,8 @@ import re
 from rollkeeper.engine.registry import games
 from rollkeeper.v1.gateway_pb2 import STAGE_PLAYING, Note
 from tests.compatibility.club import STAFF, Club
-from tests.integration.board_games import ATTIC, army, one_hat
-from tests.integration.harness import said, until
+from tests.support.board_games import ATTIC, army, one_hat
+from tests.support.harness import said, until
 
 PEOPLE = ["Ana", "Bo", "Cy", "Dee", "Zoë", "Gui", "Hal"]
 # Each game's options and number of players. They are short, and nobody is put out for the years that will pass.

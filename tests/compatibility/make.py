@@ -15,17 +15,17 @@ from rollkeeper.audit.bundle import read_bundle
 from rollkeeper.audit.verify import verify
 from rollkeeper.client import Client
 from rollkeeper.engine.registry import games
-from rollkeeper.store.data_kinds import kinds
+from rollkeeper.store.read_models.data_kinds import kinds
 from rollkeeper_cli.backups.saving import KEYS
-from rollkeeper_cli.local.install import ensure_servers
+from rollkeeper_local.install import ensure_servers
 from tests.compatibility import history
 from tests.compatibility.club import COMMUNITY, Club
 from tests.compatibility.releases import FOLDER, migration_digests
 from tests.compatibility.surface import platform_settings, surface
-from tests.install.support import ROOT, output_of
-from tests.integration.board_games import army
-from tests.integration.harness import ROLLKEEPER, running_stack
-from tests.integration.servers import embedded
+from tests.packaging.install.support import ROOT, output_of
+from tests.support.board_games import army
+from tests.support.harness import ROLLKEEPER, running_stack
+from tests.support.servers import embedded
 
 SETTINGS = """\
 community = "club"

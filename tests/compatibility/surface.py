@@ -9,7 +9,6 @@ import inspect
 import re
 from dataclasses import fields
 from importlib import import_module
-from pathlib import Path
 from textwrap import dedent
 
 import click
@@ -17,14 +16,14 @@ import click
 from rollkeeper.chat.vocabulary import VOCABULARY
 from rollkeeper.engine.registry import games
 from rollkeeper.engine.table import Phase
-from rollkeeper.runtime.figures import FIGURES
+from rollkeeper.runtime.metrics import FIGURES
 from rollkeeper.runtime.settings import SECRETS, Settings, variable
 from rollkeeper_adapters.settings_file import platform_named, platforms
 from rollkeeper_cli.main import rollkeeper
 from rollkeeper_console.app import ROUTES
 from rollkeeper_gateway.commands.permissions import CODES as SANCTION_CODES
+from tests.support import ROOT
 
-ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs/compatibility.md").read_text(encoding="utf-8")
 
 

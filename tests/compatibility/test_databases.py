@@ -14,14 +14,14 @@ from rollkeeper.audit.verify import verify
 from rollkeeper.client import Client
 from rollkeeper.durations import SECOND
 from rollkeeper.engine.registry import games
-from rollkeeper.store.retention import purge
+from rollkeeper.store.operations.retention import purge
 from rollkeeper.v1.gateway_pb2 import STAGE_FINISHED
 from rollkeeper_projector.rebuild import rebuild
 from tests.compatibility.club import Club
 from tests.compatibility.releases import every_release, facts_of, unzipped
-from tests.install.debian import debians_servers
-from tests.install.support import output_of
-from tests.integration.harness import ROLLKEEPER, clean_environment, running_stack, said
+from tests.packaging.install.debian import debians_servers
+from tests.packaging.install.support import output_of
+from tests.support.harness import ROLLKEEPER, clean_environment, running_stack, said
 
 pytestmark = every_release
 

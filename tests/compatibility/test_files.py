@@ -9,7 +9,7 @@ from rollkeeper.audit.verify import verify
 from rollkeeper.characters.files import read_characters
 from rollkeeper.engine.registry import campaigns, games
 from rollkeeper.league.files import read_points
-from rollkeeper.store.data_kinds import kinds
+from rollkeeper.store.read_models.data_kinds import kinds
 from rollkeeper_adapters.settings_file import read_settings
 from rollkeeper_cli.main import rollkeeper
 from tests.compatibility.releases import RELEASES, every_release, facts_of, migration_digests, unzipped

@@ -3,15 +3,14 @@
 import ast
 import re
 from importlib import import_module
-from pathlib import Path
 
 import pytest
 
 from rollkeeper import __version__
 from tests.compatibility.releases import RELEASES, every_release
 from tests.compatibility.surface import ADDRESSES, CLASSES, MODULES, described, platform_settings, surface
+from tests.support import ROOT
 
-ROOT = Path(__file__).parents[2]
 CURE = "See `Keeping the promises` in docs/compatibility.md."
 
 

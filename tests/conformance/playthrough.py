@@ -10,17 +10,17 @@ from random import Random
 import pytest
 
 from rollkeeper.durations import MINUTE
-from rollkeeper.engine.composing import compose
 from rollkeeper.engine.events import pack
 from rollkeeper.engine.game import AnyGame
 from rollkeeper.engine.registry import games
+from rollkeeper.engine.text.composing import compose
 from rollkeeper.engine.view import may_act, view_for
 from rollkeeper.messages import fill, plain
 from rollkeeper.scenario.sandbox import HOST, Sandbox
 from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED
-from tests.audit.support import SIGNER
-from tests.rules.support import do, expire, opened, remind, substitute
+from tests.support.tables import do, expire, opened, remind, substitute
+from tests.unit.audit.support import SIGNER
 
 # The others have no orders or bots to play them with. test_by_hand.py has their suite.
 REFEREED = [game for game in games().values() if not game.by_hand]

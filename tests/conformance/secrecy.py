@@ -6,11 +6,11 @@ from random import Random
 from rollkeeper.engine.audience import SPECTATOR, may_see
 from rollkeeper.engine.events import encode
 from rollkeeper.engine.evolve import fold
-from rollkeeper.engine.narration import narrate
+from rollkeeper.engine.text.narration import narrate
 from rollkeeper.engine.view import view_for
 from rollkeeper.scenario.sandbox import HOST, Sandbox
 from tests.conformance.playthrough import actors, fork, person
-from tests.rules.support import remind
+from tests.support.tables import remind
 
 
 def comparisons(box: Sandbox) -> Iterator[set[str]]:

@@ -12,9 +12,9 @@ from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import games
 from rollkeeper.scenario.sandbox import HOST
 from rollkeeper.simulation.plan import plan_for
-from tests.audit.support import bundle_of
 from tests.conformance.playthrough import NAME_MARK, WORD_MARK, Setup, seated
-from tests.rules.support import do, signed_up, substitute
+from tests.support.tables import do, signed_up, substitute
+from tests.unit.audit.support import bundle_of
 
 pytestmark = pytest.mark.parametrize("game", [game for game in games().values() if game.by_hand], ids=lambda g: g.id)
 

@@ -7,7 +7,7 @@ from rollkeeper.scenario.sandbox import HOST, Sandbox
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, STATUS_REFUSED
 from rollkeeper.v1.table_pb2 import Abort, PhaseClosed
 from tests.conformance.playthrough import Setup, actors, every_setup_with_play, fork, person, positions, typed
-from tests.rules.support import send
+from tests.support.tables import send
 
 
 def turns(setup: Setup) -> Iterator[tuple[Sandbox, int]]:

@@ -11,7 +11,6 @@ from rollkeeper.engine.evolve import fold
 from rollkeeper.engine.table import Stage
 from rollkeeper.scenario.sandbox import HOST
 from rollkeeper.v1.table_pb2 import TableCommand
-from tests.audit.support import bundle_of
 from tests.conformance.playthrough import (
     NAME_MARK,
     WORD_MARK,
@@ -26,7 +25,8 @@ from tests.conformance.playthrough import (
     seated,
     sizes,
 )
-from tests.rules.support import logged
+from tests.support.tables import logged
+from tests.unit.audit.support import bundle_of
 
 
 @every_setup

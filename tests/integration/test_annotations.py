@@ -1,7 +1,7 @@
 """What a delivery says beside its message, and the results that a game leaves."""
 
 from rollkeeper.v1.message_pb2 import PRIORITY_PROMPT
-from tests.integration.harness import said
+from tests.support.harness import said
 
 
 async def latest(room, who):

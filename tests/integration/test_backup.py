@@ -12,11 +12,11 @@ from rollkeeper.runtime.settings import SetupError
 from rollkeeper.store.database import open_database
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper_cli.backups import archive, restoring, saving
-from rollkeeper_cli.local.errors import LocalError
-from rollkeeper_cli.setup import set_up
+from rollkeeper_local.errors import LocalError
+from rollkeeper_local.setup import set_up
 from rollkeeper_projector.rebuild import rebuild
-from tests.integration.harness import Room, clean_environment, command, running_stack, said
 from tests.integration.test_faults import FOUR
+from tests.support.harness import Room, clean_environment, command, running_stack, said
 
 LINKS = "SELECT link FROM views.rolls WHERE code = $1"
 SETTINGS = 'community = "club"\n'

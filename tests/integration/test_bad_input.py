@@ -10,11 +10,11 @@ from rollkeeper.bus.topology import Topology
 from rollkeeper.client import Client, NotFound, Unauthorized, Unreachable
 from rollkeeper.durations import DAY
 from rollkeeper.engine.events import pack
-from rollkeeper.store.installation import require_installation
+from rollkeeper.store.operations.installation import require_installation
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.classic_pb2 import ClassicAlly
 from rollkeeper.v1.table_pb2 import Ended
-from tests.integration.harness import command, said, until
+from tests.support.harness import command, said, until
 
 SERVICE = pb.DESCRIPTOR.services_by_name["GatewayService"]
 

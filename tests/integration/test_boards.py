@@ -5,8 +5,8 @@ from xml.etree import ElementTree
 import pytest
 
 from rollkeeper.client import NotFound
-from tests.integration.board_games import board_text, scramble
-from tests.integration.harness import command, said
+from tests.support.board_games import board_text, scramble
+from tests.support.harness import command, said
 
 PNG = b"\x89PNG\r\n\x1a\n"
 

@@ -12,7 +12,7 @@ from rollkeeper.bus.sender import Sender
 from rollkeeper.bus.topology import Topology
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.bus_pb2 import Command, Outcome
-from tests.integration.harness import until
+from tests.support.harness import until
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ import re
 from rollkeeper.audit.bundle import read_bundle
 from rollkeeper.audit.replay import replay
 from rollkeeper.audit.verify import verify
-from tests.integration.harness import command, said
 from tests.integration.test_rebuild import read_models, rebuild
+from tests.support.harness import command, said
 
 
 async def test_a_rooms_rolls_are_told_proved_rebuilt_and_verified_and_are_never_its_game(stack, room):

@@ -1,13 +1,12 @@
-from pathlib import Path
-
 import pytest
 
 from rollkeeper.client import Unauthorized
 from rollkeeper.v1.gateway_pb2 import CharacterRecord
-from tests.integration.campaign import scheme_by, staff, with_characters
-from tests.integration.harness import command, said
+from tests.support import ROOT
+from tests.support.campaign import scheme_by, staff, with_characters
+from tests.support.harness import command, said
 
-SAMPLES = Path(__file__).parents[1] / "characters" / "samples"
+SAMPLES = ROOT / "tests/unit/community/characters/samples"
 MIGHTY = "faction Heroes; powers Subdual 6"
 
 

@@ -15,9 +15,9 @@ from rollkeeper.audit.replay import replay
 from rollkeeper.audit.verify import verify
 from rollkeeper.client import Client
 from rollkeeper.engine.registry import games
-from rollkeeper_cli.local.home import Home
-from rollkeeper_cli.stack import DEMO, token_of
-from tests.integration.harness import ROLLKEEPER, clean_environment, command, until
+from rollkeeper_local.home import Home
+from rollkeeper_local.stack import DEMO, token_of
+from tests.support.harness import ROLLKEEPER, clean_environment, command, until
 
 PIPE = asyncio.subprocess.PIPE
 

@@ -4,7 +4,7 @@ import pytest
 
 from rollkeeper.durations import DAY, MINUTE, SECOND
 from rollkeeper.v1 import gateway_pb2 as pb
-from tests.integration.harness import until
+from tests.support.harness import until
 
 
 async def in_round(room, number):

@@ -2,7 +2,7 @@ import pytest
 
 from rollkeeper.audit.bundle import read_bundle
 from rollkeeper.audit.verify import verify
-from tests.integration.harness import said
+from tests.support.harness import said
 
 
 @pytest.mark.rules("CTF-2", "CTF-3", "CTF-4", "CTF-5")

@@ -10,13 +10,13 @@ from rollkeeper.audit.verify import verify
 from rollkeeper.client import ClientError, NotFound, Unauthorized
 from rollkeeper.engine.events import decode
 from rollkeeper.placeholders import PLACEHOLDER
-from rollkeeper.store.data_kinds import kinds
-from rollkeeper.store.installation import migrate
+from rollkeeper.store.operations.installation import migrate
+from rollkeeper.store.read_models.data_kinds import kinds
 from rollkeeper.v1.gateway_pb2 import DataFileRecord
 from tests.compatibility.releases import RELEASES, unzipped
-from tests.integration.board_games import ATTIC, army, board_text, imported, one_hat, scramble, with_sure_winnings
-from tests.integration.harness import clean_environment, command, said
-from tests.warband_files import support as manual
+from tests.support.board_games import ATTIC, army, board_text, imported, one_hat, scramble, with_sure_winnings
+from tests.support.harness import clean_environment, command, said
+from tests.unit.games.warband_files import support as manual
 
 TERRAIN = kinds()["terrain"].file.built_in_content()
 WITH_A_MILL = TERRAIN + b'\n[[terrain]]\nname = "mill"\nwidth = 4\ndepth = 4\n'

@@ -1,9 +1,10 @@
 import asyncio
 import re
 import sys
-from pathlib import Path
 
-DOCS = Path(__file__).parents[2] / "docs"
+from tests.support import ROOT
+
+DOCS = ROOT / "docs"
 
 
 async def test_the_api_pages_example_plays_a_game(stack):

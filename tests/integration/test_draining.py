@@ -5,11 +5,11 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from rollkeeper.store.log import partition_of
+from rollkeeper.store.eventlog.log import partition_of
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper_cli.commands.service import SERVICES
-from tests.integration.harness import until
 from tests.integration.test_faults import FOUR, orders_logged
+from tests.support.harness import until
 
 
 def terminate(stack, service):

@@ -7,9 +7,9 @@ import pytest
 from rollkeeper.client import Client
 from rollkeeper.league.files import write_points
 from rollkeeper.v1.gateway_pb2 import CharacterRecord, PointsRecord
-from tests.integration.board_games import army
-from tests.integration.campaign import staff
-from tests.integration.harness import command
+from tests.support.board_games import army
+from tests.support.campaign import staff
+from tests.support.harness import command
 
 
 @pytest.fixture

@@ -4,12 +4,14 @@ import asyncio
 import tempfile
 from pathlib import Path
 
-from rollkeeper.store import communities, directory, leagues, streams, words
 from rollkeeper.store.database import open_database
-from rollkeeper.store.log import community_stream
+from rollkeeper.store.directory import accounts
+from rollkeeper.store.eventlog import streams, words
+from rollkeeper.store.eventlog.log import community_stream
+from rollkeeper.store.read_models import communities, leagues
 from rollkeeper.v1 import gateway_pb2 as pb
-from tests.integration.campaign import staff, with_characters
-from tests.integration.harness import until
+from tests.support.campaign import staff, with_characters
+from tests.support.harness import until
 
 
 async def test_questions_that_are_held_up_take_one_connection_and_another_community_plays_on(stack, forum, room):
@@ -83,7 +85,7 @@ async def test_looking_up_accounts_reads_only_those_that_are_asked_for(stack, fo
         database.connection() as connection,
         connection.transaction(),
     ):
-        found = await directory.find_accounts(connection, forum.community, "test", ["7", "1999", "nobody"])
+        found = await accounts.find_accounts(connection, forum.community, "test", ["7", "1999", "nobody"])
         assert ({each.id for each in found}, await connection.fetchval(read)) == ({"7", "1999"}, 2)
 
 
@@ -95,7 +97,7 @@ async def test_what_a_person_left_in_a_league_is_found_without_reading_the_rest(
     decoded, decode = [], leagues.decode
     monkeypatch.setattr(leagues, "decode", lambda data: decoded.append(data) or decode(data))
     async with stack.database.connection() as connection:
-        (ana,) = await directory.find_accounts(connection, forum.community, "test", [forum.account("Ana")])
+        (ana,) = await accounts.find_accounts(connection, forum.community, "test", [forum.account("Ana")])
         left = await leagues.words_left_by(connection, forum.community, [ana.person])
         found = await words.labels_by_id(connection, left) | await words.texts_by_id(connection, left)
     assert (sorted(found.values()), len(decoded)) == (["Ana", "by Ana"], 2)

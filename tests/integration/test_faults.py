@@ -6,8 +6,8 @@ import pytest
 from rollkeeper.audit.bundle import read_bundle
 from rollkeeper.audit.verify import verify
 from rollkeeper.v1 import gateway_pb2 as pb
-from rollkeeper_cli.stack import service_program
-from tests.integration.harness import running_stack, said, until
+from rollkeeper_local.stack import service_program
+from tests.support.harness import running_stack, said, until
 
 FOUR = ("Ana", "Bo", "Cy", "Dee")
 

@@ -8,15 +8,15 @@ import pytest
 
 from rollkeeper.audit.hashchain import game_stream
 from rollkeeper.runtime.keys import DICE_KEY, read_key
+from rollkeeper.store.eventlog.writer import Writer
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.bus_pb2 import Command, Sender
 from rollkeeper.v1.table_pb2 import Extend, TableCommand
-from rollkeeper.writer.writer import Writer
-from rollkeeper_cli.local.install import ensure_servers
+from rollkeeper_local.install import ensure_servers
 from rollkeeper_resolver.games import Games
-from tests.integration.harness import running_stack, said, until
-from tests.integration.servers import Servers
 from tests.integration.test_faults import FOUR, orders_logged
+from tests.support.harness import running_stack, said, until
+from tests.support.servers import Servers
 
 
 @pytest.fixture

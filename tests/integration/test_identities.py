@@ -6,11 +6,11 @@ import pytest
 
 from rollkeeper.audit.bundle import read_bundle
 from rollkeeper.audit.verify import verify
-from rollkeeper.store import logins
+from rollkeeper.store.directory import logins
 from rollkeeper.v1.gateway_pb2 import STATUS_IGNORED, Mention, Note, PointsRecord
-from tests.integration.board_games import army, imported, scramble, with_sure_winnings
-from tests.integration.campaign import staff, with_characters
-from tests.integration.harness import said, until
+from tests.support.board_games import army, imported, scramble, with_sure_winnings
+from tests.support.campaign import staff, with_characters
+from tests.support.harness import said, until
 
 _WAITING_TO_ENROL = "SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND query LIKE '%INTO accounts%'"
 

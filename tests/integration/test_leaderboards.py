@@ -7,10 +7,10 @@ import pytest
 from rollkeeper.chat import league_reports as reports
 from rollkeeper.durations import DAY
 from rollkeeper.league.state import League, Tally
-from rollkeeper.store import leagues, results
-from rollkeeper.store.leaderboards import MOST_MOVED, Leaderboards
+from rollkeeper.store.read_models import leagues, results
+from rollkeeper.store.read_models.leaderboards import MOST_MOVED, Leaderboards
 from rollkeeper.v1 import league_pb2 as pb
-from tests.league.support import after, text
+from tests.unit.community.league.support import after, text
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 
 from rollkeeper.client import Client, NotFound
 from rollkeeper.v1.gateway_pb2 import PointsRecord
-from tests.integration.harness import command, said
+from tests.support.harness import command, said
 
 
 async def walkover(room, winner, loser, *, bots=False):

@@ -6,14 +6,14 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from rollkeeper.monitor.survey import survey_database
-from rollkeeper.runtime import figures, health
+from rollkeeper.runtime import health, metrics
 from rollkeeper.runtime.probes import serving_probes
 from rollkeeper.runtime.settings import Settings, SetupError
-from rollkeeper.store import heartbeats
+from rollkeeper.store.operations import heartbeats
 from rollkeeper_cli.commands.service import SERVICES
-from rollkeeper_cli.stack import metrics_address
-from tests.integration.harness import until
-from tests.integration.probes import address_of, get
+from rollkeeper_local.stack import metrics_address
+from tests.support.harness import until
+from tests.support.probes import address_of, get
 
 
 async def scraped(stack, service):
@@ -45,9 +45,9 @@ async def test_commands_are_counted_alike_in_metrics_and_heartbeats_and_no_order
     def rise(*series):
         return after[series] - before[series]
 
-    assert rise(figures.COMMANDS.name, "refused") == 1
+    assert rise(metrics.COMMANDS.name, "refused") == 1
     # Bots in other tests' games may be playing too.
-    assert 1 <= rise(figures.COMMANDS.name, "accepted") == rise(f"{figures.LATENCY.name}_count") - 1
+    assert 1 <= rise(metrics.COMMANDS.name, "accepted") == rise(f"{metrics.LATENCY.name}_count") - 1
 
     async def beaten():
         beats = await stack.database.run(partial(heartbeats.since, instant=counted_at))
@@ -55,7 +55,7 @@ async def test_commands_are_counted_alike_in_metrics_and_heartbeats_and_no_order
 
     counted_at = stack.database.now()
     (beat, *_) = await until(beaten)
-    assert beat.readings[figures.COMMANDS.name]["refused"] == after[figures.COMMANDS.name, "refused"]
+    assert beat.readings[metrics.COMMANDS.name]["refused"] == after[metrics.COMMANDS.name, "refused"]
     shown = str([await scraped(stack, service) for service in SERVICES]) + str(await stack.sql("TABLE heartbeats"))
     for secret in ("Zelphine", "ally", "betray", room.code):
         assert secret not in shown
@@ -69,7 +69,7 @@ async def test_lag_and_overdue_deadlines_are_seen_while_those_who_cause_them_are
 
         async def seen():
             now = await scraped(stack, "gateway")
-            return now[figures.LAG.name, "resolver"] and now[figures.OVERDUE.name, "referee"]
+            return now[metrics.LAG.name, "resolver"] and now[metrics.OVERDUE.name, "referee"]
 
         await until(seen)
         await room.do("Host", "abort", game=room.code)
@@ -77,9 +77,9 @@ async def test_lag_and_overdue_deadlines_are_seen_while_those_who_cause_them_are
 
 async def test_figures_that_cannot_be_measured_are_left_out_and_stop_nothing(database):
     await database.run(lambda connection: connection.execute("DROP TABLE views.games"))
-    figures.GAMES.values = {"sound": 1}
+    metrics.GAMES.values = {"sound": 1}
     surveying = asyncio.create_task(survey_database(database))
-    await until(lambda: surveying.done() or not figures.GAMES.values)
+    await until(lambda: surveying.done() or not metrics.GAMES.values)
     assert surveying.cancel()
 
 

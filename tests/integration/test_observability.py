@@ -1,5 +1,5 @@
 from rollkeeper_cli.commands.service import SERVICES
-from tests.integration.harness import until
+from tests.support.harness import until
 
 
 async def test_logs_are_json_and_show_no_order_name_or_secret(stack, room):

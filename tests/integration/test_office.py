@@ -1,10 +1,10 @@
 import pytest
 
-from rollkeeper.store import offices
+from rollkeeper.store.directory import offices
 from rollkeeper.v1.gateway_pb2 import STAGE_ABORTED, STATUS_IGNORED, Mention
 from rollkeeper.v1.office_pb2 import ROLE_HOST, ROLE_PLAYER, ROLE_STAFF
-from tests.integration.campaign import staff
-from tests.integration.harness import said, until
+from tests.support.campaign import staff
+from tests.support.harness import said, until
 
 ALOUD = {"private": False}
 

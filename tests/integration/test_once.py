@@ -6,7 +6,7 @@ from rollkeeper.audit.bundle import read_bundle
 from rollkeeper.audit.verify import verify
 from rollkeeper.durations import DAY
 from rollkeeper.v1 import gateway_pb2 as pb
-from tests.integration.harness import said
+from tests.support.harness import said
 
 FOUR = ("Ana", "Bo", "Cy", "Dee")
 

@@ -6,14 +6,14 @@ import pytest
 
 from rollkeeper.bus.sender import DISK_FULL
 from rollkeeper.client import Client
-from rollkeeper.store import deadlines
-from rollkeeper.store.adapters import Adapter, grant
+from rollkeeper.store.directory.adapters import Adapter, grant
+from rollkeeper.store.eventlog import deadlines
 from rollkeeper.v1 import gateway_pb2 as pb
+from rollkeeper_gateway.intake.admission import Door
 from rollkeeper_gateway.intake.capacity import FEWEST_IN_FLIGHT, MOST_IN_FLIGHT, SLOW_SECONDS, Capacity
-from rollkeeper_gateway.intake.door import Door
 from rollkeeper_gateway.intake.replies import NO_DATABASE, TOO_FAST
-from tests.integration.harness import Room, until
 from tests.integration.test_faults import FOUR
+from tests.support.harness import Room, until
 
 
 def fill(capacity, community):

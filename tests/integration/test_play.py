@@ -8,7 +8,7 @@ from rollkeeper.dice.proof import fault_in
 from rollkeeper.engine.events import pack
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.classic_pb2 import ClassicAttack
-from tests.integration.harness import said, until
+from tests.support.harness import said, until
 
 FOUR = ("Ana", "Bo", "Cy", "Dee")
 

@@ -1,7 +1,7 @@
 import asyncio
 
 from rollkeeper.v1 import gateway_pb2 as pb
-from tests.integration.harness import command, said
+from tests.support.harness import command, said
 
 PLAYERS = ("Ana", "Bo", "Cy", "Dee", "Eli", "Flo")
 

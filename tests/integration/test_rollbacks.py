@@ -8,18 +8,18 @@ import pytest
 from rollkeeper.audit.bundle import read_bundle
 from rollkeeper.audit.verify import verify
 from rollkeeper.engine.events import decode
-from rollkeeper.store import feeds
 from rollkeeper.store.database import open_database
-from rollkeeper.store.epochs import Epoch, EpochEnded
+from rollkeeper.store.eventlog import feeds
+from rollkeeper.store.eventlog.writer import Writer
+from rollkeeper.store.operations.epochs import Epoch, EpochEnded
 from rollkeeper.v1.table_pb2 import Start, TableCommand
-from rollkeeper.writer.writer import Writer
-from rollkeeper_cli.local.home import Home
-from rollkeeper_cli.local.install import ensure_servers
-from rollkeeper_cli.setup import set_up
+from rollkeeper_local.home import Home
+from rollkeeper_local.install import ensure_servers
+from rollkeeper_local.setup import set_up
 from rollkeeper_resolver.games import Games
-from tests.integration.harness import running_stack, until
-from tests.integration.standby import Standby, primary
-from tests.integration.writing import command, opening
+from tests.support.harness import running_stack, until
+from tests.support.standby import Standby, primary
+from tests.support.writing import command, opening
 
 FOUR = ("Ana", "Bo", "Cy", "Dee")
 # What a machine sees when it is resumed from a snapshot of its memory: the same server, and a later time.

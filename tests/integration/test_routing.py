@@ -3,8 +3,8 @@
 import pytest
 
 from rollkeeper.v1 import gateway_pb2 as pb
-from tests.integration.campaign import scheme_by, staff, with_characters
-from tests.integration.harness import said
+from tests.support.campaign import scheme_by, staff, with_characters
+from tests.support.harness import said
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ from rollkeeper.audit.replay import replay
 from rollkeeper.audit.verify import verify
 from rollkeeper.durations import DAY, MINUTE
 from rollkeeper.v1 import gateway_pb2 as pb
-from tests.integration.campaign import SHEET, scheme_by, staff, with_characters
-from tests.integration.harness import command, said, until
+from tests.support.campaign import SHEET, scheme_by, staff, with_characters
+from tests.support.harness import command, said, until
 
 
 async def settled(stack):

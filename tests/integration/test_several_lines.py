@@ -1,7 +1,7 @@
 """Messages of several lines, and a phone's, in a room, in private and in a team's channel."""
 
 from rollkeeper.v1.gateway_pb2 import STATUS_IGNORED
-from tests.integration.harness import said
+from tests.support.harness import said
 
 
 async def test_a_command_on_a_later_line_is_refused_wherever_it_is_said_and_reaches_nobody(stack, room):

@@ -3,10 +3,10 @@ import pytest
 from rollkeeper.audit.bundle import read_bundle
 from rollkeeper.audit.replay import replay
 from rollkeeper.audit.verify import verify
-from tests.integration.campaign import scheme_by, staff, with_characters
-from tests.integration.harness import said, until
 from tests.integration.test_annotations import latest
 from tests.integration.test_rebuild import read_models, rebuild
+from tests.support.campaign import scheme_by, staff, with_characters
+from tests.support.harness import said, until
 
 
 @pytest.fixture

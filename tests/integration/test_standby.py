@@ -7,17 +7,17 @@ from functools import partial
 import pytest
 
 from rollkeeper.store import database as store
-from rollkeeper.store import receipts
 from rollkeeper.store.database import open_database
+from rollkeeper.store.eventlog import receipts
+from rollkeeper.store.eventlog.writer import Writer
 from rollkeeper.v1.bus_pb2 import ThrowWords
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED
-from rollkeeper.writer.writer import Writer
-from rollkeeper_cli.local.home import Home
-from rollkeeper_cli.setup import set_up
+from rollkeeper_local.home import Home
+from rollkeeper_local.setup import set_up
 from rollkeeper_resolver.games import Games
-from tests.integration.harness import until
-from tests.integration.standby import Standby, primary
-from tests.integration.writing import command, opening
+from tests.support.harness import until
+from tests.support.standby import Standby, primary
+from tests.support.writing import command, opening
 
 ROLLS = "SELECT FROM events WHERE stream = $1 AND type LIKE '%DiceRolled'"
 WAITING = "SELECT pid FROM pg_stat_activity WHERE wait_event = 'SyncRep' OR wait_event_type = 'Lock'"

@@ -6,7 +6,7 @@ import pty
 import secrets
 from contextlib import suppress
 
-from tests.integration.harness import ROLLKEEPER, until
+from tests.support.harness import ROLLKEEPER, until
 
 
 async def test_a_line_typed_behind_one_that_is_being_sent_again_keeps_its_time(stack):

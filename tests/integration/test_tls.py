@@ -9,8 +9,8 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from rollkeeper.client import Client, Unreachable
 from rollkeeper.runtime.service import race
-from rollkeeper_cli.stack import service_program
-from tests.integration.harness import Room
+from rollkeeper_local.stack import service_program
+from tests.support.harness import Room
 
 
 def self_signed():

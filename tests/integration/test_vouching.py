@@ -9,8 +9,8 @@ import pytest
 
 from rollkeeper.client import Client, Unreachable
 from rollkeeper.durations import SECOND
-from rollkeeper_cli.stack import service_program
-from tests.integration.harness import ROLLKEEPER, Room, running_stack, until
+from rollkeeper_local.stack import service_program
+from tests.support.harness import ROLLKEEPER, Room, running_stack, until
 
 pytestmark = pytest.mark.rules("G-9")
 

@@ -6,11 +6,11 @@ import pytest
 from rollkeeper.bus.sender import Sender
 from rollkeeper.bus.topology import Topology
 from rollkeeper.runtime.service import race
-from rollkeeper.store.installation import require_installation
-from rollkeeper.store.wakeups import Wakeups
+from rollkeeper.store.eventlog.wakeups import Wakeups
+from rollkeeper.store.operations.installation import require_installation
 from rollkeeper_lobby.payouts import pay_out
-from tests.integration.board_games import board_text, imported, scramble, with_sure_winnings
-from tests.integration.harness import said, until
+from tests.support.board_games import board_text, imported, scramble, with_sure_winnings
+from tests.support.harness import said, until
 
 SHOP = b"name,price,shape,colour\nBeret,100,cap,red\nBoa,100,scarf,blue\nTiara,500,crown,#ffcc00\n"
 

@@ -8,15 +8,16 @@ import pytest
 
 from rollkeeper.durations import MINUTE, SECOND
 from rollkeeper.runtime.settings import SetupError
-from rollkeeper.store import deadlines, installation, retention
-from rollkeeper.store.log import Stretch, partition_of, read_heads, read_stretches
-from rollkeeper.store.tables import load_tables
+from rollkeeper.store.eventlog import deadlines
+from rollkeeper.store.eventlog.batch import Batch
+from rollkeeper.store.eventlog.log import Stretch, partition_of, read_heads, read_stretches
+from rollkeeper.store.eventlog.tables import load_tables
+from rollkeeper.store.eventlog.writer import Writer
+from rollkeeper.store.operations import installation, retention
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.table_pb2 import Start, TableCommand
-from rollkeeper.writer.batch import Batch
-from rollkeeper.writer.writer import Writer
 from rollkeeper_resolver.games import Games
-from tests.integration.writing import CODE, STREAM, command, opening
+from tests.support.writing import CODE, STREAM, command, opening
 
 
 @pytest.fixture

@@ -8,11 +8,13 @@ from contextlib import asynccontextmanager
 
 from rollkeeper.client import Client
 from rollkeeper.messages import spans
-from rollkeeper.store import adapters, feeds, queries, wakeups
+from rollkeeper.store.directory import adapters
+from rollkeeper.store.eventlog import feeds, wakeups
+from rollkeeper.store.read_models import queries
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.ctf_pb2 import CtfView
 from rollkeeper.v1.message_pb2 import PRIORITY_RESULT, Message
-from tests.integration.harness import ROLLKEEPER, clean_environment, until
+from tests.support.harness import ROLLKEEPER, clean_environment, until
 
 # The slowest platform allows one message in five seconds.
 PATIENCE = 180

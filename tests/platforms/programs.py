@@ -6,8 +6,8 @@ import fcntl
 import shutil
 import signal
 
-from rollkeeper_cli.local import ports, shim
-from rollkeeper_cli.local.install import cache_folder
+from rollkeeper_local import ports, shim
+from rollkeeper_local.install import cache_folder
 
 
 async def installed(name, install):

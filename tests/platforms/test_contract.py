@@ -8,8 +8,8 @@ import pytest
 
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper_adapters.settings_file import platforms
-from tests.integration.harness import until
 from tests.platforms.driver import PATIENCE, play_out, saw, sees, squeezed, take_turn
+from tests.support.harness import until
 
 pytestmark = [pytest.mark.platforms, pytest.mark.timeout(1200), pytest.mark.parametrize("platform", platforms())]
 

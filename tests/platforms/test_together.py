@@ -12,9 +12,9 @@ from rollkeeper.audit.bundle import read_bundle
 from rollkeeper.audit.verify import verify
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.ctf_pb2 import CtfView
-from rollkeeper_cli.local.home import Home
-from tests.integration.harness import ROLLKEEPER, clean_environment, command, until
+from rollkeeper_local.home import Home
 from tests.platforms.driver import PATIENCE, play_out, saw, sees
+from tests.support.harness import ROLLKEEPER, clean_environment, command, until
 
 pytestmark = [pytest.mark.platforms, pytest.mark.timeout(1800)]
 

@@ -8,7 +8,7 @@ from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from google.protobuf import json_format
 
-from rollkeeper.records.kinds import kind_of_text
+from rollkeeper.files.kinds import kind_of_text
 from rollkeeper.v1 import log_pb2
 
 FORMAT: Final = "rollkeeper-bundle"

@@ -7,8 +7,8 @@ from rollkeeper.dice import scheme
 from rollkeeper.dice.state import Chain, DiceState, evolve_dice
 from rollkeeper.engine.battle import rolls_in
 from rollkeeper.engine.events import Event
-from rollkeeper.engine.notation import read_throw
 from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine.text.notation import read_throw
 from rollkeeper.v1.dice_pb2 import ChainCommitted, DiceRolled, Roll, SaltFixed
 from rollkeeper.v1.table_pb2 import BattleFought, Seated, TableCommand, Throw
 

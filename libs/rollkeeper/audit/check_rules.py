@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from rollkeeper.audit.bundle import Uncheckable, Unsound
-from rollkeeper.dice.cup import Cup
+from rollkeeper.dice.roller import Cup
 from rollkeeper.dice.state import Chain
 from rollkeeper.engine.decide import decide
 from rollkeeper.engine.events import Event, by_command

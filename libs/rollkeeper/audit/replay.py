@@ -6,8 +6,8 @@ from rollkeeper.audit.bundle import Bundle, Uncheckable
 from rollkeeper.audit.verify import Report
 from rollkeeper.engine.audience import SPECTATOR
 from rollkeeper.engine.events import Event
-from rollkeeper.engine.narration import narrate
 from rollkeeper.engine.registry import rules_for
+from rollkeeper.engine.text.narration import narrate
 from rollkeeper.messages import fill, plain, tidy
 from rollkeeper.v1.table_pb2 import TableCommand
 

@@ -10,7 +10,7 @@ from rollkeeper.audit.check_record import check_hashes, read_events
 from rollkeeper.audit.check_rules import check_rules
 from rollkeeper.audit.posted import check_posted
 from rollkeeper.engine.events import Event, unpack
-from rollkeeper.engine.inert import INERT
+from rollkeeper.engine.null_game import INERT
 from rollkeeper.engine.registry import rules_for
 from rollkeeper.engine.schema import schema_conflict
 from rollkeeper.v1.dice_pb2 import ChainCommitted, SaltFixed

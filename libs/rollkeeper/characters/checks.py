@@ -7,11 +7,11 @@ from typing import get_args
 from rollkeeper.characters.columns import REQUIRED
 from rollkeeper.characters.entries import BadCharacters, Entry, Status
 from rollkeeper.engine.campaign import BadSheet, Campaign, Fault
-from rollkeeper.engine.labels import LONGEST_NAME
-from rollkeeper.engine.names import fold
+from rollkeeper.engine.text.labels import LONGEST_NAME
+from rollkeeper.engine.text.names import fold
+from rollkeeper.files import MOST_FAULTS, BadFile, Record
+from rollkeeper.files.cells import ROUNDED_ID
 from rollkeeper.messages import echo, tidy
-from rollkeeper.records import MOST_FAULTS, BadFile, Record
-from rollkeeper.records.cells import ROUNDED_ID
 
 _STATUSES: dict[str, Status] = {status: status for status in get_args(Status)}
 _LONGEST_VALUE = 256

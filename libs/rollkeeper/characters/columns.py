@@ -4,7 +4,7 @@ from typing import Final
 
 from rollkeeper.characters.entries import MOST_SHEETS, Entry
 from rollkeeper.engine.campaign import Campaign
-from rollkeeper.records import Layout
+from rollkeeper.files import Layout
 
 REQUIRED: Final = ("name", "owner", "faction")
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Final, Literal, NamedTuple, TypeAlias
 
-from rollkeeper.records import BadFile, Place
+from rollkeeper.files import BadFile, Place
 
 # In one community. Each may have a second sheet, which awaits approval.
 MOST_CHARACTERS: Final = 5000

@@ -9,11 +9,11 @@ from typing import Final, NamedTuple
 from rollkeeper.chat.codes import as_code, read_citation
 from rollkeeper.chat.lines import written_lines
 from rollkeeper.chat.vocabulary import VOCABULARY
-from rollkeeper.engine import notation
 from rollkeeper.engine.game import AnyGame, OrderForm
-from rollkeeper.engine.reading import require_no_argument, split_verb
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import campaigns, games
+from rollkeeper.engine.text import notation
+from rollkeeper.engine.text.parsing import require_no_argument, split_verb
 from rollkeeper.messages import Words, command, quote, tidy
 from rollkeeper.punctuation import bare, narrowed, unquoted
 

@@ -11,18 +11,18 @@ from google.protobuf.message import Message as Proto
 
 from rollkeeper.chat.vocabulary import VOCABULARY
 from rollkeeper.dice.scheme import luck_text, text_digest
-from rollkeeper.engine.by_hand import require_awardable
-from rollkeeper.engine.chains import wants_luck
 from rollkeeper.engine.events import pack, unpack
 from rollkeeper.engine.game import AnyGame, AnyTable
-from rollkeeper.engine.guards import require_host, require_in_time, require_live, require_not_struck
-from rollkeeper.engine.labels import label_for
-from rollkeeper.engine.notation import read_throw
-from rollkeeper.engine.orders import orderer
+from rollkeeper.engine.handlers.by_hand import require_awardable
+from rollkeeper.engine.handlers.chains import wants_luck
+from rollkeeper.engine.handlers.guards import require_host, require_in_time, require_live, require_not_struck
+from rollkeeper.engine.handlers.orders import orderer
 from rollkeeper.engine.reader import Reader
-from rollkeeper.engine.reading import read_order, require_no_argument, split_verb
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.table import Stage
+from rollkeeper.engine.text.labels import label_for
+from rollkeeper.engine.text.notation import read_throw
+from rollkeeper.engine.text.parsing import read_order, require_no_argument, split_verb
 from rollkeeper.engine.view import view_for
 from rollkeeper.messages import command as typed_command
 from rollkeeper.v1 import table_pb2 as pb

@@ -7,11 +7,11 @@ from typing import Final, NamedTuple
 from rollkeeper.chat.codes import as_code, read_citation
 from rollkeeper.chat.grammar import Line
 from rollkeeper.engine.game import AnyGame
-from rollkeeper.engine.labels import LONGEST_NAME
-from rollkeeper.engine.names import fold
-from rollkeeper.engine.reading import split_verb
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import game_named
+from rollkeeper.engine.text.labels import LONGEST_NAME
+from rollkeeper.engine.text.names import fold
+from rollkeeper.engine.text.parsing import split_verb
 from rollkeeper.league.scores import ALL_TIME, find_season, seasons_named
 from rollkeeper.league.state import League, Season
 from rollkeeper.messages import Words, command, quote

@@ -7,8 +7,8 @@ from rollkeeper.chat.codes import as_code
 from rollkeeper.chat.grammar import PREFIXES, Line, require_argument
 from rollkeeper.chat.vocabulary import VOCABULARY
 from rollkeeper.durations import show_seconds, split_seconds
-from rollkeeper.engine.reading import split_verb
 from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine.text.parsing import split_verb
 from rollkeeper.messages import Words, code, command, quote
 from rollkeeper.office import ROLES, SANCTIONS, Role, Sanction
 from rollkeeper.punctuation import bare, narrowed

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from rollkeeper.chat.intake import Intake
 from rollkeeper.chat.linked import as_known_at
-from rollkeeper.dice.cup import Dice
-from rollkeeper.engine import answers
+from rollkeeper.dice.roller import Dice
 from rollkeeper.engine.decide import decide
 from rollkeeper.engine.events import Event
 from rollkeeper.engine.game import AnyGame, AnyTable
 from rollkeeper.engine.reader import Name, Text
 from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine.text import replies
 from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.gateway_pb2 import Reply
 
@@ -40,6 +40,6 @@ def rule_on(
         events, after = decide(game, table, sent, dice, now)
     except Refusal as refusal:
         if command.WhichOneof("body") in ("order", "order_words"):
-            return Verdict(answers.order_refused(game, table, table.seat_of(command.sender.person), refusal), table)
-        return Verdict(answers.refused(table, refusal), table)
-    return Verdict(answers.accepted(game, table, sent), after, events, intake.reader.names, intake.reader.texts)
+            return Verdict(replies.order_refused(game, table, table.seat_of(command.sender.person), refusal), table)
+        return Verdict(replies.refused(table, refusal), table)
+    return Verdict(replies.accepted(game, table, sent), after, events, intake.reader.names, intake.reader.texts)

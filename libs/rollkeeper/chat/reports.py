@@ -6,8 +6,8 @@ from typing import Any, Final
 from rollkeeper.dice.proof import fault_in
 from rollkeeper.dice.salting import WARNINGS, Salting
 from rollkeeper.engine.battle import cite, rolls_in, tell_dice
-from rollkeeper.engine.by_hand import THROWN
 from rollkeeper.engine.game import AnyGame, Board, OrderForm
+from rollkeeper.engine.handlers.by_hand import THROWN
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.view import MOST_BUTTONS
 from rollkeeper.messages import Words, code, command, counted, joined, lines, player, players, time_left

@@ -8,7 +8,7 @@ from itertools import accumulate, repeat
 from typing import Final
 
 from rollkeeper.dice import scheme
-from rollkeeper.dice.cup import Cup
+from rollkeeper.dice.roller import Cup
 from rollkeeper.dice.state import Chain
 from rollkeeper.v1.dice_pb2 import ChainCommitted
 

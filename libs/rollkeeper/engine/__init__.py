@@ -4,7 +4,7 @@
 `game.Game` is what a game supplies to both. The names here are for outside games: see docs/adding-a-game.md.
 """
 
-from rollkeeper.dice.cup import Why
+from rollkeeper.dice.roller import Why
 from rollkeeper.engine.audience import EVERYONE, SPECTATOR, Audience, only
 from rollkeeper.engine.battle import cite
 from rollkeeper.engine.game import Game, OrderForm
@@ -14,7 +14,7 @@ from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.rulebook import Rulebook
 from rollkeeper.engine.step import Step
 from rollkeeper.engine.table import Table
-from rollkeeper.engine.wording import within
+from rollkeeper.engine.text.wording import within
 
 __all__ = [
     "EARLY",

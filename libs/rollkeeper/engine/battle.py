@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from rollkeeper.dice.cup import Why
+from rollkeeper.dice.roller import Why
 from rollkeeper.engine.step import Step
 from rollkeeper.engine.table import S
 from rollkeeper.messages import Words, die, joined

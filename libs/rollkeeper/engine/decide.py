@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import Any, Generic, NamedTuple
 
-from rollkeeper.dice.cup import Dice
-from rollkeeper.engine import absence, by_hand, chains, clock, orders, sharing, signup
-from rollkeeper.engine.abandonment import require_host_or_abandoned
+from rollkeeper.dice.roller import Dice
 from rollkeeper.engine.events import Event, unpack
 from rollkeeper.engine.game import Game
-from rollkeeper.engine.guards import require_live, require_this_game
+from rollkeeper.engine.handlers import absence, by_hand, chains, clock, orders, sharing, signup
+from rollkeeper.engine.handlers.abandonment import require_host_or_abandoned
+from rollkeeper.engine.handlers.guards import require_live, require_this_game
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.room_dice import ROOM_DICE
 from rollkeeper.engine.step import Step

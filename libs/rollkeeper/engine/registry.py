@@ -7,10 +7,10 @@ from importlib.metadata import entry_points
 
 from rollkeeper.engine.campaign import Campaign
 from rollkeeper.engine.game import AnyGame
-from rollkeeper.engine.inert import INERT
-from rollkeeper.engine.names import fold
+from rollkeeper.engine.null_game import INERT
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.room_dice import ROOM_DICE
+from rollkeeper.engine.text.names import fold
 from rollkeeper.messages import code, listed, quote
 
 

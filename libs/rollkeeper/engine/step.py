@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 from google.protobuf.message import Message as Proto
 from msgspec.structs import replace
 
-from rollkeeper.dice.cup import Cup, Dice, Why
+from rollkeeper.dice.roller import Cup, Dice, Why
 from rollkeeper.dice.scheme import salt_of
 from rollkeeper.durations import SECOND
 from rollkeeper.engine.audience import EVERYONE, NOBODY, Audience

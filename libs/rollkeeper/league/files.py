@@ -5,11 +5,11 @@ from copy import copy
 from itertools import count
 from typing import Final, NamedTuple
 
-from rollkeeper.engine.labels import LONGEST_NAME
-from rollkeeper.engine.names import fold
+from rollkeeper.engine.text.labels import LONGEST_NAME
+from rollkeeper.engine.text.names import fold
+from rollkeeper.files import MOST_BYTES, Layout, Place, Row, Rows, csv_format
+from rollkeeper.files.cells import ROUNDED_ID
 from rollkeeper.messages import echo
-from rollkeeper.records import MOST_BYTES, Layout, Place, Row, Rows, csv_format
-from rollkeeper.records.cells import ROUNDED_ID
 from rollkeeper.v1.gateway_pb2 import PointsRecord
 
 MOST_ROWS: Final = 100_000

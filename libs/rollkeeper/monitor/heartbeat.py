@@ -9,9 +9,9 @@ from functools import partial
 import asyncpg
 
 from rollkeeper.durations import SECOND
-from rollkeeper.runtime import figures, health
-from rollkeeper.store import heartbeats
+from rollkeeper.runtime import health, metrics
 from rollkeeper.store.database import OUTAGES, Database
+from rollkeeper.store.operations import heartbeats
 
 
 async def beat(database: Database, service: str) -> None:
@@ -21,7 +21,7 @@ async def beat(database: Database, service: str) -> None:
         # Long enough for most to be ready.
         await asyncio.sleep(0.5)
         while True:
-            heartbeat = heartbeats.Heartbeat(service, process, database.now(), health.lacking(), figures.readings())
+            heartbeat = heartbeats.Heartbeat(service, process, database.now(), health.lacking(), metrics.readings())
             try:
                 await database.run(partial(heartbeats.write, heartbeat=heartbeat))
                 answers_until = time.monotonic() + heartbeats.SILENT / SECOND

@@ -10,18 +10,18 @@ from rollkeeper.bus.connection import stay_connected
 from rollkeeper.bus.topology import WRITERS, Topology
 from rollkeeper.durations import SECOND
 from rollkeeper.monitor.heartbeat import until_next_beat
-from rollkeeper.runtime import figures
-from rollkeeper.store import health
+from rollkeeper.runtime import metrics
 from rollkeeper.store.database import OUTAGES, Connection, Database
+from rollkeeper.store.operations import health
 
 _AHEAD_OF_THE_BEAT: Final = SECOND // 4
 _OF_THE_DATABASE: Final = (
-    figures.LAG,
-    figures.OVERDUE,
-    figures.GAMES,
-    figures.BACKLOG,
-    figures.PARKED,
-    figures.SILENCE,
+    metrics.LAG,
+    metrics.OVERDUE,
+    metrics.GAMES,
+    metrics.BACKLOG,
+    metrics.PARKED,
+    metrics.SILENCE,
 )
 
 
@@ -47,24 +47,24 @@ async def survey_broker(database: Database, topology: Topology) -> None:
                 await _measure_broker(channel, topology)
                 await asyncio.sleep(until_next_beat(database, _AHEAD_OF_THE_BEAT))
         finally:
-            figures.QUEUED.values, figures.DEAD_LETTERS.values = {}, {}
+            metrics.QUEUED.values, metrics.DEAD_LETTERS.values = {}, {}
 
     await stay_connected(topology.url, session, quietly=True)
 
 
 async def _measure_database(connection: Connection) -> None:
-    figures.LAG.values = await health.projector_lag(connection)
-    figures.OVERDUE.values = await health.overdue_deadlines(connection)
-    figures.GAMES.values = await health.live_games(connection)
+    metrics.LAG.values = await health.projector_lag(connection)
+    metrics.OVERDUE.values = await health.overdue_deadlines(connection)
+    metrics.GAMES.values = await health.live_games(connection)
     adapters = await health.of_adapters(connection)
-    figures.BACKLOG.values = {name: each.waiting for name, each in adapters.items()}
-    figures.PARKED.values = {name: sum(each.parked.values()) for name, each in adapters.items()}
-    figures.SILENCE.values = {name: each.silent_for / SECOND for name, each in adapters.items() if each.silent_for}
+    metrics.BACKLOG.values = {name: each.waiting for name, each in adapters.items()}
+    metrics.PARKED.values = {name: sum(each.parked.values()) for name, each in adapters.items()}
+    metrics.SILENCE.values = {name: each.silent_for / SECOND for name, each in adapters.items() if each.silent_for}
 
 
 async def _measure_broker(channel: AbstractChannel, topology: Topology) -> None:
     async def depth(queue: str) -> int:
         return (await channel.declare_queue(queue, passive=True)).declaration_result.message_count or 0
 
-    figures.QUEUED.values = {name: sum([await depth(each) for each in topology.queues_of(name)]) for name in WRITERS}
-    figures.DEAD_LETTERS.values = {"": await depth(topology.dead_letters)}
+    metrics.QUEUED.values = {name: sum([await depth(each) for each in topology.queues_of(name)]) for name in WRITERS}
+    metrics.DEAD_LETTERS.values = {"": await depth(topology.dead_letters)}

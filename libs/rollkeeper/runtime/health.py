@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import psutil
 
-from rollkeeper.runtime import figures
+from rollkeeper.runtime import metrics
 from rollkeeper.runtime.drain import is_draining
 
 _needs: list[tuple[str, Callable[[], bool]]] = []
@@ -42,8 +42,8 @@ def lacking() -> str:
 
 def follow_process() -> None:
     process = psutil.Process()
-    figures.READY.follow(lambda: int(not lacking()))
-    figures.CPU.follow(lambda: round(time.process_time(), 3))
-    figures.MEMORY.follow(lambda: process.memory_info().rss)
-    figures.STARTED.add(int(time.time()))
-    figures.PROBLEMS.start("warning", "error")
+    metrics.READY.follow(lambda: int(not lacking()))
+    metrics.CPU.follow(lambda: round(time.process_time(), 3))
+    metrics.MEMORY.follow(lambda: process.memory_info().rss)
+    metrics.STARTED.add(int(time.time()))
+    metrics.PROBLEMS.start("warning", "error")

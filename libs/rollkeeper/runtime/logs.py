@@ -8,7 +8,7 @@ import structlog
 from opentelemetry import trace
 from structlog.typing import EventDict, Processor
 
-from rollkeeper.runtime.figures import PROBLEMS
+from rollkeeper.runtime.metrics import PROBLEMS
 
 log: Final[structlog.stdlib.BoundLogger] = structlog.get_logger()
 

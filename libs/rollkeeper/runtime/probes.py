@@ -10,8 +10,8 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, Metric, generate_latest
 from prometheus_client.registry import Collector
 
 from rollkeeper.runtime import health
-from rollkeeper.runtime.figures import BUCKETS, FIGURES
 from rollkeeper.runtime.logs import log
+from rollkeeper.runtime.metrics import BUCKETS, FIGURES
 from rollkeeper.runtime.settings import SetupError, host_and_port
 
 LONGEST_REQUEST: Final = 8192

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Final
 
-from rollkeeper.textfiles import decode_text
+from rollkeeper.files.text import decode_text
 
 DEFAULT_PORT: Final = 7655
 DEFAULT_CONSOLE_PORT: Final = 7656

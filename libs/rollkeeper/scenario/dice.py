@@ -4,9 +4,9 @@ from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from typing import Final
 
-from rollkeeper.dice.cup import Cup, T, Why
+from rollkeeper.dice.roller import Cup, T, Why
 from rollkeeper.dice.state import Chain
-from rollkeeper.engine.names import fold
+from rollkeeper.engine.text.names import fold
 from rollkeeper.scenario.script import Scenario, Unusable
 from rollkeeper.v1.dice_pb2 import ChainCommitted, Roll
 

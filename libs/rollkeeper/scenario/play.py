@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from rollkeeper.engine.audience import SPECTATOR
 from rollkeeper.engine.game import AnyTable, SetUp
-from rollkeeper.engine.names import fold
-from rollkeeper.engine.narration import narrate
+from rollkeeper.engine.text.names import fold
+from rollkeeper.engine.text.narration import narrate
 from rollkeeper.messages import fill, label_of, plain, tidy
 from rollkeeper.scenario.dice import TABLE, ScriptedDice
 from rollkeeper.scenario.sandbox import HOST, Sandbox

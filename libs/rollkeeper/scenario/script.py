@@ -12,14 +12,14 @@ import msgspec
 from rollkeeper.engine import options
 from rollkeeper.engine.data import built_in
 from rollkeeper.engine.game import AnyGame, SetUp
-from rollkeeper.engine.names import fold
+from rollkeeper.engine.handlers.signup import MOST_SEATS
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import require_game
-from rollkeeper.engine.signup import MOST_SEATS
+from rollkeeper.engine.text.names import fold
+from rollkeeper.files.kinds import kind_of_binary, kind_of_text
+from rollkeeper.files.notices import notice
+from rollkeeper.files.text import HARD_SPACES, NotText, decode
 from rollkeeper.messages import as_text
-from rollkeeper.records.kinds import kind_of_binary, kind_of_text
-from rollkeeper.records.notices import notice
-from rollkeeper.textfiles import HARD_SPACES, NotText, decode
 from rollkeeper.v1.table_pb2 import Option
 
 LARGEST_FILE: Final = 1_000_000

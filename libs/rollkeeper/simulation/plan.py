@@ -11,8 +11,8 @@ from rollkeeper.engine.data import built_in
 from rollkeeper.engine.game import AnyGame
 from rollkeeper.engine.options import offered, pin
 from rollkeeper.engine.refusal import Refusal
+from rollkeeper.files import BadFile
 from rollkeeper.messages import code, listed, quote
-from rollkeeper.records import BadFile
 from rollkeeper.v1.table_pb2 import Option
 
 _USUAL_SIZES = (2, 6, 4)

@@ -9,10 +9,10 @@ from typing import Final
 from rollkeeper.client import Client
 from rollkeeper.v1.gateway_pb2 import Delivery
 from rollkeeper.v1.message_pb2 import PRIORITY_PROMPT
-from rollkeeper_adapters.kit.bookmark import Bookmark, letter_id
-from rollkeeper_adapters.kit.courier import Courier
 from rollkeeper_adapters.kit.drafts import Letter
+from rollkeeper_adapters.kit.feed_cursor import Bookmark, letter_id
 from rollkeeper_adapters.kit.link import Link
+from rollkeeper_adapters.kit.message_sender import Courier
 from rollkeeper_adapters.kit.notes import Notes
 from rollkeeper_adapters.kit.posts import To
 from rollkeeper_adapters.kit.teams import Teams

@@ -18,9 +18,9 @@ from rollkeeper.runtime.logs import log
 from rollkeeper.v1.gateway_pb2 import STATUS_IGNORED, Reply, Request
 from rollkeeper.v1.message_pb2 import Message
 from rollkeeper_adapters.kit import buttons, flood
-from rollkeeper_adapters.kit.courier import Courier
 from rollkeeper_adapters.kit.heard import Heard
 from rollkeeper_adapters.kit.link import Link
+from rollkeeper_adapters.kit.message_sender import Courier
 from rollkeeper_adapters.kit.platform import Platform
 from rollkeeper_adapters.kit.replies import Replies
 from rollkeeper_adapters.kit.stamps import OLD, Stamps

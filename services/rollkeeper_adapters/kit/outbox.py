@@ -7,10 +7,10 @@ from dataclasses import replace
 from typing import Final
 
 from rollkeeper.client import Client
-from rollkeeper.runtime.figures import POSTS
 from rollkeeper.runtime.logs import log
-from rollkeeper_adapters.kit.bookmark import ALONE, Bookmark
+from rollkeeper.runtime.metrics import POSTS
 from rollkeeper_adapters.kit.drafts import Draft, Drafter, Letter
+from rollkeeper_adapters.kit.feed_cursor import ALONE, Bookmark
 from rollkeeper_adapters.kit.lanes import Lane, Lanes, Waiting
 from rollkeeper_adapters.kit.link import Link, describe
 from rollkeeper_adapters.kit.pacing import Pacer

@@ -12,10 +12,10 @@ from rollkeeper.messages import spans
 from rollkeeper.runtime.logs import log
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, STATUS_REFUSED, Reply
 from rollkeeper.v1.message_pb2 import Message
-from rollkeeper_adapters.kit.courier import Courier, name_span
 from rollkeeper_adapters.kit.drafts import Letter
 from rollkeeper_adapters.kit.heard import Heard
 from rollkeeper_adapters.kit.link import describe
+from rollkeeper_adapters.kit.message_sender import Courier, name_span
 from rollkeeper_adapters.kit.notes import Notes
 from rollkeeper_adapters.kit.posts import To
 

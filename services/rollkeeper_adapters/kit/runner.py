@@ -12,17 +12,17 @@ from rollkeeper.client import Client, Unauthorized, Unreachable
 from rollkeeper.durations import SECOND
 from rollkeeper.runtime.clock import time_asleep
 from rollkeeper.runtime.drain import before_stopping
-from rollkeeper.runtime.figures import CONNECTED
 from rollkeeper.runtime.logs import log
+from rollkeeper.runtime.metrics import CONNECTED
 from rollkeeper.runtime.service import backoff, race, report_ready
 from rollkeeper.runtime.settings import SetupError
 from rollkeeper_adapters.connection import persistently
-from rollkeeper_adapters.kit.bookmark import Bookmark
 from rollkeeper_adapters.kit.config import Config
-from rollkeeper_adapters.kit.courier import Courier
 from rollkeeper_adapters.kit.feed import Feed
+from rollkeeper_adapters.kit.feed_cursor import Bookmark
 from rollkeeper_adapters.kit.inbox import Inbox
 from rollkeeper_adapters.kit.link import Link, describe
+from rollkeeper_adapters.kit.message_sender import Courier
 from rollkeeper_adapters.kit.notes import Notes
 from rollkeeper_adapters.kit.outbox import Outbox
 from rollkeeper_adapters.kit.platform import Platform

@@ -12,9 +12,9 @@ from rollkeeper.messages import spans
 from rollkeeper.runtime.logs import log
 from rollkeeper.v1.gateway_pb2 import Delivery
 from rollkeeper.v1.message_pb2 import Message
-from rollkeeper_adapters.kit.courier import Courier
 from rollkeeper_adapters.kit.drafts import Letter
 from rollkeeper_adapters.kit.link import describe
+from rollkeeper_adapters.kit.message_sender import Courier
 from rollkeeper_adapters.kit.notes import Notes
 from rollkeeper_adapters.kit.platform import SlowDown, TeamChannels, Undeliverable
 from rollkeeper_adapters.kit.posts import To

@@ -5,7 +5,7 @@ from typing import Final
 
 import msgspec
 
-from rollkeeper.engine.notation import VERBS
+from rollkeeper.engine.text.notation import VERBS
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, Reply
 from rollkeeper_adapters.kit import Notes
 

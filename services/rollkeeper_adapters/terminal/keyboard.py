@@ -10,7 +10,7 @@ from typing import Final
 from prompt_toolkit import PromptSession
 from prompt_toolkit.patch_stdout import patch_stdout
 
-from rollkeeper.textfiles import encoding_of
+from rollkeeper.files.text import encoding_of
 
 # Enough of a longer line is kept for the gateway to refuse it.
 _CHARACTERS_KEPT: Final = 64 * 1024

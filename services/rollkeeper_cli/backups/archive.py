@@ -10,8 +10,8 @@ from typing import Final
 
 import msgspec
 
-from rollkeeper_cli.local.errors import LocalError, explained
-from rollkeeper_cli.local.files import sync_folder
+from rollkeeper_local.errors import LocalError, explained
+from rollkeeper_local.files import sync_folder
 
 VERSION: Final = 1
 SETTINGS: Final = "rollkeeper.toml"

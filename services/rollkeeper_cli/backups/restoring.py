@@ -8,17 +8,17 @@ from pathlib import Path
 from typing import Final
 
 from rollkeeper.runtime import keys
-from rollkeeper.store import installation
 from rollkeeper.store.database import Connection
-from rollkeeper.store.log import read_heads
+from rollkeeper.store.eventlog.batch import Batch
+from rollkeeper.store.eventlog.log import read_heads
+from rollkeeper.store.operations import installation
 from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED
 from rollkeeper.v1.table_pb2 import Ended, Quarantined, Restore, TableCommand
-from rollkeeper.writer.batch import Batch
 from rollkeeper_cli.backups import archive
 from rollkeeper_cli.backups.saving import COPY_SECONDS, KEYS, PORTABLE_AND_PATIENT
-from rollkeeper_cli.local.errors import LocalError, explained
-from rollkeeper_cli.local.files import make_folders, write_atomically
+from rollkeeper_local.errors import LocalError, explained
+from rollkeeper_local.files import make_folders, write_atomically
 from rollkeeper_projector.rebuild import rebuild
 from rollkeeper_resolver.games import Games
 

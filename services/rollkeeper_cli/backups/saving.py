@@ -6,8 +6,8 @@ from typing import IO, Final
 
 from rollkeeper import __version__
 from rollkeeper.runtime import keys
-from rollkeeper.store import installation
 from rollkeeper.store.database import Connection
+from rollkeeper.store.operations import installation
 from rollkeeper_adapters.settings_file import read_text
 from rollkeeper_cli.backups import archive
 

@@ -16,9 +16,9 @@ from rollkeeper.dice.proof import fault_in
 from rollkeeper.dice.salting import WARNINGS, Salting, is_blank_salt
 from rollkeeper.dice.scheme import MOST_SIDES
 from rollkeeper.durations import SECOND
-from rollkeeper.engine.chains import MOST_LUCK
+from rollkeeper.engine.handlers.chains import MOST_LUCK
 from rollkeeper.engine.registry import rules_for
-from rollkeeper.engine.wording import SHORT_HASH
+from rollkeeper.engine.text.wording import SHORT_HASH
 from rollkeeper.messages import counted, tidy
 from rollkeeper.v1.dice_pb2 import Roll
 from rollkeeper.v1.gateway_pb2 import Proof

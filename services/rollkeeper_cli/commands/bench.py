@@ -3,8 +3,8 @@ import json
 import click
 
 from rollkeeper.runtime.settings import Settings
-from rollkeeper_cli.bench import report
-from rollkeeper_cli.bench.course import Figures, Sizes, run_course
+from rollkeeper_bench import report
+from rollkeeper_bench.runner import Figures, Sizes, run_course
 from rollkeeper_cli.running import run
 
 

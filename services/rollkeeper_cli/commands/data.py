@@ -9,17 +9,17 @@ from rollkeeper.client import Client
 from rollkeeper.engine.data import DataFile
 from rollkeeper.messages import tidy
 from rollkeeper.runtime.settings import Settings
-from rollkeeper.store.data_kinds import LARGEST_SHARED, kinds
+from rollkeeper.store.read_models.data_kinds import LARGEST_SHARED, kinds
 from rollkeeper.v1.gateway_pb2 import DataFileRecord
 from rollkeeper_adapters.connection import client_for, only_community
 from rollkeeper_adapters.terminal.chat import account_of
 from rollkeeper_cli.importing import content_of, encoding_option, refuse, tell
-from rollkeeper_cli.local.home import Home
 from rollkeeper_cli.options import community_option
 from rollkeeper_cli.output import PROGRAM, note
 from rollkeeper_cli.reach import require_gateway
 from rollkeeper_cli.running import run
-from rollkeeper_cli.stack import TERMINAL
+from rollkeeper_local.home import Home
+from rollkeeper_local.stack import TERMINAL
 
 _ORIGINS: Final = {
     DataFileRecord.ORIGIN_BUILT_IN: "built in",

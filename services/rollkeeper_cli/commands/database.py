@@ -6,14 +6,14 @@ import click
 
 from rollkeeper.messages import counted
 from rollkeeper.runtime.settings import Settings
-from rollkeeper.store.adapters import BOTS_ADAPTER, Adapter
-from rollkeeper.store.logins import WEB_ADAPTER
+from rollkeeper.store.directory.adapters import BOTS_ADAPTER, Adapter
+from rollkeeper.store.directory.logins import WEB_ADAPTER
 from rollkeeper_adapters.settings_file import SettingsFile, read_settings
-from rollkeeper_cli.local.home import Home
 from rollkeeper_cli.reach import database_of
 from rollkeeper_cli.running import run
-from rollkeeper_cli.setup import declare_from_file, set_up
-from rollkeeper_cli.stack import TERMINAL
+from rollkeeper_local.home import Home
+from rollkeeper_local.setup import declare_from_file, set_up
+from rollkeeper_local.stack import TERMINAL
 from rollkeeper_projector import rebuild as rebuilding
 
 

@@ -7,12 +7,12 @@ from random import Random
 import click
 
 from rollkeeper.runtime.settings import Settings
-from rollkeeper_cli.drill.course import Plan, run_drill
-from rollkeeper_cli.drill.faults.plan import KINDS, choose_faults
-from rollkeeper_cli.drill.report import Report
-from rollkeeper_cli.drill.rig.rig import running_rig
 from rollkeeper_cli.output import note
 from rollkeeper_cli.running import run
+from rollkeeper_drill.cluster.cluster import running_rig
+from rollkeeper_drill.faults.plan import KINDS, choose_faults
+from rollkeeper_drill.report import Report
+from rollkeeper_drill.runner import Plan, run_drill
 
 
 @click.command()

@@ -6,14 +6,14 @@ from rollkeeper.chat.codes import as_code
 from rollkeeper.engine.registry import game_named
 from rollkeeper.runtime.keys import signing_key
 from rollkeeper.runtime.settings import Settings, SetupError
-from rollkeeper.store.bundles import export_game
-from rollkeeper.store.installation import require_installation
-from rollkeeper.store.queries import latest_codes
+from rollkeeper.store.eventlog.bundles import export_game
+from rollkeeper.store.operations.installation import require_installation
+from rollkeeper.store.read_models.queries import latest_codes
 from rollkeeper_adapters.connection import client_for
-from rollkeeper_cli.local.home import Home
 from rollkeeper_cli.output import PROGRAM, write_file
 from rollkeeper_cli.reach import database_of
 from rollkeeper_cli.running import run
+from rollkeeper_local.home import Home
 
 
 @click.command()

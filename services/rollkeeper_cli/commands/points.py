@@ -4,9 +4,9 @@ from typing import Final
 
 import click
 
+from rollkeeper.files import MOST_BYTES, BadFile
 from rollkeeper.league import files
 from rollkeeper.messages import counted
-from rollkeeper.records import MOST_BYTES, BadFile
 from rollkeeper.runtime.settings import Settings
 from rollkeeper_cli.importing import content_of, encoding_option, refuse, telling_notices
 from rollkeeper_cli.operator_client import as_operator

@@ -10,9 +10,9 @@ import click
 
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import require_game
+from rollkeeper.files import MOST_BYTES
 from rollkeeper.messages import as_text, echo, tidy
 from rollkeeper.pictures.png import to_png
-from rollkeeper.records import MOST_BYTES
 from rollkeeper.simulation import plot, pool
 from rollkeeper.simulation.match import Match
 from rollkeeper.simulation.plan import BadData, Plan, plan_for

@@ -7,13 +7,13 @@ import click
 
 from rollkeeper.runtime.settings import Settings
 from rollkeeper.store.database import open_database
-from rollkeeper.store.logins import Invitation, invite
+from rollkeeper.store.directory.logins import Invitation, invite
 from rollkeeper_adapters.settings_file import read_settings
-from rollkeeper_cli.local.home import Home
 from rollkeeper_cli.output import PROGRAM, note
 from rollkeeper_cli.platforms import start_adapters
 from rollkeeper_cli.running import run
-from rollkeeper_cli.stack import start_stack, supervised
+from rollkeeper_local.home import Home
+from rollkeeper_local.stack import start_stack, supervised
 
 _READY = """\
 Rollkeeper is ready. Its gateway is at {gateway}, and its data and logs are in {home}.

@@ -11,10 +11,10 @@ from rollkeeper.engine.events import Event, decode
 from rollkeeper.engine.registry import rules_for
 from rollkeeper.engine.rulebook import COMMON
 from rollkeeper.messages import FORGOTTEN, label_of
-from rollkeeper.store import words
 from rollkeeper.store.database import Connection
-from rollkeeper.store.queries import Listing
-from rollkeeper.store.salts import find_salt
+from rollkeeper.store.eventlog import words
+from rollkeeper.store.eventlog.salts import find_salt
+from rollkeeper.store.read_models.queries import Listing
 from rollkeeper.v1.dice_pb2 import DiceRolled
 from rollkeeper.v1.gateway_pb2 import Proof
 from rollkeeper.v1.table_pb2 import BattleFought, Throw

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from rollkeeper.league.disputes import Case, Dispute, Verdict
 from rollkeeper.messages import FORGOTTEN, plain, tidy
-from rollkeeper.store import directory, words
 from rollkeeper.store.database import Connection
+from rollkeeper.store.directory import accounts
+from rollkeeper.store.eventlog import words
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, Request
 from rollkeeper_console.routes import Visit
 
@@ -32,7 +33,7 @@ async def wording(connection: Connection, cases: Sequence[Case]) -> Wording:
     entries = [each for case in cases for each in history(case)]
     people = {each.disputer.id if isinstance(each, Dispute) else each.by for each in entries}
     reasons = {each.why for each in entries}
-    return Wording(await directory.names_of(connection, people), await words.texts_by_id(connection, reasons))
+    return Wording(await accounts.names_of(connection, people), await words.texts_by_id(connection, reasons))
 
 
 async def send(visit: Visit, command: str, disputes_seen: int = 0) -> str:

@@ -10,7 +10,7 @@ from rollkeeper.chat import roll_pages
 from rollkeeper.engine.reader import LONGEST_TEXT
 from rollkeeper.engine.room_dice import ROOM_DICE
 from rollkeeper.messages import counted
-from rollkeeper.store import queries
+from rollkeeper.store.read_models import queries
 from rollkeeper.v1.gateway_pb2 import Proof
 from rollkeeper_console.audit import filing
 from rollkeeper_console.audit.evidence import gather

@@ -9,9 +9,9 @@ from typing import Final
 from markupsafe import Markup
 from starlette.responses import Response
 
+from rollkeeper_console.concurrency import Turnstile
 from rollkeeper_console.rendering import STATIC, render
 from rollkeeper_console.routes import Access, Routes, Visit
-from rollkeeper_console.turnstile import Turnstile
 
 routes = Routes()
 

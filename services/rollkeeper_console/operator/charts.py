@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import count, groupby
 from typing import Final, NamedTuple
 
-from rollkeeper.runtime import figures
+from rollkeeper.runtime import metrics
 from rollkeeper_console.operator.history import POINTS, History, Points
 
 # In the table that stands for the picture.
@@ -53,22 +53,22 @@ def charts_of(history: History) -> list[Chart]:
     rate, level = history.rate, history.level
 
     def latency(share: float) -> Points:
-        return _times(1000, history.quantile(figures.LATENCY, share))
+        return _times(1000, history.quantile(metrics.LATENCY, share))
 
-    refused = [Line("Refused", rate(figures.COMMANDS, "refused")), Line("To retry", rate(figures.COMMANDS, "retry"))]
-    queued = [Line(name.title(), level(figures.QUEUED, name)) for name in ("resolver", "lobby")]
-    lag = [Line("Games", level(figures.LAG, "resolver")), Line("Lobby", level(figures.LAG, "lobby"))]
-    overdue = [Line(f"On {who}", level(figures.OVERDUE, who.split()[1])) for who in ("the referee", "an adapter")]
+    refused = [Line("Refused", rate(metrics.COMMANDS, "refused")), Line("To retry", rate(metrics.COMMANDS, "retry"))]
+    queued = [Line(name.title(), level(metrics.QUEUED, name)) for name in ("resolver", "lobby")]
+    lag = [Line("Games", level(metrics.LAG, "resolver")), Line("Lobby", level(metrics.LAG, "lobby"))]
+    overdue = [Line(f"On {who}", level(metrics.OVERDUE, who.split()[1])) for who in ("the referee", "an adapter")]
     return [
-        Chart("commands", "Commands", "per second", [Line("Answered", rate(figures.COMMANDS))]),
+        Chart("commands", "Commands", "per second", [Line("Answered", rate(metrics.COMMANDS))]),
         Chart("latency", "Latency", "milliseconds", [Line("Median", latency(0.5)), Line("99%", latency(0.99))]),
         Chart("refusals", "Refusals", "per second", refused),
-        Chart("in-flight", "In flight", "commands", [Line("Busiest gateway", level(figures.IN_FLIGHT))]),
+        Chart("in-flight", "In flight", "commands", [Line("Busiest gateway", level(metrics.IN_FLIGHT))]),
         Chart("queues", "Queue depth", "batches", queued),
         Chart("lag", "Projector lag", "events", lag),
         Chart("overdue", "Overdue deadlines", "games waiting", overdue),
-        Chart("backlog", "Feed backlog", "messages", [Line("All adapters", level(figures.BACKLOG))]),
-        Chart("cpu", "Processor", "% of one core", [Line("All services", _times(100, rate(figures.CPU)))]),
+        Chart("backlog", "Feed backlog", "messages", [Line("All adapters", level(metrics.BACKLOG))]),
+        Chart("cpu", "Processor", "% of one core", [Line("All services", _times(100, rate(metrics.CPU)))]),
     ]
 
 

@@ -6,9 +6,9 @@ from typing import Final, Literal, NamedTuple
 
 from rollkeeper.chat.intake import BOTS
 from rollkeeper.durations import MINUTE, SECOND
-from rollkeeper.runtime import figures
-from rollkeeper.store.health import AdapterHealth
-from rollkeeper.store.heartbeats import SILENT, Heartbeat
+from rollkeeper.runtime import metrics
+from rollkeeper.store.operations.health import AdapterHealth
+from rollkeeper.store.operations.heartbeats import SILENT, Heartbeat
 
 SERVICES: Final = ("gateway", "lobby", "resolver", "timer", "projector", "console")
 # Something is unsteady once it has come back this often in five minutes, and until it has stayed up for one.
@@ -45,15 +45,15 @@ class Service(NamedTuple):
     @property
     def started_at(self) -> float:
         """The youngest process's start, in seconds."""
-        return max(beat.readings[figures.STARTED.name][""] for beat in self.alive)
+        return max(beat.readings[metrics.STARTED.name][""] for beat in self.alive)
 
     @property
     def memory(self) -> float:
-        return sum(beat.readings[figures.MEMORY.name][""] for beat in self.alive)
+        return sum(beat.readings[metrics.MEMORY.name][""] for beat in self.alive)
 
     @property
     def errors(self) -> float:
-        return sum(beat.readings[figures.PROBLEMS.name]["error"] for beat in self.alive)
+        return sum(beat.readings[metrics.PROBLEMS.name]["error"] for beat in self.alive)
 
 
 def services_in(beats: Sequence[Heartbeat], now: int) -> list[Service]:
@@ -71,7 +71,7 @@ def reconnecting(beats: Sequence[Heartbeat], now: int) -> set[str]:
     opened_at: defaultdict[str, list[int]] = defaultdict(list)
     counted: dict[tuple[str, int], dict[str, float]] = {}
     for beat in beats:
-        counts = beat.readings.get(figures.CONNECTIONS.name, {})
+        counts = beat.readings.get(metrics.CONNECTIONS.name, {})
         before = counted.get(_life_of(beat), counts)
         for adapter, count in counts.items():
             opened_at[adapter] += [beat.at] * int(count - before.get(adapter, 0))
@@ -81,7 +81,7 @@ def reconnecting(beats: Sequence[Heartbeat], now: int) -> set[str]:
 
 def _life_of(beat: Heartbeat) -> tuple[str, int]:
     """The process and its start, since in a container a restarted process has the same name."""
-    return beat.process, int(beat.readings[figures.STARTED.name][""] * SECOND)
+    return beat.process, int(beat.readings[metrics.STARTED.name][""] * SECOND)
 
 
 def _restarts(beats: Sequence[Heartbeat]) -> list[int]:

@@ -12,9 +12,9 @@ from rollkeeper.bus import dead_letters
 from rollkeeper.bus.connection import BROKER_ERRORS
 from rollkeeper.bus.topology import Topology
 from rollkeeper.runtime.logs import log
-from rollkeeper.store import feeds
-from rollkeeper.store.installation import require_installation
-from rollkeeper.store.wakeups import wake
+from rollkeeper.store.eventlog import feeds
+from rollkeeper.store.eventlog.wakeups import wake
+from rollkeeper.store.operations.installation import require_installation
 from rollkeeper_console.routes import Access, Problem, Routes, Visit
 
 _PAGE: Final = "/operator/dead-letters"

@@ -5,9 +5,9 @@ from typing import Final, NamedTuple
 from starlette.responses import Response
 
 from rollkeeper.league.disputes import Dispute
-from rollkeeper.store import words
 from rollkeeper.store.database import Connection
-from rollkeeper.store.leagues import LeagueStates, communities_with_leagues
+from rollkeeper.store.eventlog import words
+from rollkeeper.store.read_models.leagues import LeagueStates, communities_with_leagues
 from rollkeeper_console.routes import Access, Routes, Visit
 
 MOST_LISTED: Final = 200

@@ -5,7 +5,7 @@ from typing import Any, Final
 from starlette.responses import Response
 
 from rollkeeper.messages import plain
-from rollkeeper.store import health
+from rollkeeper.store.operations import health
 from rollkeeper.v1.gateway_pb2 import STAGE_ABORTED, STATUS_ACCEPTED, Request
 from rollkeeper_console.routes import Access, Problem, Routes, Visit
 

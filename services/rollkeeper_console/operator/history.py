@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import Final, TypeAlias
 
 from rollkeeper.durations import SECOND
-from rollkeeper.runtime import figures
-from rollkeeper.runtime.figures import Figure
-from rollkeeper.store.heartbeats import EVERY, SILENT, Heartbeat
+from rollkeeper.runtime import metrics
+from rollkeeper.runtime.metrics import Figure
+from rollkeeper.store.operations.heartbeats import EVERY, SILENT, Heartbeat
 
 POINTS: Final = 60
 
@@ -60,14 +60,14 @@ class History:
 
 def _follows(before: Heartbeat, beat: Heartbeat) -> bool:
     """In a container, a restarted process has the same name."""
-    started = figures.STARTED.name
+    started = metrics.STARTED.name
     return beat.at - before.at < SILENT and beat.readings.get(started) == before.readings.get(started)
 
 
 def _quantile(buckets: Counter[str], share: float) -> float:
     """As Prometheus estimates it: evenly spread within a bucket, and never above the last bound."""
     rank, low, below = share * buckets["+Inf"], 0.0, 0
-    for bound in figures.BOUNDS:
+    for bound in metrics.BOUNDS:
         if (through := buckets[str(bound)]) >= rank:
             return low + (bound - low) * (rank - below) / (through - below)
         low, below = bound, through

@@ -5,8 +5,8 @@ from typing import Any, Final
 from starlette.responses import Response
 
 from rollkeeper.durations import MINUTE, SECOND
-from rollkeeper.runtime import figures
-from rollkeeper.store import health, heartbeats
+from rollkeeper.runtime import metrics
+from rollkeeper.store.operations import health, heartbeats
 from rollkeeper_console.operator import condition, disputes
 from rollkeeper_console.operator.charts import charts_of, shown
 from rollkeeper_console.operator.history import History
@@ -46,7 +46,7 @@ async def _facts(visit: Visit) -> dict[str, Any]:
         disputed = await disputes.open_disputes(connection)
     history = History(beats, now, minutes * MINUTE)
     unsteady = condition.reconnecting(beats, now)
-    dead = [beat.readings.get(figures.DEAD_LETTERS.name) for beat in beats if now - beat.at < heartbeats.SILENT]
+    dead = [beat.readings.get(metrics.DEAD_LETTERS.name) for beat in beats if now - beat.at < heartbeats.SILENT]
     return {
         "minutes": minutes,
         "charts": charts_of(history),

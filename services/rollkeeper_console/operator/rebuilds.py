@@ -6,7 +6,7 @@ from typing import Final
 
 from starlette.responses import Response
 
-from rollkeeper.store import rebuilds
+from rollkeeper.store.operations import rebuilds
 from rollkeeper_console.routes import Access, Routes, Visit
 
 _LATEST: Final = partial(rebuilds.latest, limit=10)

@@ -9,8 +9,8 @@ from starlette.responses import Response
 from rollkeeper.chat.intake import BOTS
 from rollkeeper.runtime.logs import log
 from rollkeeper.runtime.slugs import SLUG, SLUG_IN_WORDS
-from rollkeeper.store import adapters
-from rollkeeper.store.adapters import Adapter
+from rollkeeper.store.directory import adapters
+from rollkeeper.store.directory.adapters import Adapter
 from rollkeeper_console.routes import Access, Problem, Routes, Visit
 
 MOST_COMMUNITIES: Final = 100

@@ -14,8 +14,9 @@ from rollkeeper.chat.codes import as_code
 from rollkeeper.chat.grammar import LONGEST_LINE
 from rollkeeper.client import NotFound, Unreachable
 from rollkeeper.messages import code, tidy
-from rollkeeper.store import transcripts, words
 from rollkeeper.store.database import OUTAGES
+from rollkeeper.store.directory import transcripts
+from rollkeeper.store.eventlog import words
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, Reply
 from rollkeeper.v1.message_pb2 import Button, Span
 from rollkeeper_adapters.kit import To

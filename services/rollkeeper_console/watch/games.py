@@ -8,9 +8,10 @@ from starlette.responses import Response
 from rollkeeper.engine.game import AnyTable
 from rollkeeper.engine.room_dice import ROOM_DICE
 from rollkeeper.messages import label_of
-from rollkeeper.store import views, words
 from rollkeeper.store.database import Connection
-from rollkeeper.store.tables import load_tables
+from rollkeeper.store.eventlog import words
+from rollkeeper.store.eventlog.tables import load_tables
+from rollkeeper.store.read_models import views
 from rollkeeper_console.routes import Access, Routes, Visit
 from rollkeeper_console.watch.paging import Page, page_asked
 

@@ -9,7 +9,7 @@ from cachetools import TTLCache
 
 from rollkeeper.dice.luck import Distribution, Streak, distribution, longest_streak
 from rollkeeper.store.database import Database
-from rollkeeper_console.turnstile import Turnstile
+from rollkeeper_console.concurrency import Turnstile
 
 MOST_ROLLS: Final = 50_000
 _KINDS_OF_DIE: Final = 6

@@ -7,7 +7,8 @@ from starlette.responses import Response
 from rollkeeper.engine.registry import games
 from rollkeeper.league.scores import ALL_TIME
 from rollkeeper.messages import label_of
-from rollkeeper.store import directory, holders, leagues, results
+from rollkeeper.store.directory import accounts, holders
+from rollkeeper.store.read_models import leagues, results
 from rollkeeper_console.routes import Access, Problem, Routes, Visit
 from rollkeeper_console.watch import luck
 from rollkeeper_console.watch.games import summaries
@@ -54,7 +55,7 @@ async def player(visit: Visit) -> Response:
             GROUP BY 1 ORDER BY max(ended_at) DESC LIMIT $2
         """
         recent = await summaries(connection, [row[0] for row in await connection.fetch(query, ids, _RECENT_GAMES)])
-        name = (await directory.names_of(connection, ids[:1]))[ids[0]]
+        name = (await accounts.names_of(connection, ids[:1]))[ids[0]]
         tallies = await results.by_game(connection, league, ids)
     report = await visit.site.luck.report(visit.site.database, visit.community, luck.OF_PEOPLE, tuple(ids))
     return visit.page("watch/player.html", name=name, tallies=tallies, recent=recent, luck=report, league=league)

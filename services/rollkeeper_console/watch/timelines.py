@@ -10,13 +10,13 @@ from cachetools import LRUCache
 from rollkeeper.audit.hashchain import game_stream
 from rollkeeper.audit.timeline import Timeline
 from rollkeeper.engine.events import Event, decode
-from rollkeeper.engine.inert import INERT
+from rollkeeper.engine.null_game import INERT
 from rollkeeper.runtime.logs import log
 from rollkeeper.runtime.turns import Turns
-from rollkeeper.store import queries
 from rollkeeper.store.database import Database
-from rollkeeper.store.log import read_streams
-from rollkeeper.store.tables import unopened
+from rollkeeper.store.eventlog.log import read_streams
+from rollkeeper.store.eventlog.tables import unopened
+from rollkeeper.store.read_models import queries
 
 _MOMENTS_KEPT: Final = 30_000
 

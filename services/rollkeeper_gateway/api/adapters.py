@@ -6,9 +6,10 @@ from typing import Final
 
 from grpc import StatusCode
 
-from rollkeeper.store import deadlines, replicas
-from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.database import Database
+from rollkeeper.store.directory import replicas
+from rollkeeper.store.directory.adapters import Adapter
+from rollkeeper.store.eventlog import deadlines
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper_gateway.rpc import Failure
 from rollkeeper_gateway.validation import FASTEST_CLOCK, LONGEST_ID, is_id

@@ -9,13 +9,14 @@ from typing import Final
 from grpc import StatusCode
 
 from rollkeeper.messages import Blanks
-from rollkeeper.runtime import figures
-from rollkeeper.store import checkpoints, deliveries, feeds, words
-from rollkeeper.store.adapters import Adapter
+from rollkeeper.runtime import metrics
 from rollkeeper.store.database import Connection, Database
-from rollkeeper.store.wakeups import Wakeups
+from rollkeeper.store.directory.adapters import Adapter
+from rollkeeper.store.eventlog import checkpoints, feeds, words
+from rollkeeper.store.eventlog.wakeups import Wakeups
+from rollkeeper.store.read_models import deliveries
 from rollkeeper.v1 import gateway_pb2 as pb
-from rollkeeper_gateway.lookups.venues import Venues, with_prefix
+from rollkeeper_gateway.lookups.room_policies import Venues, with_prefix
 from rollkeeper_gateway.rpc import Failure, refuse_if_set
 
 _DELIVERIES_AT_A_TIME: Final = 500
@@ -37,7 +38,7 @@ class Feeds:
                 await feeds.move_cursor(connection, adapter.name, request.reader, through)
             through = max(through or 0, await feeds.purged_through(connection, adapter.name))
         if adapter.reports_watermarks and not request.reader:
-            figures.CONNECTIONS.add(1, adapter.name)
+            metrics.CONNECTIONS.add(1, adapter.name)
         yield pb.ReadFeedResponse(through=through)
         while True:
             if feed := await self._projected.until(partial(self._next_in_feed, adapter, through)):

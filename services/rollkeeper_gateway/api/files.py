@@ -1,6 +1,6 @@
 """Listing and importing a community's characters, points and data files."""
 
-from rollkeeper.store.adapters import Adapter
+from rollkeeper.store.directory.adapters import Adapter
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper_gateway.files.characters import CharacterFiles
 from rollkeeper_gateway.files.data import DataFiles

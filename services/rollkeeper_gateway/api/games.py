@@ -12,12 +12,13 @@ from rollkeeper.engine.refusal import Refusal
 from rollkeeper.messages import as_text
 from rollkeeper.runtime.turns import Turns
 from rollkeeper.runtime.workers import WORKERS
-from rollkeeper.store import queries, words
-from rollkeeper.store.adapters import Adapter
-from rollkeeper.store.bundles import export_in_worker
 from rollkeeper.store.database import Connection, Database
-from rollkeeper.store.leagues import LeagueStates
-from rollkeeper.store.wardrobe import Wardrobe
+from rollkeeper.store.directory.adapters import Adapter
+from rollkeeper.store.eventlog import words
+from rollkeeper.store.eventlog.bundles import export_in_worker
+from rollkeeper.store.read_models import queries
+from rollkeeper.store.read_models.leagues import LeagueStates
+from rollkeeper.store.read_models.wardrobe import Wardrobe
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper_gateway.boards import Boards
 from rollkeeper_gateway.lookups import tables

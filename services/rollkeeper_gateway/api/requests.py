@@ -9,10 +9,10 @@ from grpc import StatusCode
 from rollkeeper import __version__
 from rollkeeper.runtime.batcher import Batcher
 from rollkeeper.runtime.service import race
-from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.database import Database
+from rollkeeper.store.directory.adapters import Adapter
 from rollkeeper.v1 import gateway_pb2 as pb
-from rollkeeper_gateway.intake.door import Door
+from rollkeeper_gateway.intake.admission import Door
 from rollkeeper_gateway.rpc import Failure, refuse_if_set
 
 LARGEST_FRAME: Final = 10_000

@@ -5,10 +5,11 @@ from rollkeeper.chat import wallet_reports
 from rollkeeper.chat.grammar import Line, require_argument
 from rollkeeper.chat.lobby_grammar import subject_named
 from rollkeeper.messages import Words, spans
-from rollkeeper.store import queries, words
-from rollkeeper.store.communities import games_holding
 from rollkeeper.store.database import Connection, Database
-from rollkeeper.store.wardrobe import Wardrobe
+from rollkeeper.store.eventlog import words
+from rollkeeper.store.read_models import queries
+from rollkeeper.store.read_models.communities import games_holding
+from rollkeeper.store.read_models.wardrobe import Wardrobe
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.message_pb2 import Message
 from rollkeeper_gateway.lookups.communities import CommunityStates

@@ -7,18 +7,18 @@ from rollkeeper.chat import lobby_grammar
 from rollkeeper.chat.dispute_reports import tell_void
 from rollkeeper.runtime.turns import Turns
 from rollkeeper.store.database import Database
-from rollkeeper.store.leagues import LeagueStates
-from rollkeeper.store.wardrobe import Wardrobe
+from rollkeeper.store.read_models.leagues import LeagueStates
+from rollkeeper.store.read_models.wardrobe import Wardrobe
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, Reply
 from rollkeeper_gateway.boards import Boards
+from rollkeeper_gateway.command_client import Courier
 from rollkeeper_gateway.commands import game_questions, login, permissions
 from rollkeeper_gateway.commands.community_questions import CommunityQuestions
 from rollkeeper_gateway.commands.league import LeagueCommands
 from rollkeeper_gateway.commands.office import OfficeCommands
 from rollkeeper_gateway.commands.play import PlayCommands
-from rollkeeper_gateway.courier import Courier
-from rollkeeper_gateway.lookups.case import Case
 from rollkeeper_gateway.lookups.communities import CommunityStates
+from rollkeeper_gateway.lookups.context import Case
 
 _SHOW_A_RESULT: Final = ("status", "pl", "board")
 

@@ -5,18 +5,19 @@ from rollkeeper.chat.codes import read_citation
 from rollkeeper.chat.grammar import Line
 from rollkeeper.chat.roll_pages import tell_page
 from rollkeeper.engine.audience import SPECTATOR
-from rollkeeper.engine.composing import bind
 from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine.text.composing import bind
 from rollkeeper.engine.view import view_for
 from rollkeeper.messages import Words, counted, spans
-from rollkeeper.store import queries, words
 from rollkeeper.store.database import Connection
-from rollkeeper.store.salts import find_salt
-from rollkeeper.store.tables import Loaded
+from rollkeeper.store.eventlog import words
+from rollkeeper.store.eventlog.salts import find_salt
+from rollkeeper.store.eventlog.tables import Loaded
+from rollkeeper.store.read_models import queries
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, Reply
 from rollkeeper.v1.message_pb2 import Message
 from rollkeeper_gateway.lookups import tables
-from rollkeeper_gateway.lookups.case import Case
+from rollkeeper_gateway.lookups.context import Case
 
 VERBS = reports.VERBS | {"proof"}
 

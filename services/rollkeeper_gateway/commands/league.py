@@ -10,22 +10,24 @@ from rollkeeper.chat import league_grammar as grammar
 from rollkeeper.chat.grammar import Line
 from rollkeeper.chat.lobby_grammar import WALLET_VERBS, lobby_command
 from rollkeeper.chat.vocabulary import VOCABULARY
-from rollkeeper.engine.reading import split_verb
+from rollkeeper.engine.text.parsing import split_verb
 from rollkeeper.messages import spans
 from rollkeeper.runtime.turns import Turns
-from rollkeeper.store import checkpoints, holders, leagues
 from rollkeeper.store.database import Database
-from rollkeeper.store.log import league_stream
-from rollkeeper.store.wakeups import wake
-from rollkeeper.store.wardrobe import Wardrobe
+from rollkeeper.store.directory import holders
+from rollkeeper.store.eventlog import checkpoints
+from rollkeeper.store.eventlog.log import league_stream
+from rollkeeper.store.eventlog.wakeups import wake
+from rollkeeper.store.read_models import leagues
+from rollkeeper.store.read_models.wardrobe import Wardrobe
 from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, STATUS_RETRY, Reply
 from rollkeeper.v1.league_pb2 import LeagueCommand, WalletClosed
 from rollkeeper.v1.message_pb2 import Message, Span
+from rollkeeper_gateway.command_client import Courier
 from rollkeeper_gateway.commands import league_lookups as lookups
 from rollkeeper_gateway.commands.league_questions import LeagueQuestions, is_question
-from rollkeeper_gateway.courier import Courier
-from rollkeeper_gateway.lookups.case import Case
+from rollkeeper_gateway.lookups.context import Case
 
 _VERBS: Final = WALLET_VERBS | {entry.verb for entry in league_commands.COMMANDS}
 _CATCH_UP_SECONDS: Final = 5

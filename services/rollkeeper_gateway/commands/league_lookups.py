@@ -3,19 +3,21 @@
 import re
 
 from rollkeeper.chat.grammar import Line
-from rollkeeper.engine.names import fold
 from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine.text.names import fold
 from rollkeeper.league.state import League
 from rollkeeper.messages import Words, command, quote
 from rollkeeper.runtime.turns import paced
-from rollkeeper.store import holders, queries, words
 from rollkeeper.store.database import Connection
+from rollkeeper.store.directory import holders
+from rollkeeper.store.eventlog import words
+from rollkeeper.store.read_models import queries
 from rollkeeper.v1.bus_pb2 import Sender
 from rollkeeper.v1.league_pb2 import LeagueCommand, PointsClaimed
 from rollkeeper.v1.message_pb2 import Message
 from rollkeeper_gateway.commands import game_questions
 from rollkeeper_gateway.lookups import people
-from rollkeeper_gateway.lookups.case import Case
+from rollkeeper_gateway.lookups.context import Case
 from rollkeeper_gateway.lookups.routing import route
 
 

@@ -9,12 +9,13 @@ from rollkeeper.chat import league_reports as reports
 from rollkeeper.chat.grammar import Line
 from rollkeeper.league.state import League
 from rollkeeper.messages import Words, lines
-from rollkeeper.store import directory, dispute_readings, holders, leagues, results
 from rollkeeper.store.database import Connection
-from rollkeeper.store.leaderboards import Leaderboards, UnclaimedNames
+from rollkeeper.store.directory import accounts, holders
+from rollkeeper.store.read_models import dispute_readings, leagues, results
+from rollkeeper.store.read_models.leaderboards import Leaderboards, UnclaimedNames
 from rollkeeper.v1.message_pb2 import Span
 from rollkeeper_gateway.commands import league_lookups as lookups
-from rollkeeper_gateway.lookups.case import Case
+from rollkeeper_gateway.lookups.context import Case
 
 _LOG = re.compile("log(?: ([1-9][0-9]{0,3}))?", re.IGNORECASE)
 
@@ -47,7 +48,7 @@ class LeagueQuestions:
                 return await self._disputes(connection, case, league)
         page = int(case.line.argument[len("log") :] or 1)
         people = [person for action in reports.page_of_log(league, page) for person in reports.people_in(action)]
-        return reports.tell_log(league, page, await directory.names_of(connection, people), self._now())
+        return reports.tell_log(league, page, await accounts.names_of(connection, people), self._now())
 
     async def _top(self, connection: Connection, case: Case, league: League) -> Words:
         labels = await leagues.season_labels(connection, league)
@@ -84,4 +85,4 @@ class LeagueQuestions:
         await dispute_readings.note(connection, case.origin.sender.person, [disputed])
         people = [each.disputer.id for each in dispute_reports.shown_of(disputed)]
         people += [disputed.verdict.by] if disputed.verdict else []
-        return dispute_reports.tell_case(disputed, await directory.names_of(connection, people), self._now())
+        return dispute_reports.tell_case(disputed, await accounts.names_of(connection, people), self._now())

@@ -3,11 +3,11 @@
 from rollkeeper.chat.intake import BOTS
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.messages import Words, command, link, spans
-from rollkeeper.store import logins
 from rollkeeper.store.database import Connection
+from rollkeeper.store.directory import logins
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, Reply
 from rollkeeper.v1.message_pb2 import Message
-from rollkeeper_gateway.lookups.case import Case
+from rollkeeper_gateway.lookups.context import Case
 
 
 async def answer(connection: Connection, case: Case, console_url: str) -> Reply:

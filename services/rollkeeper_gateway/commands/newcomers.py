@@ -2,11 +2,11 @@
 
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.messages import quote
-from rollkeeper.store import offices
 from rollkeeper.store.database import Connection
+from rollkeeper.store.directory import offices
 from rollkeeper.v1.bus_pb2 import NamedPerson, Sender
 from rollkeeper_gateway.lookups import people
-from rollkeeper_gateway.lookups.case import Case
+from rollkeeper_gateway.lookups.context import Case
 
 
 async def substitutes(connection: Connection, case: Case) -> list[NamedPerson]:

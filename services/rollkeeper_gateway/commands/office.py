@@ -12,18 +12,19 @@ from rollkeeper.chat.vocabulary import VOCABULARY
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.table import Stage
 from rollkeeper.messages import Words, command, spans
-from rollkeeper.store import directory, queries
 from rollkeeper.store.database import Connection, Database
-from rollkeeper.store.log import office_stream
+from rollkeeper.store.directory import accounts
+from rollkeeper.store.eventlog.log import office_stream
+from rollkeeper.store.read_models import queries
 from rollkeeper.v1.bus_pb2 import Command, NamedPerson, Sender
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, STATUS_RETRY, Reply
 from rollkeeper.v1.message_pb2 import Message
 from rollkeeper.v1.office_pb2 import ROLE_STAFF, SANCTION_BAN
 from rollkeeper.v1.table_pb2 import Abort, Leave, TableCommand
+from rollkeeper_gateway.command_client import Courier
 from rollkeeper_gateway.commands import permissions
-from rollkeeper_gateway.courier import Courier
 from rollkeeper_gateway.lookups import people
-from rollkeeper_gateway.lookups.case import Case
+from rollkeeper_gateway.lookups.context import Case
 
 _VERBS: Final = frozenset(entry.verb for entry in office_commands.COMMANDS)
 
@@ -109,7 +110,7 @@ def _room_to_switch(case: Case) -> str:
 
 async def _roles(connection: Connection, case: Case) -> Words:
     office, role = case.origin.office, case.origin.standing.role
-    names = await directory.names_of(connection, office.roles_now()) if role == ROLE_STAFF else {}
+    names = await accounts.names_of(connection, office.roles_now()) if role == ROLE_STAFF else {}
     return office_reports.tell_roles(office, role, case.request.roles, names)
 
 
@@ -121,6 +122,6 @@ async def _modlog(connection: Connection, case: Case, now: int) -> Words:
         ids = {who.person, *who.former}
         actions = tuple(each for each in actions if ids & {each.act.by, each.act.to.id})
     shown = [act for _, act in office_reports.page_of(actions, page)]
-    names = await directory.names_of(connection, {person for act in shown for person in (act.by, act.to.id)})
-    names |= await directory.addresses_of(connection, {act.switch_room.room for act in shown})
+    names = await accounts.names_of(connection, {person for act in shown for person in (act.by, act.to.id)})
+    names |= await accounts.addresses_of(connection, {act.switch_room.room for act in shown})
     return office_reports.tell_modlog(actions, page, names, now)

@@ -12,15 +12,15 @@ from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import games
 from rollkeeper.messages import command as typed
 from rollkeeper.store.database import Database
-from rollkeeper.store.log import community_stream, room_stream
+from rollkeeper.store.eventlog.log import community_stream, room_stream
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.bus_pb2 import Command, EnterGame, Outcome
+from rollkeeper_gateway.command_client import Courier
 from rollkeeper_gateway.commands import newcomers
 from rollkeeper_gateway.commands.rooms import RoomCommands
-from rollkeeper_gateway.courier import Courier
 from rollkeeper_gateway.lookups import tables
-from rollkeeper_gateway.lookups.case import Case
 from rollkeeper_gateway.lookups.communities import CommunityStates
+from rollkeeper_gateway.lookups.context import Case
 
 
 class PlayCommands:

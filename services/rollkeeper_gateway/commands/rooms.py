@@ -7,18 +7,18 @@ from rollkeeper.bus.sender import UNAVAILABLE
 from rollkeeper.chat import lobby_grammar
 from rollkeeper.chat.game_grammar import game_command
 from rollkeeper.chat.grammar import Line
-from rollkeeper.engine import notation
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import games
+from rollkeeper.engine.text import notation
 from rollkeeper.messages import command as typed
-from rollkeeper.store import queries
 from rollkeeper.store.database import Database
-from rollkeeper.store.log import room_stream
+from rollkeeper.store.eventlog.log import room_stream
+from rollkeeper.store.read_models import queries
 from rollkeeper.v1.bus_pb2 import Command, FollowGame, OpenRoomDice, Outcome
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED
 from rollkeeper.v1.table_pb2 import Follow, TableCommand
-from rollkeeper_gateway.courier import Courier
-from rollkeeper_gateway.lookups.case import Case
+from rollkeeper_gateway.command_client import Courier
+from rollkeeper_gateway.lookups.context import Case
 
 
 class RoomCommands:

@@ -7,12 +7,12 @@ from typing import Final, NamedTuple
 from rollkeeper.league.accounts import as_sent, lacks_its_number
 from rollkeeper.messages import echo
 from rollkeeper.runtime.turns import paced
-from rollkeeper.store import adapters, directory
-from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.database import Connection
-from rollkeeper.store.directory import Address
-from rollkeeper.store.logins import WEB
-from rollkeeper.store.operator_token import OPERATOR
+from rollkeeper.store.directory import accounts, adapters
+from rollkeeper.store.directory.accounts import Address
+from rollkeeper.store.directory.adapters import Adapter
+from rollkeeper.store.directory.logins import WEB
+from rollkeeper.store.directory.operator_token import OPERATOR
 
 _TERMINAL: Final = "terminal"
 
@@ -68,12 +68,12 @@ async def people_behind(
     people: dict[Account, str] = {}
     for platform in {account.platform for account in names}:
         theirs = {account.id: name for account, name in names.items() if account.platform == platform}
-        known = await directory.find_accounts(connection, community, platform, theirs)
+        known = await accounts.find_accounts(connection, community, platform, theirs)
         found = {each.id: each.person for each in known}
         new = {
             Address(community, account): name async for account, name in paced(theirs.items()) if account not in found
         }
         if enrol and new:
-            found |= {each.id: person for each, person in (await directory.enrol(connection, platform, new)).items()}
+            found |= {each.id: person for each, person in (await accounts.enrol(connection, platform, new)).items()}
         people |= {Account(platform, account): person async for account, person in paced(found.items())}
     return people

@@ -9,20 +9,20 @@ from rollkeeper.characters.files import MOST_SHEETS
 from rollkeeper.community import Community, Lasting
 from rollkeeper.engine.campaign import Campaign
 from rollkeeper.engine.events import unpack
-from rollkeeper.engine.labels import LONGEST_NAME
-from rollkeeper.engine.names import fold
 from rollkeeper.engine.registry import campaigns
+from rollkeeper.engine.text.labels import LONGEST_NAME
+from rollkeeper.engine.text.names import fold
 from rollkeeper.messages import label_of, plain, tidy
 from rollkeeper.runtime.turns import Turns, paced
-from rollkeeper.store import holders
-from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.database import Database
-from rollkeeper.store.directory import new_id
-from rollkeeper.store.log import community_stream
+from rollkeeper.store.directory import holders
+from rollkeeper.store.directory.accounts import new_id
+from rollkeeper.store.directory.adapters import Adapter
+from rollkeeper.store.eventlog.log import community_stream
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.bus_pb2 import Command, PutCharacters
 from rollkeeper.v1.table_pb2 import Character
-from rollkeeper_gateway.courier import IMPORT_SECONDS, Courier
+from rollkeeper_gateway.command_client import IMPORT_SECONDS, Courier
 from rollkeeper_gateway.files.accounts import Account, Platforms, people_behind, platform_seen_by, platforms_for
 from rollkeeper_gateway.lookups.communities import CommunityStates
 from rollkeeper_gateway.rpc import Failure

@@ -10,21 +10,21 @@ from rollkeeper.community import Community, name_id_of
 from rollkeeper.engine.data import Data, DataFile
 from rollkeeper.engine.events import pack
 from rollkeeper.engine.game import AnyGame
-from rollkeeper.engine.labels import LONGEST_NAME
-from rollkeeper.engine.names import fold
+from rollkeeper.engine.text.labels import LONGEST_NAME
+from rollkeeper.engine.text.names import fold
 from rollkeeper.league.accounts import as_sent
 from rollkeeper.messages import echo, label_of, plain, tidy
 from rollkeeper.runtime.turns import Turns
 from rollkeeper.runtime.workers import WORKERS, in_worker
-from rollkeeper.store import directory
-from rollkeeper.store.adapters import Adapter
-from rollkeeper.store.data_kinds import kinds, too_large
 from rollkeeper.store.database import Database
-from rollkeeper.store.log import community_stream
+from rollkeeper.store.directory import accounts as directory
+from rollkeeper.store.directory.adapters import Adapter
+from rollkeeper.store.eventlog.log import community_stream
+from rollkeeper.store.read_models.data_kinds import kinds, too_large
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.bus_pb2 import Command, ReplaceFiles
 from rollkeeper.v1.lobby_pb2 import OwnFileAdded, OwnFileRemoved
-from rollkeeper_gateway.courier import Courier
+from rollkeeper_gateway.command_client import Courier
 from rollkeeper_gateway.files.accounts import Account, people_behind
 from rollkeeper_gateway.files.rereading import Read, read_beside
 from rollkeeper_gateway.lookups import people

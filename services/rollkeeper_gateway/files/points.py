@@ -6,22 +6,24 @@ from typing import Final
 from grpc import StatusCode
 
 from rollkeeper.chat.intake import BOTS
-from rollkeeper.engine.labels import LONGEST_NAME
-from rollkeeper.engine.names import fold
 from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine.text.labels import LONGEST_NAME
+from rollkeeper.engine.text.names import fold
 from rollkeeper.league.files import COUNTS, MOST_ROWS, POINTS, key_of
 from rollkeeper.league.scores import seasons_named
 from rollkeeper.league.state import League, Season
 from rollkeeper.messages import echo, plain, tidy
 from rollkeeper.runtime.turns import Turns, paced
-from rollkeeper.store import directory, holders, leagues
-from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.database import Connection, Database
-from rollkeeper.store.log import league_stream
+from rollkeeper.store.directory import accounts as directory
+from rollkeeper.store.directory import holders
+from rollkeeper.store.directory.adapters import Adapter
+from rollkeeper.store.eventlog.log import league_stream
+from rollkeeper.store.read_models import leagues
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.league_pb2 import LeagueCommand
-from rollkeeper_gateway.courier import IMPORT_SECONDS, Courier
+from rollkeeper_gateway.command_client import IMPORT_SECONDS, Courier
 from rollkeeper_gateway.files.accounts import Account, Platforms, people_behind, platform_seen_by, platforms_for
 from rollkeeper_gateway.rpc import Failure
 from rollkeeper_gateway.validation import is_id, require_community

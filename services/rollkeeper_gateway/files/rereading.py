@@ -6,8 +6,8 @@ from typing import NamedTuple
 from google.protobuf.message import Message as Proto
 
 from rollkeeper.engine.data import Data, built_in
-from rollkeeper.records import BadFile, collect_notices
-from rollkeeper.store.data_kinds import kinds
+from rollkeeper.files import BadFile, collect_notices
+from rollkeeper.store.read_models.data_kinds import kinds
 
 
 class Read(NamedTuple):

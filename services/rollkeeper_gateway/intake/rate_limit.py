@@ -6,7 +6,7 @@ from typing import Final
 from cachetools import TTLCache
 
 from rollkeeper.chat.intake import BOTS
-from rollkeeper.store.adapters import Adapter
+from rollkeeper.store.directory.adapters import Adapter
 from rollkeeper.v1.gateway_pb2 import Request
 
 BURST_SECONDS: Final = 3

@@ -9,8 +9,8 @@ from rollkeeper.chat.grammar import Line
 from rollkeeper.chat.office_grammar import confirms_forgetting
 from rollkeeper.chat.office_reports import FAREWELL
 from rollkeeper.messages import spans, tidy
-from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.database import OUTAGES, Connection, Database
+from rollkeeper.store.directory.adapters import Adapter
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.message_pb2 import Message
 from rollkeeper.v1.office_pb2 import ROLE_STAFF
@@ -18,10 +18,10 @@ from rollkeeper_gateway import validation
 from rollkeeper_gateway.disk import Disk
 from rollkeeper_gateway.intake.rate_limit import CHARACTERS_PER_COMMAND, RateLimit
 from rollkeeper_gateway.intake.replies import IGNORED, NO_DATABASE, TOO_FAST, reply_to
-from rollkeeper_gateway.lookups.case import Case
+from rollkeeper_gateway.lookups.context import Case
 from rollkeeper_gateway.lookups.locator import Locator
+from rollkeeper_gateway.lookups.room_policies import Venue, Venues
 from rollkeeper_gateway.lookups.senders import Senders
-from rollkeeper_gateway.lookups.venues import Venue, Venues
 
 
 class BatchReader:

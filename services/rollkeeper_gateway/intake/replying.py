@@ -9,17 +9,17 @@ from opentelemetry.trace import Span, SpanKind
 
 from rollkeeper.chat.grammar import Line
 from rollkeeper.chat.lobby_grammar import WALLET_QUESTIONS, WALLET_VERBS
-from rollkeeper.runtime import figures
+from rollkeeper.runtime import metrics
 from rollkeeper.runtime.logs import log
 from rollkeeper.runtime.tracing import start_span, traceparent
-from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.database import Database
+from rollkeeper.store.directory.adapters import Adapter
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper_gateway.commands.dispatch import Dispatcher
 from rollkeeper_gateway.intake.reading import BatchReader
 from rollkeeper_gateway.intake.replies import IGNORED, reply_to
-from rollkeeper_gateway.lookups.case import Case
-from rollkeeper_gateway.lookups.venues import Venues, with_prefix
+from rollkeeper_gateway.lookups.context import Case
+from rollkeeper_gateway.lookups.room_policies import Venues, with_prefix
 
 _COUNTED: Final = {pb.STATUS_ACCEPTED: "accepted", pb.STATUS_REFUSED: "refused", pb.STATUS_RETRY: "retry"}
 _ANSWERED_IN_PRIVATE: Final = WALLET_VERBS | WALLET_QUESTIONS | {"link", "forget", "modlog", "roles"}
@@ -34,9 +34,9 @@ class Replier:
         self._dispatcher = dispatcher
         # When each request in flight arrived, oldest first.
         self._in_flight: dict[asyncio.Future[pb.Reply], int] = {}
-        figures.COMMANDS.start(*_COUNTED.values())
-        figures.LATENCY.start()
-        figures.IN_FLIGHT.follow(lambda: len(self._in_flight))
+        metrics.COMMANDS.start(*_COUNTED.values())
+        metrics.LATENCY.start()
+        metrics.IN_FLIGHT.follow(lambda: len(self._in_flight))
 
     def answered_through(self) -> int:
         """Every request that arrived before this time has been answered."""
@@ -71,8 +71,8 @@ class Replier:
         if not reply.private:
             with_prefix(reply.message.spans, self._venues.prefix(request.community))
         if status := _COUNTED.get(reply.status):
-            figures.COMMANDS.add(1, status)
-            figures.LATENCY.observe(time.monotonic() - arrived)
+            metrics.COMMANDS.add(1, status)
+            metrics.LATENCY.observe(time.monotonic() - arrived)
         span.end()
         return reply
 

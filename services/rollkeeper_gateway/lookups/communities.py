@@ -3,9 +3,9 @@
 from functools import partial
 
 from rollkeeper.community import Community
-from rollkeeper.store.communities import Communities
 from rollkeeper.store.database import Connection, Database
-from rollkeeper.store.log import community_stream
+from rollkeeper.store.eventlog.log import community_stream
+from rollkeeper.store.read_models.communities import Communities
 
 
 class CommunityStates:

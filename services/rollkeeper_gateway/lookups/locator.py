@@ -5,8 +5,8 @@ from collections.abc import Collection
 from cachetools import FIFOCache
 
 from rollkeeper.chat.grammar import Line
-from rollkeeper.store import queries
 from rollkeeper.store.database import Connection
+from rollkeeper.store.read_models import queries
 from rollkeeper_gateway.lookups.senders import Origin
 
 

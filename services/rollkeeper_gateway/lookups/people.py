@@ -4,15 +4,15 @@ import re
 from typing import Final
 
 from rollkeeper.chat.intake import BOTS
-from rollkeeper.engine.labels import LONGEST_NAME
-from rollkeeper.engine.names import fold
 from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine.text.labels import LONGEST_NAME
+from rollkeeper.engine.text.names import fold
 from rollkeeper.messages import Words, code, listed, quote, tidy
 from rollkeeper.punctuation import bare
-from rollkeeper.store import directory
-from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.database import Connection
-from rollkeeper.store.directory import Account, Address
+from rollkeeper.store.directory import accounts as directory
+from rollkeeper.store.directory.accounts import Account, Address
+from rollkeeper.store.directory.adapters import Adapter
 from rollkeeper.v1.bus_pb2 import NamedPerson, Sender
 from rollkeeper.v1.gateway_pb2 import Request
 from rollkeeper_gateway.validation import is_id

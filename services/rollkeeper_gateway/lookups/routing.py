@@ -10,7 +10,7 @@ from rollkeeper.engine.registry import games
 from rollkeeper.engine.room_dice import ROOM_DICE
 from rollkeeper.engine.table import Stage
 from rollkeeper.messages import Words, code, command, listed, quote
-from rollkeeper.store.queries import Involvement, Listing, Whereabouts
+from rollkeeper.store.read_models.queries import Involvement, Listing, Whereabouts
 from rollkeeper.v1.gateway_pb2 import Request
 from rollkeeper_gateway.lookups.senders import Origin
 

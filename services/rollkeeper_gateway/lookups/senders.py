@@ -9,12 +9,12 @@ from cachetools import TTLCache
 from rollkeeper.chat.intake import BOTS
 from rollkeeper.durations import SECOND
 from rollkeeper.office import Office, Role, Standing
-from rollkeeper.store import directory, identities
-from rollkeeper.store.adapters import Adapter
 from rollkeeper.store.database import Connection
-from rollkeeper.store.directory import Address
-from rollkeeper.store.identities import Speaker
-from rollkeeper.store.streams import Folded
+from rollkeeper.store.directory import accounts, identities
+from rollkeeper.store.directory.accounts import Address
+from rollkeeper.store.directory.adapters import Adapter
+from rollkeeper.store.directory.identities import Speaker
+from rollkeeper.store.eventlog.streams import Folded
 from rollkeeper.v1.bus_pb2 import Sender
 from rollkeeper.v1.gateway_pb2 import Request
 from rollkeeper.v1.office_pb2 import ROLE_STAFF
@@ -65,7 +65,7 @@ class Senders:
     async def room_ids(self, connection: Connection, adapter: Adapter, addresses: set[Address]) -> dict[Address, str]:
         rooms = {address: room for address in addresses if (room := self._rooms.get((adapter.platform, address)))}
         if unknown := addresses - rooms.keys():
-            found = await directory.room_ids(connection, adapter.platform, unknown)
+            found = await accounts.room_ids(connection, adapter.platform, unknown)
             self._rooms.update(((adapter.platform, address), room) for address, room in found.items())
             rooms |= found
         return rooms
@@ -91,7 +91,7 @@ class Senders:
             spoke_at = {each: latest[address][0].sent_at_us for address, each in new.items()}
             ids, forgotten = await identities.note_speakers(connection, adapter, spoke_at)
             present = {address: each for address, each in new.items() if each.mark in ids}
-            former = await directory.former_of(connection, set(ids.values()))
+            former = await accounts.former_of(connection, set(ids.values()))
             for address, (_, _, name, _, mark) in present.items():
                 sender = Sender(person=ids[mark], name=name, adapter=adapter.name, former=former[ids[mark]])
                 known[address] = known[address]._replace(sender=sender, forgotten_at=forgotten.get(mark, 0))

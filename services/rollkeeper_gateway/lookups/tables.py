@@ -3,10 +3,12 @@
 from rollkeeper.engine.audience import SPECTATOR
 from rollkeeper.engine.game import AnyTable
 from rollkeeper.engine.view import view_for
-from rollkeeper.store import directory, views, words
 from rollkeeper.store.database import Connection
-from rollkeeper.store.tables import Loaded, load_tables
-from rollkeeper.store.wardrobe import Wardrobe
+from rollkeeper.store.directory import accounts
+from rollkeeper.store.eventlog import words
+from rollkeeper.store.eventlog.tables import Loaded, load_tables
+from rollkeeper.store.read_models import views
+from rollkeeper.store.read_models.wardrobe import Wardrobe
 from rollkeeper.v1.gateway_pb2 import GameView
 
 
@@ -34,5 +36,5 @@ async def seat_of(connection: Connection, table: AnyTable, person: str) -> int:
     """They may have sat down before they linked their accounts."""
     if (seat := table.seat_of(person)) or not person:
         return seat
-    former = (await directory.former_of(connection, [person]))[person]
+    former = (await accounts.former_of(connection, [person]))[person]
     return next(filter(None, map(table.seat_of, former)), SPECTATOR)

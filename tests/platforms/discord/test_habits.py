@@ -5,9 +5,9 @@ import pytest
 from rollkeeper.v1.gateway_pb2 import STAGE_ABORTED
 from rollkeeper_adapters.discord import Discord
 from rollkeeper_adapters.kit import Config, Notes
-from tests.integration.harness import command, until
 from tests.platforms.discord import state
 from tests.platforms.driver import PATIENCE, saw, sees
+from tests.support.harness import command, until
 
 pytestmark = [pytest.mark.platforms, pytest.mark.timeout(900)]
 

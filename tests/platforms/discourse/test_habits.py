@@ -14,10 +14,10 @@ from rollkeeper_adapters.kit.config import Config
 from rollkeeper_adapters.kit.notes import Notes
 from rollkeeper_adapters.kit.platform import Disconnected, SlowDown, Undeliverable
 from rollkeeper_adapters.kit.posts import Piece, Post, To
-from tests.integration.harness import command, until
 from tests.platforms.discourse.forum import Category, Invalid
 from tests.platforms.discourse.world import World
 from tests.platforms.driver import PATIENCE, saw, sees
+from tests.support.harness import command, until
 
 pytestmark = [pytest.mark.platforms, pytest.mark.timeout(1200)]
 

@@ -1,9 +1,9 @@
 import pytest
 
 from rollkeeper.v1 import gateway_pb2 as pb
-from tests.integration.harness import command, until
 from tests.platforms.driver import PATIENCE, saw, sees
 from tests.platforms.irc.world import BOT, ROOM
+from tests.support.harness import command, until
 
 pytestmark = [pytest.mark.platforms, pytest.mark.timeout(900)]
 

@@ -9,9 +9,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.integration.harness import until
 from tests.platforms.irc import servers
 from tests.platforms.world import Place, Seen, User, World
+from tests.support.harness import until
 
 BOT, ROOM = "Referee", "#games"
 STYLED = re.compile(r"([\x02\x11\x16\x1d-\x1f])(.*?)(?:\1|\x0f|$)|[\x03\x04]([^\x03\x04\x0f]*)")

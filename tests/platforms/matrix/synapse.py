@@ -11,8 +11,8 @@ from contextlib import asynccontextmanager
 
 import aiohttp
 
-from rollkeeper_cli.local import ports, shim
-from rollkeeper_cli.local.install import cache_folder
+from rollkeeper_local import ports, shim
+from rollkeeper_local.install import cache_folder
 
 VERSION = "1.163.2"
 SERVER_NAME = "rollkeeper.test"

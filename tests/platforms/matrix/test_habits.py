@@ -6,8 +6,8 @@ import pytest
 
 from rollkeeper_adapters.kit import Config, Disconnected, Notes, Piece, Post, SetupError, SlowDown, To, Undeliverable
 from rollkeeper_adapters.matrix import Matrix, private
-from tests.integration.harness import until
 from tests.platforms.driver import PATIENCE, order_through_silence, saw, sees
+from tests.support.harness import until
 
 pytestmark = [pytest.mark.platforms, pytest.mark.timeout(900)]
 

@@ -6,9 +6,9 @@ import re
 import time
 from html.parser import HTMLParser
 
-from tests.integration.harness import until
 from tests.platforms.showdown.servers import to_id
 from tests.platforms.world import Seen, User
+from tests.support.harness import until
 
 BOT, ROOM = "Referee", "games"
 

@@ -3,9 +3,9 @@ import asyncio
 import pytest
 
 from rollkeeper.v1 import gateway_pb2 as pb
-from tests.integration.harness import command, until
 from tests.platforms.driver import PATIENCE, play_out, saw, sees, squeezed
 from tests.platforms.showdown.people import BOT, ROOM
+from tests.support.harness import command, until
 
 pytestmark = [pytest.mark.platforms, pytest.mark.timeout(900)]
 

@@ -6,8 +6,8 @@ import pytest
 from rollkeeper.v1.gateway_pb2 import STAGE_SIGN_UP
 from rollkeeper_adapters.kit import Config, Notes
 from rollkeeper_adapters.telegram import Telegram
-from tests.integration.harness import until
 from tests.platforms.driver import PATIENCE, order_through_silence, saw, sees
+from tests.support.harness import until
 
 pytestmark = [pytest.mark.platforms, pytest.mark.timeout(900)]
 

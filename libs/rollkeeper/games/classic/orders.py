@@ -3,7 +3,7 @@
 from google.protobuf.message import Message as Proto
 
 from rollkeeper.engine.audience import Audience, only
-from rollkeeper.engine.guards import require_in_play
+from rollkeeper.engine.handlers.guards import require_in_play
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.games.classic.state import ClassicTable, alive
 from rollkeeper.messages import Words, code, player

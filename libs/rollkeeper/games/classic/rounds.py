@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Final, TypeAlias
 
-from rollkeeper.dice.cup import Why
+from rollkeeper.dice.roller import Why
 from rollkeeper.engine.battle import roll_battle
 from rollkeeper.engine.step import Step
 from rollkeeper.games.classic.alliances import form_parties

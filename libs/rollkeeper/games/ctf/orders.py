@@ -3,7 +3,7 @@
 from google.protobuf.message import Message as Proto
 
 from rollkeeper.engine.audience import EVERYONE, Audience, only
-from rollkeeper.engine.guards import require_in_play
+from rollkeeper.engine.handlers.guards import require_in_play
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.step import Step
 from rollkeeper.games.ctf.state import CAPTURE, DEFEND, TEAMS, Action, Ctf, CtfTable

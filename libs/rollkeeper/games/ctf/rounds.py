@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from rollkeeper.dice.cup import Why
+from rollkeeper.dice.roller import Why
 from rollkeeper.engine.battle import roll_battle
 from rollkeeper.engine.step import Step
 from rollkeeper.games.ctf import ending

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Final
 
-from rollkeeper.dice.cup import Why
+from rollkeeper.dice.roller import Why
 from rollkeeper.engine.game import SetUp
-from rollkeeper.engine.names import fold
 from rollkeeper.engine.step import Step
+from rollkeeper.engine.text.names import fold
 from rollkeeper.games.ctf.ending import end_if_decided
 from rollkeeper.games.ctf.rounds import open_round
 from rollkeeper.games.ctf.state import Ctf

@@ -6,7 +6,7 @@ from typing import Final
 from rollkeeper.engine.audience import SPECTATOR
 from rollkeeper.engine.events import unpack
 from rollkeeper.engine.game import Game
-from rollkeeper.engine.inert import INERT
+from rollkeeper.engine.null_game import INERT
 from rollkeeper.engine.rulebook import Rulebook
 from rollkeeper.engine.step import Step
 from rollkeeper.engine.table import Table

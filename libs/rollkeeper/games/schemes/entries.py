@@ -2,7 +2,7 @@
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.engine import signup
+from rollkeeper.engine.handlers import signup
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.step import Step
 from rollkeeper.engine.table import Stage

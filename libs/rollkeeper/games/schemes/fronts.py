@@ -3,7 +3,7 @@
 from math import ceil
 from typing import Final
 
-from rollkeeper.dice.cup import Why
+from rollkeeper.dice.roller import Why
 from rollkeeper.engine.step import Step
 from rollkeeper.games.schemes.battle.state import MOST_ON_A_SIDE
 from rollkeeper.games.schemes.state import Scheme

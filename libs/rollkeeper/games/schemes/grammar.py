@@ -9,8 +9,8 @@ from google.protobuf.message import Message as Proto
 from rollkeeper.engine.game import OrderForm
 from rollkeeper.engine.options import split_list
 from rollkeeper.engine.reader import Reader
-from rollkeeper.engine.reading import require_no_argument
 from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine.text.parsing import require_no_argument
 from rollkeeper.games.schemes.battle import grammar as battle_grammar
 from rollkeeper.games.schemes.battle.state import MOST_ON_A_SIDE
 from rollkeeper.games.schemes.orders import require_fighting

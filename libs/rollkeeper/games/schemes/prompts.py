@@ -3,7 +3,7 @@
 from google.protobuf.message import Message as Proto
 
 from rollkeeper.engine.audience import SPECTATOR
-from rollkeeper.engine.wording import within
+from rollkeeper.engine.text.wording import within
 from rollkeeper.games.schemes import prizes
 from rollkeeper.games.schemes.battle import grammar
 from rollkeeper.games.schemes.battle.narration import tell_offer

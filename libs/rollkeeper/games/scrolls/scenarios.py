@@ -8,6 +8,7 @@ import msgspec
 
 from rollkeeper.engine.data import built_in
 from rollkeeper.engine.game import SetUp
+from rollkeeper.files import BadFile
 from rollkeeper.games.scrolls.artifacts import Artifact
 from rollkeeper.games.scrolls.files import CATALOGUE, FILES
 from rollkeeper.games.scrolls.files.catalogue import read_catalogue
@@ -15,7 +16,6 @@ from rollkeeper.games.scrolls.files.locations import BLOCKED, OPEN
 from rollkeeper.games.scrolls.grid import LONGEST_SIDE, Cell, Location
 from rollkeeper.games.scrolls.player import FULL_HP, MAXIMUM, STARTING, Stats
 from rollkeeper.games.scrolls.wind import HEADINGS, Wind
-from rollkeeper.records import BadFile
 from rollkeeper.v1 import scrolls_pb2 as pb
 
 _MARK = re.compile(r"([1-8]?)([A-Za-z]?)")

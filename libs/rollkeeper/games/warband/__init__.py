@@ -10,10 +10,10 @@ from rollkeeper.engine.rulebook import Rulebook
 from rollkeeper.games.warband import (
     bot,
     choices,
-    course,
     grammar,
     narration,
     orders,
+    phases,
     prompts,
     scenarios,
     setting_up,
@@ -68,8 +68,8 @@ WARBAND: Final[Game[state.Warband]] = Game(
     take_order=state.take_order,
     begin=setting_up.begin,
     check_order=orders.check_order,
-    resolve=course.resolve,
-    after_modkill=course.after_modkill,
+    resolve=phases.resolve,
+    after_modkill=phases.after_modkill,
     awaited=orders.awaited,
     eliminated=lambda _: (),
     # Which step is a turn's last depends on its dice, so the turn counts its misses itself.

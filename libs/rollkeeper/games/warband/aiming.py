@@ -6,8 +6,8 @@ from typing import Final, NamedTuple
 from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.geometry import INCH, RADIUS, Point, apart, gap, inches
 from rollkeeper.games.warband.pieces import label
+from rollkeeper.games.warband.problems import OFF_TABLE, Snag
 from rollkeeper.games.warband.sight import cover_from, screen_between
-from rollkeeper.games.warband.snags import OFF_TABLE, Snag
 from rollkeeper.games.warband.tasks import Task
 from rollkeeper.games.warband.wounds import chance_to_kill, to_hit_by_shooting, to_save, to_wound
 from rollkeeper.messages import named

@@ -11,12 +11,12 @@ from rollkeeper.games.warband.charges import assault
 from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.fights import attacks_of
 from rollkeeper.games.warband.flags import is_on_base
-from rollkeeper.games.warband.footing import snag_at
 from rollkeeper.games.warband.geometry import BASE, INCH, Point, apart, gap, towards
 from rollkeeper.games.warband.movement import MOVE, along
 from rollkeeper.games.warband.paths import is_difficult
 from rollkeeper.games.warband.pieces import opponent_of, side_of
-from rollkeeper.games.warband.snags import Snag
+from rollkeeper.games.warband.placement import snag_at
+from rollkeeper.games.warband.problems import Snag
 from rollkeeper.games.warband.state import ARMIES, ASSAULT, DEPLOYMENT, SHOOTING, TERRAIN
 from rollkeeper.games.warband.tasks import Task, Verb, grouped
 from rollkeeper.games.warband.wounds import chance_to_kill, to_hit_in_a_fight, to_save, to_wound

@@ -7,11 +7,11 @@ from typing import Final
 from rollkeeper.games.warband import paths
 from rollkeeper.games.warband.changes import after_move
 from rollkeeper.games.warband.field import Field
-from rollkeeper.games.warband.footing import is_by_own_base, snag_at
 from rollkeeper.games.warband.geometry import BASE, Path, Point, apart, gap, length_of, towards
 from rollkeeper.games.warband.movement import MOVE, Move, rolled, too_far
 from rollkeeper.games.warband.pieces import label, side_of
-from rollkeeper.games.warband.snags import FAILED_CLIMB, OFF_TABLE, Snag
+from rollkeeper.games.warband.placement import is_by_own_base, snag_at
+from rollkeeper.games.warband.problems import FAILED_CLIMB, OFF_TABLE, Snag
 from rollkeeper.games.warband.state import Ruling
 from rollkeeper.games.warband.tasks import Task
 from rollkeeper.v1.warband_pb2 import WarbandMoved

@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterator, Mapping
 from typing import Final
 
-from rollkeeper.dice.cup import Why
+from rollkeeper.dice.roller import Why
 from rollkeeper.games.warband.dice import passes, roll_test
 from rollkeeper.games.warband.field import Field
-from rollkeeper.games.warband.footing import deployment_spot, usual_spot
 from rollkeeper.games.warband.geometry import Point
-from rollkeeper.games.warband.snags import NOT_RETURNED, Snag
+from rollkeeper.games.warband.placement import deployment_spot, usual_spot
+from rollkeeper.games.warband.problems import NOT_RETURNED, Snag
 from rollkeeper.games.warband.state import DEPLOYMENT, Ruling, Warband
 from rollkeeper.games.warband.tasks import Task
 from rollkeeper.v1 import warband_pb2 as pb

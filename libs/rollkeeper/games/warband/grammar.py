@@ -8,8 +8,8 @@ from google.protobuf.message import Message as Proto
 
 from rollkeeper.engine.game import OrderForm
 from rollkeeper.engine.reader import Reader
-from rollkeeper.engine.reading import require_no_argument, split_verb
 from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine.text.parsing import require_no_argument, split_verb
 from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.orders import MOST_TASKS, require_legal, require_own, require_step
 from rollkeeper.games.warband.phrases import POINT, read_goal, read_models, read_point, read_target, which

@@ -3,16 +3,16 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Final, TypeAlias
 
-from rollkeeper.dice.cup import Why
+from rollkeeper.dice.roller import Why
 from rollkeeper.games.warband import paths
 from rollkeeper.games.warband.changes import after_move
 from rollkeeper.games.warband.dice import d6s
 from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.flags import find_passed, flags_passed
-from rollkeeper.games.warband.footing import formation, snag_at
 from rollkeeper.games.warband.geometry import INCH, Path, Point, apart, inches, length_of
 from rollkeeper.games.warband.pieces import side_of
-from rollkeeper.games.warband.snags import FAILED_CLIMB, OFF_TABLE, Snag
+from rollkeeper.games.warband.placement import formation, snag_at
+from rollkeeper.games.warband.problems import FAILED_CLIMB, OFF_TABLE, Snag
 from rollkeeper.games.warband.state import CONSOLIDATION, Kind, Ruling
 from rollkeeper.games.warband.tasks import Task, Verb
 from rollkeeper.v1 import warband_pb2 as pb

@@ -8,12 +8,12 @@ from google.protobuf.message import Message as Proto
 
 from rollkeeper.engine.audience import Audience, only
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.games.warband import foresight, terrain
+from rollkeeper.games.warband import preview, terrain
 from rollkeeper.games.warband.armies import Variants, broken_rules
 from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.geometry import Point
 from rollkeeper.games.warband.pieces import COLOURS, label, labels
-from rollkeeper.games.warband.snags import NOT_RETURNED, OFF_TABLE, Snag
+from rollkeeper.games.warband.problems import NOT_RETURNED, OFF_TABLE, Snag
 from rollkeeper.games.warband.state import (
     ARMIES,
     ASSAULT,
@@ -123,11 +123,11 @@ def wrong_step(step: Kind) -> Refusal:
 
 def foreseen(
     table: WarbandTable, seat: int, order: pb.WarbandTasks
-) -> Iterator[tuple[pb.WarbandTask, Mapping[int, foresight.Prospect | None]]]:
+) -> Iterator[tuple[pb.WarbandTask, Mapping[int, preview.Prospect | None]]]:
     """Each task, with what would become of the models that no later task takes from it."""
     state = take_order(table, seat, order)
-    spots = foresight.spots(state) if any(task.verb == Verb.VERB_DEPLOY for task in order.tasks) else {}
-    prospects = foresight.prospects(state) if order.tasks and state.step != DEPLOYMENT else {}
+    spots = preview.spots(state) if any(task.verb == Verb.VERB_DEPLOY for task in order.tasks) else {}
+    prospects = preview.prospects(state) if order.tasks and state.step != DEPLOYMENT else {}
     for task in order.tasks:
         models = models_in(state.field, state.side, task)
         deploying = task.verb == Verb.VERB_DEPLOY
@@ -140,8 +140,8 @@ def upset(table: WarbandTable, seat: int, order: pb.WarbandTasks) -> dict[int, S
     before, after = table.play, take_order(table, seat, order)
     snags: dict[int, Snag] = {}
     for old, new, foresee in (
-        (before.orders.spots, after.orders.spots, foresight.spots),
-        (before.orders.tasks, after.orders.tasks, foresight.prospects),
+        (before.orders.spots, after.orders.spots, preview.spots),
+        (before.orders.tasks, after.orders.tasks, preview.prospects),
     ):
         if order.tasks and (kept := [model for model in sorted(old) if new[model] is old[model]]):
             was, now = foresee(before), foresee(after)

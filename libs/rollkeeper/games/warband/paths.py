@@ -6,11 +6,11 @@ from typing import Final, TypeAlias
 
 from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.flags import flags_passed
-from rollkeeper.games.warband.footing import formation, snag_at
 from rollkeeper.games.warband.geometry import BASE, INCH, RADIUS, Path, Point, apart, cut, length_of
 from rollkeeper.games.warband.pieces import side_of
+from rollkeeper.games.warband.placement import formation, snag_at
+from rollkeeper.games.warband.problems import Snag
 from rollkeeper.games.warband.routes import Obstacle, blocker, route
-from rollkeeper.games.warband.snags import Snag
 
 # A model that could come no further than this stays still, and so can fire as one that has not moved.
 _LEAST_MOVE: Final = INCH // 4

@@ -5,19 +5,19 @@ from collections.abc import Mapping
 from google.protobuf.message import Message as Proto
 
 from rollkeeper.engine.audience import SPECTATOR
-from rollkeeper.engine.wording import within
+from rollkeeper.engine.text.wording import within
 from rollkeeper.games.warband import terrain
 from rollkeeper.games.warband.aiming import Shot
 from rollkeeper.games.warband.armies import points_of, size_of
 from rollkeeper.games.warband.deploying import deployable
 from rollkeeper.games.warband.field import Field
-from rollkeeper.games.warband.foresight import Prospect
 from rollkeeper.games.warband.geometry import RADIUS, Point, inches
 from rollkeeper.games.warband.movement import Move, reach_in
 from rollkeeper.games.warband.orders import USAGES, foreseen, tell_snags, upset, worth_telling
 from rollkeeper.games.warband.paths import is_difficult
 from rollkeeper.games.warband.pieces import COLOURS, label, labels, opponent_of
-from rollkeeper.games.warband.snags import Snag
+from rollkeeper.games.warband.preview import Prospect
+from rollkeeper.games.warband.problems import Snag
 from rollkeeper.games.warband.spelling import spell, spell_task
 from rollkeeper.games.warband.state import (
     ARMIES,

@@ -13,10 +13,10 @@ import msgspec
 from rollkeeper.engine.data import built_in
 from rollkeeper.engine.game import SetUp
 from rollkeeper.engine.refusal import Refusal
+from rollkeeper.files import BadFile
 from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.files import FILES
 from rollkeeper.games.warband.files.squads import read_army
-from rollkeeper.games.warband.footing import snag_at
 from rollkeeper.games.warband.geometry import INCH, Point, Rect
 from rollkeeper.games.warband.phrases import read_point
 from rollkeeper.games.warband.pieces import (
@@ -31,9 +31,9 @@ from rollkeeper.games.warband.pieces import (
     model_id,
     side_of,
 )
+from rollkeeper.games.warband.placement import snag_at
 from rollkeeper.games.warband.state import ASSAULT, MOVEMENT, SHOOTING, name_of
 from rollkeeper.messages import as_text
-from rollkeeper.records import BadFile
 from rollkeeper.v1 import warband_pb2 as pb
 
 KEYS: Final = ("table", "models", "flags")

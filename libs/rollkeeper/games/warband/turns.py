@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from rollkeeper.engine.closing import count_misses
+from rollkeeper.engine.handlers.closing import count_misses
 from rollkeeper.games.warband.aiming import Shot, aim
 from rollkeeper.games.warband.charges import charge_of
 from rollkeeper.games.warband.deploying import roll_respawns
@@ -10,7 +10,7 @@ from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.fights import fight_all
 from rollkeeper.games.warband.flags import has_won
 from rollkeeper.games.warband.movement import immobility
-from rollkeeper.games.warband.snags import Snag
+from rollkeeper.games.warband.problems import Snag
 from rollkeeper.games.warband.state import ASSAULT, CONSOLIDATION, MOVEMENT, SHOOTING, Kind, Ruling, live_sides
 from rollkeeper.games.warband.steps import draw_initiative, open_step
 from rollkeeper.games.warband.tasks import Task, Verb

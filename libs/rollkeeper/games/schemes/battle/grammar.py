@@ -4,9 +4,9 @@ import difflib
 import re
 from typing import Final
 
-from rollkeeper.engine.names import Names
-from rollkeeper.engine.reading import split_verb
 from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine.text.names import Names
+from rollkeeper.engine.text.parsing import split_verb
 from rollkeeper.games.schemes.battle.openings import OPENINGS, spell_item
 from rollkeeper.games.schemes.battle.orders import require_offer
 from rollkeeper.games.schemes.battle.pieces import Action, Item, Offer, Taken

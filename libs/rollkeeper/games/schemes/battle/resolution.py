@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import Any, Final
 
-from rollkeeper.dice.cup import Why
+from rollkeeper.dice.roller import Why
 from rollkeeper.engine.step import Step
 from rollkeeper.games.schemes.battle import openings
 from rollkeeper.games.schemes.battle.pieces import Action, Item, Offer, Taken

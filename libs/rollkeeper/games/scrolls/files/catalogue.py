@@ -2,12 +2,12 @@
 
 from typing import Final
 
+from rollkeeper.files import Layout, Row, Rows
+from rollkeeper.files.values import means_none
 from rollkeeper.games.scrolls.artifacts import Artifact, Effect, Kind, Shape
 from rollkeeper.games.scrolls.grid import LONGEST_SIDE
 from rollkeeper.games.scrolls.player import Stats
 from rollkeeper.messages import echo
-from rollkeeper.records import Layout, Row, Rows
-from rollkeeper.records.values import means_none
 from rollkeeper.v1.scrolls_pb2 import ScrollsCatalogue
 
 LONGEST_NAME: Final = 20

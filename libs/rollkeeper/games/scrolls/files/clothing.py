@@ -2,8 +2,8 @@
 
 from typing import Final
 
-from rollkeeper.engine.names import fold
-from rollkeeper.records import Layout, Rows
+from rollkeeper.engine.text.names import fold
+from rollkeeper.files import Layout, Rows
 from rollkeeper.v1.shop_pb2 import Clothing, Shop
 from rollkeeper.wallet import NOTHING
 

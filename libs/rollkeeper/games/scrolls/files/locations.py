@@ -3,10 +3,10 @@
 import re
 from typing import Final
 
-from rollkeeper.engine.names import fold
+from rollkeeper.engine.text.names import fold
+from rollkeeper.files import Layout, Row, Rows
 from rollkeeper.games.scrolls.grid import LONGEST_SIDE, Cell, Location
 from rollkeeper.messages import counted, echo
-from rollkeeper.records import Layout, Row, Rows
 from rollkeeper.v1.scrolls_pb2 import ScrollsLocations
 
 RANDOM: Final = "random"

@@ -2,7 +2,7 @@
 
 import re
 
-from rollkeeper.engine.names import fold
+from rollkeeper.engine.text.names import fold
 
 _BOOKS = (
     "Space Marines",

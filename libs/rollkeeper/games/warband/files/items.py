@@ -5,9 +5,9 @@ import unicodedata
 from collections.abc import Callable
 from typing import TypeVar
 
-from rollkeeper.engine.labels import LONGEST_NAME
+from rollkeeper.engine.text.labels import LONGEST_NAME
+from rollkeeper.files import Row
 from rollkeeper.messages import echo, tidy
-from rollkeeper.records import Row
 
 T = TypeVar("T")
 

@@ -7,10 +7,10 @@ from typing import Final, NamedTuple
 from google.protobuf.message import Message as Proto
 
 from rollkeeper.engine.data import Data
-from rollkeeper.engine.names import fold
+from rollkeeper.engine.text.names import fold
+from rollkeeper.files import Layout, Row, Rows
 from rollkeeper.games.warband.files.lengths import units
 from rollkeeper.messages import echo
-from rollkeeper.records import Layout, Row, Rows
 from rollkeeper.v1 import warband_pb2 as pb
 
 MOST_LAYOUTS: Final = 20

@@ -2,10 +2,10 @@
 
 from typing import Final
 
-from rollkeeper.engine.labels import LONGEST_NAME
+from rollkeeper.engine.text.labels import LONGEST_NAME
+from rollkeeper.files import Row
 from rollkeeper.games.warband.files.weapons import read_weapons
 from rollkeeper.messages import given_name
-from rollkeeper.records import Row
 from rollkeeper.v1.warband_pb2 import WarbandProfile as Profile
 
 MOST_MODELS: Final = 40

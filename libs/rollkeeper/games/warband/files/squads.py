@@ -6,14 +6,14 @@ from itertools import groupby
 from typing import Final, TypeVar
 
 from rollkeeper.engine.data import Data
-from rollkeeper.engine.labels import LONGEST_NAME
-from rollkeeper.engine.names import fold
+from rollkeeper.engine.text.labels import LONGEST_NAME
+from rollkeeper.engine.text.names import fold
+from rollkeeper.files import Layout, Row, Rows
 from rollkeeper.games.warband.armies import LOOSEST, SELECTIONS, STANDARD, Variants, broken_rules, size_of
 from rollkeeper.games.warband.files.books import is_allowed
 from rollkeeper.games.warband.files.profiles import MOST_MODELS, read_profile
 from rollkeeper.games.warband.files.wargear import MOST_LIMITS, read_limits
 from rollkeeper.messages import as_text, echo, given_name
-from rollkeeper.records import Layout, Row, Rows
 from rollkeeper.v1 import warband_pb2 as pb
 
 T = TypeVar("T")

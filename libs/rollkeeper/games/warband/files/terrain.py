@@ -1,9 +1,9 @@
 """The kinds of terrain (WB-8)."""
 
 from rollkeeper.engine.data import Data
+from rollkeeper.files import Layout, Row, Rows
 from rollkeeper.games.warband.files.lengths import units
 from rollkeeper.games.warband.geometry import INCH
-from rollkeeper.records import Layout, Row, Rows
 from rollkeeper.v1 import warband_pb2 as pb
 
 _FILE = Layout(

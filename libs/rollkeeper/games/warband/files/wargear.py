@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Final
 
-from rollkeeper.engine.names import fold
+from rollkeeper.engine.text.names import fold
+from rollkeeper.files import Row
 from rollkeeper.games.warband.files.items import BadItem, read_items, require_short
 from rollkeeper.messages import given_name, label_of
-from rollkeeper.records import Row
 from rollkeeper.v1 import warband_pb2 as pb
 
 MOST_LIMITS: Final = 10

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Final
 
-from rollkeeper.engine.names import fold
+from rollkeeper.engine.text.names import fold
+from rollkeeper.files import Row
+from rollkeeper.files.values import INCH_MARK, inches_in, means_none, whole_number_in
 from rollkeeper.games.warband.files.items import BadItem, read_items, require_short
 from rollkeeper.games.warband.files.lengths import units
 from rollkeeper.messages import echo, given_name
-from rollkeeper.records import Row
-from rollkeeper.records.values import INCH_MARK, inches_in, means_none, whole_number_in
 from rollkeeper.v1.warband_pb2 import WarbandWeapon as Weapon
 
 MOST_WEAPONS: Final = 4

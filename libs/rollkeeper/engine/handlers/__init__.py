@@ -1,0 +1,1 @@
+"""The engine's commands: sign-ups, orders, the clock, absence and sharing."""

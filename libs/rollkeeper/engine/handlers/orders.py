@@ -1,0 +1,50 @@
+"""Secret orders and team talk (G-5, G-6, G-8)."""
+
+from rollkeeper.engine.audience import SPECTATOR, only
+from rollkeeper.engine.events import unpack
+from rollkeeper.engine.evolve import slots_of
+from rollkeeper.engine.game import Game, OrderForm
+from rollkeeper.engine.handlers.closing import close_if_all_in
+from rollkeeper.engine.handlers.guards import require_own_live_seat, require_playing, require_this_phase
+from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine.step import Step
+from rollkeeper.engine.table import S, Table
+from rollkeeper.messages import code
+from rollkeeper.v1 import table_pb2 as pb
+
+
+def give_order(step: Step[S], sent: pb.TableCommand) -> None:
+    game, table = step.game, step.table
+    seat, order = sent.order.seat, unpack(sent.order.body)
+    form = game.form_of(order)
+    if form is None or form.sender == "entrant":
+        raise Refusal("malformed", f"That is not an order in {game.title}.")
+    if seat != orderer(game, table, sent, form):
+        raise Refusal("not_seated", "That seat is not yours.")
+    if any(sent.sent_at_us < table.phase.sent_at.get(slot, 0) for slot in slots_of(game, seat, order)):
+        raise Refusal("superseded", "That arrived after an order that you sent later.", rule="G-6")
+    step.record(sent, game.check_order(table, seat, order))
+    game.after_order(step, seat, order)
+    close_if_all_in(step)
+
+
+def orderer(game: Game[S], table: Table[S], sent: pb.TableCommand, form: OrderForm | None) -> int:
+    """The seat that may give this kind of order now, or SPECTATOR for staff."""
+    if form and form.sender == "staff":
+        if not sent.staff:
+            raise Refusal("not_staff", "Only staff can say ", code(form.usage), ".")
+        return SPECTATOR
+    seat = require_own_live_seat(game, table, sent.actor)
+    require_this_phase(table, sent)
+    return seat
+
+
+def tell_team(step: Step[S], sent: pb.TableCommand) -> None:
+    seat = require_own_live_seat(step.game, step.table, sent.actor)
+    if seat != sent.tell_team.seat:
+        raise Refusal("not_seated", "That seat is not yours.")
+    require_playing(step.table)
+    team = set(step.game.team(step.table, seat))
+    if len(team) < 2:
+        raise Refusal("no_team", "You have no team to talk to.")
+    step.record(sent, only(team))

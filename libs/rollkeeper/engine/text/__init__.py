@@ -1,0 +1,1 @@
+"""Reading players' words, and wording what they are told."""

@@ -1,0 +1,134 @@
+"""Turning one command's events into messages for the room and for each seat."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from rollkeeper.engine.audience import SPECTATOR, may_see
+from rollkeeper.engine.events import Event
+from rollkeeper.engine.evolve import unfold
+from rollkeeper.engine.game import AnyGame, AnyTable
+from rollkeeper.engine.handlers.by_hand import tell_throw
+from rollkeeper.engine.table import Member, Room, Stage
+from rollkeeper.engine.text import wording
+from rollkeeper.engine.text.composing import bind, compose, written
+from rollkeeper.engine.text.draws import tell_draws
+from rollkeeper.engine.text.private_notices import asides, join_buttons
+from rollkeeper.engine.text.prompting import prompts
+from rollkeeper.engine.text.threads import Said, by_thread
+from rollkeeper.messages import Words, command, flatten, lines
+from rollkeeper.v1 import table_pb2 as pb
+from rollkeeper.v1.dice_pb2 import DiceRolled
+from rollkeeper.v1.message_pb2 import (
+    PRIORITY_NOTICE,
+    PRIORITY_RESULT,
+    Message,
+    Priority,
+    Span,
+)
+
+
+class Post(NamedTuple):
+    # A seat, SPECTATOR for the game's rooms, or the one recipient of an aside.
+    to: int | Room | Member
+    message: Message
+
+
+class Told(NamedTuple):
+    event: Event
+    # Public lines that go before the event's own words, which are for its audience.
+    draws: Sequence[str]
+    # To be composed with the table as the whole command leaves it.
+    words: Sequence[str | Span]
+    after: AnyTable
+
+
+def tell_each(game: AnyGame, tables: Sequence[AnyTable], events: Sequence[Event]) -> Iterator[Told]:
+    """A command and its events, one by one. `tables` are as `unfold` gives them."""
+    draws, throw = tell_draws(game, events) if len(events) > 1 else {}, _throw_in(events)
+    sent = events[0].body if isinstance(events[0].body, pb.TableCommand) else pb.TableCommand()
+    for index, event in enumerate(events):
+        before, after = tables[index], tables[index + 1]
+        words = game.narrate(before, event.body) or wording.tell(game, before, after, event.body, sent)
+        if throw and isinstance(event.body, DiceRolled):
+            words = tell_throw(after.code, throw, event.body)
+        # A seat can change hands later in the same command.
+        told = flatten(words) if after.seats is tables[-1].seats else compose(words, after).spans[:]
+        yield Told(event, draws.get(index, ()), told, after)
+
+
+def narrate(
+    game: AnyGame, table: AnyTable, events: Sequence[Event], head: bytes = b"", *, game_over: bool = False
+) -> tuple[list[Post], AnyTable]:
+    """The posts for a command and its events, and the table after them.
+
+    `head` is the hash chain's head after the last event. With `game_over`, the room is told the secrets too.
+    """
+    tables = unfold(game, table, events)
+    return posts_for(game, tables, events, head, game_over=game_over), tables[-1]
+
+
+def posts_for(
+    game: AnyGame, tables: Sequence[AnyTable], events: Sequence[Event], head: bytes, *, game_over: bool = False
+) -> list[Post]:
+    """`narrate`, for events that are already unfolded."""
+    at_first, table = tables[0], tables[-1]
+    told: dict[int, list[Said]] = {}
+    for event, draws, words, after in tell_each(game, tables, events):
+        if draws:
+            told.setdefault(SPECTATOR, []).extend(Said(draw, event.body) for draw in draws)
+        for viewer in _listeners(after, event, game_over) if words else ():
+            told.setdefault(viewer, []).append(Said(words, event.body))
+
+    kinds = {type(event.body) for event in events}
+    is_result = table.dice.rolls > at_first.dice.rolls or pb.PhaseClosed in kinds or pb.Ended in kinds
+    if is_result and head:
+        told.setdefault(SPECTATOR, []).append(Said(_seal(table, head, at_first.dice.rolls), None))
+    # Anyone can throw dice all day, and must not hold up a game's results by it.
+    posts = _posts(game, table, told, PRIORITY_RESULT if is_result and not _throw_in(events) else PRIORITY_NOTICE)
+    if at_first.stage is Stage.UNOPENED:
+        posts[0].message.buttons.extend(join_buttons(table))
+    if game.board and table.stage is Stage.FINISHED and pb.Ended in kinds:
+        next(post for post in reversed(posts) if post.to == SPECTATOR).message.board = table.code
+    # A command alone asks nothing of anyone.
+    if len(events) > 1:
+        posts += (Post(to, bind(message, table)) for to, message in asides(game, at_first, table, events))
+        if table.stage is Stage.PLAYING and not table.quarantined:
+            posts += (Post(*each) for each in prompts(game, at_first, table, events))
+    return [post for post in posts if post.message.spans]
+
+
+def _posts(game: AnyGame, table: AnyTable, told: Mapping[int, list[Said]], for_room: Priority.ValueType) -> list[Post]:
+    posts: list[Post] = []
+    previous = None
+    for viewer, said in told.items():
+        if viewer == SPECTATOR:
+            for thread, words in by_thread(game.threads, table, said):
+                posts.append(Post(viewer, message := compose(words, table)))
+                message.priority, message.thread = for_room, thread
+        else:
+            # Teammates are told the same.
+            if said != previous:
+                previous, data = said, written(lines([each.words for each in said]), table)
+            posts.append(Post(viewer, message := Message.FromString(data)))
+            message.priority = PRIORITY_NOTICE
+    return posts
+
+
+def _listeners(table: AnyTable, event: Event, game_over: bool) -> list[int]:
+    if may_see(SPECTATOR, event.audience, game_over=game_over):
+        return [SPECTATOR]
+    # The sender has had their answer already.
+    sender = table.seat_of(event.body.actor) if isinstance(event.body, pb.TableCommand) else SPECTATOR
+    seats = enumerate(table.seats, 1)
+    return [number for number, seat in seats if may_see(number, event.audience) and number != sender and not seat.npc]
+
+
+def _seal(table: AnyTable, head: bytes, rolls_before: int) -> Words:
+    rolled = table.dice.rolls > rolls_before
+    check: Words = [" Check any roll: ", command(f"proof {table.code}-{table.dice.rolls}"), "."] if rolled else ""
+    return ["The record's head is ", wording.short(head), ".", check]
+
+
+def _throw_in(events: Sequence[Event]) -> pb.Throw | None:
+    sent = events[0].body
+    return sent.throw if isinstance(sent, pb.TableCommand) and sent.HasField("throw") else None

@@ -1,0 +1,56 @@
+"""What the sender of a command is told (G-5, G-6)."""
+
+from rollkeeper.durations import spell_seconds
+from rollkeeper.engine.events import unpack
+from rollkeeper.engine.game import AnyGame, AnyTable
+from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine.text.composing import bind, written
+from rollkeeper.engine.view import may_act
+from rollkeeper.messages import Words, joined, players, spans
+from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, Reply
+from rollkeeper.v1.table_pb2 import TableCommand
+
+
+def accepted(game: AnyGame, before: AnyTable, command: TableCommand) -> Reply:
+    """Most commands need no words here, because the room is told of them."""
+    words: Words = ()
+    match command.WhichOneof("action"):
+        case "order":
+            words = game.acknowledge(before, command.order.seat, unpack(command.order.body))
+        case "tell_team" if not command.tell_team.channel:
+            seat = command.tell_team.seat
+            words = ["Sent to ", players(set(game.team(before, seat)) - {seat}), "."]
+        case "autostart" if command.autostart.seconds:
+            # `20:00` could be taken for a time of day.
+            words = f"That is a wait of {spell_seconds(command.autostart.seconds)}."
+        case "extend":
+            words = f"That adds {spell_seconds(command.extend.seconds)}."
+        case "join" if before.campaign:
+            if not before.seat_of(command.actor):
+                words = f"You have entered {before.code}. Your prompts will come here, in private."
+        case "join" if game.by_hand:
+            words = f"You have joined {game.title} ({before.code}). Its host will say in the room how it is played."
+        case "join":
+            words = f"You have joined {game.title} ({before.code}). Your prompts will come here, in private."
+    direct = bool(words) and command.HasField("join")
+    private = bool(words) and command.WhichOneof("action") not in ("autostart", "extend")
+    reply = Reply(status=STATUS_ACCEPTED, private=private, game=before.code, direct=direct)
+    reply.message.MergeFromString(written(words, before))
+    return reply
+
+
+def refused(table: AnyTable, refusal: Refusal) -> Reply:
+    reply = refusal.reply()
+    reply.game = table.code
+    bind(reply.message, table)
+    return reply
+
+
+def order_refused(game: AnyGame, table: AnyTable, seat: int, refusal: Refusal) -> Reply:
+    """Adds what still stands, which makes it a secret."""
+    reply = refused(table, refusal)
+    reply.private = True
+    if may_act(game, table, seat) and (given := game.given(table, seat)):
+        reply.message.spans.extend(spans([" Your order is still: ", joined(map(game.spell, given), "; "), "."]))
+        bind(reply.message, table)
+    return reply

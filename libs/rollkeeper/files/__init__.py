@@ -1,0 +1,30 @@
+"""Lists of flat records, from CSV or TOML as people really save them.
+
+    HATS = Layout(noun="hat", table="hats", columns=("name", "price", "rare"), required=("name", "price"), most=50)
+
+    rows = Rows(data, HATS)
+    hats = [Hat(row.name("name"), row.number("price", range(1, 1000)), row.flag("rare")) for row in rows]
+    rows.check()
+
+`Rows` and `check` raise `BadFile`. `read_records` gives the same records as untyped text. Within
+`collect_notices`, both say what they passed over or assumed.
+"""
+
+from rollkeeper.files.layout import Layout
+from rollkeeper.files.notices import collect_notices
+from rollkeeper.files.reading import MOST_BYTES, read_records
+from rollkeeper.files.record import MOST_FAULTS, BadFile, Place, Record
+from rollkeeper.files.rows import Row, Rows
+
+__all__ = [
+    "MOST_BYTES",
+    "MOST_FAULTS",
+    "BadFile",
+    "Layout",
+    "Place",
+    "Record",
+    "Row",
+    "Rows",
+    "collect_notices",
+    "read_records",
+]

@@ -1,0 +1,151 @@
+"""Records as a list of TOML tables."""
+
+import json
+import re
+import tomllib
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+
+from rollkeeper.files.layout import NOTES, Layout
+from rollkeeper.files.notices import notice
+from rollkeeper.files.record import BadFile, Place, Record
+from rollkeeper.files.sharing import filled
+from rollkeeper.files.toml_lines import declares_list, line_of, lines_of_keys
+from rollkeeper.messages import echo
+
+_NOT_A_COMMENT = re.compile(r"^[ \t]*+[^#\s].*", re.M)
+_TABLE_OR_KEY = re.compile(r"""^[ \t]*+(?:\[\[?[\w."' -]++\]|[\w-]++[ \t]*+=)""", re.M)
+_POSITION = re.compile(r"(.*) \(at (?:(line \d+, column \d+)|end of document)\)", re.DOTALL)
+# `tomllib` takes quadratic time and memory over a key with many dots.
+_DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){20}""")
+_NO_BREAK_SPACES = re.compile(r"^[-\w \t\xa0]*+(?:=[ \xa0]*+)?", re.M)
+_MOST_KEYS = 100
+
+
+def is_surely_toml(text: str, layout: Layout) -> bool:
+    """Even if a comment in it looks like a spreadsheet's header."""
+    first_line = _NOT_A_COMMENT.search(text)
+    return bool(first_line and _TABLE_OR_KEY.match(first_line[0]) and declares_list(layout).search(text))
+
+
+def resembles_toml(text: str) -> bool:
+    return bool(_TABLE_OR_KEY.search(text))
+
+
+def field_text(value: object) -> str:
+    """A field as text, from a table such as `{ Speed = 2 }` or `{ power = "Field", level = 2 }`, or from a list."""
+    if isinstance(value, Mapping):
+        # A table of numbers lists several things, and one with words in it describes a single thing.
+        separator = " " if any(isinstance(part, str) and not part.isdigit() for part in value.values()) else ", "
+        return separator.join(
+            str(key) if part is True else f"{key} {field_text(part)}"
+            for key, part in value.items()
+            if part is not False
+        )
+    if isinstance(value, list | tuple):
+        return ", ".join(map(field_text, value))
+    return str(value)
+
+
+def read_toml(text: str, layout: Layout) -> tuple[Iterable[Record], list[str]]:
+    """The records, and the mistakes that belong to none of them."""
+    document = _parse(text)
+    listed = next((key for key in document if key.lower() == layout.table), None)
+    tables = document.pop(listed, []) if listed else []
+    shared = {key: value for key, value in document.items() if layout.named(key) in (*layout.shared, NOTES)}
+    cure = f"Put each {layout.noun} under a line that says [[{layout.table}]]."
+    top_keys = f" Only {', '.join(layout.shared)} may come before them." if layout.shared else ""
+    faults = []
+    for key in [key for key in document if key not in shared][:_MOST_KEYS]:
+        cause = f"{echo(key)} is not part of a file of {layout.nouns}"
+        # A table may be a record under a misspelt heading.
+        if not listed or isinstance(document[key], dict | list) or layout.named(key) or layout.meant_by(key, ()):
+            faults.append(f"{line_of(key, text)}: {cause}. {cure}{top_keys}")
+        else:
+            notice(line_of(key, text), f"{cause}, and is ignored.")
+    if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
+        raise BadFile([*faults, f"{line_of(layout.table, text)}: This is not a list of {layout.nouns}. {cure}"])
+    if len(tables) > layout.most:
+        raise layout.too_many(f"{layout.noun} {layout.most + 1}")
+    top_lines, *lines = lines_of_keys(text, layout)
+    if len(lines) != len(tables):
+        lines = [{}] * len(tables)
+    top = _record(shared, Place(partial(_place, "", top_lines)), layout)
+    places = [Place(partial(_place, f"{layout.noun} {number}", found)) for number, found in enumerate(lines, 1)]
+    records = (_record(table, place, layout) for table, place in zip(tables, places, strict=True))
+    return filled(records, layout, top), [*faults, *top.faults]
+
+
+def _parse(text: str) -> dict[str, object]:
+    if deep := _DEEP_KEY.search(text):
+        line = text.count("\n", 0, deep.start()) + 1
+        raise BadFile([f"line {line}: Too many words are joined by dots. Write a plain key, such as name."])
+    try:
+        # Text copied from a web page or a word processor has no-break spaces, which TOML does not take for spaces.
+        return tomllib.loads(_NO_BREAK_SPACES.sub(lambda found: found[0].replace("\xa0", " "), text))
+    except tomllib.TOMLDecodeError as error:
+        found = _POSITION.fullmatch(str(error))
+        cause, place = found.groups() if found else (str(error), "")
+        place = place or "line " + str(text.rstrip().count("\n") + 1)
+        raise BadFile(
+            [f'{place}: This is not valid TOML: {cause[:100]}. Write each line like name = "Moth".']
+        ) from None
+    except (ValueError, RecursionError):
+        raise BadFile(["the file: A number is far too long, or brackets are nested too deeply. Remove it."]) from None
+
+
+def _record(table: Mapping[str, object], place: Place, layout: Layout) -> Record:
+    values = dict.fromkeys(layout.columns, "")
+    given = set(map(layout.named, table))
+    seen: set[str] = set()
+    faults = []
+    for key, value in list(table.items())[:_MOST_KEYS]:
+        name = layout.named(key)
+        if name is None and (meant := layout.meant_by(key, given)):
+            cure = f"Did you mean {meant}? If not, call it {NOTES}."
+            faults.append(f"{place(echo(key)[1:-1])}: There is no key {echo(key)}. {cure}")
+        elif name is None:
+            notice("the file", f"{echo(key)} is not a key of {layout.nouns}, and is ignored.")
+        elif name in seen:
+            faults.append(f"{place(name)}: {echo(key)} gives the {name} a second time. Remove one.")
+        elif name != NOTES:
+            seen.add(name)
+            if not (_is_text(value) if name in layout.text_only else _fits(value, depth=2)):
+                del values[name]
+                faults.append(f'{place(name)}: This must be text. Write it in quotes: {name} = "…".')
+            elif name in layout.lists and isinstance(value, list):
+                values[name] = "\n".join(map(field_text, value))
+            else:
+                values[name] = field_text(value)
+    return Record(values, place, faults)
+
+
+def _is_text(value: object) -> bool:
+    return isinstance(value, str) or (type(value) is int and value.bit_length() < 128)
+
+
+def _fits(value: object, depth: int) -> bool:
+    """Whether it is text, a number or a flag, or holds only those within so many tables or lists."""
+    if isinstance(value, dict | list):
+        parts = value.values() if isinstance(value, dict) else value
+        return depth > 0 and all(_fits(part, depth - 1) for part in parts)
+    return _is_text(value) or isinstance(value, bool | float)
+
+
+def _place(record: str, lines: Mapping[str, int], field: str) -> str:
+    line = f"line {lines.get(field, lines[''])}" if lines else ""
+    return f"{', '.join(filter(None, (line, record)))} ({field})"
+
+
+def write_toml(rows: Iterable[Sequence[str]], layout: Layout) -> bytes:
+    tables = []
+    for row in rows:
+        keys = "".join(f"{key} = {_string(value)}\n" for key, value in zip(layout.columns, row, strict=True) if value)
+        tables.append(f"[[{layout.table}]]\n{keys}")
+    return ("\n".join(tables) or f"{layout.table} = []\n").encode()
+
+
+def _string(text: str) -> str:
+    """JSON's escapes are also TOML's, but it leaves DEL alone. Dots are escaped where they would pass for a key's."""
+    written = json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
+    return written.replace(".", "\\u002e") if _DEEP_KEY.search(written) else written

@@ -1,0 +1,168 @@
+"""What becomes of an account: it speaks, is linked to another, is forgotten, and perhaps comes back."""
+
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from rollkeeper.engine.text.names import fold
+from rollkeeper.office import Role
+from rollkeeper.store.database import Connection, columns
+from rollkeeper.store.directory import accounts, redaction, replicas, transcripts
+from rollkeeper.store.directory.adapters import Adapter
+from rollkeeper.store.directory.logins import WEB
+from rollkeeper.store.eventlog import feeds
+from rollkeeper.v1.office_pb2 import ROLE_PLAYER
+
+
+class Speaker(NamedTuple):
+    community: str
+    account: str
+    name: str
+    # By the platform's word.
+    role: Role
+    mark: bytes
+
+
+class Held(NamedTuple):
+    """One of a person's accounts."""
+
+    platform: str
+    account: str
+    adapter: str
+    mark: bytes | None
+
+
+class Remnant(NamedTuple):
+    """A row of `forgotten`."""
+
+    mark: bytes
+    at: int
+    heir: str | None
+    until: int
+
+
+class _JustForgotten(Exception):
+    """Rolls back the noting of an account that was erased meanwhile."""
+
+
+async def _forgotten_at(connection: Connection, marks: Collection[bytes]) -> dict[bytes, int]:
+    rows = await connection.fetch("SELECT mark, at FROM forgotten WHERE mark = ANY($1::bytea[])", list(marks))
+    return {row[0]: row[1] for row in rows}
+
+
+async def note_speakers(
+    connection: Connection, adapter: Adapter, spoke_at: Mapping[Speaker, int]
+) -> tuple[dict[bytes, str], dict[bytes, int]]:
+    """By mark: the person behind each who has spoken since they were last forgotten, and when that was."""
+    marks = [each.mark for each in spoke_at]
+    while True:
+        forgotten = await _forgotten_at(connection, marks)
+        present = {each: at for each, at in spoke_at.items() if at > forgotten.get(each.mark, 0)}
+        with suppress(_JustForgotten):
+            async with connection.transaction():
+                ids = await _note(connection, adapter, present) if present else {}
+                if await _forgotten_at(connection, marks) != forgotten:
+                    raise _JustForgotten
+            return ids, forgotten
+
+
+async def _note(connection: Connection, adapter: Adapter, spoke_at: Mapping[Speaker, int]) -> dict[bytes, str]:
+    """One who was forgotten under a sanction takes up the id that bears it. A line that comes late raises no role."""
+    if adapter.platform == WEB:
+        # The console vouches on the strength of a session, or of a role held elsewhere, and neither may outlast that.
+        spoke_at = {each._replace(role=ROLE_PLAYER): at for each, at in spoke_at.items()}
+    rows = await connection.fetch(
+        """
+        WITH spoke AS (
+            INSERT INTO accounts (platform, adapter, community, account, name, role, mark, name_key, person, vouched_at)
+            SELECT $1, $2, * FROM unnest($3::text[], $4::text[], $5::text[], $6::smallint[], $7::bytea[],
+                                         $8::text[], $9::text[], $10::timestamptz[])
+            ON CONFLICT (community, platform, account) DO UPDATE
+            SET (adapter, name, name_key, mark) = (excluded.adapter, excluded.name, excluded.name_key, excluded.mark),
+                role = CASE WHEN excluded.vouched_at >= accounts.vouched_at THEN excluded.role
+                            ELSE least(excluded.role, accounts.role) END,
+                vouched_at = greatest(excluded.vouched_at, accounts.vouched_at)
+            RETURNING mark, person
+        ), inherited AS (
+            INSERT INTO links SELECT heir, person FROM spoke JOIN forgotten USING (mark) WHERE heir IS NOT NULL
+            ON CONFLICT DO NOTHING
+        )
+        SELECT * FROM spoke
+        """,
+        adapter.platform,
+        adapter.name,
+        *columns((*each, fold(each.name), accounts.new_id(), at) for each, at in sorted(spoke_at.items())),
+    )
+    return {row[0]: row[1] for row in rows}
+
+
+async def held_by(connection: Connection, ids: Collection[str]) -> list[Held]:
+    query = "SELECT platform, account, adapter, mark FROM accounts WHERE person = ANY($1::text[])"
+    return [Held(*row) for row in await connection.fetch(query, list(ids))]
+
+
+async def withdraw_vouching(connection: Connection, community: str, platform: str, role: Role) -> None:
+    """Ranks are not stored, so all who had this role by their platform's word lose it until they next speak."""
+    query = "UPDATE accounts SET role = $4 WHERE community = $1 AND platform = $2 AND role = $3"
+    await connection.execute(query, community, platform, role, ROLE_PLAYER)
+
+
+async def withdraw_ranks(connection: Connection, ids: Collection[str], above: Role) -> None:
+    """Takes away a higher role that their platforms gave them, until one vouches for them again."""
+    query = "UPDATE accounts SET role = $2, vouched_at = now() WHERE person = ANY($1::text[]) AND role > $2"
+    await connection.execute(query, list(ids), above)
+
+
+async def lock(connection: Connection, ids: Collection[str]) -> None:
+    """Waits for every commit that is storing their names or words, and holds back the next until this one ends."""
+    await connection.execute("SELECT FROM accounts WHERE person = ANY($1::text[]) FOR UPDATE", list(ids))
+
+
+async def merge(connection: Connection, merged: str, person: str) -> None:
+    await connection.execute("UPDATE accounts SET person = $2 WHERE person = $1", merged, person)
+    await connection.execute("UPDATE links SET person = $2 WHERE person = $1", merged, person)
+    await connection.execute("INSERT INTO links VALUES ($1, $2)", merged, person)
+
+
+async def names_among(connection: Connection, name_ids: Collection[str], ids: Collection[str]) -> set[str]:
+    """Those that would be erased with these people."""
+    query = "SELECT id FROM names WHERE id = ANY($1::text[]) AND person = ANY($2::text[])"
+    return {row[0] for row in await connection.fetch(query, list(name_ids), list(ids))}
+
+
+async def hand_to_community(connection: Connection, name_ids: Collection[str]) -> None:
+    """So that these names outlast whoever first typed them."""
+    await connection.execute("UPDATE names SET person = '' WHERE id = ANY($1::text[])", list(name_ids))
+
+
+async def erase(
+    connection: Connection, community: str, ids: Sequence[str], others: Sequence[str], remnants: Sequence[Remnant]
+) -> None:
+    """All that says who these ids were, or what they said. `others` are names and texts filed under another."""
+    # First, because it waits for a link that is being used, whose new account must be erased too.
+    await connection.execute("DELETE FROM logins WHERE person = ANY($1::text[])", ids)
+    await transcripts.lock(connection, community)
+    await lock(connection, ids)
+    await redaction.redact(connection, community, ids, others)
+    for held in await held_by(connection, ids):
+        await replicas.erase_notes(connection, community, held.platform, [held.account])
+        await feeds.erase_cursors(connection, held.platform, [held.account])
+    # A substitute is called `CHARACTER / NAME`.
+    await connection.execute(
+        """
+        UPDATE names n SET label = substr(n.label, length(gone.label) + 4) FROM names gone
+        WHERE gone.person = ANY($1::text[]) AND n.code = gone.code AND starts_with(n.label, gone.label || ' / ')
+        """,
+        ids,
+    )
+    for table in ("accounts", "links", "names", "texts", "pending_entries", "dispute_readings"):
+        await connection.execute(f"DELETE FROM {table} WHERE person = ANY($1::text[])", ids)
+    for table in ("names", "texts"):
+        await connection.execute(f"DELETE FROM {table} WHERE id = ANY($1::text[])", others)
+    await connection.executemany(
+        """
+        INSERT INTO forgotten VALUES ($1, $2, $3, $4)
+        ON CONFLICT (mark) DO UPDATE SET at = $2, heir = $3, until = $4
+        """,
+        remnants,
+    )

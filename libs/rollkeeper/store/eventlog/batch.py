@@ -1,0 +1,64 @@
+"""Everything that one transaction will write."""
+
+import os
+from collections.abc import Mapping
+from io import BytesIO
+from typing import Any, Final
+
+from rollkeeper.audit.hashchain import digest_of, next_head
+from rollkeeper.engine.events import encode
+from rollkeeper.store.database import Connection, replicated_transaction
+from rollkeeper.store.eventlog import deadlines, entries, receipts, tables, words
+from rollkeeper.store.eventlog.decider import Decided, S, Stream
+from rollkeeper.store.eventlog.log import Head, Log, Stored, append, partition_of
+
+_NONCE_BYTES: Final = 16
+
+
+class Batch:
+    def __init__(self, log: Log, heads: Mapping[int, Head], epoch: bytes = b"") -> None:
+        self.heads: dict[int, Head] = {}
+        self.events: list[Stored] = []
+        self.receipts: dict[bytes, bytes] = {}
+        self._log = log
+        self._epoch = epoch
+        self._heads_before = heads
+        self._decisions: list[Decided[Any]] = []
+
+    def add(self, name: str, stream: Stream[S], decided: Decided[S]) -> Stream[S]:
+        """Gives the stream as it will stand. Even a refusal moves the fence, since it too may be stale."""
+        partition = partition_of(name)
+        position, fence = self.move_fence(name)
+        version, head = stream.version, stream.head
+        nonces = BytesIO(os.urandom(_NONCE_BYTES * len(decided.events)))
+        for left, event in enumerate(decided.events, 1 - len(decided.events)):
+            nonce, data, kind = nonces.read(_NONCE_BYTES), encode(event), event.body.DESCRIPTOR.full_name
+            position, version, head = position + 1, version + 1, next_head(head, digest_of(nonce, data))
+            self.events.append(Stored(partition, position, name, version, kind, left == 0, nonce, data, head))
+        self.heads[partition] = Head(position, fence)
+        self._decisions.append(decided)
+        return Stream(decided.state, version, head)
+
+    def move_fence(self, name: str) -> Head:
+        partition = partition_of(name)
+        before = self._heads_before[partition]
+        return self.heads.setdefault(partition, Head(before.position, before.fence + 1))
+
+    async def commit(self, connection: Connection) -> None:
+        decisions = self._decisions
+        async with replicated_transaction(connection):
+            await append(connection, self._log, self._epoch, self.heads, self.events)
+            if self.receipts:
+                await receipts.keep(connection, self.receipts)
+            await deadlines.change(connection, {k: v for each in decisions for k, v in each.deadlines.items()})
+            if names := [name for each in decisions for name in each.names]:
+                await words.add_names(connection, names)
+            if texts := [text for each in decisions for text in each.texts]:
+                await words.add_texts(connection, texts)
+            if snapshots := [snapshot for each in decisions for snapshot in each.snapshots]:
+                await tables.save_snapshots(connection, snapshots)
+            await entries.change(connection, {k: v for each in decisions for k, v in each.entries.items()})
+            if codes := [code for each in decisions for code in each.new_codes]:
+                await connection.execute("INSERT INTO game_codes SELECT unnest($1::text[])", codes)
+            for write in (write for each in decisions for write in each.writes):
+                await write(connection)

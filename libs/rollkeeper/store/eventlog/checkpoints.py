@@ -1,0 +1,67 @@
+"""How far each reader has got in a log."""
+
+from collections.abc import Iterable
+
+from rollkeeper.store.database import Connection
+from rollkeeper.store.eventlog.log import Log, Stored, Stretch
+
+PROJECTOR = "projector"
+
+_UNREAD = """
+    SELECT c.partition, c.position, h.position FROM checkpoints c,
+    LATERAL (SELECT position FROM heads WHERE log = c.log AND partition = c.partition LIMIT 1) AS h
+    WHERE c.reader = $1 AND c.log = $2 AND c.position < h.position
+"""
+
+
+async def register(connection: Connection, reader: str, log: Log) -> None:
+    await connection.execute(
+        """
+        INSERT INTO checkpoints (reader, log, partition) SELECT $1, log, partition FROM heads WHERE log = $2
+        ORDER BY partition ON CONFLICT DO NOTHING
+        """,
+        reader,
+        log,
+    )
+
+
+async def unread(connection: Connection, reader: str, log: Log) -> list[Stretch]:
+    return [Stretch(*row) for row in await connection.fetch(_UNREAD, reader, log)]
+
+
+async def claim_unread(connection: Connection, reader: str, log: Log) -> list[Stretch]:
+    """Locks what it gives until the transaction ends, and passes over what another replica holds."""
+    rows = await connection.fetch(f"{_UNREAD} FOR UPDATE OF c SKIP LOCKED", reader, log)
+    return [Stretch(*row) for row in rows]
+
+
+async def positions(connection: Connection, reader: str, log: Log, *, lock: bool = False) -> dict[int, int]:
+    query = "SELECT partition, position FROM checkpoints WHERE reader = $1 AND log = $2 ORDER BY partition"
+    rows = await connection.fetch(query + (" FOR UPDATE" if lock else ""), reader, log)
+    return {row[0]: row[1] for row in rows}
+
+
+async def ends(connection: Connection) -> list[tuple[Log, int, int]]:
+    """Every log's partitions, each with its last position."""
+    return [(row[0], row[1], row[2]) for row in await connection.fetch("SELECT log, partition, position FROM heads")]
+
+
+async def has_reached(connection: Connection, reader: str, wanted: Iterable[tuple[Log, int, int]]) -> bool:
+    rows = await connection.fetch("SELECT log, partition, position FROM checkpoints WHERE reader = $1", reader)
+    reached = {(row[0], row[1]): row[2] for row in rows}
+    return all(reached.get((log, partition), 0) >= position for log, partition, position in wanted)
+
+
+async def move_past(connection: Connection, reader: str, log: Log, events: Iterable[Stored]) -> None:
+    reached = {event.partition: event.position for event in events}
+    await connection.execute(
+        """
+        UPDATE checkpoints c SET position = new.position
+        FROM unnest($3::smallint[], $4::bigint[]) AS new (partition, position)
+        WHERE reader = $1 AND log = $2 AND c.partition = new.partition AND c.position < new.position
+        """,
+        reader,
+        log,
+        list(reached),
+        list(reached.values()),
+    )

@@ -1,0 +1,100 @@
+"""Loading games: a saved state if there is a usable one, then the events since."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from rollkeeper.audit.hashchain import Entry, first_head, game_stream
+from rollkeeper.engine import snapshot
+from rollkeeper.engine.events import decode
+from rollkeeper.engine.evolve import fold
+from rollkeeper.engine.game import AnyGame, AnyTable
+from rollkeeper.engine.null_game import INERT
+from rollkeeper.engine.registry import rules_for
+from rollkeeper.runtime.logs import log
+from rollkeeper.store.database import Connection
+from rollkeeper.store.eventlog.log import read_streams
+from rollkeeper.v1.table_pb2 import TableCommand
+
+
+class Loaded(NamedTuple):
+    # INERT if the game is missing, is broken, or has no events yet.
+    game: AnyGame
+    table: AnyTable
+    version: int
+    head: bytes
+
+
+class Saved(NamedTuple):
+    code: str
+    game: str
+    version: int
+    format: str
+    state: bytes
+
+
+def saved(game: AnyGame, table: AnyTable, version: int) -> Saved:
+    return Saved(table.code, table.game, version, snapshot.format_of(game), snapshot.dump(table))
+
+
+async def save_snapshots(connection: Connection, snapshots: Iterable[Saved]) -> None:
+    await connection.executemany(
+        """
+        INSERT INTO snapshots (code, game, version, format, state) VALUES ($1, $2, $3, $4, $5)
+        ON CONFLICT (code) DO UPDATE SET version = $3, format = $4, state = $5
+        """,
+        snapshots,
+    )
+
+
+async def load_tables(
+    connection: Connection, codes: Collection[str], source: str, through: Mapping[str, int] | None = None
+) -> dict[str, Loaded]:
+    """Two queries for all the games. `source` is a table of saved states; `through` caps their versions."""
+    query = f"SELECT code, game, version, format, state FROM {source} WHERE code = ANY($1::text[])"
+    starts = {
+        row["code"]: start
+        for row in await connection.fetch(query, list(codes))
+        if (through is None or row["version"] <= through[row["code"]]) and (start := _restore(Saved(*row)))
+    }
+    # From the saved version itself, whose row has the head.
+    first_versions = {game_stream(code): starts[code].version if code in starts else 1 for code in codes}
+    last_versions = {game_stream(code): through[code] for code in codes} if through else None
+    streams = await read_streams(connection, first_versions, last_versions)
+    loaded = {}
+    for code in codes:
+        entries = streams[game_stream(code)]
+        try:
+            loaded[code] = _fold(starts.get(code) or unopened(code, entries[0].data if entries else b""), entries)
+        except Exception:
+            log.exception("a game's events cannot be folded", game=code)
+            loaded[code] = await load_inert(connection, code, through[code] if through else None)
+    return loaded
+
+
+async def load_inert(connection: Connection, code: str, through: int | None) -> Loaded:
+    """The table without the game's own state, which needs none of the game's code."""
+    (entries,) = (await read_streams(connection, {game_stream(code): 1})).values()
+    return _fold(_blank(code, INERT), entries[:through])
+
+
+def unopened(code: str, first_event: bytes) -> Loaded:
+    """The blank table of whichever game this event opens."""
+    opening = decode(first_event).body
+    return _blank(code, rules_for(opening.open.game) if isinstance(opening, TableCommand) else INERT)
+
+
+def _restore(row: Saved) -> Loaded | None:
+    game = rules_for(row.game)
+    table = snapshot.load(game, row.state) if game is not INERT and row.format == snapshot.format_of(game) else None
+    return Loaded(game, table, row.version, b"") if table else None
+
+
+def _blank(code: str, game: AnyGame) -> Loaded:
+    return Loaded(game, game.new_table(), 0, first_head(game_stream(code)))
+
+
+def _fold(start: Loaded, entries: Sequence[Entry]) -> Loaded:
+    if not entries:
+        return start
+    table = fold(start.game, start.table, (decode(e.data) for e in entries if e.version > start.version))
+    return Loaded(start.game, table, entries[-1].version, entries[-1].head)

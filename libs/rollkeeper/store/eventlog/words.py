@@ -1,0 +1,83 @@
+"""The names and words that the log cites by id. Deleting a row breaks no proof."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+from google.protobuf.message import Message as Proto
+
+from rollkeeper.engine.reader import Name, Text
+from rollkeeper.messages import Blanks, label_of
+from rollkeeper.placeholders import PREFIX, placeholders_in, spell_out
+from rollkeeper.store.database import Connection, add_rows
+from rollkeeper.store.directory import accounts
+from rollkeeper.store.eventlog.log import community_stream
+from rollkeeper.v1.message_pb2 import Message, Player
+
+
+async def add_names(connection: Connection, names: Sequence[tuple[str, Name]]) -> None:
+    await _add(connection, "names", Name._fields, names)
+
+
+async def add_texts(connection: Connection, texts: Sequence[tuple[str, Text]]) -> None:
+    await _add(connection, "texts", Text._fields, texts)
+
+
+async def _add(
+    connection: Connection, table: str, fields: Sequence[str], rows: Sequence[tuple[str, Name | Text]]
+) -> None:
+    """A command may have been on its way while its sender was forgotten. It counts, but their words are not kept."""
+    forgotten = await accounts.hold_people(connection, {row.person for _, row in rows})
+    await add_rows(
+        connection, table, ("code", *fields), [(code, *row) for code, row in rows if row.person not in forgotten]
+    )
+
+
+async def labels_in(connection: Connection, codes: Collection[str]) -> dict[str, dict[str, str]]:
+    labels: dict[str, dict[str, str]] = {code: {} for code in codes}
+    query = "SELECT code, id, label FROM names WHERE code = ANY($1::text[])"
+    for code, name_id, label in await connection.fetch(query, list(codes)):
+        labels[code][name_id] = label
+    return labels
+
+
+async def texts_by_id(connection: Connection, ids: Collection[str]) -> dict[str, str]:
+    query = "SELECT id, body FROM texts WHERE id = ANY($1::text[])"
+    return await _pairs(connection, query, list(ids)) if ids else {}
+
+
+async def labels_by_id(connection: Connection, ids: Collection[str]) -> dict[str, str]:
+    query = "SELECT id, label FROM names WHERE id = ANY($1::text[])"
+    return await _pairs(connection, query, list(ids)) if ids else {}
+
+
+async def member_names(connection: Connection, community: str) -> list[Name]:
+    """Those that placeholders in the community's files stand for."""
+    query = f"SELECT id, person, label FROM names WHERE code = $1 AND starts_with(id, '{PREFIX}')"
+    return [Name(*row) for row in await connection.fetch(query, community_stream(community))]
+
+
+async def with_member_names(connection: Connection, community: str, labels: Mapping[str, str]) -> dict[str, str]:
+    """The labels, with those as they are now. A name that is erased must be typed as it is then shown."""
+    others = {name_id: label for name_id, label in labels.items() if not name_id.startswith(PREFIX)}
+    return others | {each.id: each.label for each in await member_names(connection, community)}
+
+
+async def fill_placeholders(connection: Connection, message: Proto) -> None:
+    spell_out(message, await labels_by_id(connection, placeholders_in(message)))
+
+
+async def fill_in(connection: Connection, messages: Iterable[Message]) -> None:
+    await fill_blanks(connection, Blanks(messages))
+
+
+async def fill_blanks(connection: Connection, blanks: Blanks) -> None:
+    blanks.fill(await labels_by_id(connection, blanks.names), await texts_by_id(connection, blanks.texts))
+
+
+async def name(connection: Connection, players: Sequence[Player]) -> None:
+    labels = await labels_by_id(connection, {player.name_id for player in players})
+    for player in players:
+        player.name = label_of(player.name_id, labels)
+
+
+async def _pairs(connection: Connection, query: str, argument: object) -> dict[str, str]:
+    return {row[0]: row[1] for row in await connection.fetch(query, argument)}

@@ -1,0 +1,1 @@
+"""Setting up, watching and maintaining the database."""

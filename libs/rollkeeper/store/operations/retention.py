@@ -1,0 +1,29 @@
+"""Deleting receipts, feed messages, heartbeats and the marks of the forgotten once they have served."""
+
+from typing import Final
+
+from rollkeeper.store.database import Connection
+from rollkeeper.store.eventlog.receipts import KEPT_FOR
+from rollkeeper.store.operations import heartbeats
+
+_AT_A_TIME: Final = 10_000
+
+
+async def purge(connection: Connection) -> int:
+    """Gives the number of receipts and messages deleted."""
+    await heartbeats.purge(connection)
+    deleted = 0
+    for table in ("receipts", "feed_messages", "web_lines"):
+        # The extra hour covers a sender's fast clock, so no command outlives its receipt.
+        query = f"""
+            WITH gone AS (
+                DELETE FROM {table} WHERE ctid = ANY(ARRAY(
+                    SELECT ctid FROM {table}
+                    WHERE kept_at < now() - $1::bigint * interval '1 microsecond' - interval '1 hour' LIMIT $2
+                )) RETURNING 1
+            ) SELECT count(*) FROM gone
+        """
+        while count := await connection.fetchval(query, KEPT_FOR, _AT_A_TIME):
+            deleted += count
+    expired = "DELETE FROM forgotten WHERE until < now() - interval '1 hour' RETURNING true"
+    return deleted + len(await connection.fetch(expired))

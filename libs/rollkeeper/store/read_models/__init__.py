@@ -1,0 +1,1 @@
+"""State that is folded from the log, in tables or in memory."""

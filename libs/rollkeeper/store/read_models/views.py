@@ -1,0 +1,127 @@
+"""Writing the read models, into the live schema or a rebuild's shadow."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from importlib import resources
+from typing import Final
+
+from rollkeeper.engine.game import AnyGame, AnyTable
+from rollkeeper.engine.null_game import INERT
+from rollkeeper.engine.room_dice import ROOM_DICE
+from rollkeeper.engine.table import Member
+from rollkeeper.store.database import Connection, add_rows
+from rollkeeper.store.eventlog.tables import saved
+from rollkeeper.v1.dice_pb2 import DiceRolled
+from rollkeeper.v1.table_pb2 import BattleFought, StandingChanged, Throw
+
+LIVE: Final = "views"
+
+_Row = tuple[object, ...]
+_COLUMNS: Final = {
+    "seats": "code seat person is_out",
+    "rooms": "code room live opened_at",
+    "rolls": "code number sides face seat name_id person purpose rule commitment salt link_index link message",
+    "battles": "code first_roll last_roll phase battle",
+    "results": "code seat person community game won ranked ended_at",
+    "standings": "code faction community change others at",
+}
+
+
+async def create(connection: Connection, schema: str) -> None:
+    definition = (resources.files("rollkeeper.store") / "views.sql").read_text(encoding="utf-8")
+    await connection.execute(definition.format(schema=schema))
+
+
+@dataclass
+class Changes:
+    games: list[_Row] = field(default_factory=list)
+    # The games whose seats, or rooms, are all to be deleted first.
+    unseated: list[str] = field(default_factory=list)
+    unhoused: list[str] = field(default_factory=list)
+    seats: list[_Row] = field(default_factory=list)
+    rooms: list[_Row] = field(default_factory=list)
+    rolls: list[_Row] = field(default_factory=list)
+    battles: list[_Row] = field(default_factory=list)
+    results: list[_Row] = field(default_factory=list)
+    standings: list[_Row] = field(default_factory=list)
+
+    def set_game(self, game: AnyGame, table: AnyTable, version: int) -> None:
+        place = (table.community, table.room, table.host.person, table.opened_at, bool(table.campaign))
+        progress = (not table.over and table.game != ROOM_DICE.id, table.stage.value, table.phase.number, game is INERT)
+        followers = [room.id for room in table.rooms[1:]]
+        self.games.append((*saved(game, table, version), *place, *progress, followers, table.quarantined))
+
+    def set_routes(self, game: AnyGame, before: AnyTable, table: AnyTable) -> None:
+        old, new = _seats(game, before), _seats(game, table)
+        # Without its own rules, a game cannot tell which rows it wrote before.
+        if new[: len(old)] != old or game is INERT:
+            self.unseated.append(table.code)
+            old = []
+        self.seats += new[len(old) :]
+        if (table.over, table.rooms) != (before.over, before.rooms) and table.game != ROOM_DICE.id:
+            self.unhoused += [table.code] if before.rooms else []
+            self.rooms += [(table.code, room.id, not table.over, table.opened_at) for room in table.rooms]
+
+    def add_rolls(self, table: AnyTable, rolled: DiceRolled, throw: Throw) -> None:
+        """`table` is as it stood when they were rolled. `throw` is empty unless a person asked for them."""
+        chain = table.dice.current
+        assert chain is not None
+        source = (chain.commitment, rolled.salt or chain.salt, rolled.link_index, rolled.link, throw.message.id)
+        thrower = Member(throw.roller.id, throw.roller.name_id)
+        for roll in rolled.rolls[:]:
+            who = table.seat(seat).member if (seat := roll.seat) else thrower
+            roller = (seat, who.name_id, who.person)
+            self.rolls.append(
+                (table.code, roll.number, roll.sides, roll.face, *roller, roll.purpose, roll.rule, *source)
+            )
+
+    def add_battle(self, table: AnyTable, battle: BattleFought) -> None:
+        first, last = battle.bouts[0].attack[0].number, battle.bouts[-1].defence[-1].number
+        self.battles.append((table.code, first, last, table.phase.number, battle.SerializeToString()))
+
+    def add_results(self, table: AnyTable, winners: Collection[int]) -> None:
+        for number, seat in enumerate(table.seats, 1):
+            if not (seat.npc or seat.member.bot):
+                outcome = (number in winners, table.ranked, table.now)
+                self.results.append((table.code, number, seat.member.person, table.community, table.game, *outcome))
+
+    def add_standing(self, table: AnyTable, changed: StandingChanged) -> None:
+        self.standings.append((table.code, changed.faction, table.community, changed.change, changed.others, table.now))
+
+    def extend(self, other: "Changes") -> None:
+        self.games += other.games
+        self.unseated += other.unseated
+        self.unhoused += other.unhoused
+        self.seats += other.seats
+        self.rooms += other.rooms
+        self.rolls += other.rolls
+        self.battles += other.battles
+        self.results += other.results
+        self.standings += other.standings
+
+
+def _seats(game: AnyGame, table: AnyTable) -> list[_Row]:
+    out = game.out(table)
+    seats = () if table.over else enumerate(table.seats, 1)
+    return [(table.code, number, seat.member.person, number in out) for number, seat in seats if not seat.npc]
+
+
+async def write(connection: Connection, schema: str, changes: Changes) -> None:
+    if not changes.games:
+        return
+    await connection.executemany(
+        f"""
+        INSERT INTO {schema}.games (code, game, version, format, state, community, room, host, opened_at,
+                                    shared, live, stage, phase, parked, followers, quarantined)
+        VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)
+        ON CONFLICT (code) DO UPDATE
+        SET version = $3, format = $4, state = $5, host = $8, live = $11, stage = $12, phase = $13, parked = $14,
+            followers = $15, quarantined = $16
+        """,
+        changes.games,
+    )
+    for name, codes in (("seats", changes.unseated), ("rooms", changes.unhoused)):
+        if codes:
+            await connection.execute(f"DELETE FROM {schema}.{name} WHERE code = ANY($1::text[])", codes)
+    for name, columns in _COLUMNS.items():
+        await add_rows(connection, f"{schema}.{name}", columns.split(), getattr(changes, name))

@@ -1,0 +1,29 @@
+"""Loading members' wallets."""
+
+from collections.abc import Collection, Iterable
+from functools import reduce
+
+from rollkeeper.engine.events import Event
+from rollkeeper.store.database import Connection
+from rollkeeper.store.directory.holders import ids_of_each
+from rollkeeper.store.eventlog.log import member_stream
+from rollkeeper.store.eventlog.streams import StreamCache
+from rollkeeper.wallet import Wallet, evolve
+
+
+class Wallets(StreamCache[Wallet]):
+    size = 10_000
+
+    def _blank(self, stream: str) -> Wallet:
+        return Wallet()
+
+    def _fold(self, state: Wallet, events: Iterable[Event]) -> Wallet:
+        return reduce(evolve, (event.body for event in events), state)
+
+    async def linked(self, connection: Connection, people: Collection[str]) -> dict[str, dict[str, Wallet]]:
+        """Each person's wallets by stream: first that of the id that they have now, and then their former ids'."""
+        streams = {
+            person: list(map(member_stream, ids)) for person, ids in (await ids_of_each(connection, people)).items()
+        }
+        loaded = await self.load_all(connection, {stream for theirs in streams.values() for stream in theirs})
+        return {person: {stream: loaded[stream].state for stream in theirs} for person, theirs in streams.items()}

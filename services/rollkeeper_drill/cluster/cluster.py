@@ -1,0 +1,181 @@
+"""A throwaway stack with two of each service, whose every connection runs through a wire."""
+
+import asyncio
+import os
+import signal
+import sys
+import time
+from collections.abc import AsyncIterator, Collection, Iterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+from typing import Final
+
+from yarl import URL
+
+from rollkeeper.runtime.settings import Settings
+from rollkeeper_drill.cluster import brittle, skewed
+from rollkeeper_drill.cluster.proxy import Wire
+from rollkeeper_drill.waiting import until
+from rollkeeper_local import processes
+from rollkeeper_local.errors import LocalError
+from rollkeeper_local.install import ensure_servers
+from rollkeeper_local.ports import LOOPBACK
+from rollkeeper_local.postgres_folder import PostgresFolder
+from rollkeeper_local.program import Program
+from rollkeeper_local.throwaway import SERVICES, Replica, Throwaway, throwaway_stack
+
+REPLICAS: Final = 2
+POSTGRES: Final = "postgres"
+RABBITMQ: Final = "rabbitmq"
+
+
+def replicas_of(*services: str) -> list[str]:
+    return [f"{service}-{number}" for service in services or SERVICES for number in range(REPLICAS)]
+
+
+class Rig:
+    """Processes go by the supervisor's names for them, such as `resolver-0`."""
+
+    def __init__(self, stack: Throwaway, reports: list[str]) -> None:
+        self.stack = stack
+        # By the name of the replica whose connections they carry.
+        self.database_wires: dict[str, Wire] = {}
+        self.broker_wires: dict[str, Wire] = {}
+        self.client_wires: dict[str, Wire] = {}
+        self.broker_up_since = time.monotonic()
+        self.broker_keeps_data = False
+        self._reports = reports
+        self._python_path = os.pathsep.join(filter(None, [str(brittle.install(stack.home)), os.getenv("PYTHONPATH")]))
+        self._killed: list[str] = []
+        self._held: set[str] = set()
+        self._claimed: set[str] = set()
+        stack.supervisor.before_restart = self._before_restart
+
+    @property
+    def gateways(self) -> list[str]:
+        return [f"{LOOPBACK}:{wire.port}" for wire in self.client_wires.values()]
+
+    def wires_of(self, name: str) -> list[Wire]:
+        every = (self.database_wires, self.broker_wires, self.client_wires)
+        return [wires[name] for wires in every if name in wires and wires[name].in_use]
+
+    @asynccontextmanager
+    async def one_of(self, names: Sequence[str], random: Random) -> AsyncIterator[str]:
+        """A process, or anything else with a name, that no other fault is at work on."""
+        liked = random.sample(names, len(names))
+        name = await until(lambda: next((each for each in liked if each not in self._claimed), ""))
+        self._claimed.add(name)
+        try:
+            yield name
+        finally:
+            self._claimed.remove(name)
+
+    def kill(self, name: str) -> None:
+        self._killed.append(name)
+        self._process(name).send(signal.SIGKILL)
+
+    async def restarted(self, *names: str) -> None:
+        def are_back() -> bool:
+            return all(self._reports.count(f"{name} is running again.") >= self._killed.count(name) for name in names)
+
+        await until(are_back)
+        if RABBITMQ in names:
+            self.broker_up_since = time.monotonic()
+
+    @contextmanager
+    def held_down(self, names: Collection[str]) -> Iterator[None]:
+        self._held.update(names)
+        try:
+            yield
+        finally:
+            self._held.difference_update(names)
+
+    @asynccontextmanager
+    async def database_stopped(self) -> AsyncIterator[Path]:
+        """Kills PostgreSQL, and gives its data folder. It starts again afterwards."""
+        folder, server = PostgresFolder.of(self.stack.home), self._process(POSTGRES)
+        with self.held_down([POSTGRES]):
+            self.kill(POSTGRES)
+            await until(lambda: not server.is_running())
+            folder.clear_last_run(await ensure_servers() / "bin" / "postgres")
+            yield folder.data
+        await self.restarted(POSTGRES)
+
+    @contextmanager
+    def frozen(self, name: str) -> Iterator[None]:
+        process = self._process(name)
+        process.send(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            process.send(signal.SIGCONT)
+
+    @contextmanager
+    def skewed(self, name: str, seconds: int) -> Iterator[None]:
+        skewed.set_skew(self._clock_of(name), seconds)
+        try:
+            yield
+        finally:
+            skewed.set_skew(self._clock_of(name), 0)
+
+    def take_crashes(self) -> list[str]:
+        """The supervisor's reports, since the last call, of processes that ended by themselves."""
+        ended = [line for line in self._reports if line.endswith("Restarting it.")]
+        for name in self._killed:
+            if (line := f"{name} was killed by signal 9. Restarting it.") in ended:
+                ended.remove(line)
+        self._reports.clear()
+        self._killed.clear()
+        return [line.removesuffix(" Restarting it.") for line in ended]
+
+    async def rebuild(self) -> None:
+        program = self._with_brittle(Replica("projector", self.stack.settings).program())
+        argv = [sys.executable, "-P", "-m", "rollkeeper_cli", "rebuild"]
+        await self.stack.supervisor.run(replace(program, name="rebuild", argv=argv, start_timeout=3600))
+
+    async def start(self, resources: AsyncExitStack) -> None:
+        async def relayed(url: str, wires: dict[str, Wire], name: str) -> str:
+            wires[name] = await resources.enter_async_context(Wire(URL(url).port or 0).laid())
+            return str(URL(url).with_port(wires[name].port))
+
+        programs = []
+        for replica in self.stack.replicas:
+            name, settings = replica.name, replica.settings
+            if settings.listen:
+                await relayed(f"grpc://{settings.listen}", self.client_wires, name)
+            database_url = await relayed(settings.database_url, self.database_wires, name)
+            broker_url = await relayed(settings.broker_url, self.broker_wires, name)
+            wired = Replica(replica.service, replace(settings, database_url=database_url, broker_url=broker_url))
+            skewed.set_skew(self._clock_of(name), 0)
+            argv = [sys.executable, "-P", skewed.__file__, str(self._clock_of(name)), "service", replica.service]
+            programs.append(replace(self._with_brittle(wired.program()), argv=argv))
+        await asyncio.gather(*map(self.stack.supervisor.start, programs))
+        self.broker_up_since = time.monotonic()
+
+    def _with_brittle(self, program: Program) -> Program:
+        return replace(program, env={**(program.env or {}), "PYTHONPATH": self._python_path})
+
+    def _clock_of(self, name: str) -> Path:
+        return self.stack.home.path / f"{name}.skew"
+
+    def _process(self, name: str) -> processes.Identity:
+        if process := processes.identify(self.stack.supervisor.pid(name)):
+            return process
+        raise LocalError(f"{name} was not running.")
+
+    async def _before_restart(self, program: Program) -> Program:
+        await until(lambda: program.name not in self._held)
+        # It is the embedded broker's `prepare` that wipes its data.
+        return replace(program, prepare=None) if program.name == RABBITMQ and self.broker_keeps_data else program
+
+
+@asynccontextmanager
+async def running_rig() -> AsyncIterator[Rig]:
+    reports: list[str] = []
+    settings = Settings(replicas=REPLICAS, queues=REPLICAS)
+    async with AsyncExitStack() as wires, throwaway_stack(settings, reports.append) as stack:
+        rig = Rig(stack, reports)
+        await rig.start(wires)
+        yield rig

@@ -1,0 +1,114 @@
+"""A relay between two loopback ports, which can stall and cut the connections that it carries."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+from typing import Final
+
+from rollkeeper.runtime.service import race
+from rollkeeper_local.ports import LOOPBACK
+
+# PostgreSQL's tags for a completed statement.
+BEGUN: Final = b"\0\0\0\x0aBEGIN\0"
+UPDATED: Final = b"UPDATE "
+COMMITTED: Final = b"\0\0\0\x0bCOMMIT\0"
+# AMQP's basic.publish, to the default exchange.
+PUBLISHED: Final = b"\0\x3c\0\x28\0\0\0"
+
+_CHUNK_BYTES: Final = 2**16
+
+
+class Wire:
+    def __init__(self, port: int) -> None:
+        self.port = 0
+        self._far_port = port
+        self._ends: set[asyncio.StreamWriter] = set()
+        self._severed = False
+        self._requests_flow, self._replies_flow = asyncio.Event(), asyncio.Event()
+        self._trap: tuple[bytes, asyncio.Event] | None = None
+        self._release()
+
+    @asynccontextmanager
+    async def laid(self) -> AsyncIterator["Wire"]:
+        server = await asyncio.start_server(self._carry, LOOPBACK, 0)
+        self.port = server.sockets[0].getsockname()[1]
+        try:
+            yield self
+        finally:
+            server.close()
+            self.cut()
+
+    @property
+    def in_use(self) -> bool:
+        return bool(self._ends)
+
+    def cut(self) -> None:
+        """Whatever a stall was holding is lost."""
+        for end in self._ends:
+            end.transport.abort()
+        self._ends.clear()
+
+    @contextmanager
+    def severed(self) -> Iterator[None]:
+        """Cut, and new connections too."""
+        self._severed = True
+        self.cut()
+        try:
+            yield
+        finally:
+            self._severed = False
+
+    @contextmanager
+    def stalled(self, *, replies_only: bool = False) -> Iterator[None]:
+        self._replies_flow.clear()
+        if not replies_only:
+            self._requests_flow.clear()
+        try:
+            yield
+        finally:
+            self._release()
+
+    @asynccontextmanager
+    async def stalled_at(self, marker: bytes) -> AsyncIterator[None]:
+        """Waits for these bytes to come by, and holds them up with all that follows."""
+        sprung = asyncio.Event()
+        self._trap = (marker, sprung)
+        try:
+            await sprung.wait()
+            yield
+        finally:
+            self._trap = None
+            self._release()
+
+    def _release(self) -> None:
+        self._requests_flow.set()
+        self._replies_flow.set()
+
+    async def _carry(self, requests: asyncio.StreamReader, near: asyncio.StreamWriter) -> None:
+        ends = [near]
+        try:
+            # Cancelled only as the loop closes, when Python 3.11 would log it as a failure.
+            with suppress(OSError, asyncio.CancelledError):
+                replies, far = await asyncio.open_connection(LOOPBACK, self._far_port)
+                ends.append(far)
+                if not self._severed:
+                    self._ends.update(ends)
+                    await race(
+                        self._pump(requests, far, self._requests_flow), self._pump(replies, near, self._replies_flow)
+                    )
+        finally:
+            self._ends.difference_update(ends)
+            for end in ends:
+                end.close()
+
+    async def _pump(self, source: asyncio.StreamReader, sink: asyncio.StreamWriter, flows: asyncio.Event) -> None:
+        while chunk := await source.read(_CHUNK_BYTES):
+            if self._trap and self._trap[0] in chunk:
+                self._trap[1].set()
+                self._requests_flow.clear()
+                self._replies_flow.clear()
+            await flows.wait()
+            if sink.is_closing():
+                return
+            sink.write(chunk)
+            await sink.drain()

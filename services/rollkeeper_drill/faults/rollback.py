@@ -1,0 +1,60 @@
+"""Putting an earlier copy of the database back, after its dice have been seen."""
+
+import asyncio
+import shutil
+from contextlib import ExitStack
+from pathlib import Path
+from random import Random
+from typing import Final
+
+from rollkeeper_drill.checks.links import read_links
+from rollkeeper_drill.cluster.cluster import replicas_of
+from rollkeeper_drill.faults.scene import Scene
+from rollkeeper_drill.play.room import HOST, Room
+from rollkeeper_drill.waiting import until
+
+_PLAYERS: Final = 6
+
+
+async def roll_back(scene: Scene, random: Random) -> None:
+    """A witness plays the same round before and after. Half the time the services run on, with their caches.
+
+    What is undone cannot be held against the log, so the other players are away meanwhile, and the witness keeps a
+    record of its own.
+    """
+    rig, crowd, witness = scene.rig, scene.crowd, scene.crowd.witness
+    room = Room(witness, witness.name, f"room-{witness.record.now()}")
+    code, copy = await room.start("hunger-games round_time=24h", _PLAYERS), rig.stack.home.path / "snapshot"
+    with ExitStack() as meanwhile:
+        for adapter in crowd.adapters:
+            meanwhile.enter_context(adapter.away())
+        await until(lambda: not any(adapter.calls for adapter in crowd.adapters))
+        async with rig.database_stopped() as data:
+            await asyncio.to_thread(shutil.copytree, data, copy)
+        await _play_a_round(room, code)
+        scene.undone_links += await rig.stack.database.persistently(read_links)
+
+        killed = replicas_of() if random.random() < 0.5 else []
+        with rig.held_down(killed):
+            for name in killed:
+                rig.kill(name)
+            async with rig.database_stopped() as data:
+                await asyncio.to_thread(_put_back, copy, data)
+        await rig.restarted(*killed)
+    await _play_a_round(room, code)
+    await room.insist(HOST, "abort", "abort", code)
+    await crowd.probes.all_answer()
+
+
+async def _play_a_round(room: Room, code: str) -> None:
+    """Waits until the room has heard the result. Its adapter remembers positions that a rollback has undone."""
+    heard = room.adapter.record.heard[room.adapter.name]
+    before = len(heard)
+    for seat in range(1, _PLAYERS + 1):
+        await room.insist(f"P{seat}", f"attack P{seat % _PLAYERS + 1}", "order", code)
+    await until(lambda: any(span.HasField("die") for each in heard[before:] for span in each.message.spans))
+
+
+def _put_back(copy: Path, data: Path) -> None:
+    shutil.rmtree(data)
+    copy.rename(data)

@@ -1,0 +1,30 @@
+"""What a fault has to work with."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from rollkeeper_drill.checks.links import Use
+from rollkeeper_drill.checks.models import Models
+from rollkeeper_drill.cluster.cluster import Rig
+from rollkeeper_drill.play.crowd import Crowd
+
+
+@dataclass
+class Scene:
+    rig: Rig
+    crowd: Crowd
+    # The live read models of finished games, as they stood before a rebuild replaced them.
+    replaced_models: Models = field(default_factory=dict)
+    # The links that the log held before each rollback.
+    undone_links: list[Use] = field(default_factory=list)
+    # By kind of fault, the seconds until play resumed.
+    resumed_after: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
+
+    @contextmanager
+    def timing(self, kind: str) -> Iterator[None]:
+        began = time.monotonic()
+        yield
+        self.resumed_after[kind].append(time.monotonic() - began)

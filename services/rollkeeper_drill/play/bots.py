@@ -1,0 +1,62 @@
+"""Playing one game to its end. The bots talk, change their minds, and now and then let a deadline pass."""
+
+import asyncio
+from random import Random
+from typing import Final
+
+from rollkeeper.chat.grammar import is_secret
+from rollkeeper.durations import SECOND
+from rollkeeper.engine.events import pack, unpack
+from rollkeeper.v1 import gateway_pb2 as pb
+from rollkeeper_drill.cluster.brittle import rules_of
+from rollkeeper_drill.play.room import HOST, Room
+
+# Each line of team talk is this and a number of its own, so that it can be recognised wherever it turns up.
+WHISPER: Final = "psst"
+OVER: Final = (pb.STAGE_FINISHED, pb.STAGE_ABORTED)
+
+_SILENT_PHASES: Final = 0.04
+_LONGEST_SILENCE: Final = 10 * SECOND
+_PHASES_EXPORTED: Final = 0.05
+_TYPED_LINES: Final = 0.3
+_GAMES_WITH_TEAMS: Final = ("classic", "ctf", "scheme")
+_TURNS_WITH_TALK: Final = 0.3
+_MOST_SECOND_THOUGHTS: Final = 24
+_THINKING_SECONDS: Final = 1
+
+
+async def play_out(room: Room, code: str, random: Random) -> None:
+    record, phase, silent_until = room.adapter.record, 0, 0
+    while (view := await room.adapter.view(code)).stage not in OVER:
+        if view.quarantined:
+            await room.insist(HOST, "abort", "abort", code)
+            continue
+        if view.phase != phase:
+            is_short = view.due_at_us < record.now() + _LONGEST_SILENCE
+            phase, silent_until = view.phase, view.due_at_us if is_short and random.random() < _SILENT_PHASES else 0
+            if phase > 1 and random.random() < _PHASES_EXPORTED:
+                record.early_bundles[code] = await room.adapter.ask(lambda client: client.export(code))
+        awaited = [seat.player.name for seat in view.seats if seat.awaited]
+        # The last order closes the phase, so it comes after the others' second thoughts.
+        last = awaited.pop(random.randrange(len(awaited))) if awaited else ""
+        await asyncio.gather(*(_take_turn(room, code, name, random, dithering=True) for name in awaited))
+        # If the deadline has been put back, the silent one does not wait for it again.
+        if last and silent_until != view.due_at_us:
+            await _take_turn(room, code, last, random, dithering=False)
+        await asyncio.sleep(random.uniform(0, _THINKING_SECONDS))
+
+
+async def _take_turn(room: Room, code: str, name: str, random: Random, *, dithering: bool) -> None:
+    view = await room.adapter.view(code, room.account(name))
+    if not view.seat or not view.seats[view.seat - 1].awaited:
+        return
+    game = rules_of(view.game)
+    if random.random() < _TURNS_WITH_TALK and view.game in _GAMES_WITH_TEAMS:
+        await room.say(name, f"team {WHISPER}{room.adapter.record.now()}", "tell_team", code)
+    # A public order takes effect at once, and cannot be taken back.
+    secret = [each for each in view.choices if (form := game.form_of(unpack(each.order))) and is_secret(form)]
+    discarded = random.choices(secret, k=random.randint(0, _MOST_SECOND_THOUGHTS)) if dithering and secret else []
+    orders = [each.button.line if random.random() < _TYPED_LINES else each.order for each in discarded]
+    orders += map(pack, game.bot(view, random))
+    async with room.adapter.floor:
+        await asyncio.gather(*(room.say(name, order, "order", code, view.phase) for order in orders))

@@ -1,0 +1,103 @@
+"""Taking a command to the lobby or the resolver, and bringing its answer back."""
+
+import asyncio
+import contextlib
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Final
+
+from rollkeeper.bus.sender import ANSWER_SECONDS, UNAVAILABLE, Sender
+from rollkeeper.messages import Blanks
+from rollkeeper.runtime.batcher import Pooled
+from rollkeeper.runtime.service import backoff
+from rollkeeper.store.database import OUTAGES, Database
+from rollkeeper.store.eventlog import receipts, words
+from rollkeeper.store.eventlog.log import Log, partition_of
+from rollkeeper.store.eventlog.wakeups import Wakeups
+from rollkeeper.store.read_models import queries
+from rollkeeper.v1.bus_pb2 import Command, Outcome
+from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED
+from rollkeeper.v1.message_pb2 import Message
+from rollkeeper_gateway.lookups import people
+from rollkeeper_gateway.lookups.context import Case
+
+# A whole import is one command. A client waits a little longer for it.
+IMPORT_SECONDS: Final = 100
+_ROUTABLE_SECONDS: Final = 3
+
+
+class Courier:
+    def __init__(self, database: Database, sender: Sender, projected: Wakeups) -> None:
+        self._database = database
+        self._sender = sender
+        self._projected = projected
+        self._listings = Pooled(self._read_listings)
+        self._words = Pooled(self._read_words)
+
+    async def answer_to_entry(self, case: Case) -> Outcome:
+        """The lobby passes the entry on, whatever becomes of this process. The game's answer is its receipt."""
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(ANSWER_SECONDS):
+                for delay in backoff(longest=0.2):
+                    await asyncio.sleep(delay)
+                    if outcome := await self.receipt(case, receipts.entry_id(case.request.id)):
+                        return outcome
+        return Outcome(reply=UNAVAILABLE)
+
+    async def receipt(self, case: Case, command_id: str) -> Outcome | None:
+        keys = receipts.keys_of(case.origin.sender, command_id)
+        answered = await self._database.run(partial(receipts.find_replicated, keys=keys))
+        return next((receipts.unseal(answer, case.line.text) for answer in answered), None)
+
+    async def first_answer(self, case: Case) -> Outcome | None:
+        """To an earlier copy of this request."""
+        if answered := await self.receipt(case, receipts.entry_id(case.request.id)):
+            return answered
+        outcome = await self.receipt(case, case.request.id)
+        # The lobby has only reserved the character, and the game may yet turn it away.
+        if outcome and outcome.reply.status == STATUS_ACCEPTED and case.line.is_entry:
+            return await self.answer_to_entry(case)
+        return outcome
+
+    async def send(self, case: Case, service: Log, stream: str, command: Command) -> Outcome:
+        adapter, request, line, origin, _ = case
+        if request.mentions:
+            async with self._database.connection() as connection:
+                command.mentions.extend(await people.mentioned(connection, adapter, request))
+        command.sender.CopyFrom(origin.sender)
+        command.sender.staff = request.staff
+        command.id, command.sent_at_us, command.phase = request.id, request.sent_at_us, request.phase
+        command.line, command.message_id, command.traceparent = line.text, request.message_id, request.traceparent
+        return await self.send_unsigned(service, stream, command)
+
+    async def send_unsigned(
+        self, service: Log, stream: str, command: Command, seconds: float = ANSWER_SECONDS
+    ) -> Outcome:
+        """With no sender there is no receipt, so the command must be idempotent by state."""
+        command.stream = stream
+        return await self._sender.send(service, partition_of(stream), command, seconds=seconds)
+
+    async def until_listed(self, code: str, is_ready: Callable[[queries.Listing], bool]) -> bool:
+        """Holds the reply briefly, so that the sender's next line finds the game or seat that this one made."""
+
+        async def projected() -> bool:
+            listing = (await self._listings.ask(code)).get(code)
+            return listing is not None and is_ready(listing)
+
+        with contextlib.suppress(*OUTAGES):
+            async with asyncio.timeout(_ROUTABLE_SECONDS):
+                return await self._projected.until(projected)
+        return False
+
+    async def fill_in(self, message: Message) -> None:
+        """Names can be erased, so none is cached."""
+        if blanks := Blanks([message]):
+            blanks.fill(*await self._words.ask(blanks))
+
+    async def _read_words(self, asked: Sequence[Blanks]) -> tuple[dict[str, str], dict[str, str]]:
+        names, texts = {key for each in asked for key in each.names}, {key for each in asked for key in each.texts}
+        async with self._database.connection() as connection:
+            return await words.labels_by_id(connection, names), await words.texts_by_id(connection, texts)
+
+    async def _read_listings(self, codes: Sequence[str]) -> dict[str, queries.Listing]:
+        return await self._database.run(partial(queries.find_games, codes=set(codes)))

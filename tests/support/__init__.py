@@ -1,0 +1,5 @@
+"""What tests of several kinds share."""
+
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]

@@ -1,0 +1,102 @@
+from pathlib import Path
+
+import pytest
+
+from rollkeeper.files import BadFile
+from rollkeeper.league.files import read_points, write_points, write_points_in_parts
+from rollkeeper.league.importing import Before, import_rows
+from rollkeeper.league.state import Tally
+from rollkeeper.v1 import league_pb2 as pb
+from rollkeeper.v1.gateway_pb2 import PointsRecord
+from tests.unit.community.league.support import after
+
+SAMPLE = (Path(__file__).with_name("samples") / "points.csv").read_text(encoding="utf-8")
+Row = pb.LeagueCommand.Import.Row
+
+
+def read(data):
+    return [entry.record for entry in read_points(data)]
+
+
+def imported(league, *rows, played=None, links=None):
+    """A kept name's id is the name itself."""
+    before = Before(league.season, totals(league, played, links), {name: name for name in league.imported}, links or {})
+    return after(*import_rows(league, before, rows, lambda row: row.name).events, league=league)
+
+
+def totals(league, played=None, links=None):
+    sums = {}
+    for holder, tally in [*(played or {}).items(), *league.season.extras.items()]:
+        holder = league.imported.get(holder) or holder
+        holder = (links or {}).get(holder, holder)
+        sums[holder] = sums.get(holder, Tally()).plus(tally)
+    return sums
+
+
+def test_a_spreadsheets_file_reads_like_a_clean_one():
+    saved = "Club ladder\r\n\r\n" + SAMPLE.replace(",", ";").replace("\n", "\r\n").replace("points", "POINTS")
+    assert read(saved.encode("utf-8-sig")) == read(SAMPLE.encode())
+    assert read(SAMPLE.encode())[1] == PointsRecord(
+        name="Zoë Müller", platform="discord", account="80351110224678912", points=980, wins=22, games=70
+    )
+
+
+def test_an_old_bots_headings_are_understood():
+    assert read(b'#,Username,Score\n1,Ana,"1,250"\n') == [PointsRecord(name="Ana", points=1250)]
+
+
+def test_an_export_holds_no_formula_and_reads_back_whole():
+    records = [PointsRecord(name="=1+1", platform="matrix", account="@a:b.org", points=-5, wins=0, games=2)]
+    assert b""""'=1+1","matrix","'@a:b.org","-5",""" in write_points(records)
+    assert read(write_points(records)) == records
+
+
+def test_every_mistake_is_told_with_its_place():
+    with pytest.raises(BadFile) as bad:
+        read(b"name,account,points\nAna,,lots\n,,3\nANA,,1\nBo,8.03511E+16,1\n")
+    places = [fault.partition(":")[0] for fault in bad.value.faults]
+    assert places == [f"row {n}, column {c}" for n, c in enumerate(["C (points)", *["A (name)"] * 2, "B (account)"], 2)]
+
+
+def test_namesakes_without_accounts_are_exported_so_that_they_import():
+    records = [PointsRecord(name=name, points=1) for name in ("Ana", "ANA", "Ana 2", "Ana")]
+    [file] = write_points_in_parts(records)
+    assert [record.name for record in read(file)] == ["Ana", "ANA (3)", "Ana 2", "Ana (4)"]
+
+
+def test_an_empty_table_and_players_named_like_summaries_are_exported_so_that_they_import():
+    assert read(write_points([])) == []
+    ranked = enumerate([("Total", 4), ("Ana", 2), ("Average", 2), ("Bo", 2)], 1)
+    file = write_points(PointsRecord(rank=rank, name=name, points=points) for rank, (name, points) in ranked)
+    assert [record.name for record in read(file)] == ["Total", "Ana", "Average", "Bo"]
+
+
+def test_a_table_too_long_for_one_import_is_exported_as_several(monkeypatch):
+    monkeypatch.setattr("rollkeeper.league.files.MOST_ROWS", 2)
+    records = [PointsRecord(name=f"Player {n}", points=n, wins=0, games=0) for n in range(4)]
+    assert list(map(read, write_points_in_parts(records))) == [records[:2], records[2:]]
+
+
+def test_an_import_sets_totals_and_leaves_alone_what_the_file_does_not_give():
+    played = {"ana": Tally(4, 1, 1), "bo": Tally(1, 0, 1)}
+    league = imported(after(), Row(person="ana", points=100), played=played)
+    assert totals(league, played) == {"ana": Tally(100, 1, 1), "bo": Tally(1, 0, 1)}
+
+
+def test_the_same_file_again_changes_nothing_even_after_more_games():
+    rows = [Row(person="ana", points=100), Row(name="Bo", points=50)]
+    league = imported(after(), *rows)
+    assert imported(league, *reversed(rows), played={"ana": Tally(4, 1, 1)}) == league
+
+
+def test_a_name_goes_on_meaning_whoever_first_had_its_points():
+    league = imported(after(), Row(name="Ana", person="ana", points=10), Row(name="Bo", points=5))
+    assert league.unclaimed == ["Bo"]
+    league = after(pb.PointsClaimed(claims={"Bo": "bo"}), league=league)
+    league = imported(league, Row(name="ANA", person="stranger", points=20), Row(name="Bo", points=6))
+    assert totals(league) == {"ana": Tally(20), "bo": Tally(6)}
+
+
+def test_the_rows_of_linked_accounts_add_up():
+    league = imported(after(), Row(person="ana", points=10), Row(person="old", points=5), links={"old": "ana"})
+    assert totals(league) == {"ana": Tally(15)}
