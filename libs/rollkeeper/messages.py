@@ -167,7 +167,7 @@ def players_in(message: Message) -> list[Player]:
     return [span.player for span in all_spans(message) if span.HasField("player")]
 
 
-class Blanks:
+class UnfilledSpans:
     """What messages leave to be filled in, found in one pass. Names and texts are by their ids."""
 
     def __init__(self, messages: Iterable[Message] = ()) -> None:
@@ -214,7 +214,7 @@ class Blanks:
 
 def fill(message: Message, names: Mapping[str, str], texts: Mapping[str, str]) -> Message:
     """Puts in the names and words that a message cites by id."""
-    Blanks([message]).fill(names, texts)
+    UnfilledSpans([message]).fill(names, texts)
     return message
 
 

@@ -20,7 +20,7 @@ from rollkeeper.runtime.turns import Turns
 from rollkeeper.runtime.workers import WORKERS, in_worker
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, Delivery, GameView, Request
 from rollkeeper.v1.message_pb2 import PRIORITY_PROMPT
-from rollkeeper_adapters.connection import client_for, persistently
+from rollkeeper_adapters.connection import client_for, run_with_retry
 
 _COMMUNITIES_AT_A_TIME: Final = 200
 _LONGEST_THOUGHT_SECONDS: Final = 60
@@ -58,7 +58,7 @@ class Bots:
 
     async def report_watermarks(self) -> None:
         while True:
-            pause = await persistently(lambda: self._client.report_watermark(self._answered_through()))
+            pause = await run_with_retry(lambda: self._client.report_watermark(self._answered_through()))
             await asyncio.sleep(pause)
 
     def _answered_through(self) -> int:
@@ -85,7 +85,7 @@ class Bots:
         while await self._progress.wait():
             self._progress.clear()
             if (through := next(iter(self._unanswered), self._read_through + 1) - 1) > acknowledged:
-                await persistently(partial(self._client.ack, through))
+                await run_with_retry(partial(self._client.ack, through))
                 acknowledged = through
 
     async def _answer_in_turn(self, prompt: Delivery) -> None:
@@ -96,7 +96,9 @@ class Bots:
         """
         async with self._answering.turn(prompt.community), uninterrupted():
             try:
-                await self._answer(prompt, await persistently(partial(self._client.game, prompt.game, prompt.account)))
+                await self._answer(
+                    prompt, await run_with_retry(partial(self._client.game, prompt.game, prompt.account))
+                )
             except NotFound:
                 pass
             except Exception:

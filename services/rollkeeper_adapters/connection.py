@@ -21,7 +21,7 @@ def client_for(settings: Settings) -> Client:
     return Client(settings.gateway or f"127.0.0.1:{DEFAULT_PORT}", settings.token, tls_ca=tls_ca)
 
 
-async def persistently(call: Callable[[], Awaitable[T]]) -> T:
+async def run_with_retry(call: Callable[[], Awaitable[T]]) -> T:
     """Calls the gateway until it answers."""
     delays = backoff()
     while True:

@@ -11,7 +11,7 @@ from rollkeeper_console.problems import Problem
 MOST_IN_LINE: Final = 16
 
 
-class Turnstile:
+class ConcurrencyLimit:
     """Turns, with a limit on each community's line. Each request in it holds one of the console's connections."""
 
     def __init__(self, at_a_time: int) -> None:

@@ -14,7 +14,7 @@ from rollkeeper.runtime.settings import DEFAULT_CONSOLE_PORT, Settings, SetupErr
 from rollkeeper.store.directory import adapters
 from rollkeeper.store.directory.logins import WEB_ADAPTER
 from rollkeeper.store.operations.epochs import open_for_service
-from rollkeeper_adapters.connection import client_for, persistently
+from rollkeeper_adapters.connection import client_for, run_with_retry
 from rollkeeper_adapters.kit.runner import run_alone
 from rollkeeper_console.app import application
 from rollkeeper_console.site import Site
@@ -22,7 +22,7 @@ from rollkeeper_console.site import Site
 
 async def serve(settings: Settings) -> None:
     async with open_for_service(settings, size=6) as (database, _):
-        await database.persistently(partial(adapters.declare, adapter=WEB_ADAPTER, token=settings.required("token")))
+        await database.run_with_retry(partial(adapters.declare, adapter=WEB_ADAPTER, token=settings.required("token")))
         # Not waited for, so that the dashboard can show a gateway that is down.
         client = client_for(settings)
         site = Site(settings, database, client)
@@ -38,7 +38,7 @@ async def serve(settings: Settings) -> None:
 
 
 async def _run_chat(site: Site) -> None:
-    await persistently(site.client.hello)
+    await run_with_retry(site.client.hello)
     await run_alone(site.chat, site.client)
 
 

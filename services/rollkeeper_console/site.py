@@ -12,7 +12,7 @@ from rollkeeper.store.eventlog.log import office_stream
 from rollkeeper.store.read_models.leaderboards import Leaderboards
 from rollkeeper.store.read_models.leagues import LeagueStates
 from rollkeeper.store.read_models.wardrobe import Wardrobe
-from rollkeeper_console.concurrency import Turnstile
+from rollkeeper_console.concurrency import ConcurrencyLimit
 from rollkeeper_console.play.platform import WebChat
 from rollkeeper_console.watch.luck import Luck
 from rollkeeper_console.watch.timelines import Timelines
@@ -28,7 +28,7 @@ class Site:
     leagues: LeagueStates = field(default_factory=LeagueStates)
     leaderboards: Leaderboards = field(default_factory=Leaderboards)
     # For the pages that read a league, so that they leave most of the connections free.
-    league_pages: Turnstile = field(default_factory=lambda: Turnstile(2))
+    league_pages: ConcurrencyLimit = field(default_factory=lambda: ConcurrencyLimit(2))
     wardrobe: Wardrobe = field(default_factory=Wardrobe)
     timelines: Timelines = field(default_factory=Timelines)
     drawings: Turns = field(default_factory=lambda: Turns(2))

@@ -16,7 +16,7 @@ from rollkeeper_drill.checks.evidence import read_evidence
 from rollkeeper_drill.checks.findings import Check, Findings
 from rollkeeper_drill.checks.links import check_links, read_links
 from rollkeeper_drill.checks.models import check_models, read_models
-from rollkeeper_drill.cluster.cluster import Rig
+from rollkeeper_drill.cluster.cluster import TestCluster
 from rollkeeper_drill.faults.plan import Injector
 from rollkeeper_drill.faults.scene import Scene
 from rollkeeper_drill.play.crowd import Crowd, gathered
@@ -40,17 +40,17 @@ class Plan:
     commands_each: int = 250
 
 
-async def run_drill(rig: Rig, plan: Plan, announce: Callable[[str], None]) -> Report:
+async def run_drill(cluster: TestCluster, plan: Plan, announce: Callable[[str], None]) -> Report:
     began, findings = time.monotonic(), Findings()
-    async with gathered(rig) as crowd:
-        scene, record = Scene(rig, crowd), crowd.record
+    async with gathered(cluster) as crowd:
+        scene, record = Scene(cluster, crowd), crowd.record
         injector = Injector(scene, plan.commands_each, announce)
         await _play_through_faults(crowd, injector, plan, findings)
         announce("Letting every game end...")
         await _come_to_rest(scene, findings)
     announce("Checking the log...")
     await _check(scene, findings)
-    for crash in rig.take_crashes():
+    for crash in cluster.take_crashes():
         findings.expect(Check.RECOVERY, False, crash)
     return Report(
         seed=plan.seed,
@@ -89,7 +89,7 @@ async def _come_to_rest(scene: Scene, findings: Findings) -> None:
     crowd, record = scene.crowd, scene.crowd.record
 
     async def settle() -> None:
-        while not await scene.rig.stack.database.persistently(lobby.is_settled):  # noqa: ASYNC110
+        while not await scene.cluster.stack.database.run_with_retry(lobby.is_settled):  # noqa: ASYNC110
             await asyncio.sleep(0.1)
 
     def progress() -> object:
@@ -104,13 +104,13 @@ async def _come_to_rest(scene: Scene, findings: Findings) -> None:
 
 
 async def _check(scene: Scene, findings: Findings) -> None:
-    run, record = scene.rig.stack.database.persistently, scene.crowd.record
+    run, record = scene.cluster.stack.database.run_with_retry, scene.crowd.record
     evidence = await run(partial(read_evidence, communities={each.request.community for each in record.sent}))
     news = await run(lambda connection: notices(connection, [stored for stored, _ in evidence.lobby]))
     await run(partial(lobby.check_characters, sent=record.sent, findings=findings))
     check_links([*scene.undone_links, *await run(read_links)], findings)
     live = await run(read_models) | scene.replaced_models
-    rebuilding = asyncio.create_task(scene.rig.rebuild())
+    rebuilding = asyncio.create_task(scene.cluster.rebuild())
     # In a thread, because the wires need the event loop.
     await asyncio.to_thread(audit, record, evidence, news, findings)
     try:

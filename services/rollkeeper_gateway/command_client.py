@@ -7,8 +7,8 @@ from functools import partial
 from typing import Final
 
 from rollkeeper.bus.sender import ANSWER_SECONDS, UNAVAILABLE, Sender
-from rollkeeper.messages import Blanks
-from rollkeeper.runtime.batcher import Pooled
+from rollkeeper.messages import UnfilledSpans
+from rollkeeper.runtime.batcher import BatchLoader
 from rollkeeper.runtime.service import backoff
 from rollkeeper.store.database import OUTAGES, Database
 from rollkeeper.store.eventlog import receipts, words
@@ -19,22 +19,22 @@ from rollkeeper.v1.bus_pb2 import Command, Outcome
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED
 from rollkeeper.v1.message_pb2 import Message
 from rollkeeper_gateway.lookups import people
-from rollkeeper_gateway.lookups.context import Case
+from rollkeeper_gateway.lookups.context import RequestContext
 
 # A whole import is one command. A client waits a little longer for it.
 IMPORT_SECONDS: Final = 100
 _ROUTABLE_SECONDS: Final = 3
 
 
-class Courier:
+class CommandClient:
     def __init__(self, database: Database, sender: Sender, projected: Wakeups) -> None:
         self._database = database
         self._sender = sender
         self._projected = projected
-        self._listings = Pooled(self._read_listings)
-        self._words = Pooled(self._read_words)
+        self._listings = BatchLoader(self._read_listings)
+        self._words = BatchLoader(self._read_words)
 
-    async def answer_to_entry(self, case: Case) -> Outcome:
+    async def answer_to_entry(self, case: RequestContext) -> Outcome:
         """The lobby passes the entry on, whatever becomes of this process. The game's answer is its receipt."""
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(ANSWER_SECONDS):
@@ -44,12 +44,12 @@ class Courier:
                         return outcome
         return Outcome(reply=UNAVAILABLE)
 
-    async def receipt(self, case: Case, command_id: str) -> Outcome | None:
+    async def receipt(self, case: RequestContext, command_id: str) -> Outcome | None:
         keys = receipts.keys_of(case.origin.sender, command_id)
         answered = await self._database.run(partial(receipts.find_replicated, keys=keys))
-        return next((receipts.unseal(answer, case.line.text) for answer in answered), None)
+        return next((receipts.restore_words(answer, case.line.text) for answer in answered), None)
 
-    async def first_answer(self, case: Case) -> Outcome | None:
+    async def first_answer(self, case: RequestContext) -> Outcome | None:
         """To an earlier copy of this request."""
         if answered := await self.receipt(case, receipts.entry_id(case.request.id)):
             return answered
@@ -59,7 +59,7 @@ class Courier:
             return await self.answer_to_entry(case)
         return outcome
 
-    async def send(self, case: Case, service: Log, stream: str, command: Command) -> Outcome:
+    async def send(self, case: RequestContext, service: Log, stream: str, command: Command) -> Outcome:
         adapter, request, line, origin, _ = case
         if request.mentions:
             async with self._database.connection() as connection:
@@ -91,10 +91,10 @@ class Courier:
 
     async def fill_in(self, message: Message) -> None:
         """Names can be erased, so none is cached."""
-        if blanks := Blanks([message]):
-            blanks.fill(*await self._words.ask(blanks))
+        if unfilled := UnfilledSpans([message]):
+            unfilled.fill(*await self._words.ask(unfilled))
 
-    async def _read_words(self, asked: Sequence[Blanks]) -> tuple[dict[str, str], dict[str, str]]:
+    async def _read_words(self, asked: Sequence[UnfilledSpans]) -> tuple[dict[str, str], dict[str, str]]:
         names, texts = {key for each in asked for key in each.names}, {key for each in asked for key in each.texts}
         async with self._database.connection() as connection:
             return await words.labels_by_id(connection, names), await words.texts_by_id(connection, texts)

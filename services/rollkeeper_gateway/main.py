@@ -23,18 +23,18 @@ from rollkeeper_gateway.api.files import Files
 from rollkeeper_gateway.api.games import Games
 from rollkeeper_gateway.api.requests import Requests
 from rollkeeper_gateway.boards import Boards
-from rollkeeper_gateway.command_client import Courier
+from rollkeeper_gateway.command_client import CommandClient
 from rollkeeper_gateway.commands.dispatch import Dispatcher
 from rollkeeper_gateway.disk import Disk
 from rollkeeper_gateway.files.characters import CharacterFiles
 from rollkeeper_gateway.files.data import DataFiles
 from rollkeeper_gateway.files.points import PointsFiles
-from rollkeeper_gateway.intake.admission import Door
+from rollkeeper_gateway.intake.admission import AdmissionControl
 from rollkeeper_gateway.intake.reading import BatchReader
 from rollkeeper_gateway.intake.replying import Replier
 from rollkeeper_gateway.introspection import add_introspection
 from rollkeeper_gateway.lookups.communities import CommunityStates
-from rollkeeper_gateway.lookups.room_policies import Venues
+from rollkeeper_gateway.lookups.room_policies import RoomPolicies
 from rollkeeper_gateway.lookups.senders import Senders
 from rollkeeper_gateway.rpc import handlers
 from rollkeeper_gateway.vouching import vouch_for_adapters
@@ -58,25 +58,25 @@ async def serve(settings: Settings) -> None:
         topology = Topology.of(settings, installation.id)
         sender = Sender(topology, "lobby", "resolver")
         projected = Wakeups(database, "projector")
-        courier, disk = Courier(database, sender, projected), Disk(settings.disk)
+        client, disk = CommandClient(database, sender, projected), Disk(settings.disk)
         communities, leagues, wardrobe = CommunityStates(database), LeagueStates(), Wardrobe()
         boards = Boards(database, wardrobe)
         turns = Turns(_QUESTIONS_AT_A_TIME)
-        dispatcher = Dispatcher(database, courier, communities, leagues, wardrobe, boards, turns, settings.console_url)
+        dispatcher = Dispatcher(database, client, communities, leagues, wardrobe, boards, turns, settings.console_url)
         senders = Senders(marking_key(key))
-        venues = Venues(senders)
-        reader = BatchReader(database, senders, venues, settings.rate_limit, disk)
-        door = Door(database, Replier(database, reader, venues, dispatcher))
+        policies = RoomPolicies(senders)
+        reader = BatchReader(database, senders, policies, settings.rate_limit, disk)
+        admission = AdmissionControl(database, Replier(database, reader, policies, dispatcher))
         closing = asyncio.Event()
         api = (
-            Requests(database, door, closing),
-            Feeds(database, venues, projected, closing),
+            Requests(database, admission, closing),
+            Feeds(database, policies, projected, closing),
             AdapterState(database),
             Games(database, boards, wardrobe, leagues, turns, key),
             Files(
-                CharacterFiles(database, courier, communities),
-                PointsFiles(database, courier, leagues),
-                DataFiles(database, courier, communities),
+                CharacterFiles(database, client, communities),
+                PointsFiles(database, client, leagues),
+                DataFiles(database, client, communities),
             ),
         )
         server = grpc.aio.server(handlers=[handlers(api, database)], options=_OPTIONS)
@@ -89,7 +89,7 @@ async def serve(settings: Settings) -> None:
             await server.stop(grace=DRAIN_SECONDS)
 
         try:
-            vouching = vouch_for_adapters(database, sender, door, lambda: closing.is_set() or disk.is_full)
+            vouching = vouch_for_adapters(database, sender, admission, lambda: closing.is_set() or disk.is_full)
             monitoring = (
                 beat(database, "gateway"),
                 survey_database(database),

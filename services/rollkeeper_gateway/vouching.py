@@ -12,7 +12,7 @@ from rollkeeper.bus.sender import Sender
 from rollkeeper.durations import SECOND
 from rollkeeper.store.database import OUTAGES, Database
 from rollkeeper.store.eventlog import deadlines
-from rollkeeper_gateway.intake.admission import Door
+from rollkeeper_gateway.intake.admission import AdmissionControl
 
 SHORTEST_PAUSE_SECONDS: Final = 0.05
 # After an outage, clients get this long to send again what they were holding (G-9). They retry each second.
@@ -20,7 +20,9 @@ GRACE_SECONDS: Final = 3
 _FAREWELL_SECONDS: Final = 1
 
 
-async def vouch_for_adapters(database: Database, sender: Sender, door: Door, is_refusing: Callable[[], bool]) -> None:
+async def vouch_for_adapters(
+    database: Database, sender: Sender, admission: AdmissionControl, is_refusing: Callable[[], bool]
+) -> None:
     gateway = secrets.token_hex(8)
     through = started_at = database.now()
     back_at = time.monotonic()
@@ -33,8 +35,8 @@ async def vouch_for_adapters(database: Database, sender: Sender, door: Door, is_
                     if is_refusing() or not sender.connected.is_set():
                         back_at = time.monotonic()
                     if is_serving := time.monotonic() > max(sender.connected_at, back_at) + GRACE_SECONDS:
-                        through = door.answered_through()
-                    held = door.turned_away(GRACE_SECONDS), door.slowed(GRACE_SECONDS)
+                        through = admission.answered_through()
+                    held = admission.turned_away(GRACE_SECONDS), admission.slowed(GRACE_SECONDS)
                     await deadlines.report_gateway(connection, gateway, through, *held)
                     if is_serving:
                         await deadlines.vouch(connection, started_at)

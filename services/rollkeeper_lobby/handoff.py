@@ -22,11 +22,11 @@ _READER: Final = "hand-off"
 
 
 async def hand_off(database: Database, wakeups: Wakeups, sender: Sender) -> None:
-    await database.persistently(partial(checkpoints.register, reader=_READER, log="lobby"))
+    await database.run_with_retry(partial(checkpoints.register, reader=_READER, log="lobby"))
     while True:
-        events = await wakeups.until(lambda: database.persistently(_unread))
+        events = await wakeups.until(lambda: database.run_with_retry(_unread))
         await _hand_off(database, sender, events)
-        await database.persistently(partial(checkpoints.move_past, reader=_READER, log="lobby", events=events))
+        await database.run_with_retry(partial(checkpoints.move_past, reader=_READER, log="lobby", events=events))
 
 
 async def _hand_off(database: Database, sender: Sender, events: Sequence[Stored]) -> None:
@@ -37,7 +37,7 @@ async def _hand_off(database: Database, sender: Sender, events: Sequence[Stored]
     )
     await _until_answered(sender, "resolver", (_follow(body) for _, body in bodies if isinstance(body, GameFollowed)))
     if reserved := [(stream, body) for stream, body in bodies if isinstance(body, CharacterReserved)]:
-        pending = await database.persistently(partial(entries.find, keys=[body.entry for _, body in reserved]))
+        pending = await database.run_with_retry(partial(entries.find, keys=[body.entry for _, body in reserved]))
         await _until_answered(
             sender, "resolver", (pending[body.entry] for _, body in reserved if body.entry in pending)
         )

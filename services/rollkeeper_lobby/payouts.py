@@ -28,16 +28,16 @@ async def pay_out(database: Database, wakeups: Wakeups, sender: Sender) -> None:
 
 
 async def _follow(database: Database, wakeups: Wakeups, sender: Sender, log: Log) -> None:
-    await database.persistently(partial(checkpoints.register, reader=_READER, log=log))
+    await database.run_with_retry(partial(checkpoints.register, reader=_READER, log=log))
     unread, delays = partial(read_payouts, reader=_READER, log=log, each_partition=10), backoff(POLL_SECONDS)
     while True:
-        events = await wakeups.until(lambda: database.persistently(unread))
+        events = await wakeups.until(lambda: database.run_with_retry(unread))
         await sender.connected.wait()
         outcomes = await asyncio.gather(*(_settle(sender, event) for event in events))
         # Even after a failure the coins are owed, so that partition is read again, and the others go on.
         owing = {event.partition for event, done in zip(events, outcomes, strict=True) if not done}
         settled = [event for event in events if event.partition not in owing]
-        await database.persistently(partial(checkpoints.move_past, reader=_READER, log=log, events=settled))
+        await database.run_with_retry(partial(checkpoints.move_past, reader=_READER, log=log, events=settled))
         if owing:
             await asyncio.sleep(next(delays))
         else:

@@ -64,7 +64,7 @@ class Throwaway:
 
     async def token(self, adapter: adapters.Adapter) -> str:
         token = adapters.new_token()
-        await self.database.persistently(lambda connection: adapters.grant(connection, adapter, token))
+        await self.database.run_with_retry(lambda connection: adapters.grant(connection, adapter, token))
         return token
 
 

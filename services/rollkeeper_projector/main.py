@@ -45,7 +45,7 @@ async def _notices(console_url: str, connection: Connection, events: Sequence[St
 
 
 async def _follow(database: Database, log: Log, apply: _Apply, *listening_for: Wakeups) -> None:
-    await database.persistently(partial(checkpoints.register, reader=checkpoints.PROJECTOR, log=log))
+    await database.run_with_retry(partial(checkpoints.register, reader=checkpoints.PROJECTOR, log=log))
     wakeups = Wakeups(database, log)
 
     async def step(connection: Connection) -> bool:
@@ -54,7 +54,7 @@ async def _follow(database: Database, log: Log, apply: _Apply, *listening_for: W
 
     async def advance() -> None:
         while True:
-            await wakeups.until(lambda: database.persistently(step))
+            await wakeups.until(lambda: database.run_with_retry(step))
 
     await race(advance(), wakeups.listen(*listening_for))
 

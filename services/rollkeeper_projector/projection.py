@@ -9,7 +9,7 @@ from rollkeeper.audit.hashchain import code_of
 from rollkeeper.engine.events import Event, decode
 from rollkeeper.engine.evolve import unfold
 from rollkeeper.engine.game import AnyGame, AnyTable
-from rollkeeper.engine.null_game import INERT
+from rollkeeper.engine.null_game import NULL_GAME
 from rollkeeper.engine.text.narration import posts_for
 from rollkeeper.messages import command, spans
 from rollkeeper.runtime.logs import log
@@ -53,7 +53,9 @@ class Projection:
                 projected = self._project(starts[code], stored)
             except Exception:
                 log.exception("parked a game that cannot be projected", game=code)
-                projected = self._project(await tables.load_inert(connection, code, starts[code].version), stored)
+                projected = self._project(
+                    await tables.load_without_rules(connection, code, starts[code].version), stored
+                )
                 if self._narrating:
                     projected.messages.extend(_apologies(projected.after))
             self._cache[code] = projected.after
@@ -82,7 +84,7 @@ class Projection:
             table = steps[-1]
             if self._narrating:
                 messages += addressed(game, table, events[0], last.version, posts_for(game, steps, events, last.head))
-            if not _is_only_an_order(game, steps, events) or last.version % _MOST_UNSAVED == 0 or game is INERT:
+            if not _is_only_an_order(game, steps, events) or last.version % _MOST_UNSAVED == 0 or game is NULL_GAME:
                 _record(steps, events, changes)
                 saving = table, last.version
         if saving:

@@ -51,7 +51,7 @@ async def rebuild(connection: Connection, progress: Progress = lambda *_: None, 
 
 async def rebuild_when_asked(database: Database, asked: Wakeups) -> None:
     while True:
-        await asked.until(lambda: database.persistently(rebuilds.is_wanted))
+        await asked.until(lambda: database.run_with_retry(rebuilds.is_wanted))
         try:
             events = await database.run(partial(rebuild, only_if_asked=True))
             log.info("rebuilt the read models", events=events)

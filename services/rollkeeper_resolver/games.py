@@ -12,7 +12,7 @@ from rollkeeper.audit.hashchain import code_of, game_stream
 from rollkeeper.chat.referee import rule_on
 from rollkeeper.dice.keyed import KeyedDice
 from rollkeeper.engine.game import AnyGame, AnyTable
-from rollkeeper.engine.null_game import INERT
+from rollkeeper.engine.null_game import NULL_GAME
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import rules_for
 from rollkeeper.engine.room_dice import ROOM_DICE
@@ -31,7 +31,7 @@ FAILURES_BEFORE_QUARANTINE: Final = 3
 _LINKED_SEAT: Final = Refusal("already_seated", "That account is linked to one that has a seat in this game.")
 
 
-class Sitting(NamedTuple):
+class GameState(NamedTuple):
     game: AnyGame
     table: AnyTable
     # For reading names alone. Replies cite ids, so a name that was erased since is never shown.
@@ -44,33 +44,33 @@ class Games:
         self._epoch = epoch
         self._failures: LRUCache[str, int] = LRUCache(10_000)
 
-    async def load(self, connection: Connection, streams: Collection[str]) -> dict[str, Stream[Sitting]]:
+    async def load(self, connection: Connection, streams: Collection[str]) -> dict[str, Stream[GameState]]:
         codes = [code_of(stream) for stream in streams]
         loaded = await tables.load_tables(connection, codes, "snapshots")
         # A room's dice gain a name with every roll, and never read one.
         labels = await words.labels_in(connection, [code for code in codes if loaded[code].game is not ROOM_DICE])
         return {
-            game_stream(code): Stream(Sitting(game, table, labels.get(code, {})), version, head)
+            game_stream(code): Stream(GameState(game, table, labels.get(code, {})), version, head)
             for code, (game, table, version, head) in loaded.items()
         }
 
     async def decide(
-        self, connection: Connection, stream: Stream[Sitting], command: Command, now: int
-    ) -> Decided[Sitting]:
+        self, connection: Connection, stream: Stream[GameState], command: Command, now: int
+    ) -> Decided[GameState]:
         game, table, labels = stream.state
         if table.stage is Stage.UNOPENED:
             game = rules_for(command.table.open.game)
-            stream = replace(stream, state=Sitting(game, game.new_table(), labels))
+            stream = replace(stream, state=GameState(game, game.new_table(), labels))
         elif table.quarantined or table.over:
-            game = INERT
-        elif game is INERT and not command.table.HasField("abort"):
+            game = NULL_GAME
+        elif game is NULL_GAME and not command.table.HasField("abort"):
             return self._quarantine(stream, command, now)
         elif self._has_stale_dice(table) and not command.table.HasField("restore"):
             renewal = TableCommand(restore=Restore(cause=Restore.CAUSE_INTERRUPTION), sent_at_us=now)
             return Decided(stream.state, FAILED.reply(), prerequisite=Command(stream=command.stream, table=renewal))
         elif game.files and command.WhichOneof("body") in ("order", "order_words"):
             labels = await words.with_member_names(connection, table.community, labels)
-            stream = replace(stream, state=Sitting(game, table, labels))
+            stream = replace(stream, state=GameState(game, table, labels))
 
         try:
             # The timer's clock is the database's own, so it wins over this process's estimate.
@@ -93,12 +93,12 @@ class Games:
         newest = table.dice.upcoming or table.dice.current
         return newest is not None and newest.epoch != self._epoch
 
-    def _quarantine(self, stream: Stream[Sitting], cause: Command, now: int) -> Decided[Sitting]:
+    def _quarantine(self, stream: Stream[GameState], cause: Command, now: int) -> Decided[GameState]:
         log.error("quarantined a game", stream=cause.stream)
         command = Command(stream=cause.stream, table=TableCommand(quarantine=Quarantine()))
-        return replace(self._rule(stream, INERT, command, now), reply=FAILED.reply())
+        return replace(self._rule(stream, NULL_GAME, command, now), reply=FAILED.reply())
 
-    def _rule(self, stream: Stream[Sitting], game: AnyGame, command: Command, now: int) -> Decided[Sitting]:
+    def _rule(self, stream: Stream[GameState], game: AnyGame, command: Command, now: int) -> Decided[GameState]:
         _, before, labels = stream.state
         dice = KeyedDice(self._dice_key, command.stream, os.urandom, epoch=self._epoch)
         reply, table, events, names, texts = rule_on(command, game, before, labels, dice, now, os.urandom)
@@ -108,11 +108,11 @@ class Games:
             return Decided(stream.state, reply)
 
         version = stream.version + len(events)
-        snapshot_due = version // EVENTS_PER_SNAPSHOT > stream.version // EVENTS_PER_SNAPSHOT and game is not INERT
+        snapshot_due = version // EVENTS_PER_SNAPSHOT > stream.version // EVENTS_PER_SNAPSHOT and game is not NULL_GAME
         # A command moves the clock only through the events that it causes.
         moved = len(events) > 1 and _deadline(table) != _deadline(before)
         return Decided(
-            Sitting(game, table, labels),
+            GameState(game, table, labels),
             reply,
             events,
             names=[(table.code, name) for name in names],

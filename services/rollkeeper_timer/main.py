@@ -46,8 +46,8 @@ async def _sound_alarms(database: Database, sender: Sender) -> None:
         await sender.connected.wait()
         # An alarm that is claimed and not sent waits seconds for its next turn.
         async with uninterrupted():
-            await database.persistently(database.set_clock)
-            alarms = await database.persistently(partial(deadlines.claim_due, limit=ALARMS_AT_A_TIME))
+            await database.run_with_retry(database.set_clock)
+            alarms = await database.run_with_retry(partial(deadlines.claim_due, limit=ALARMS_AT_A_TIME))
             metrics.ALARMS.add(len(alarms))
             await _send(sender, alarms)
         if len(alarms) < ALARMS_AT_A_TIME:
@@ -55,7 +55,7 @@ async def _sound_alarms(database: Database, sender: Sender) -> None:
 
 
 async def _until_next_alarm(database: Database) -> None:
-    wake_at = await database.persistently(partial(deadlines.next_alarm, after=database.now() - EAGER_FOR))
+    wake_at = await database.run_with_retry(partial(deadlines.next_alarm, after=database.now() - EAGER_FOR))
     pause = wake_at - database.now() if wake_at else deadlines.LOOK_EVERY
     await asyncio.sleep(min(max(pause, SHORTEST_PAUSE), deadlines.LOOK_EVERY) / SECOND)
 
@@ -81,6 +81,6 @@ def _command(alarm: deadlines.Alarm) -> Command:
 
 async def _purge(database: Database) -> None:
     while True:
-        if deleted := await database.persistently(retention.purge):
+        if deleted := await database.run_with_retry(retention.purge):
             log.info("purged old receipts and feed messages", rows=deleted)
         await asyncio.sleep(PURGE_SECONDS)

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.async_api import expect
 
-from rollkeeper_console.concurrency import MOST_IN_LINE, Turnstile
+from rollkeeper_console.concurrency import MOST_IN_LINE, ConcurrencyLimit
 from rollkeeper_console.problems import Problem
 from rollkeeper_console.visit import MOST_STREAMS_EACH
 from tests.browser.browsing import PHONE, picture
@@ -104,7 +104,7 @@ async def test_one_viewer_cannot_take_every_live_stream(console, forum):
 
 
 async def test_a_long_line_for_costly_work_is_turned_away_and_keeps_no_other_community_waiting():
-    turnstile, done = Turnstile(2), asyncio.Event()
+    turnstile, done = ConcurrencyLimit(2), asyncio.Event()
 
     async def work():
         async with turnstile.turn("busy"):

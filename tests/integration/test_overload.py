@@ -9,7 +9,7 @@ from rollkeeper.client import Client
 from rollkeeper.store.directory.adapters import Adapter, grant
 from rollkeeper.store.eventlog import deadlines
 from rollkeeper.v1 import gateway_pb2 as pb
-from rollkeeper_gateway.intake.admission import Door
+from rollkeeper_gateway.intake.admission import AdmissionControl
 from rollkeeper_gateway.intake.capacity import FEWEST_IN_FLIGHT, MOST_IN_FLIGHT, SLOW_SECONDS, Capacity
 from rollkeeper_gateway.intake.replies import NO_DATABASE, TOO_FAST
 from tests.integration.test_faults import FOUR
@@ -44,17 +44,17 @@ def test_slow_answers_lower_the_limit_and_quick_ones_raise_it_again():
 async def test_deadlines_wait_for_an_adapter_that_was_told_to_retry_and_for_no_other(database, monkeypatch):
     loud, quiet = (Adapter(name, name, None, reports_watermarks=False) for name in ("loud", "quiet"))
     monkeypatch.setattr(Capacity, "take", lambda *_: False)
-    door, replies = Door(database, replier=None), []
-    door.take(loud, [pb.Request(community="club")], replies.append)
+    admission, replies = AdmissionControl(database, replier=None), []
+    admission.take(loud, [pb.Request(community="club")], replies.append)
     assert [reply.code for reply in replies] == ["overloaded"]
     async with database.connection() as connection:
         for adapter in (loud, quiet):
             await grant(connection, adapter, adapter.name)
-        await deadlines.report_gateway(connection, "one", database.now(), door.turned_away(3600), [])
+        await deadlines.report_gateway(connection, "one", database.now(), admission.turned_away(3600), [])
         await deadlines.report_gateway(connection, "another", database.now(), [], [])
         await deadlines.vouch(connection, 0)
         assert await connection.fetchval("SELECT array_agg(adapter) FROM watermarks") == ["quiet"]
-    assert door.turned_away(0) == []
+    assert admission.turned_away(0) == []
 
 
 @pytest.mark.rules("G-9")
@@ -63,10 +63,10 @@ async def test_a_moments_outage_holds_deadlines_too_but_a_fast_typist_does_not(d
     async def take(*_):
         return [asyncio.ensure_future(asyncio.sleep(0, reply))]
 
-    door, replies = Door(database, SimpleNamespace(take=take)), asyncio.Queue()
-    door.take(Adapter("irc", "irc", None, reports_watermarks=False), [pb.Request()], replies.put_nowait)
+    admission, replies = AdmissionControl(database, SimpleNamespace(take=take)), asyncio.Queue()
+    admission.take(Adapter("irc", "irc", None, reports_watermarks=False), [pb.Request()], replies.put_nowait)
     assert await replies.get() == reply
-    assert door.turned_away(3600) == held
+    assert admission.turned_away(3600) == held
 
 
 async def test_a_flood_is_told_to_retry_while_another_community_plays_through_the_same_adapter(stack):

@@ -24,7 +24,7 @@ WAITING = "SELECT pid FROM pg_stat_activity WHERE wait_event = 'SyncRep' OR wait
 
 
 def sql(database, query, *arguments):
-    return database.persistently(lambda connection: connection.fetch(query, *arguments))
+    return database.run_with_retry(lambda connection: connection.fetch(query, *arguments))
 
 
 @pytest.fixture(scope="module")

@@ -61,7 +61,7 @@ class Stack:
         self.env = clean_environment(ROLLKEEPER_HOME=str(home.path), **OUTSIDE_GAMES)
 
     async def sql(self, query, *arguments):
-        return await self.database.persistently(lambda connection: connection.fetch(query, *arguments))
+        return await self.database.run_with_retry(lambda connection: connection.fetch(query, *arguments))
 
     async def tables_holding(self, trace):
         """As text, or inside any bytes. Tests share the database, so use a trace that no other test does."""

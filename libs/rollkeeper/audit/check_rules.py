@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from rollkeeper.audit.bundle import Uncheckable, Unsound
-from rollkeeper.dice.roller import Cup
+from rollkeeper.dice.roller import Roller
 from rollkeeper.dice.state import Chain
 from rollkeeper.engine.decide import decide
 from rollkeeper.engine.events import Event, by_command
@@ -23,9 +23,9 @@ class _RecordedDice:
     def new_chain(self) -> ChainCommitted:
         return next((e.body for e in self.events if isinstance(e.body, ChainCommitted)), ChainCommitted())
 
-    def cup(self, chain: Chain, rolls_before: int) -> Cup:
+    def roller(self, chain: Chain, rolls_before: int) -> Roller:
         link = next((e.body.link for e in self.events if isinstance(e.body, DiceRolled)), b"")
-        return Cup(chain, link, rolls_before)
+        return Roller(chain, link, rolls_before)
 
 
 def check_rules(game: AnyGame, events: list[Event]) -> None:

@@ -10,7 +10,7 @@ from rollkeeper.audit.check_record import check_hashes, read_events
 from rollkeeper.audit.check_rules import check_rules
 from rollkeeper.audit.posted import check_posted
 from rollkeeper.engine.events import Event, unpack
-from rollkeeper.engine.null_game import INERT
+from rollkeeper.engine.null_game import NULL_GAME
 from rollkeeper.engine.registry import rules_for
 from rollkeeper.engine.schema import schema_conflict
 from rollkeeper.v1.dice_pb2 import ChainCommitted, SaltFixed
@@ -90,7 +90,7 @@ def _opening(bundle: Bundle, events: list[Event | None]) -> Open:
 
 def _why_rules_are_lacking(opening: Open, shown: list[Event]) -> str:
     game = rules_for(opening.game)
-    if game is INERT:
+    if game is NULL_GAME:
         return f"the game {opening.game!r} is not installed here"
     if game.rules_version != opening.rules_version:
         return f"it was played under rules version {opening.rules_version}, which release {opening.release} has"

@@ -8,7 +8,7 @@ from itertools import accumulate, repeat
 from typing import Final
 
 from rollkeeper.dice import scheme
-from rollkeeper.dice.roller import Cup
+from rollkeeper.dice.roller import Roller
 from rollkeeper.dice.state import Chain
 from rollkeeper.v1.dice_pb2 import ChainCommitted
 
@@ -39,12 +39,12 @@ class KeyedDice:
             epoch=self.epoch,
         )
 
-    def cup(self, chain: Chain, rolls_before: int) -> Cup:
+    def roller(self, chain: Chain, rolls_before: int) -> Roller:
         if chain.key_id != key_id(self.key):
             raise ValueError(f"this chain grew from key {chain.key_id}, not {key_id(self.key)}")
         if chain.epoch != self.epoch:
             raise ValueError("this chain is from another epoch, in which its links may have been shown")
-        return Cup(chain, _link(self._seed(chain.id), chain.length, chain.length - chain.used - 1), rolls_before)
+        return Roller(chain, _link(self._seed(chain.id), chain.length, chain.length - chain.used - 1), rolls_before)
 
     def _seed(self, chain_id: bytes) -> bytes:
         return hmac.digest(self.key, b"rollkeeper chain " + chain_id + self.stream.encode(), "sha256")

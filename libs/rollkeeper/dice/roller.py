@@ -17,7 +17,7 @@ class Why(NamedTuple):
     rule: str
 
 
-class Cup:
+class Roller:
     """Rolls from one link, and keeps the record of it."""
 
     def __init__(self, chain: Chain, link: bytes, rolls_before: int) -> None:
@@ -49,5 +49,5 @@ class Dice(Protocol):
 
     def new_chain(self) -> ChainCommitted: ...
 
-    def cup(self, chain: Chain, rolls_before: int) -> Cup:
+    def roller(self, chain: Chain, rolls_before: int) -> Roller:
         """A cup for the chain's next link."""

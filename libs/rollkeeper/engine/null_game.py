@@ -16,7 +16,7 @@ def _nothing(*_: object) -> tuple[()]:
     return ()
 
 
-INERT: Final[Game[None]] = Game(
+NULL_GAME: Final[Game[None]] = Game(
     id="",
     title="This game",
     summary="",

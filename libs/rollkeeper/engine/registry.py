@@ -7,7 +7,7 @@ from importlib.metadata import entry_points
 
 from rollkeeper.engine.campaign import Campaign
 from rollkeeper.engine.game import AnyGame
-from rollkeeper.engine.null_game import INERT
+from rollkeeper.engine.null_game import NULL_GAME
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.room_dice import ROOM_DICE
 from rollkeeper.engine.text.names import fold
@@ -35,7 +35,7 @@ def campaigns() -> Mapping[str, Campaign]:
 
 def rules_for(game_id: str) -> AnyGame:
     """What a stream's events are folded by. INERT if its game is not installed."""
-    return ROOM_DICE if game_id == ROOM_DICE.id else games().get(game_id, INERT)
+    return ROOM_DICE if game_id == ROOM_DICE.id else games().get(game_id, NULL_GAME)
 
 
 def game_named(typed: str) -> AnyGame | None:

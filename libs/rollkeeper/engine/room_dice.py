@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import Final
 
 from rollkeeper.engine.game import Game
-from rollkeeper.engine.null_game import INERT
+from rollkeeper.engine.null_game import NULL_GAME
 
 ROOM_DICE: Final[Game[None]] = replace(
-    INERT, id="room-dice", title="A room's dice", rules_version=1, hostable=False, by_hand=True
+    NULL_GAME, id="room-dice", title="A room's dice", rules_version=1, hostable=False, by_hand=True
 )

@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 from google.protobuf.message import Message as Proto
 from msgspec.structs import replace
 
-from rollkeeper.dice.roller import Cup, Dice, Why
+from rollkeeper.dice.roller import Dice, Roller, Why
 from rollkeeper.dice.scheme import salt_of
 from rollkeeper.durations import SECOND
 from rollkeeper.engine.audience import EVERYONE, NOBODY, Audience
@@ -29,7 +29,7 @@ class Step(Generic[S]):
         self.dice = dice
         self.now = now
         self.events: list[Event] = []
-        self._cup: Cup | None = None
+        self._roller: Roller | None = None
         self._first_roll_at = 0
 
     def record(self, body: Proto, to: Audience = NOBODY) -> None:
@@ -59,18 +59,18 @@ class Step(Generic[S]):
 
     def roll(self, sides: int, why: Why, seat: int = 0) -> Roll:
         """One die, rolled by a seat or by the table. Every roll is public at once."""
-        return self._shaken().roll(sides, why, seat, self.table.seat(seat).member.name_id if seat else "")
+        return self._ready_roller().roll(sides, why, seat, self.table.seat(seat).member.name_id if seat else "")
 
     def roll_salted(self, count: int, sides: int, why: Why, salt: bytes) -> None:
         """All of a command's dice, from a chain that is salted per message."""
-        cup = self._shaken(salt)
+        roller = self._ready_roller(salt)
         for _ in range(count):
-            cup.roll(sides, why)
+            roller.roll(sides, why)
 
     def pick(self, items: Sequence[T], count: int, why: Why, seats: Callable[[T], Iterable[int]]) -> list[T]:
         """`count` of the items, in random order. `seats` says whom an item stands for."""
         count = min(count, len(items))
-        return self._shaken().pick(items, count, why, seats) if count and len(items) > 1 else list(items[:count])
+        return self._ready_roller().pick(items, count, why, seats) if count and len(items) > 1 else list(items[:count])
 
     def shuffle(self, items: Sequence[T], why: Why, seats: Callable[[T], Iterable[int]]) -> list[T]:
         return self.pick(items, len(items), why, seats)
@@ -81,22 +81,22 @@ class Step(Generic[S]):
 
     @property
     def rolled(self) -> bool:
-        return self._cup is not None
+        return self._roller is not None
 
     def reveal_dice(self) -> None:
         """Logs the link and all its rolls, ahead of the first event that depends on them."""
-        if self._cup is not None:
-            self.announce(self._cup.record)
+        if self._roller is not None:
+            self.announce(self._roller.record)
             self.events.insert(self._first_roll_at, self.events.pop())
 
-    def _shaken(self, salt: bytes = b"") -> Cup:
-        if self._cup is None:
+    def _ready_roller(self, salt: bytes = b"") -> Roller:
+        if self._roller is None:
             # After a restore, the fresh chain gathers luck until it is needed.
             if (chain := self.table.dice.current) and chain.used == chain.length and self.table.dice.upcoming:
                 self.fix_salt()
             state = self.table.dice
             if state.current is None:
                 raise RuntimeError("dice cannot be rolled before the start")
-            self._cup = self.dice.cup(replace(state.current, salt=salt or state.current.salt), state.rolls)
+            self._roller = self.dice.roller(replace(state.current, salt=salt or state.current.salt), state.rolls)
             self._first_roll_at = len(self.events)
-        return self._cup
+        return self._roller

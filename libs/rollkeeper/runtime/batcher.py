@@ -39,7 +39,7 @@ class Batcher(Generic[T]):
         return batch
 
 
-class Pooled(Generic[T, R]):
+class BatchLoader(Generic[T, R]):
     """One lookup at a time, for all who have asked since the last began. Each of them gets the whole result."""
 
     def __init__(self, look_up: Callable[[Sequence[T]], Awaitable[R]]) -> None:

@@ -15,10 +15,10 @@ Readings = dict[str, dict[str, float]]
 BOUNDS: Final = (0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0)
 BUCKETS: Final = (*map(str, BOUNDS), "+Inf")
 
-FIGURES: Final[list["Figure"]] = []
+METRICS: Final[list["Figure"]] = []
 
 
-class Figure:
+class Metric:
     """A process reports only those that it has touched."""
 
     def __init__(
@@ -27,7 +27,7 @@ class Figure:
         self.kind, self.name, self.meaning, self.label = kind, name, meaning, label
         self.values: dict[str, float] = {}
         self._look: Callable[[], float] | None = None
-        FIGURES.append(self)
+        METRICS.append(self)
 
     def start(self, *labels: str) -> None:
         """At zero, so that the first count shows as a rise."""
@@ -44,7 +44,7 @@ class Figure:
         return {"": self._look()} if self._look else dict(self.values)
 
 
-class Durations(Figure):
+class Durations(Metric):
     def __init__(self, name: str, meaning: str) -> None:
         super().__init__("histogram", name, meaning)
         self._counts = [0] * len(BUCKETS)
@@ -62,39 +62,39 @@ class Durations(Figure):
 
 
 def readings() -> Readings:
-    return {figure.name: values for figure in FIGURES if (values := figure.read())}
+    return {figure.name: values for figure in METRICS if (values := figure.read())}
 
 
 # Every process's.
-READY: Final = Figure("gauge", "rollkeeper_ready", "1 while the process can do its job.")
-CPU: Final = Figure("counter", "process_cpu_seconds_total", "Processor time used.")
-MEMORY: Final = Figure("gauge", "process_resident_memory_bytes", "Memory in use.")
-STARTED: Final = Figure("gauge", "process_start_time_seconds", "When the process started, since 1970.")
-PROBLEMS: Final = Figure("counter", "rollkeeper_problems_total", "Warnings and errors logged.", "level")
+READY: Final = Metric("gauge", "rollkeeper_ready", "1 while the process can do its job.")
+CPU: Final = Metric("counter", "process_cpu_seconds_total", "Processor time used.")
+MEMORY: Final = Metric("gauge", "process_resident_memory_bytes", "Memory in use.")
+STARTED: Final = Metric("gauge", "process_start_time_seconds", "When the process started, since 1970.")
+PROBLEMS: Final = Metric("counter", "rollkeeper_problems_total", "Warnings and errors logged.", "level")
 
 # The gateway's.
-COMMANDS: Final = Figure("counter", "rollkeeper_commands_total", "Commands answered.", "status")
+COMMANDS: Final = Metric("counter", "rollkeeper_commands_total", "Commands answered.", "status")
 LATENCY: Final = Durations("rollkeeper_command_seconds", "Time from a command's arrival to its answer.")
-IN_FLIGHT: Final = Figure("gauge", "rollkeeper_commands_in_flight", "Commands that await their answer.")
-CONNECTIONS: Final = Figure("counter", "rollkeeper_feed_connections_total", "Times a feed was opened.", "adapter")
+IN_FLIGHT: Final = Metric("gauge", "rollkeeper_commands_in_flight", "Commands that await their answer.")
+CONNECTIONS: Final = Metric("counter", "rollkeeper_feed_connections_total", "Times a feed was opened.", "adapter")
 
 # The lobby's and the resolver's.
-DECIDED: Final = Figure("counter", "rollkeeper_decided_commands_total", "Commands decided, in batches.")
+DECIDED: Final = Metric("counter", "rollkeeper_decided_commands_total", "Commands decided, in batches.")
 BATCHES: Final = Durations("rollkeeper_batch_seconds", "Time to decide and commit a batch.")
-WRITTEN: Final = Figure("counter", "rollkeeper_written_events_total", "Events committed to the log.")
+WRITTEN: Final = Metric("counter", "rollkeeper_written_events_total", "Events committed to the log.")
 
 # The projector's, the timer's, and an adapter's.
-PROJECTED: Final = Figure("counter", "rollkeeper_projected_events_total", "Events folded and narrated.")
-ALARMS: Final = Figure("counter", "rollkeeper_alarms_total", "Reminders and expiries sent.")
-POSTS: Final = Figure("counter", "rollkeeper_posts_total", "Attempts to post on the platform.", "outcome")
-CONNECTED: Final = Figure("gauge", "rollkeeper_platform_connected", "1 while this replica is on its platform.")
+PROJECTED: Final = Metric("counter", "rollkeeper_projected_events_total", "Events folded and narrated.")
+ALARMS: Final = Metric("counter", "rollkeeper_alarms_total", "Reminders and expiries sent.")
+POSTS: Final = Metric("counter", "rollkeeper_posts_total", "Attempts to post on the platform.", "outcome")
+CONNECTED: Final = Metric("gauge", "rollkeeper_platform_connected", "1 while this replica is on its platform.")
 
 # The whole installation's. Several processes measure them, so take the greatest, not the sum.
-QUEUED: Final = Figure("gauge", "rollkeeper_queued_batches", "Batches that no consumer has taken.", "queue")
-DEAD_LETTERS: Final = Figure("gauge", "rollkeeper_dead_letters", "Messages that the broker has set aside.")
-LAG: Final = Figure("gauge", "rollkeeper_projector_lag_events", "Events that are not yet projected.", "log")
-OVERDUE: Final = Figure("gauge", "rollkeeper_overdue_deadlines", "Deadlines over 5 s late.", "waiting_for")
-GAMES: Final = Figure("gauge", "rollkeeper_live_games", "Games that have not ended.", "state")
-BACKLOG: Final = Figure("gauge", "rollkeeper_feed_backlog_messages", "Messages not yet posted.", "adapter")
-PARKED: Final = Figure("gauge", "rollkeeper_undeliverable_messages", "Messages given up on, in 7 days.", "adapter")
-SILENCE: Final = Figure("gauge", "rollkeeper_watermark_age_seconds", "Time since a watermark.", "adapter")
+QUEUED: Final = Metric("gauge", "rollkeeper_queued_batches", "Batches that no consumer has taken.", "queue")
+DEAD_LETTERS: Final = Metric("gauge", "rollkeeper_dead_letters", "Messages that the broker has set aside.")
+LAG: Final = Metric("gauge", "rollkeeper_projector_lag_events", "Events that are not yet projected.", "log")
+OVERDUE: Final = Metric("gauge", "rollkeeper_overdue_deadlines", "Deadlines over 5 s late.", "waiting_for")
+GAMES: Final = Metric("gauge", "rollkeeper_live_games", "Games that have not ended.", "state")
+BACKLOG: Final = Metric("gauge", "rollkeeper_feed_backlog_messages", "Messages not yet posted.", "adapter")
+PARKED: Final = Metric("gauge", "rollkeeper_undeliverable_messages", "Messages given up on, in 7 days.", "adapter")
+SILENCE: Final = Metric("gauge", "rollkeeper_watermark_age_seconds", "Time since a watermark.", "adapter")

@@ -11,7 +11,7 @@ from prometheus_client.registry import Collector
 
 from rollkeeper.runtime import health
 from rollkeeper.runtime.logs import log
-from rollkeeper.runtime.metrics import BUCKETS, FIGURES
+from rollkeeper.runtime.metrics import BUCKETS, METRICS
 from rollkeeper.runtime.settings import SetupError, host_and_port
 
 LONGEST_REQUEST: Final = 8192
@@ -56,7 +56,7 @@ def _page(method: str, path: str) -> tuple[HTTPStatus, bytes]:
 
 class _Figures(Collector):
     def collect(self) -> Iterator[Metric]:
-        for figure in FIGURES:
+        for figure in METRICS:
             if not (values := figure.read()):
                 continue
             metric = Metric(figure.name.removesuffix("_total"), figure.meaning, figure.kind)

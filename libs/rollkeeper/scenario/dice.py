@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from typing import Final
 
-from rollkeeper.dice.roller import Cup, T, Why
+from rollkeeper.dice.roller import Roller, T, Why
 from rollkeeper.dice.state import Chain
 from rollkeeper.engine.text.names import fold
 from rollkeeper.scenario.script import Scenario, Unusable
@@ -24,8 +24,8 @@ class ScriptedDice:
     def new_chain(self) -> ChainCommitted:
         return ChainCommitted(length=2**31)
 
-    def cup(self, chain: Chain, rolls_before: int) -> Cup:
-        return _ScriptedCup(self, chain, rolls_before)
+    def roller(self, chain: Chain, rolls_before: int) -> Roller:
+        return _ScriptedRoller(self, chain, rolls_before)
 
     def left(self) -> dict[str, int]:
         return {
@@ -50,7 +50,7 @@ class ScriptedDice:
         return face
 
 
-class _ScriptedCup(Cup):
+class _ScriptedRoller(Roller):
     def __init__(self, dice: ScriptedDice, chain: Chain, rolls_before: int) -> None:
         super().__init__(chain, b"", rolls_before)
         self._dice = dice

@@ -87,7 +87,7 @@ class Database:
         async with self.connection() as connection:
             return await work(connection)
 
-    async def persistently(self, work: Callable[[Connection], Awaitable[T]]) -> T:
+    async def run_with_retry(self, work: Callable[[Connection], Awaitable[T]]) -> T:
         """Does the work, trying again for as long as Postgres is away."""
         delays, reported = backoff(), False
         while True:
@@ -137,7 +137,7 @@ async def open_database(url: str, size: int = 4, *, for_lookups: bool = False) -
         cure = "Check that it is running, and ROLLKEEPER_DATABASE_URL (postgresql://USER:PASSWORD@HOST/NAME)."
         raise SetupError(f"Cannot use the database: {describe(error)}. {cure}") from None
     try:
-        await database.persistently(database.set_clock)
+        await database.run_with_retry(database.set_clock)
         yield database
     finally:
         database._pool.terminate()

@@ -10,9 +10,9 @@ from rollkeeper.client import Client
 from rollkeeper.v1.gateway_pb2 import Delivery
 from rollkeeper.v1.message_pb2 import PRIORITY_PROMPT
 from rollkeeper_adapters.kit.drafts import Letter
-from rollkeeper_adapters.kit.feed_cursor import Bookmark, letter_id
+from rollkeeper_adapters.kit.feed_cursor import FeedCursor, letter_id
 from rollkeeper_adapters.kit.link import Link
-from rollkeeper_adapters.kit.message_sender import Courier
+from rollkeeper_adapters.kit.message_sender import MessageSender
 from rollkeeper_adapters.kit.notes import Notes
 from rollkeeper_adapters.kit.posts import To
 from rollkeeper_adapters.kit.teams import Teams
@@ -23,13 +23,13 @@ MOST_WAITING: Final = 3000
 
 class Feed:
     def __init__(
-        self, client: Client, link: Link, bookmark: Bookmark, courier: Courier, teams: Teams, notes: Notes
+        self, client: Client, link: Link, feed_cursor: FeedCursor, sender: MessageSender, teams: Teams, notes: Notes
     ) -> None:
         self._notes = notes
         self._client = client
         self._link = link
-        self._bookmark = bookmark
-        self._courier = courier
+        self._feed_cursor = feed_cursor
+        self._sender = sender
         self._teams = teams
         self._waiting = 0
         self._finished_one = asyncio.Event()
@@ -42,10 +42,10 @@ class Feed:
                 if batch.notes_erased:
                     await self._notes.drop_erased()
                 for delivery in batch.deliveries:
-                    if self._bookmark.take(delivery.position):
+                    if self._feed_cursor.take(delivery.position):
                         self._waiting += 1
-                        self._courier.start(self._finish(delivery.position, self._send(delivery)))
-                self._bookmark.read_through(batch.through)
+                        self._sender.start(self._finish(delivery.position, self._send(delivery)))
+                self._feed_cursor.read_through(batch.through)
                 while self._waiting >= MOST_WAITING:
                     # Prompts may be among what is left unread.
                     self._link.interrupted = True
@@ -60,9 +60,9 @@ class Feed:
             self._link.prompted_at[delivery.account] = self._client.now()
         if delivery.team.talk:
             return self._teams.pass_on(delivery, replace(letter, is_talk=True))
-        return self._courier.send(letter, name=delivery.name, room=delivery.home)
+        return self._sender.send(letter, name=delivery.name, room=delivery.home)
 
     async def _finish(self, position: int, sending: Awaitable[str]) -> None:
-        self._bookmark.finish(position, await sending)
+        self._feed_cursor.finish(position, await sending)
         self._waiting -= 1
         self._finished_one.set()

@@ -7,7 +7,7 @@ from typing import Final
 import msgspec
 
 from rollkeeper.client import Client
-from rollkeeper_adapters.connection import persistently
+from rollkeeper_adapters.connection import run_with_retry
 from rollkeeper_adapters.kit.notes import Notes
 
 ALONE: Final = ""
@@ -27,7 +27,7 @@ def letter_id(position: int) -> str:
     return str(position)
 
 
-class Bookmark:
+class FeedCursor:
     def __init__(self, client: Client, notes: Notes) -> None:
         self._client = client
         self._notes = notes
@@ -93,5 +93,5 @@ class Bookmark:
             parked, self._parked = self._parked, {}
             await self._notes.put(_NOTE, msgspec.json.encode(self._place).decode())
             if parked or cursor > self._acknowledged:
-                await persistently(lambda: self._client.ack(cursor, undeliverable=parked))
+                await run_with_retry(lambda: self._client.ack(cursor, undeliverable=parked))
                 self._acknowledged = cursor

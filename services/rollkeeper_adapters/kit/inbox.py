@@ -20,7 +20,7 @@ from rollkeeper.v1.message_pb2 import Message
 from rollkeeper_adapters.kit import buttons, flood
 from rollkeeper_adapters.kit.heard import Heard
 from rollkeeper_adapters.kit.link import Link
-from rollkeeper_adapters.kit.message_sender import Courier
+from rollkeeper_adapters.kit.message_sender import MessageSender
 from rollkeeper_adapters.kit.platform import Platform
 from rollkeeper_adapters.kit.replies import Replies
 from rollkeeper_adapters.kit.stamps import OLD, Stamps
@@ -47,13 +47,13 @@ class Inbox:
     """The kit's `Ears`."""
 
     def __init__(
-        self, platform: Platform, client: Client, link: Link, courier: Courier, replies: Replies, teams: Teams
+        self, platform: Platform, client: Client, link: Link, sender: MessageSender, replies: Replies, teams: Teams
     ) -> None:
         self._config = platform.config
         self._is_polled = platform.lag_seconds > 0
         self._client = client
         self._link = link
-        self._courier = courier
+        self._sender = sender
         self._replies = replies
         self._teams = teams
         self._stamps = Stamps(link, int(platform.lag_seconds * SECOND))
@@ -85,14 +85,14 @@ class Inbox:
         self._seen[request.id] = True
         if heard.account not in self._lines:
             self._lines[heard.account] = deque()
-            self._courier.start(self._ask_in_turn(heard.account))
+            self._sender.start(self._ask_in_turn(heard.account))
         if len(self._lines[heard.account]) < MOST_UNANSWERED:
             self._lines[heard.account].append(self._in_room_order(_Line(heard, request)))
         else:
             self._drop(heard, self._talk)
 
     def turned_away(self, account: str) -> None:
-        self._courier.turned_away(account)
+        self._sender.turned_away(account)
 
     async def settled(self) -> None:
         for account, last in [(account, lines[-1]) for account, lines in self._lines.items() if lines]:
@@ -162,7 +162,7 @@ class Inbox:
                 if is_command or self._is_flooding(account):
                     allowances.spend(account, said_at)
                 if delay:
-                    self._courier.start(self._answer_at(said_at + delay, line, reply))
+                    self._sender.start(self._answer_at(said_at + delay, line, reply))
                 else:
                     self._replies.send(line.heard, reply, line.request.room)
             lines.popleft().answered.set()

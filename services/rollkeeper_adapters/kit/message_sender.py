@@ -20,7 +20,7 @@ def name_span(name: str) -> Span:
     return Span(player=Player(name=name))
 
 
-class Courier:
+class MessageSender:
     def __init__(self, outbox: Outbox, tasks: asyncio.TaskGroup, platform: Platform) -> None:
         self.outbox = outbox
         self._tasks = tasks

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Collection, Coroutine, Iterable
 
 from rollkeeper.client import Client
 from rollkeeper.v1.gateway_pb2 import Note
-from rollkeeper_adapters.connection import persistently
+from rollkeeper_adapters.connection import run_with_retry
 
 
 class Notes:
@@ -33,7 +33,7 @@ class Notes:
         self._hold(key, value, accounts)
         if client := self._client:
             self._unstored += Counter([key])
-            await persistently(lambda: client.write_note(Note(key=key, value=self.get(key), accounts=accounts)))
+            await run_with_retry(lambda: client.write_note(Note(key=key, value=self.get(key), accounts=accounts)))
             self._unstored -= Counter([key])
 
     async def drop_erased(self) -> None:
@@ -41,7 +41,7 @@ class Notes:
         before = {key: accounts for key, accounts in self._naming.items() if key not in self._unstored}
         if not (before and self._client):
             return
-        for key in before.keys() - {note.key for note in await persistently(self._client.notes)}:
+        for key in before.keys() - {note.key for note in await run_with_retry(self._client.notes)}:
             # Unless it has been written again meanwhile.
             if self._naming.get(key) is before[key] and self._leaving.isdisjoint(before[key]):
                 self._hold(key, "", ())

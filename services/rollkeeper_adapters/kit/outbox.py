@@ -10,7 +10,7 @@ from rollkeeper.client import Client
 from rollkeeper.runtime.logs import log
 from rollkeeper.runtime.metrics import POSTS
 from rollkeeper_adapters.kit.drafts import Draft, Drafter, Letter
-from rollkeeper_adapters.kit.feed_cursor import ALONE, Bookmark
+from rollkeeper_adapters.kit.feed_cursor import ALONE, FeedCursor
 from rollkeeper_adapters.kit.lanes import Lane, Lanes, Waiting
 from rollkeeper_adapters.kit.link import Link, describe
 from rollkeeper_adapters.kit.pacing import Pacer
@@ -26,12 +26,12 @@ _LAST_CALL_SECONDS: Final = 0.5
 
 
 class Outbox:
-    def __init__(self, platform: Platform, client: Client, link: Link, bookmark: Bookmark) -> None:
+    def __init__(self, platform: Platform, client: Client, link: Link, feed_cursor: FeedCursor) -> None:
         self.drafter = Drafter(platform, client)
         self._platform = platform
         self._client = client
         self._link = link
-        self._bookmark = bookmark
+        self._feed_cursor = feed_cursor
         self._lanes = Lanes()
         self._pacer = Pacer()
         self._busy: set[To] = set()
@@ -136,7 +136,7 @@ class Outbox:
         lane.drafts.popleft()
         lane.failures = 0
         if lane.drafts:
-            self._bookmark.reach(letter.id, draft.key)
+            self._feed_cursor.reach(letter.id, draft.key)
 
     async def _draft(self, lane: Lane) -> list[Draft]:
         merged = await self._merge(lane)
@@ -145,16 +145,16 @@ class Outbox:
         # A board is drawn as it stands now, so it goes with the last letter that calls for it.
         if (board := letter.message.board) and all(each.letter.message.board != board for each in lane.queue):
             drafts = await self.drafter.with_board(letter, drafts)
-        keys, reached = [draft.key for draft in drafts], self._bookmark.reached(letter.id)
+        keys, reached = [draft.key for draft in drafts], self._feed_cursor.reached(letter.id)
         return drafts[keys.index(reached) + 1 :] if reached in keys else drafts
 
     async def _merge(self, lane: Lane) -> Draft | None:
         """Takes as many more letters as fit the same post, since posts are what a platform rations."""
         first, *_ = letters = [each.letter for each in lane.under_way]
-        key, merged = self._bookmark.begun(first.id), None
+        key, merged = self._feed_cursor.begun(first.id), None
         while key != ALONE and not lane.under_way[0].goes_alone and lane.queue and len(letters) < MOST_MERGED:
             last, letter = letters[-1].message, lane.queue[0].letter
-            if last.buttons or last.board or self._bookmark.begun(letter.id) != key:
+            if last.buttons or last.board or self._feed_cursor.begun(letter.id) != key:
                 break
             if not (longer := self.drafter.merged([*letters, letter])):
                 break
@@ -163,7 +163,7 @@ class Outbox:
             merged = longer
         if key and (merged := self.drafter.merged(letters)):
             merged = replace(merged, key=key)
-        await self._bookmark.begin([letter.id for letter in letters], merged.key if merged else ALONE)
+        await self._feed_cursor.begin([letter.id for letter in letters], merged.key if merged else ALONE)
         return merged
 
     async def _give_up(self, lane: Lane, reason: str) -> None:
@@ -171,7 +171,7 @@ class Outbox:
         if len(lane.under_way) == 1 or reason == PRIVATE_MESSAGES_CLOSED:
             self._finish(lane, reason)
             return
-        await self._bookmark.begin([each.letter.id for each in lane.under_way], ALONE)
+        await self._feed_cursor.begin([each.letter.id for each in lane.under_way], ALONE)
         for each in lane.under_way:
             each.goes_alone = True
         lane.queue.extendleft(reversed(lane.under_way))

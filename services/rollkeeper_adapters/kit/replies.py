@@ -15,7 +15,7 @@ from rollkeeper.v1.message_pb2 import Message
 from rollkeeper_adapters.kit.drafts import Letter
 from rollkeeper_adapters.kit.heard import Heard
 from rollkeeper_adapters.kit.link import describe
-from rollkeeper_adapters.kit.message_sender import Courier, name_span
+from rollkeeper_adapters.kit.message_sender import MessageSender, name_span
 from rollkeeper_adapters.kit.notes import Notes
 from rollkeeper_adapters.kit.posts import To
 
@@ -36,9 +36,9 @@ class _Stored(msgspec.Struct):
 
 
 class Replies:
-    def __init__(self, courier: Courier, notes: Notes) -> None:
-        self._courier = courier
-        self._drafter = courier.outbox.drafter
+    def __init__(self, sender: MessageSender, notes: Notes) -> None:
+        self._sender = sender
+        self._drafter = sender.outbox.drafter
         self._notes = notes
 
     def resume(self) -> None:
@@ -48,12 +48,12 @@ class Replies:
             letter = Letter(
                 id=name, to=to, message=Message.FromString(message), game=game, reply_to=reply_to, asker=asker
             )
-            self._courier.start(self._forget_once_sent(letter, self._courier.send(letter)))
+            self._sender.start(self._forget_once_sent(letter, self._sender.send(letter)))
 
     def send(self, heard: Heard, reply: Reply, room: str) -> None:
         """`room` is where to tell them if private messages do not reach them."""
         if room and reply.game and reply.status == STATUS_ACCEPTED:
-            self._courier.spoke_in[heard.account, reply.game] = room
+            self._sender.spoke_in[heard.account, reply.game] = room
         name = "r" + base64.b32encode(hashlib.sha256(f"{heard.account} {heard.id}".encode()).digest()[:10]).decode()
         private = Letter(
             id=name, to=To("account", heard.account), message=reply.message, game=reply.game, asker=heard.account
@@ -61,10 +61,10 @@ class Replies:
         if heard.take_reply:
             heard.take_reply(reply)
         elif reply.forgotten:
-            farewell = self._answer(heard, private, "", direct=False) if heard.answer else self._courier.send(private)
-            self._courier.start(self._notes.forget_after(heard.account, farewell))
+            farewell = self._answer(heard, private, "", direct=False) if heard.answer else self._sender.send(private)
+            self._sender.start(self._notes.forget_after(heard.account, farewell))
         elif heard.answer:
-            self._courier.start(self._answer(heard, private, room, direct=reply.direct))
+            self._sender.start(self._answer(heard, private, room, direct=reply.direct))
         elif not reply.message.spans:
             return
         elif reply.private or heard.private:
@@ -86,7 +86,7 @@ class Replies:
 
     def _post(self, letter: Letter, heard: Heard, room: str) -> None:
         if not self._notes.get(_NOTES + letter.id):
-            self._courier.start(self._keep_until_sent(letter, self._courier.send(letter, name=heard.name, room=room)))
+            self._sender.start(self._keep_until_sent(letter, self._sender.send(letter, name=heard.name, room=room)))
 
     async def _keep_until_sent(self, letter: Letter, sending: asyncio.Task[str]) -> None:
         _, unsent = await asyncio.wait([sending], timeout=_STORED_AFTER_SECONDS)

@@ -16,13 +16,13 @@ from rollkeeper.runtime.logs import log
 from rollkeeper.runtime.metrics import CONNECTED
 from rollkeeper.runtime.service import backoff, race, report_ready
 from rollkeeper.runtime.settings import SetupError
-from rollkeeper_adapters.connection import persistently
+from rollkeeper_adapters.connection import run_with_retry
 from rollkeeper_adapters.kit.config import Config
 from rollkeeper_adapters.kit.feed import Feed
-from rollkeeper_adapters.kit.feed_cursor import Bookmark
+from rollkeeper_adapters.kit.feed_cursor import FeedCursor
 from rollkeeper_adapters.kit.inbox import Inbox
 from rollkeeper_adapters.kit.link import Link, describe
-from rollkeeper_adapters.kit.message_sender import Courier
+from rollkeeper_adapters.kit.message_sender import MessageSender
 from rollkeeper_adapters.kit.notes import Notes
 from rollkeeper_adapters.kit.outbox import Outbox
 from rollkeeper_adapters.kit.platform import Platform
@@ -72,7 +72,7 @@ async def _take_lease(client: Client, holder: str, settled_in: asyncio.Event) ->
             if await client.hold_lease(holder):
                 return
         except Unreachable:
-            await persistently(client.hello)
+            await run_with_retry(client.hello)
             await asyncio.sleep(STANDBY_GRACE_SECONDS if is_standing_by else 0)
             continue
         if not is_standing_by:
@@ -83,37 +83,37 @@ async def _take_lease(client: Client, holder: str, settled_in: asyncio.Event) ->
 
 
 async def _keep_lease(client: Client, holder: str) -> None:
-    while await persistently(lambda: client.hold_lease(holder)):  # noqa: ASYNC110
+    while await run_with_retry(lambda: client.hold_lease(holder)):  # noqa: ASYNC110
         await asyncio.sleep(LEASE_RENEWED_SECONDS)
     log.warning("another replica has taken over")
 
 
 async def _run(make: Callable[[Notes], Platform], client: Client, holder: str, settled_in: asyncio.Event) -> None:
-    notes = Notes(client, await persistently(client.notes))
-    platform, link, bookmark = make(notes), Link(), Bookmark(client, notes)
-    outbox = Outbox(platform, client, link, bookmark)
+    notes = Notes(client, await run_with_retry(client.notes))
+    platform, link, feed_cursor = make(notes), Link(), FeedCursor(client, notes)
+    outbox = Outbox(platform, client, link, feed_cursor)
     CONNECTED.follow(lambda: int(link.up.is_set()))
     try:
         async with asyncio.TaskGroup() as tasks:
-            courier = Courier(outbox, tasks, platform)
-            teams, replies = Teams(platform.teams, notes, courier), Replies(courier, notes)
-            inbox = Inbox(platform, client, link, courier, replies, teams)
+            sender = MessageSender(outbox, tasks, platform)
+            teams, replies = Teams(platform.teams, notes, sender), Replies(sender, notes)
+            inbox = Inbox(platform, client, link, sender, replies, teams)
             tasks.create_task(_stay_connected(platform, inbox, link, settled_in))
             tasks.create_task(_report_watermarks(client, platform, inbox, link, is_remote=bool(holder)))
-            tasks.create_task(bookmark.keep_saved())
+            tasks.create_task(feed_cursor.keep_saved())
             await link.up.wait()
             settled_in.set()
             replies.resume()
             tasks.create_task(outbox.run())
             # Some platforms never repeat a line, and some cannot tell whether a post that was cut off arrived.
             tasks.create_task(before_stopping(inbox.settled, outbox.finish))
-            tasks.create_task(Feed(client, link, bookmark, courier, teams, notes).run())
+            tasks.create_task(Feed(client, link, feed_cursor, sender, teams, notes).run())
     finally:
         with contextlib.suppress(Unreachable, Unauthorized, TimeoutError):
             async with asyncio.timeout(_FAREWELL_SECONDS):
                 # A replica that has lost the lease must not put its successor's bookmark back.
                 if not holder or await client.hold_lease(holder):
-                    await bookmark.save()
+                    await feed_cursor.save()
 
 
 async def _stay_connected(platform: Platform, inbox: Inbox, link: Link, settled_in: asyncio.Event) -> None:

@@ -14,7 +14,7 @@ from rollkeeper.v1.gateway_pb2 import Delivery
 from rollkeeper.v1.message_pb2 import Message
 from rollkeeper_adapters.kit.drafts import Letter
 from rollkeeper_adapters.kit.link import describe
-from rollkeeper_adapters.kit.message_sender import Courier
+from rollkeeper_adapters.kit.message_sender import MessageSender
 from rollkeeper_adapters.kit.notes import Notes
 from rollkeeper_adapters.kit.platform import SlowDown, TeamChannels, Undeliverable
 from rollkeeper_adapters.kit.posts import To
@@ -36,10 +36,10 @@ class Channel(msgspec.Struct):
 
 
 class Teams:
-    def __init__(self, channels: TeamChannels | None, notes: Notes, courier: Courier) -> None:
+    def __init__(self, channels: TeamChannels | None, notes: Notes, sender: MessageSender) -> None:
         self._channels = channels
         self._notes = notes
-        self._courier = courier
+        self._sender = sender
         self._known = {team: msgspec.json.decode(note, type=Channel) for team, note in notes.under(_NOTES).items()}
         self._changing, self._in_order = asyncio.Lock(), asyncio.Lock()
         self._posted: LRUCache[str, Awaitable[str]] = LRUCache(10_000)
@@ -61,12 +61,12 @@ class Teams:
             # With no home, the game's room on this adapter has stopped following it, and no end would be told.
             outdated = (team != delivery.team.id or not delivery.home) and not members.isdisjoint(channel.accounts)
             if channel.game == delivery.game and (delivery.game_over or outdated):
-                self._courier.start(self._close(self._channels, team, self._known.pop(team)))
+                self._sender.start(self._close(self._channels, team, self._known.pop(team)))
             elif channel.game == delivery.game and (opponents := newcomers.difference(channel.accounts)):
-                self._courier.start(self._guard(self._channels, team, channel, opponents, delivery.home))
+                self._sender.start(self._guard(self._channels, team, channel, opponents, delivery.home))
         if len(delivery.team.accounts) > 1 and delivery.home and delivery.team.id not in self._known:
             channel = self._known[delivery.team.id] = Channel(delivery.game, list(delivery.team.accounts))
-            self._courier.start(self._open(self._channels, delivery.team.id, channel, delivery.home))
+            self._sender.start(self._open(self._channels, delivery.team.id, channel, delivery.home))
 
     async def pass_on(self, delivery: Delivery, letter: Letter) -> str:
         """One line of talk for one member. It is posted in the channel once, however many of them are there."""
@@ -74,14 +74,14 @@ class Teams:
         async with self._in_order:
             channel = self._known.get(team.id)
             if not channel or delivery.account not in await self._present(channel):
-                relayed = self._courier.send(letter, name=delivery.name, room=delivery.home)
+                relayed = self._sender.send(letter, name=delivery.name, room=delivery.home)
             elif team.said_in_channel:
                 return ""
             elif not (posting := self._posted.get(team.talk)):
-                posting = self._posted[team.talk] = self._courier.send(replace(letter, to=To("team", channel.address)))
+                posting = self._posted[team.talk] = self._sender.send(replace(letter, to=To("team", channel.address)))
         if posting is None:
             return await relayed
-        return await posting and await self._courier.send(letter, name=delivery.name, room=delivery.home)
+        return await posting and await self._sender.send(letter, name=delivery.name, room=delivery.home)
 
     async def _present(self, channel: Channel) -> Collection[str]:
         try:
@@ -113,7 +113,7 @@ class Teams:
                 await self._notes.put(_NOTES + team, msgspec.json.encode(channel).decode(), accounts=channel.accounts)
         if team in self._known and channel.address:
             greeting = Message(spans=spans(_GREETING.format(code=channel.game)))
-            self._courier.send(Letter(id=f"team {team}", to=To("team", channel.address), message=greeting))
+            self._sender.send(Letter(id=f"team {team}", to=To("team", channel.address), message=greeting))
 
     async def _guard(self, channels: TeamChannels, team: str, channel: Channel, opponents: set[str], room: str) -> None:
         """Closes a channel that someone who has come since it opened, such as a substitute, could read."""

@@ -9,7 +9,7 @@ import click
 from rollkeeper.runtime.settings import Settings
 from rollkeeper_cli.output import note
 from rollkeeper_cli.running import run
-from rollkeeper_drill.cluster.cluster import running_rig
+from rollkeeper_drill.cluster.cluster import running_cluster
 from rollkeeper_drill.faults.plan import KINDS, choose_faults
 from rollkeeper_drill.report import Report
 from rollkeeper_drill.runner import Plan, run_drill
@@ -36,12 +36,12 @@ def drill(faults: int, seed: int | None, as_json: bool) -> None:
 
     async def work(_: Settings) -> None:
         note(f"Starting a throwaway stack, for a drill with seed {seed}...")
-        async with running_rig() as rig:
-            reports.append(await run_drill(rig, plan, note))
+        async with running_cluster() as cluster:
+            reports.append(await run_drill(cluster, plan, note))
             if reports[0].findings.violations:
                 kept = tempfile.mkdtemp(prefix="rollkeeper-drill-logs-")
                 note(
-                    f"The services' logs are kept in {shutil.copytree(rig.stack.home.logs, kept, dirs_exist_ok=True)}."
+                    f"The services' logs are kept in {shutil.copytree(cluster.stack.home.logs, kept, dirs_exist_ok=True)}."
                 )
 
     run(work)

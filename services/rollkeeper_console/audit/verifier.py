@@ -9,7 +9,7 @@ from typing import Final
 from markupsafe import Markup
 from starlette.responses import Response
 
-from rollkeeper_console.concurrency import Turnstile
+from rollkeeper_console.concurrency import ConcurrencyLimit
 from rollkeeper_console.rendering import STATIC, render
 from rollkeeper_console.routes import Access, Routes, Visit
 
@@ -21,7 +21,7 @@ _SCRIPTS: Final = [
 _STYLES: Final = ["console.css", "audit/audit.css"]
 _FILE: Final = "rollkeeper-verifier.html"
 # Anyone may ask for a public game's bundle, and the gateway has games to run.
-_EXPORTS: Final = Turnstile(2)
+_EXPORTS: Final = ConcurrencyLimit(2)
 
 
 @routes.get("/verify", Access.ANYONE)

@@ -6,7 +6,7 @@ from typing import Final, TypeAlias
 
 from rollkeeper.durations import SECOND
 from rollkeeper.runtime import metrics
-from rollkeeper.runtime.metrics import Figure
+from rollkeeper.runtime.metrics import Metric
 from rollkeeper.store.operations.heartbeats import EVERY, SILENT, Heartbeat
 
 POINTS: Final = 60
@@ -30,17 +30,17 @@ class History:
                 self._placed.append((point, before if before and _follows(before, beat) else None, beat))
             previous[beat.service, beat.process] = beat
 
-    def rate(self, figure: Figure, *labels: str) -> Points:
+    def rate(self, figure: Metric, *labels: str) -> Points:
         """A counter's rise each second, over all processes, and these labels or else all."""
         return [
             None if rises is None else sum(rises[label] for label in labels or rises) * SECOND / self._step
             for rises in self._rises(figure)
         ]
 
-    def quantile(self, figure: Figure, share: float) -> Points:
+    def quantile(self, figure: Metric, share: float) -> Points:
         return [_quantile(rises, share) if rises and rises["+Inf"] else None for rises in self._rises(figure)]
 
-    def level(self, figure: Figure, *labels: str) -> Points:
+    def level(self, figure: Metric, *labels: str) -> Points:
         """The highest that any process saw a gauge, summed over these labels or else all."""
         points: Points = [None] * POINTS
         for point, _, beat in self._placed:
@@ -48,7 +48,7 @@ class History:
                 points[point] = max(points[point] or 0, sum(values.get(label, 0) for label in labels or values))
         return points
 
-    def _rises(self, figure: Figure) -> Iterator[Counter[str] | None]:
+    def _rises(self, figure: Metric) -> Iterator[Counter[str] | None]:
         rises: dict[int, Counter[str]] = {}
         for point, before, beat in self._placed:
             if before and figure.name in beat.readings:

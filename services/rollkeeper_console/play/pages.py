@@ -153,7 +153,7 @@ async def _say(visit: Visit, number: int, said: Button, message_id: str, shown: 
     if viewer.has_stale_rank and reply.code in _FOR_WANT_OF_A_ROLE:
         told = enumerate(f" {RENEW_RANK}".split("`"))
         reply.message.spans.extend(code(part) if n % 2 else Span(text=part) for n, part in told)
-    if not await site.database.persistently(partial(transcripts.add_reply, line=line, reply=reply)):
+    if not await site.database.run_with_retry(partial(transcripts.add_reply, line=line, reply=reply)):
         reply.message.secret = True
     site.chat.wake(To("account", viewer.account))
     return reply

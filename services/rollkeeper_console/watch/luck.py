@@ -9,7 +9,7 @@ from cachetools import TTLCache
 
 from rollkeeper.dice.luck import Distribution, Streak, distribution, longest_streak
 from rollkeeper.store.database import Database
-from rollkeeper_console.concurrency import Turnstile
+from rollkeeper_console.concurrency import ConcurrencyLimit
 
 MOST_ROLLS: Final = 50_000
 _KINDS_OF_DIE: Final = 6
@@ -51,7 +51,7 @@ class Report(NamedTuple):
 class Luck:
     def __init__(self) -> None:
         self._kept: TTLCache[object, Report] = TTLCache(200, _KEPT_SECONDS)
-        self._counting = Turnstile(2)
+        self._counting = ConcurrencyLimit(2)
 
     async def report(self, database: Database, community: str, which: str, argument: str | tuple[str, ...]) -> Report:
         query = f"""

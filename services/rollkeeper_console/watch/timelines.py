@@ -10,7 +10,7 @@ from cachetools import LRUCache
 from rollkeeper.audit.hashchain import game_stream
 from rollkeeper.audit.timeline import Timeline
 from rollkeeper.engine.events import Event, decode
-from rollkeeper.engine.null_game import INERT
+from rollkeeper.engine.null_game import NULL_GAME
 from rollkeeper.runtime.logs import log
 from rollkeeper.runtime.turns import Turns
 from rollkeeper.store.database import Database
@@ -44,7 +44,7 @@ class Timelines:
             timeline = await _extended(database, code, known)
         except _Untellable:
             log.exception("a game is replayed without its rules", game=code)
-            timeline = await _extended(database, code, Timeline(INERT, INERT.new_table()))
+            timeline = await _extended(database, code, Timeline(NULL_GAME, NULL_GAME.new_table()))
         self._kept[code] = timeline
         return timeline
 

@@ -16,7 +16,7 @@ from yarl import URL
 
 from rollkeeper.runtime.settings import Settings
 from rollkeeper_drill.cluster import brittle, skewed
-from rollkeeper_drill.cluster.proxy import Wire
+from rollkeeper_drill.cluster.proxy import FaultProxy
 from rollkeeper_drill.waiting import until
 from rollkeeper_local import processes
 from rollkeeper_local.errors import LocalError
@@ -35,15 +35,15 @@ def replicas_of(*services: str) -> list[str]:
     return [f"{service}-{number}" for service in services or SERVICES for number in range(REPLICAS)]
 
 
-class Rig:
+class TestCluster:
     """Processes go by the supervisor's names for them, such as `resolver-0`."""
 
     def __init__(self, stack: Throwaway, reports: list[str]) -> None:
         self.stack = stack
         # By the name of the replica whose connections they carry.
-        self.database_wires: dict[str, Wire] = {}
-        self.broker_wires: dict[str, Wire] = {}
-        self.client_wires: dict[str, Wire] = {}
+        self.database_proxies: dict[str, FaultProxy] = {}
+        self.broker_proxies: dict[str, FaultProxy] = {}
+        self.client_proxies: dict[str, FaultProxy] = {}
         self.broker_up_since = time.monotonic()
         self.broker_keeps_data = False
         self._reports = reports
@@ -55,11 +55,11 @@ class Rig:
 
     @property
     def gateways(self) -> list[str]:
-        return [f"{LOOPBACK}:{wire.port}" for wire in self.client_wires.values()]
+        return [f"{LOOPBACK}:{proxy.port}" for proxy in self.client_proxies.values()]
 
-    def wires_of(self, name: str) -> list[Wire]:
-        every = (self.database_wires, self.broker_wires, self.client_wires)
-        return [wires[name] for wires in every if name in wires and wires[name].in_use]
+    def proxies_of(self, name: str) -> list[FaultProxy]:
+        every = (self.database_proxies, self.broker_proxies, self.client_proxies)
+        return [proxies[name] for proxies in every if name in proxies and proxies[name].in_use]
 
     @asynccontextmanager
     async def one_of(self, names: Sequence[str], random: Random) -> AsyncIterator[str]:
@@ -136,17 +136,17 @@ class Rig:
         await self.stack.supervisor.run(replace(program, name="rebuild", argv=argv, start_timeout=3600))
 
     async def start(self, resources: AsyncExitStack) -> None:
-        async def relayed(url: str, wires: dict[str, Wire], name: str) -> str:
-            wires[name] = await resources.enter_async_context(Wire(URL(url).port or 0).laid())
-            return str(URL(url).with_port(wires[name].port))
+        async def relayed(url: str, proxies: dict[str, FaultProxy], name: str) -> str:
+            proxies[name] = await resources.enter_async_context(FaultProxy(URL(url).port or 0).laid())
+            return str(URL(url).with_port(proxies[name].port))
 
         programs = []
         for replica in self.stack.replicas:
             name, settings = replica.name, replica.settings
             if settings.listen:
-                await relayed(f"grpc://{settings.listen}", self.client_wires, name)
-            database_url = await relayed(settings.database_url, self.database_wires, name)
-            broker_url = await relayed(settings.broker_url, self.broker_wires, name)
+                await relayed(f"grpc://{settings.listen}", self.client_proxies, name)
+            database_url = await relayed(settings.database_url, self.database_proxies, name)
+            broker_url = await relayed(settings.broker_url, self.broker_proxies, name)
             wired = Replica(replica.service, replace(settings, database_url=database_url, broker_url=broker_url))
             skewed.set_skew(self._clock_of(name), 0)
             argv = [sys.executable, "-P", skewed.__file__, str(self._clock_of(name)), "service", replica.service]
@@ -172,10 +172,10 @@ class Rig:
 
 
 @asynccontextmanager
-async def running_rig() -> AsyncIterator[Rig]:
+async def running_cluster() -> AsyncIterator[TestCluster]:
     reports: list[str] = []
     settings = Settings(replicas=REPLICAS, queues=REPLICAS)
-    async with AsyncExitStack() as wires, throwaway_stack(settings, reports.append) as stack:
-        rig = Rig(stack, reports)
-        await rig.start(wires)
-        yield rig
+    async with AsyncExitStack() as proxies, throwaway_stack(settings, reports.append) as stack:
+        cluster = TestCluster(stack, reports)
+        await cluster.start(proxies)
+        yield cluster

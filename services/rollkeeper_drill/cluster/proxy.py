@@ -18,7 +18,7 @@ PUBLISHED: Final = b"\0\x3c\0\x28\0\0\0"
 _CHUNK_BYTES: Final = 2**16
 
 
-class Wire:
+class FaultProxy:
     def __init__(self, port: int) -> None:
         self.port = 0
         self._far_port = port

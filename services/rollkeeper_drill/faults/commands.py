@@ -60,7 +60,7 @@ async def _meddle(scene: Scene, random: Random, times: int, meddle: _Meddle) -> 
         if len(tasks) < times and (sending := meddle(adapter, sent)):
             tasks.append(scene.crowd.meanwhile(sending))
 
-    async with scene.rig.one_of(["commands"], random):
+    async with scene.cluster.one_of(["commands"], random):
         for adapter in scene.crowd.adapters:
             adapter.on_sending = on_sending
         await until(lambda: len(tasks) >= times)
@@ -80,6 +80,8 @@ async def make_rules_raise(scene: Scene, random: Random) -> None:
 
 async def rebuild(scene: Scene, random: Random) -> None:
     # A rebuild that loses its database fails, as it should.
-    async with scene.rig.one_of([POSTGRES], random):
-        scene.replaced_models = await scene.rig.stack.database.persistently(finished_models) | scene.replaced_models
-        await scene.rig.rebuild()
+    async with scene.cluster.one_of([POSTGRES], random):
+        scene.replaced_models = (
+            await scene.cluster.stack.database.run_with_retry(finished_models) | scene.replaced_models
+        )
+        await scene.cluster.rebuild()

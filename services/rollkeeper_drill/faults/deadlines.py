@@ -50,7 +50,7 @@ async def near_deadline(crowd: Crowd, adapter: Adapter) -> NearDeadline:
 
 async def adapter_away(scene: Scene, random: Random) -> None:
     reporting = {adapter.name: adapter for adapter in scene.crowd.adapters if adapter.reports_watermarks}
-    async with scene.rig.one_of(list(reporting), random) as name:
+    async with scene.cluster.one_of(list(reporting), random) as name:
         deadline = await near_deadline(scene.crowd, reporting[name])
         with reporting[name].away():
             await deadline.pass_by(random)

@@ -8,7 +8,7 @@ from typing import Final
 
 from rollkeeper.bus.sender import ANSWER_SECONDS
 from rollkeeper_drill.cluster.cluster import replicas_of
-from rollkeeper_drill.cluster.proxy import COMMITTED, PUBLISHED, Wire
+from rollkeeper_drill.cluster.proxy import COMMITTED, PUBLISHED, FaultProxy
 from rollkeeper_drill.faults.scene import Scene
 from rollkeeper_drill.waiting import until
 
@@ -18,43 +18,43 @@ _STALLS: Final = (1, 1, 2, 2, 3, ANSWER_SECONDS + 1, ANSWER_SECONDS + 1, 18)
 
 async def cut(scene: Scene, random: Random) -> None:
     """Replies are held back first, so that work which was done goes unanswered."""
-    async with scene.rig.one_of(replicas_of(), random) as name:
-        wire = random.choice(await until(lambda: scene.rig.wires_of(name)))
-        with wire.stalled(replies_only=True):
+    async with scene.cluster.one_of(replicas_of(), random) as name:
+        proxy = random.choice(await until(lambda: scene.cluster.proxies_of(name)))
+        with proxy.stalled(replies_only=True):
             await asyncio.sleep(random.uniform(0, 0.3))
-            await until(lambda: wire.in_use)
-            wire.cut()
+            await until(lambda: proxy.in_use)
+            proxy.cut()
 
 
 async def stall(scene: Scene, random: Random) -> None:
-    async with scene.rig.one_of(replicas_of(), random) as name:
-        with random.choice(await until(lambda: scene.rig.wires_of(name))).stalled():
+    async with scene.cluster.one_of(replicas_of(), random) as name:
+        with random.choice(await until(lambda: scene.cluster.proxies_of(name))).stalled():
             await asyncio.sleep(random.choice(_STALLS))
 
 
 async def after_commit(scene: Scene, random: Random, *, cutting: bool) -> None:
     """Either the database's word that it has committed, or the answer that the resolver then sends."""
-    rig = scene.rig
-    async with rig.one_of(replicas_of("resolver", "resolver", "lobby", "projector"), random) as name:
-        moments: list[tuple[Wire, bytes]] = [(rig.database_wires[name], COMMITTED)]
-        moments += [(rig.broker_wires[name], PUBLISHED)] if name in replicas_of("resolver") else []
-        wire, marker = random.choice(moments)
-        async with _kept_busy(scene), wire.stalled_at(marker):
+    cluster = scene.cluster
+    async with cluster.one_of(replicas_of("resolver", "resolver", "lobby", "projector"), random) as name:
+        moments: list[tuple[FaultProxy, bytes]] = [(cluster.database_proxies[name], COMMITTED)]
+        moments += [(cluster.broker_proxies[name], PUBLISHED)] if name in replicas_of("resolver") else []
+        proxy, marker = random.choice(moments)
+        async with _kept_busy(scene), proxy.stalled_at(marker):
             if cutting:
-                wire.cut()
+                proxy.cut()
             else:
                 await asyncio.sleep(ANSWER_SECONDS + 1)
 
 
 async def cut_off(service: str, scene: Scene, random: Random) -> None:
     """It cannot reach the broker until the other has done its work, and then comes back with a stale cache."""
-    rig, probes = scene.rig, scene.crowd.probes
+    cluster, probes = scene.cluster, scene.crowd.probes
     # Were both cut off, neither could take over.
-    async with rig.one_of([f"{service} takeover"], random), rig.one_of(replicas_of(service), random) as name:
+    async with cluster.one_of([f"{service} takeover"], random), cluster.one_of(replicas_of(service), random) as name:
         await probes.all_answer()
-        with rig.broker_wires[name].severed():
+        with cluster.broker_proxies[name].severed():
             await probes.all_answer()
-        async with _kept_busy(scene), rig.database_wires[name].stalled_at(COMMITTED):
+        async with _kept_busy(scene), cluster.database_proxies[name].stalled_at(COMMITTED):
             pass
         await probes.all_answer()
 

@@ -19,27 +19,27 @@ _SKEW_SECONDS: Final = 11
 
 
 async def kill_service(service: str, scene: Scene, random: Random) -> None:
-    async with scene.rig.one_of(replicas_of(service), random) as name:
-        scene.rig.kill(name)
-        await scene.rig.restarted(name)
+    async with scene.cluster.one_of(replicas_of(service), random) as name:
+        scene.cluster.kill(name)
+        await scene.cluster.restarted(name)
 
 
 async def kill_resolver(scene: Scene, random: Random) -> None:
     """Half the time it is left dead until the other has taken over."""
-    rig, name = scene.rig, random.choice(replicas_of("resolver"))
-    with rig.held_down([name] if random.random() < 0.5 else []):
+    cluster, name = scene.cluster, random.choice(replicas_of("resolver"))
+    with cluster.held_down([name] if random.random() < 0.5 else []):
         async with (await _at_work(scene, name)).stalled_at(_moment(random)):
-            rig.kill(name)
+            cluster.kill(name)
         with scene.timing("resolver_killed"):
             await scene.crowd.probes.resolvers_answer()
-    await rig.restarted(name)
+    await cluster.restarted(name)
 
 
 async def freeze_resolver(scene: Scene, random: Random) -> None:
     name = random.choice(replicas_of("resolver"))
     with ExitStack() as until_taken_over:
         async with (await _at_work(scene, name)).stalled_at(_moment(random)):
-            until_taken_over.enter_context(scene.rig.frozen(name))
+            until_taken_over.enter_context(scene.cluster.frozen(name))
         with scene.timing("resolver_frozen"):
             await scene.crowd.probes.resolvers_answer()
         # Its games move on, so that it wakes with a stale cache.
@@ -47,10 +47,10 @@ async def freeze_resolver(scene: Scene, random: Random) -> None:
     await _at_work(scene, name)
 
 
-async def _at_work(scene: Scene, resolver: str) -> proxy.Wire:
+async def _at_work(scene: Scene, resolver: str) -> proxy.FaultProxy:
     """Waits until it answers a command, which shows that it holds a queue. Gives its wire to the database."""
-    async with scene.rig.broker_wires[resolver].stalled_at(proxy.PUBLISHED):
-        return scene.rig.database_wires[resolver]
+    async with scene.cluster.broker_proxies[resolver].stalled_at(proxy.PUBLISHED):
+        return scene.cluster.database_proxies[resolver]
 
 
 def _moment(random: Random) -> bytes:
@@ -59,34 +59,34 @@ def _moment(random: Random) -> bytes:
 
 
 async def kill_postgres(scene: Scene, random: Random) -> None:
-    async with scene.rig.one_of([POSTGRES], random):
-        scene.rig.kill(POSTGRES)
-        await scene.rig.restarted(POSTGRES)
+    async with scene.cluster.one_of([POSTGRES], random):
+        scene.cluster.kill(POSTGRES)
+        await scene.cluster.restarted(POSTGRES)
         await scene.crowd.probes.all_answer()
 
 
 async def kill_rabbitmq(scene: Scene, random: Random, *, keeping_data: bool) -> None:
-    rig = scene.rig
-    async with rig.one_of([RABBITMQ], random):
+    cluster = scene.cluster
+    async with cluster.one_of([RABBITMQ], random):
         if keeping_data:
-            await until(lambda: time.monotonic() > rig.broker_up_since + _BROKER_SETTLES_SECONDS)
-        rig.broker_keeps_data = keeping_data
-        rig.kill(RABBITMQ)
-        await rig.restarted(RABBITMQ)
-        rig.broker_keeps_data = False
+            await until(lambda: time.monotonic() > cluster.broker_up_since + _BROKER_SETTLES_SECONDS)
+        cluster.broker_keeps_data = keeping_data
+        cluster.kill(RABBITMQ)
+        await cluster.restarted(RABBITMQ)
+        cluster.broker_keeps_data = False
         await scene.crowd.probes.all_answer()
 
 
 async def kill_everything(scene: Scene, random: Random) -> None:
-    rig, servers = scene.rig, [POSTGRES, RABBITMQ]
+    cluster, servers = scene.cluster, [POSTGRES, RABBITMQ]
     deadline = await near_deadline(scene.crowd, random.choice(scene.crowd.adapters[:-1]))
-    with rig.held_down(replicas_of()):
-        with rig.held_down(servers):
+    with cluster.held_down(replicas_of()):
+        with cluster.held_down(servers):
             for name in (*servers, *replicas_of()):
-                rig.kill(name)
+                cluster.kill(name)
             await deadline.pass_by(random)
-        await rig.restarted(*servers)
-    await rig.restarted(*replicas_of())
+        await cluster.restarted(*servers)
+    await cluster.restarted(*replicas_of())
     await scene.crowd.probes.all_answer()
 
 
@@ -94,13 +94,13 @@ async def skew_clock(scene: Scene, random: Random) -> None:
     """The clock is set wrong, perhaps across a restart, and later set right."""
     # Most often a resolver's, since it stamps the events and sets the deadlines.
     names = replicas_of() + replicas_of("resolver") * 3
-    async with scene.rig.one_of([f"{name} clock" for name in names], random) as clock:
+    async with scene.cluster.one_of([f"{name} clock" for name in names], random) as clock:
         name = clock.removesuffix(" clock")
-        with scene.rig.skewed(name, random.choice([-60, 60])):
+        with scene.cluster.skewed(name, random.choice([-60, 60])):
             if random.random() < 0.5:
                 # A service reads its machine's clock only as it starts.
-                async with scene.rig.one_of([name], random):
-                    scene.rig.kill(name)
-                    await scene.rig.restarted(name)
+                async with scene.cluster.one_of([name], random):
+                    scene.cluster.kill(name)
+                    await scene.cluster.restarted(name)
             await asyncio.sleep(random.uniform(1, _SKEW_SECONDS))
             await scene.crowd.probes.all_answer()

@@ -22,25 +22,25 @@ async def roll_back(scene: Scene, random: Random) -> None:
     What is undone cannot be held against the log, so the other players are away meanwhile, and the witness keeps a
     record of its own.
     """
-    rig, crowd, witness = scene.rig, scene.crowd, scene.crowd.witness
+    cluster, crowd, witness = scene.cluster, scene.crowd, scene.crowd.witness
     room = Room(witness, witness.name, f"room-{witness.record.now()}")
-    code, copy = await room.start("hunger-games round_time=24h", _PLAYERS), rig.stack.home.path / "snapshot"
+    code, copy = await room.start("hunger-games round_time=24h", _PLAYERS), cluster.stack.home.path / "snapshot"
     with ExitStack() as meanwhile:
         for adapter in crowd.adapters:
             meanwhile.enter_context(adapter.away())
         await until(lambda: not any(adapter.calls for adapter in crowd.adapters))
-        async with rig.database_stopped() as data:
+        async with cluster.database_stopped() as data:
             await asyncio.to_thread(shutil.copytree, data, copy)
         await _play_a_round(room, code)
-        scene.undone_links += await rig.stack.database.persistently(read_links)
+        scene.undone_links += await cluster.stack.database.run_with_retry(read_links)
 
         killed = replicas_of() if random.random() < 0.5 else []
-        with rig.held_down(killed):
+        with cluster.held_down(killed):
             for name in killed:
-                rig.kill(name)
-            async with rig.database_stopped() as data:
+                cluster.kill(name)
+            async with cluster.database_stopped() as data:
                 await asyncio.to_thread(_put_back, copy, data)
-        await rig.restarted(*killed)
+        await cluster.restarted(*killed)
     await _play_a_round(room, code)
     await room.insist(HOST, "abort", "abort", code)
     await crowd.probes.all_answer()

@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 
 from rollkeeper_drill.checks.links import Use
 from rollkeeper_drill.checks.models import Models
-from rollkeeper_drill.cluster.cluster import Rig
+from rollkeeper_drill.cluster.cluster import TestCluster
 from rollkeeper_drill.play.crowd import Crowd
 
 
 @dataclass
 class Scene:
-    rig: Rig
+    cluster: TestCluster
     crowd: Crowd
     # The live read models of finished games, as they stood before a rebuild replaced them.
     replaced_models: Models = field(default_factory=dict)

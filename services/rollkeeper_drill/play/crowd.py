@@ -12,7 +12,7 @@ from typing import Any, Final
 from rollkeeper.client import Client, NotFound
 from rollkeeper.messages import plain
 from rollkeeper.store.directory import adapters
-from rollkeeper_drill.cluster.cluster import Rig
+from rollkeeper_drill.cluster.cluster import TestCluster
 from rollkeeper_drill.play.adapter import Adapter
 from rollkeeper_drill.play.probes import Probes
 from rollkeeper_drill.play.room import Room, Stuck
@@ -103,15 +103,15 @@ class Crowd:
 
 
 @asynccontextmanager
-async def gathered(rig: Rig) -> AsyncIterator[Crowd]:
+async def gathered(cluster: TestCluster) -> AsyncIterator[Crowd]:
     """Its adapters and communities are new, so one rig can serve several drills."""
     record, drill = Record(), secrets.token_hex(2)
     async with AsyncExitStack() as resources:
 
         async def connect(role: str, record: Record, reports_watermarks: bool) -> Adapter:
             name = f"{role}-{drill}"
-            token = await rig.stack.token(adapters.Adapter(name, name, None, reports_watermarks))
-            clients = [await resources.enter_async_context(Client(address, token)) for address in rig.gateways]
+            token = await cluster.stack.token(adapters.Adapter(name, name, None, reports_watermarks))
+            clients = [await resources.enter_async_context(Client(address, token)) for address in cluster.gateways]
             return Adapter(name, clients, record, reports_watermarks=reports_watermarks)
 
         every_adapter = [await connect(role, record, reports) for role, reports in _ADAPTERS.items()]

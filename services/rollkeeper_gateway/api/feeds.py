@@ -8,7 +8,7 @@ from typing import Final
 
 from grpc import StatusCode
 
-from rollkeeper.messages import Blanks
+from rollkeeper.messages import UnfilledSpans
 from rollkeeper.runtime import metrics
 from rollkeeper.store.database import Connection, Database
 from rollkeeper.store.directory.adapters import Adapter
@@ -16,7 +16,7 @@ from rollkeeper.store.eventlog import checkpoints, feeds, words
 from rollkeeper.store.eventlog.wakeups import Wakeups
 from rollkeeper.store.read_models import deliveries
 from rollkeeper.v1 import gateway_pb2 as pb
-from rollkeeper_gateway.lookups.room_policies import Venues, with_prefix
+from rollkeeper_gateway.lookups.room_policies import RoomPolicies, with_prefix
 from rollkeeper_gateway.rpc import Failure, refuse_if_set
 
 _DELIVERIES_AT_A_TIME: Final = 500
@@ -24,9 +24,9 @@ _FEED_END_SECONDS: Final = 10
 
 
 class Feeds:
-    def __init__(self, database: Database, venues: Venues, projected: Wakeups, closing: asyncio.Event) -> None:
+    def __init__(self, database: Database, policies: RoomPolicies, projected: Wakeups, closing: asyncio.Event) -> None:
         self._database = database
-        self._venues = venues
+        self._policies = policies
         self._projected = projected
         self._closing = closing
 
@@ -76,9 +76,9 @@ class Feeds:
 
     async def _fill_in(self, connection: Connection, deliveries: Sequence[pb.Delivery]) -> None:
         """Puts in names and words, and a room's prefix."""
-        blanks = Blanks()
-        in_rooms = [(each.community, said) for each in deliveries if (said := blanks.add(each.message)) and each.room]
-        await words.fill_blanks(connection, blanks)
-        await self._venues.refresh(connection, {community for community, _ in in_rooms})
+        unfilled = UnfilledSpans()
+        in_rooms = [(each.community, said) for each in deliveries if (said := unfilled.add(each.message)) and each.room]
+        await words.fill_spans(connection, unfilled)
+        await self._policies.refresh(connection, {community for community, _ in in_rooms})
         for community, commands in in_rooms:
-            with_prefix(commands, self._venues.prefix(community))
+            with_prefix(commands, self._policies.prefix(community))

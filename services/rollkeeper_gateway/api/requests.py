@@ -12,7 +12,7 @@ from rollkeeper.runtime.service import race
 from rollkeeper.store.database import Database
 from rollkeeper.store.directory.adapters import Adapter
 from rollkeeper.v1 import gateway_pb2 as pb
-from rollkeeper_gateway.intake.admission import Door
+from rollkeeper_gateway.intake.admission import AdmissionControl
 from rollkeeper_gateway.rpc import Failure, refuse_if_set
 
 LARGEST_FRAME: Final = 10_000
@@ -24,9 +24,9 @@ _REPLIES_AT_A_TIME: Final = 1000
 class Requests:
     """Once `closing` is set, streams answer what they have taken, and end."""
 
-    def __init__(self, database: Database, door: Door, closing: asyncio.Event) -> None:
+    def __init__(self, database: Database, admission: AdmissionControl, closing: asyncio.Event) -> None:
         self._database = database
-        self._door = door
+        self._admission = admission
         self._closing = closing
 
     async def hello(self, adapter: Adapter, _: pb.HelloRequest) -> pb.HelloResponse:
@@ -41,7 +41,7 @@ class Requests:
 
     async def send(self, adapter: Adapter, request: pb.SendRequest) -> pb.SendResponse:
         done = Batcher[pb.Reply](1)
-        self._door.take(adapter, [request.request], done.put)
+        self._admission.take(adapter, [request.request], done.put)
         return pb.SendResponse(reply=(await done.take())[0])
 
     async def converse(
@@ -57,7 +57,7 @@ class Requests:
                 if len(frame.requests) > LARGEST_FRAME:
                     raise Failure(StatusCode.INVALID_ARGUMENT, f"Send at most {LARGEST_FRAME} requests a frame.")
                 unanswered += len(frame.requests)
-                self._door.take(adapter, frame.requests, done.put)
+                self._admission.take(adapter, frame.requests, done.put)
                 while len(done) >= MOST_UNREAD:
                     room_for_more.clear()
                     await room_for_more.wait()

@@ -11,14 +11,14 @@ from rollkeeper.store.read_models.leagues import LeagueStates
 from rollkeeper.store.read_models.wardrobe import Wardrobe
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, Reply
 from rollkeeper_gateway.boards import Boards
-from rollkeeper_gateway.command_client import Courier
+from rollkeeper_gateway.command_client import CommandClient
 from rollkeeper_gateway.commands import game_questions, login, permissions
 from rollkeeper_gateway.commands.community_questions import CommunityQuestions
 from rollkeeper_gateway.commands.league import LeagueCommands
 from rollkeeper_gateway.commands.office import OfficeCommands
 from rollkeeper_gateway.commands.play import PlayCommands
 from rollkeeper_gateway.lookups.communities import CommunityStates
-from rollkeeper_gateway.lookups.context import Case
+from rollkeeper_gateway.lookups.context import RequestContext
 
 _SHOW_A_RESULT: Final = ("status", "pl", "board")
 
@@ -27,7 +27,7 @@ class Dispatcher:
     def __init__(
         self,
         database: Database,
-        courier: Courier,
+        client: CommandClient,
         communities: CommunityStates,
         leagues: LeagueStates,
         wardrobe: Wardrobe,
@@ -40,12 +40,12 @@ class Dispatcher:
         self._leagues = leagues
         self._console_url = console_url
         self._questions = questions
-        self._office = OfficeCommands(database, courier)
-        self._league = LeagueCommands(database, courier, leagues, wardrobe, questions, console_url)
+        self._office = OfficeCommands(database, client)
+        self._league = LeagueCommands(database, client, leagues, wardrobe, questions, console_url)
         self._community = CommunityQuestions(database, communities, wardrobe)
-        self._play = PlayCommands(database, courier, communities)
+        self._play = PlayCommands(database, client, communities)
 
-    async def answer(self, case: Case) -> Reply:
+    async def answer(self, case: RequestContext) -> Reply:
         reply = await self._answer(case)
         if case.line.verb in _SHOW_A_RESULT and reply.status == STATUS_ACCEPTED:
             async with self._questions.turn(case.request.community):
@@ -54,7 +54,7 @@ class Dispatcher:
                 reply.message.spans.add(text=f"\n{tell_void(reply.game)}")
         return reply
 
-    async def _answer(self, case: Case) -> Reply:
+    async def _answer(self, case: RequestContext) -> Reply:
         _, request, line, origin, _ = case
         if refusal := permissions.against(line, origin):
             return await self._office.refuse(case, refusal)

@@ -17,7 +17,7 @@ from rollkeeper.store.read_models import queries
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, Reply
 from rollkeeper.v1.message_pb2 import Message
 from rollkeeper_gateway.lookups import tables
-from rollkeeper_gateway.lookups.context import Case
+from rollkeeper_gateway.lookups.context import RequestContext
 
 VERBS = reports.VERBS | {"proof"}
 
@@ -37,7 +37,7 @@ async def answer(connection: Connection, code: str, line: Line, person: str, con
     return Reply(status=STATUS_ACCEPTED, message=message, private=verb == "orders", game=code)
 
 
-async def asked_about(connection: Connection, case: Case) -> str:
+async def asked_about(connection: Connection, case: RequestContext) -> str:
     """The game's code. In a room that has no game, `proof` is about the room's own dice."""
     try:
         return case.game().code

@@ -24,10 +24,10 @@ from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, STATUS_RETRY, Reply
 from rollkeeper.v1.league_pb2 import LeagueCommand, WalletClosed
 from rollkeeper.v1.message_pb2 import Message, Span
-from rollkeeper_gateway.command_client import Courier
+from rollkeeper_gateway.command_client import CommandClient
 from rollkeeper_gateway.commands import league_lookups as lookups
 from rollkeeper_gateway.commands.league_questions import LeagueQuestions, is_question
-from rollkeeper_gateway.lookups.context import Case
+from rollkeeper_gateway.lookups.context import RequestContext
 
 _VERBS: Final = WALLET_VERBS | {entry.verb for entry in league_commands.COMMANDS}
 _CATCH_UP_SECONDS: Final = 5
@@ -38,14 +38,14 @@ class LeagueCommands:
     def __init__(
         self,
         database: Database,
-        courier: Courier,
+        client: CommandClient,
         states: leagues.LeagueStates,
         wardrobe: Wardrobe,
         turns: Turns,
         console_url: str,
     ) -> None:
         self._database = database
-        self._courier = courier
+        self._client = client
         self._wardrobe = wardrobe
         self._console_url = console_url
         self._states = states
@@ -55,7 +55,7 @@ class LeagueCommands:
     def takes(self, line: Line) -> bool:
         return line.verb in _VERBS
 
-    async def answer(self, case: Case) -> Reply:
+    async def answer(self, case: RequestContext) -> Reply:
         line = case.line
         if VOCABULARY[line.verb].who == "staff" and not case.request.staff:
             raise lookups.not_staff(line)
@@ -66,10 +66,10 @@ class LeagueCommands:
             reply = Reply(status=STATUS_ACCEPTED, message=Message(spans=spans(told)), private=private)
         else:
             reply = await self._carry_out(case)
-        await self._courier.fill_in(reply.message)
+        await self._client.fill_in(reply.message)
         return reply
 
-    async def _carry_out(self, case: Case) -> Reply:
+    async def _carry_out(self, case: RequestContext) -> Reply:
         match case.line.verb:
             case "scoring":
                 return await self._to_league(case, LeagueCommand(score=grammar.read_scoring(case.line.argument)))
@@ -83,7 +83,7 @@ class LeagueCommands:
                 return await self._rule(case)
         return await self._shop(case)
 
-    async def _start_season(self, case: Case) -> Reply:
+    async def _start_season(self, case: RequestContext) -> Reply:
         name = grammar.read_season_name(case.line.argument)
         if case.request.staff and not await self._all_counted():
             return _BEHIND
@@ -100,7 +100,7 @@ class LeagueCommands:
             await asyncio.sleep(0.1)
         return False
 
-    async def _points(self, case: Case) -> Reply:
+    async def _points(self, case: RequestContext) -> Reply:
         if adjustment := grammar.read_adjustment(case.line.argument):
             who = await self._database.run(partial(lookups.person_named, case=case, typed=adjustment.name))
             adjust = LeagueCommand.Adjust(person=who.person, points=adjustment.points, why=adjustment.why)
@@ -117,7 +117,7 @@ class LeagueCommands:
             await holders.hand_names_over(connection, claimed.claims)
         return await self._to_league(case, LeagueCommand(claim=claimed))
 
-    async def _dispute(self, case: Case) -> Reply:
+    async def _dispute(self, case: RequestContext) -> Reply:
         dispute = grammar.read_dispute(case.line)
         async with self._database.connection() as connection:
             dispute.code = await lookups.game_meant(connection, case, dispute.code)
@@ -127,7 +127,7 @@ class LeagueCommands:
             reply.MergeFrom(Reply(game=dispute.code, message=Message(spans=spans(["\n", list(proof.spans)]))))
         return reply
 
-    async def _rule(self, case: Case) -> Reply:
+    async def _rule(self, case: RequestContext) -> Reply:
         rule = grammar.read_ruling(case.line)
         rule.code = await self._database.run(partial(lookups.game_meant, case=case, code=rule.code))
         rule.said_in = "" if case.request.private else case.origin.room
@@ -136,7 +136,7 @@ class LeagueCommands:
             await self._database.run(partial(wake, source="payouts"))
         return reply
 
-    async def _shop(self, case: Case) -> Reply:
+    async def _shop(self, case: RequestContext) -> Reply:
         """A linked person spends on one stream, and only once nothing can be bought on their others."""
         command = lobby_command(case.line)
         if command.HasField("buy"):
@@ -144,13 +144,13 @@ class LeagueCommands:
         own, *former = await self._database.run(partial(self._wardrobe.open_streams, person=case.origin.sender.person))
         for stream in former:
             closing = Command(league=LeagueCommand(close_wallet=WalletClosed()))
-            closed = (await self._courier.send_unsigned("lobby", stream, closing)).reply
+            closed = (await self._client.send_unsigned("lobby", stream, closing)).reply
             if closed.status != STATUS_ACCEPTED:
                 return closed
         return await self._send(case, own, command)
 
-    async def _to_league(self, case: Case, action: LeagueCommand) -> Reply:
+    async def _to_league(self, case: RequestContext, action: LeagueCommand) -> Reply:
         return await self._send(case, league_stream(case.request.community), Command(league=action))
 
-    async def _send(self, case: Case, stream: str, command: Command) -> Reply:
-        return (await self._courier.send(case, "lobby", stream, command)).reply
+    async def _send(self, case: RequestContext, stream: str, command: Command) -> Reply:
+        return (await self._client.send(case, "lobby", stream, command)).reply

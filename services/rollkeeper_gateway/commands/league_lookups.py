@@ -17,7 +17,7 @@ from rollkeeper.v1.league_pb2 import LeagueCommand, PointsClaimed
 from rollkeeper.v1.message_pb2 import Message
 from rollkeeper_gateway.commands import game_questions
 from rollkeeper_gateway.lookups import people
-from rollkeeper_gateway.lookups.context import Case
+from rollkeeper_gateway.lookups.context import RequestContext
 from rollkeeper_gateway.lookups.routing import route
 
 
@@ -26,14 +26,14 @@ def not_staff(line: Line) -> Refusal:
     return Refusal("not_staff", "Only staff can use ", command(line.verb), ".", instead)
 
 
-async def person_named(connection: Connection, case: Case, typed: str) -> Sender:
+async def person_named(connection: Connection, case: RequestContext, typed: str) -> Sender:
     who, rest = await people.named(connection, case.adapter, case.request, typed)
     if rest:
         raise Refusal("unknown_name", "I know nobody here called ", quote(typed), ". Give their whole name.")
     return who
 
 
-async def claims(connection: Connection, case: Case, league: League, typed: str) -> PointsClaimed:
+async def claims(connection: Connection, case: RequestContext, league: League, typed: str) -> PointsClaimed:
     """From `all`, `NAME` or `NAME as OLD`. Empty if no unclaimed name fits."""
     labels = await words.labels_by_id(connection, league.unclaimed)
     unclaimed = {fold(label): name_id async for name_id, label in paced(labels.items())}
@@ -48,7 +48,7 @@ async def claims(connection: Connection, case: Case, league: League, typed: str)
     return PointsClaimed(claims={name_id: who.person} if name_id else {})
 
 
-async def game_meant(connection: Connection, case: Case, code: str) -> str:
+async def game_meant(connection: Connection, case: RequestContext, code: str) -> str:
     """The game with this code or, without one, the game that `proof` would take."""
     known = await queries.locate(connection, [code]) if code else case.known
     try:
@@ -59,7 +59,9 @@ async def game_meant(connection: Connection, case: Case, code: str) -> str:
         raise
 
 
-async def proof(connection: Connection, case: Case, dispute: LeagueCommand.Dispute, console_url: str) -> Message:
+async def proof(
+    connection: Connection, case: RequestContext, dispute: LeagueCommand.Dispute, console_url: str
+) -> Message:
     asking = case.line._replace(verb="proof", argument=str(dispute.roll))
     return (
         await game_questions.answer(connection, dispute.code, asking, case.origin.sender.person, console_url)

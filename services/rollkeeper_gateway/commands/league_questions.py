@@ -15,7 +15,7 @@ from rollkeeper.store.read_models import dispute_readings, leagues, results
 from rollkeeper.store.read_models.leaderboards import Leaderboards, UnclaimedNames
 from rollkeeper.v1.message_pb2 import Span
 from rollkeeper_gateway.commands import league_lookups as lookups
-from rollkeeper_gateway.lookups.context import Case
+from rollkeeper_gateway.lookups.context import RequestContext
 
 _LOG = re.compile("log(?: ([1-9][0-9]{0,3}))?", re.IGNORECASE)
 
@@ -33,7 +33,7 @@ class LeagueQuestions:
         self._unclaimed = UnclaimedNames()
         self._leaderboards = Leaderboards()
 
-    async def tell(self, connection: Connection, case: Case) -> Words:
+    async def tell(self, connection: Connection, case: RequestContext) -> Words:
         league = await self._states.of(connection, case.request.community)
         match case.line.verb:
             case "top":
@@ -50,7 +50,7 @@ class LeagueQuestions:
         people = [person for action in reports.page_of_log(league, page) for person in reports.people_in(action)]
         return reports.tell_log(league, page, await accounts.names_of(connection, people), self._now())
 
-    async def _top(self, connection: Connection, case: Case, league: League) -> Words:
+    async def _top(self, connection: Connection, case: RequestContext, league: League) -> Words:
         labels = await leagues.season_labels(connection, league)
         game, seasons = league_grammar.read_top(case.line.argument, league, labels)
         rows, asker = range(reports.ROWS_SHOWN), case.origin.sender.person
@@ -59,7 +59,7 @@ class LeagueQuestions:
         )
         return reports.tell_top(table, league, seasons, game)
 
-    async def _stats(self, connection: Connection, case: Case, league: League) -> Words:
+    async def _stats(self, connection: Connection, case: RequestContext, league: League) -> Words:
         typed = case.line.argument
         who = await lookups.person_named(connection, case, typed) if typed else case.origin.sender
         ids = await holders.ids_of(connection, who.person)
@@ -76,7 +76,7 @@ class LeagueQuestions:
             ]
         )
 
-    async def _disputes(self, connection: Connection, case: Case, league: League) -> Words:
+    async def _disputes(self, connection: Connection, case: RequestContext, league: League) -> Words:
         if not (case.line.argument or case.line.code):
             listed = dispute_reports.waiting_in(league.cases.values())[: reports.ROWS_SHOWN]
             await dispute_readings.note(connection, case.origin.sender.person, listed)

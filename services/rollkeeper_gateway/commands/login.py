@@ -7,10 +7,10 @@ from rollkeeper.store.database import Connection
 from rollkeeper.store.directory import logins
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, Reply
 from rollkeeper.v1.message_pb2 import Message
-from rollkeeper_gateway.lookups.context import Case
+from rollkeeper_gateway.lookups.context import RequestContext
 
 
-async def answer(connection: Connection, case: Case, console_url: str) -> Reply:
+async def answer(connection: Connection, case: RequestContext, console_url: str) -> Reply:
     """It reaches no writer, so the link is in no receipt and no feed. A repeat makes a new one."""
     if not console_url:
         raise Refusal("no_console", "There is no console to log in to. The operator sets ROLLKEEPER_CONSOLE_URL.")

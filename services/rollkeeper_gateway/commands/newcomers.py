@@ -6,10 +6,10 @@ from rollkeeper.store.database import Connection
 from rollkeeper.store.directory import offices
 from rollkeeper.v1.bus_pb2 import NamedPerson, Sender
 from rollkeeper_gateway.lookups import people
-from rollkeeper_gateway.lookups.context import Case
+from rollkeeper_gateway.lookups.context import RequestContext
 
 
-async def substitutes(connection: Connection, case: Case) -> list[NamedPerson]:
+async def substitutes(connection: Connection, case: RequestContext) -> list[NamedPerson]:
     """Who NEW could be in `OLD NEW`. Only the game can tell where OLD ends."""
     words = case.line.argument
     starts = [at + 1 for at, char in enumerate(words) if char in " ,"][-people.MOST_WORDS_IN_A_NAME :]
@@ -27,14 +27,14 @@ async def substitutes(connection: Connection, case: Case) -> list[NamedPerson]:
     return found
 
 
-async def new_host(connection: Connection, case: Case) -> Sender:
+async def new_host(connection: Connection, case: RequestContext) -> Sender:
     who = await _whole_name(connection, case, case.line.argument)
     if not await offices.may_host(connection, case.request.community, who.person):
         raise Refusal("may_not_host", quote(case.line.argument), " may not host here. Pick another, or ask the staff.")
     return who
 
 
-async def _whole_name(connection: Connection, case: Case, typed: str) -> Sender:
+async def _whole_name(connection: Connection, case: RequestContext, typed: str) -> Sender:
     who, rest = await people.named(connection, case.adapter, case.request, typed)
     if rest or not who.adapter:
         cure = "Give the whole name of one person who has spoken to me, or mention them."

@@ -21,23 +21,23 @@ from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, STATUS_RETRY, Reply
 from rollkeeper.v1.message_pb2 import Message
 from rollkeeper.v1.office_pb2 import ROLE_STAFF, SANCTION_BAN
 from rollkeeper.v1.table_pb2 import Abort, Leave, TableCommand
-from rollkeeper_gateway.command_client import Courier
+from rollkeeper_gateway.command_client import CommandClient
 from rollkeeper_gateway.commands import permissions
 from rollkeeper_gateway.lookups import people
-from rollkeeper_gateway.lookups.context import Case
+from rollkeeper_gateway.lookups.context import RequestContext
 
 _VERBS: Final = frozenset(entry.verb for entry in office_commands.COMMANDS)
 
 
 class OfficeCommands:
-    def __init__(self, database: Database, courier: Courier) -> None:
+    def __init__(self, database: Database, client: CommandClient) -> None:
         self._database = database
-        self._courier = courier
+        self._client = client
 
     def takes(self, line: Line) -> bool:
         return line.verb in _VERBS
 
-    async def answer(self, case: Case) -> Reply:
+    async def answer(self, case: RequestContext) -> Reply:
         if case.line.verb in ("roles", "modlog"):
             tell = _roles if case.line.verb == "roles" else partial(_modlog, now=self._database.now())
             told = await self._database.run(lambda connection: tell(connection, case))
@@ -47,18 +47,18 @@ class OfficeCommands:
                 reply = await self._carry_out(case)
             except Refusal as refusal:
                 return await self.refuse(case, refusal)
-        await self._courier.fill_in(reply.message)
+        await self._client.fill_in(reply.message)
         return reply
 
-    async def refuse(self, case: Case, refusal: Refusal) -> Reply:
+    async def refuse(self, case: RequestContext, refusal: Refusal) -> Reply:
         """Unless an earlier copy of the request was answered before the office changed."""
-        first = await self._courier.first_answer(case)
+        first = await self._client.first_answer(case)
         reply = first.reply if first else refusal.reply()
         reply.private |= not first and refusal.code in permissions.CODES.values()
-        await self._courier.fill_in(reply.message)
+        await self._client.fill_in(reply.message)
         return reply
 
-    async def _carry_out(self, case: Case) -> Reply:
+    async def _carry_out(self, case: RequestContext) -> Reply:
         adapter, request, line, origin, _ = case
         _require_staff_if_theirs(case)
         sent, rest = Command(), ""
@@ -73,12 +73,12 @@ class OfficeCommands:
         asked = origin.office.may_forget(origin.sender.person, request.sent_at_us)
         if asked and office_grammar.confirms_forgetting(line) and not await self._withdraw(case, origin.sender):
             return UNAVAILABLE
-        reply = (await self._courier.send(case, "lobby", office_stream(request.community), sent)).reply
+        reply = (await self._client.send(case, "lobby", office_stream(request.community), sent)).reply
         if reply.status == STATUS_ACCEPTED and sent.office.act.impose.sanction == SANCTION_BAN:
             return reply if await self._withdraw(case, sent.mentions[0].who) else UNAVAILABLE
         return reply
 
-    async def _withdraw(self, case: Case, who: Sender) -> bool:
+    async def _withdraw(self, case: RequestContext, who: Sender) -> bool:
         """Leaves their games, and calls off those of theirs that have not begun. False until all have answered."""
         known = await self._database.run(partial(queries.locate, codes=(), people=[who.person]))
         sending = []
@@ -89,16 +89,16 @@ class OfficeCommands:
                 # Under the request's own time, so that a repeat touches no game that has opened since.
                 own_id, sent_at = f"{case.request.id}\0{game.code} {calls_off}", case.request.sent_at_us
                 leaving = Command(sender=who, id=own_id, sent_at_us=sent_at, table=action)
-                sending.append(self._courier.send_unsigned("resolver", game_stream(game.code), leaving))
+                sending.append(self._client.send_unsigned("resolver", game_stream(game.code), leaving))
         return all(outcome.reply.status != STATUS_RETRY for outcome in await asyncio.gather(*sending))
 
 
-def _require_staff_if_theirs(case: Case) -> None:
+def _require_staff_if_theirs(case: RequestContext) -> None:
     if VOCABULARY[case.line.verb].who == "staff" and not case.request.staff:
         raise Refusal("not_staff", "Only staff can use ", command(case.line.verb), ".")
 
 
-def _room_to_switch(case: Case) -> str:
+def _room_to_switch(case: RequestContext) -> str:
     if not (room := case.origin.room):
         raise Refusal("no_room", "Say ", command(case.line.verb), " in the room that it is for.")
     live = [game.code for game in case.known.by_room.get(room, ()) if game.live]
@@ -108,13 +108,13 @@ def _room_to_switch(case: Case) -> str:
     return room
 
 
-async def _roles(connection: Connection, case: Case) -> Words:
+async def _roles(connection: Connection, case: RequestContext) -> Words:
     office, role = case.origin.office, case.origin.standing.role
     names = await accounts.names_of(connection, office.roles_now()) if role == ROLE_STAFF else {}
     return office_reports.tell_roles(office, role, case.request.roles, names)
 
 
-async def _modlog(connection: Connection, case: Case, now: int) -> Words:
+async def _modlog(connection: Connection, case: RequestContext, now: int) -> Words:
     _require_staff_if_theirs(case)
     (name, page), actions = office_grammar.with_page(case.line.argument), case.origin.office.modlog
     if name:

@@ -22,7 +22,7 @@ from rollkeeper.store.eventlog.log import community_stream
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.bus_pb2 import Command, PutCharacters
 from rollkeeper.v1.table_pb2 import Character
-from rollkeeper_gateway.command_client import IMPORT_SECONDS, Courier
+from rollkeeper_gateway.command_client import IMPORT_SECONDS, CommandClient
 from rollkeeper_gateway.files.accounts import Account, Platforms, people_behind, platform_seen_by, platforms_for
 from rollkeeper_gateway.lookups.communities import CommunityStates
 from rollkeeper_gateway.rpc import Failure
@@ -32,9 +32,9 @@ _Record = pb.CharacterRecord
 
 
 class CharacterFiles:
-    def __init__(self, database: Database, courier: Courier, communities: CommunityStates) -> None:
+    def __init__(self, database: Database, client: CommandClient, communities: CommunityStates) -> None:
         self._database = database
-        self._courier = courier
+        self._client = client
         self._communities = communities
         self._turns = Turns(2)
 
@@ -94,9 +94,7 @@ class CharacterFiles:
         # It needs no receipt, since a character that is already as given is left alone.
         stream = community_stream(request.community)
         async with self._turns.turn(request.community):
-            outcome = await self._courier.send_unsigned(
-                "lobby", stream, Command(put_characters=putting), IMPORT_SECONDS
-            )
+            outcome = await self._client.send_unsigned("lobby", stream, Command(put_characters=putting), IMPORT_SECONDS)
         if outcome.reply.status != pb.STATUS_ACCEPTED and not outcome.faults:
             raise Failure(StatusCode.UNAVAILABLE, plain(outcome.reply.message.spans, 0))
         return outcome.faults

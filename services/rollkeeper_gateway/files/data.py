@@ -24,7 +24,7 @@ from rollkeeper.store.read_models.data_kinds import kinds, too_large
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.bus_pb2 import Command, ReplaceFiles
 from rollkeeper.v1.lobby_pb2 import OwnFileAdded, OwnFileRemoved
-from rollkeeper_gateway.command_client import Courier
+from rollkeeper_gateway.command_client import CommandClient
 from rollkeeper_gateway.files.accounts import Account, people_behind
 from rollkeeper_gateway.files.rereading import Read, read_beside
 from rollkeeper_gateway.lookups import people
@@ -39,9 +39,9 @@ _EMPTY: Final = "the file: It is empty. Check that it was saved."
 
 
 class DataFiles:
-    def __init__(self, database: Database, courier: Courier, communities: CommunityStates) -> None:
+    def __init__(self, database: Database, client: CommandClient, communities: CommunityStates) -> None:
         self._database = database
-        self._courier = courier
+        self._client = client
         self._communities = communities
         self._turns = Turns(WORKERS)
 
@@ -118,7 +118,7 @@ class DataFiles:
 
     async def _send(self, community: str, command: Command) -> pb.Reply:
         """None needs a receipt: a repeat changes nothing."""
-        reply = (await self._courier.send_unsigned("lobby", community_stream(community), command)).reply
+        reply = (await self._client.send_unsigned("lobby", community_stream(community), command)).reply
         if reply.status != pb.STATUS_ACCEPTED and reply.code not in ("full", "superseded"):
             raise Failure(StatusCode.UNAVAILABLE, plain(reply.message.spans, 0))
         return reply

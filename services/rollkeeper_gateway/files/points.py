@@ -23,7 +23,7 @@ from rollkeeper.store.read_models import leagues
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.league_pb2 import LeagueCommand
-from rollkeeper_gateway.command_client import IMPORT_SECONDS, Courier
+from rollkeeper_gateway.command_client import IMPORT_SECONDS, CommandClient
 from rollkeeper_gateway.files.accounts import Account, Platforms, people_behind, platform_seen_by, platforms_for
 from rollkeeper_gateway.rpc import Failure
 from rollkeeper_gateway.validation import is_id, require_community
@@ -32,9 +32,9 @@ _NUMBERS: Final = {"points": POINTS, "wins": COUNTS, "games": COUNTS}
 
 
 class PointsFiles:
-    def __init__(self, database: Database, courier: Courier, states: leagues.LeagueStates) -> None:
+    def __init__(self, database: Database, client: CommandClient, states: leagues.LeagueStates) -> None:
         self._database = database
-        self._courier = courier
+        self._client = client
         self._states = states
         self._turns = Turns(2)
 
@@ -71,8 +71,8 @@ class PointsFiles:
         stream = league_stream(request.community)
         # So that the lobby takes others' commands between one community's imports.
         async with self._turns.turn(request.community):
-            reply = (await self._courier.send_unsigned("lobby", stream, command, IMPORT_SECONDS)).reply
-        await self._courier.fill_in(reply.message)
+            reply = (await self._client.send_unsigned("lobby", stream, command, IMPORT_SECONDS)).reply
+        await self._client.fill_in(reply.message)
         if reply.status != pb.STATUS_ACCEPTED:
             raise Failure(StatusCode.UNAVAILABLE, plain(reply.message.spans, 0))
         return pb.ImportPointsResponse(summary=plain(reply.message.spans, 0))

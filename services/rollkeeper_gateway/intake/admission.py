@@ -28,7 +28,7 @@ _OUR_FAULT: Final = frozenset({UNAVAILABLE.code, OVERLOADED.code, DISK_FULL.code
 Answer = Callable[[Reply], None]
 
 
-class _Visitor(NamedTuple):
+class _Waiter(NamedTuple):
     request: Request
     adapter: str
     # Whose share it takes. A token cannot use up that of a community which it does not serve.
@@ -37,13 +37,13 @@ class _Visitor(NamedTuple):
     answer: Answer
 
 
-class Door:
+class AdmissionControl:
     def __init__(self, database: Database, replier: Replier) -> None:
         self._database = database
         self._replier = replier
         self._capacity = Capacity()
         # By adapter, and oldest first: those who are being looked up, and then those who came meanwhile.
-        self._waiting: dict[str, list[_Visitor]] = {}
+        self._waiting: dict[str, list[_Waiter]] = {}
         self._ushers: set[asyncio.Task[None]] = set()
         self._turned_away = 0
         self._last_turned_away: dict[str, float] = {}
@@ -70,7 +70,7 @@ class Door:
                 self._last_slowed[adapter.name] = time.monotonic()
             share = request.community if adapter.serves(request.community) else ""
             if self._capacity.take(share):
-                let_in.append(_Visitor(request, adapter.name, share, now, answer))
+                let_in.append(_Waiter(request, adapter.name, share, now, answer))
             else:
                 self._turned_away, flooding = self._turned_away + 1, share
                 metrics.COMMANDS.add(1, "retry")
@@ -82,11 +82,11 @@ class Door:
             self._waiting[adapter.name] += let_in
         elif let_in:
             self._waiting[adapter.name] = let_in
-            usher = asyncio.create_task(self._usher(adapter, let_in))
+            usher = asyncio.create_task(self._admit_in_turn(adapter, let_in))
             self._ushers.add(usher)
             usher.add_done_callback(self._ushers.discard)
 
-    async def _usher(self, adapter: Adapter, waiting: list[_Visitor]) -> None:
+    async def _admit_in_turn(self, adapter: Adapter, waiting: list[_Waiter]) -> None:
         """One batch at a time, which keeps an adapter's requests in order."""
         while batch := waiting[:]:
             try:
@@ -101,14 +101,14 @@ class Door:
             del waiting[: len(batch)]
         del self._waiting[adapter.name]
 
-    def _answered(self, visitor: _Visitor, reply: "asyncio.Future[Reply]") -> None:
+    def _answered(self, visitor: _Waiter, reply: "asyncio.Future[Reply]") -> None:
         if reply.cancelled():
             return
         if error := reply.exception():
             log.error("a request failed", exc_info=error)
         self._see_off(visitor, _addressed(UNAVAILABLE, visitor.request) if error else reply.result())
 
-    def _see_off(self, visitor: _Visitor, reply: Reply) -> None:
+    def _see_off(self, visitor: _Waiter, reply: Reply) -> None:
         self._capacity.give_back(visitor.share, (self._database.now() - visitor.arrived_at) / 1e6)
         if reply.code in _OUR_FAULT:
             self._last_turned_away[visitor.adapter] = time.monotonic()

@@ -18,49 +18,51 @@ from rollkeeper_gateway import validation
 from rollkeeper_gateway.disk import Disk
 from rollkeeper_gateway.intake.rate_limit import CHARACTERS_PER_COMMAND, RateLimit
 from rollkeeper_gateway.intake.replies import IGNORED, NO_DATABASE, TOO_FAST, reply_to
-from rollkeeper_gateway.lookups.context import Case
+from rollkeeper_gateway.lookups.context import RequestContext
 from rollkeeper_gateway.lookups.locator import Locator
-from rollkeeper_gateway.lookups.room_policies import Venue, Venues
+from rollkeeper_gateway.lookups.room_policies import RoomPolicies, RoomPolicy
 from rollkeeper_gateway.lookups.senders import Senders
 
 
 class BatchReader:
-    def __init__(self, database: Database, senders: Senders, venues: Venues, rate_limit: int, disk: Disk) -> None:
+    def __init__(
+        self, database: Database, senders: Senders, policies: RoomPolicies, rate_limit: int, disk: Disk
+    ) -> None:
         self._database = database
         self._senders = senders
-        self._venues = venues
+        self._policies = policies
         self._rate_limit = RateLimit(rate_limit)
         self._disk = disk
         self._locator = Locator()
 
-    async def read(self, adapter: Adapter, requests: Sequence[pb.Request]) -> list[Case | pb.Reply]:
+    async def read(self, adapter: Adapter, requests: Sequence[pb.Request]) -> list[RequestContext | pb.Reply]:
         """A case for each request, or its reply if that is already known."""
         try:
-            venues = await self._database.run(partial(self._venues.load, adapter=adapter, requests=requests))
+            policies = await self._database.run(partial(self._policies.load, adapter=adapter, requests=requests))
             reachable = True
         except OUTAGES:
-            venues, reachable = self._venues.as_last_read(requests), False
-        admitted = [self._admit(adapter, request, venue) for request, venue in zip(requests, venues, strict=True)]
+            policies, reachable = self._policies.as_last_read(requests), False
+        admitted = [self._admit(adapter, request, policy) for request, policy in zip(requests, policies, strict=True)]
         lines = {n: line for n, line in enumerate(admitted) if isinstance(line, Line)}
-        cases: dict[int, Case | pb.Reply] = {}
+        cases: dict[int, RequestContext | pb.Reply] = {}
         failure = DISK_FULL if self._disk.is_full else NO_DATABASE
         if lines and reachable and not self._disk.is_full:
             try:
-                cases = await self._database.run(partial(self._look_up, adapter, requests, venues, lines))
+                cases = await self._database.run(partial(self._look_up, adapter, requests, policies, lines))
             except OUTAGES as error:
                 failure = reply_to(error)
         return [cases.get(n, failure) if isinstance(each, Line) else each for n, each in enumerate(admitted)]
 
-    def _admit(self, adapter: Adapter, request: pb.Request, venue: Venue) -> Line | pb.Reply:
+    def _admit(self, adapter: Adapter, request: pb.Request, policy: RoomPolicy) -> Line | pb.Reply:
         """The reply, where it needs nothing more looked up."""
         try:
             validation.check(adapter, request, self._database.now())
-            if not venue.hears(request):
+            if not policy.hears(request):
                 return IGNORED
-            line = self._parse(adapter, request, venue.office.state.prefix)
+            line = self._parse(adapter, request, policy.office.state.prefix)
             if not isinstance(line, Line):
                 return line
-            venue.admit(request, line)
+            policy.admit(request, line)
             if line.verb in manual.VERBS:
                 return pb.Reply(status=pb.STATUS_ACCEPTED, message=Message(spans=spans(manual.answer(line))))
         except Exception as error:
@@ -94,11 +96,11 @@ class BatchReader:
         self,
         adapter: Adapter,
         requests: Sequence[pb.Request],
-        venues: Sequence[Venue],
+        policies: Sequence[RoomPolicy],
         lines: dict[int, Line],
         connection: Connection,
-    ) -> dict[int, Case | pb.Reply]:
-        asked = [(requests[n], venues[n].office) for n in lines]
+    ) -> dict[int, RequestContext | pb.Reply]:
+        asked = [(requests[n], policies[n].office) for n in lines]
         found = await self._senders.origins(connection, adapter, asked, self._database.now())
         origins = {n: origin for n, origin in zip(lines, found, strict=True) if origin}
         uncoded = [origin for n, origin in origins.items() if not lines[n].code]
@@ -107,7 +109,9 @@ class BatchReader:
             # From here on, by role as well as by the adapter's word.
             requests[n].staff = origin.standing.role == ROLE_STAFF
         return {
-            n: Case(adapter, requests[n], line, origins[n], known) if n in origins else _after_forgetting(line)
+            n: RequestContext(adapter, requests[n], line, origins[n], known)
+            if n in origins
+            else _after_forgetting(line)
             for n, line in lines.items()
         }
 

@@ -18,8 +18,8 @@ from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper_gateway.commands.dispatch import Dispatcher
 from rollkeeper_gateway.intake.reading import BatchReader
 from rollkeeper_gateway.intake.replies import IGNORED, reply_to
-from rollkeeper_gateway.lookups.context import Case
-from rollkeeper_gateway.lookups.room_policies import Venues, with_prefix
+from rollkeeper_gateway.lookups.context import RequestContext
+from rollkeeper_gateway.lookups.room_policies import RoomPolicies, with_prefix
 
 _COUNTED: Final = {pb.STATUS_ACCEPTED: "accepted", pb.STATUS_REFUSED: "refused", pb.STATUS_RETRY: "retry"}
 _ANSWERED_IN_PRIVATE: Final = WALLET_VERBS | WALLET_QUESTIONS | {"link", "forget", "modlog", "roles"}
@@ -27,10 +27,10 @@ _SAID_ALOUD: Final = " Careful: you typed that in the room, where everyone could
 
 
 class Replier:
-    def __init__(self, database: Database, reader: BatchReader, venues: Venues, dispatcher: Dispatcher) -> None:
+    def __init__(self, database: Database, reader: BatchReader, policies: RoomPolicies, dispatcher: Dispatcher) -> None:
         self._database = database
         self._reader = reader
-        self._venues = venues
+        self._policies = policies
         self._dispatcher = dispatcher
         # When each request in flight arrived, oldest first.
         self._in_flight: dict[asyncio.Future[pb.Reply], int] = {}
@@ -48,20 +48,20 @@ class Replier:
         received = await self._reader.read(adapter, requests)
         return [self._start(request, work, arrived) for request, work in zip(requests, received, strict=True)]
 
-    def _start(self, request: pb.Request, work: Case | pb.Reply, arrived: float) -> asyncio.Future[pb.Reply]:
+    def _start(self, request: pb.Request, work: RequestContext | pb.Reply, arrived: float) -> asyncio.Future[pb.Reply]:
         task = asyncio.create_task(self._see_through(request, work, arrived))
         self._in_flight[task] = self._database.now()
         task.add_done_callback(self._in_flight.pop)
         return task
 
-    async def _see_through(self, request: pb.Request, work: Case | pb.Reply, arrived: float) -> pb.Reply:
-        if isinstance(work, Case) and work.is_only_talk:
+    async def _see_through(self, request: pb.Request, work: RequestContext | pb.Reply, arrived: float) -> pb.Reply:
+        if isinstance(work, RequestContext) and work.is_only_talk:
             work = IGNORED
         span = start_span("request", SpanKind.SERVER, request.traceparent, {"rpc.system": "grpc"})
         request.traceparent = traceparent(span)
         reply = pb.Reply(id=request.id, community=request.community, account=request.account, private=request.private)
-        reply.MergeFrom(await self._answer(work) if isinstance(work, Case) else work)
-        if isinstance(work, Case):
+        reply.MergeFrom(await self._answer(work) if isinstance(work, RequestContext) else work)
+        if isinstance(work, RequestContext):
             if not request.private and work.is_secret and reply.status != pb.STATUS_RETRY:
                 reply.private = True
                 if reply.code not in ("not_seated", "no_game"):
@@ -69,14 +69,14 @@ class Replier:
             reply.private |= work.line.verb in _ANSWERED_IN_PRIVATE
             _report(span, work.line, reply)
         if not reply.private:
-            with_prefix(reply.message.spans, self._venues.prefix(request.community))
+            with_prefix(reply.message.spans, self._policies.prefix(request.community))
         if status := _COUNTED.get(reply.status):
             metrics.COMMANDS.add(1, status)
             metrics.LATENCY.observe(time.monotonic() - arrived)
         span.end()
         return reply
 
-    async def _answer(self, case: Case) -> pb.Reply:
+    async def _answer(self, case: RequestContext) -> pb.Reply:
         try:
             return await self._dispatcher.answer(case)
         except Exception as error:

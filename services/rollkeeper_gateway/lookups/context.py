@@ -12,12 +12,12 @@ from rollkeeper_gateway.lookups.routing import live_games_taking, route
 from rollkeeper_gateway.lookups.senders import Origin
 
 
-class Case(NamedTuple):
+class RequestContext(NamedTuple):
     adapter: Adapter
     request: pb.Request
     line: Line
     origin: Origin
-    known: queries.Whereabouts
+    known: queries.GameIndex
 
     def game(self) -> queries.Listing:
         return route(self.request, self.line, self.origin, self.known)

@@ -18,13 +18,13 @@ class Locator:
 
     async def locate(
         self, connection: Connection, lines: Collection[Line], uncoded: Collection[Origin]
-    ) -> queries.Whereabouts:
+    ) -> queries.GameIndex:
         """`uncoded` are the senders of the lines that give no code."""
         settled = {line.code for line in lines} - {line.code for line in lines if not line.is_play or line.is_entry}
         remembered = {code: self._as_once_listed[code] for code in settled if code in self._as_once_listed}
         codes = {line.code for line in lines if line.code} - remembered.keys()
         if not codes and not uncoded:
-            return queries.Whereabouts(remembered, {}, {})
+            return queries.GameIndex(remembered, {}, {})
         rooms, people = {origin.room for origin in uncoded}, {origin.sender.person for origin in uncoded}
         found = await queries.locate(connection, codes, rooms, people)
         self._as_once_listed.update(found.by_code)

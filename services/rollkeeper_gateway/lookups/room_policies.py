@@ -22,7 +22,7 @@ from rollkeeper_gateway.validation import is_id
 _NEED_A_ROOM: Final = frozenset({"host", "join", "roll", "pick", "queue", "share", "disable"})
 
 
-class Venue(NamedTuple):
+class RoomPolicy(NamedTuple):
     office: Folded[Office]
     # True where there is no room.
     enabled: bool
@@ -42,32 +42,32 @@ class Venue(NamedTuple):
         request.room = ""
 
 
-class Venues:
+class RoomPolicies:
     """Every batch reads its offices' new events, so what staff do holds at once on every gateway."""
 
     def __init__(self, senders: Senders) -> None:
         self._senders = senders
         self._offices = Offices()
 
-    async def load(self, connection: Connection, adapter: Adapter, requests: Sequence[Request]) -> list[Venue]:
+    async def load(self, connection: Connection, adapter: Adapter, requests: Sequence[Request]) -> list[RoomPolicy]:
         if adapter.platform == BOTS:
             return self.as_last_read(requests)
         await self.refresh(connection, set(filter(is_id, {r.community for r in requests})))
-        venues = self.as_last_read(requests)
+        policies = self.as_last_read(requests)
         switched = {
             n: Address(r.community, r.room)
             for n, r in enumerate(requests)
-            if venues[n].office.state.rooms and is_id(r.room) and adapter.serves(r.community)
+            if policies[n].office.state.rooms and is_id(r.room) and adapter.serves(r.community)
         }
         ids = await self._senders.room_ids(connection, adapter, set(switched.values()))
         for n, address in switched.items():
-            office, listed = venues[n]
-            venues[n] = Venue(office, office.state.rooms.get(ids[address], listed))
-        return venues
+            office, listed = policies[n]
+            policies[n] = RoomPolicy(office, office.state.rooms.get(ids[address], listed))
+        return policies
 
-    def as_last_read(self, requests: Sequence[Request]) -> list[Venue]:
+    def as_last_read(self, requests: Sequence[Request]) -> list[RoomPolicy]:
         offices = {each: self._offices.as_last_read(office_stream(each)) for each in {r.community for r in requests}}
-        return [Venue(offices[r.community], not (r.unlisted and r.room)) for r in requests]
+        return [RoomPolicy(offices[r.community], not (r.unlisted and r.room)) for r in requests]
 
     async def refresh(self, connection: Connection, communities: Collection[str]) -> None:
         if communities:

@@ -10,14 +10,14 @@ from rollkeeper.engine.registry import games
 from rollkeeper.engine.room_dice import ROOM_DICE
 from rollkeeper.engine.table import Stage
 from rollkeeper.messages import Words, code, command, listed, quote
-from rollkeeper.store.read_models.queries import Involvement, Listing, Whereabouts
+from rollkeeper.store.read_models.queries import GameIndex, Involvement, Listing
 from rollkeeper.v1.gateway_pb2 import Request
 from rollkeeper_gateway.lookups.senders import Origin
 
 _FOR_ROOM_DICE: Final = ("proof", "abort", "dispute", "disputes", "uphold", "void")
 
 
-def route(request: Request, line: Line, origin: Origin, known: Whereabouts) -> Listing:
+def route(request: Request, line: Line, origin: Origin, known: GameIndex) -> Listing:
     if line.code:
         game = known.by_code.get(line.code)
         if game is None or game.community != request.community:
@@ -47,7 +47,7 @@ def live_games_taking(line: Line, here: Sequence[Listing]) -> list[Listing]:
     return [game for game in here if game.live and _takes(game, line)]
 
 
-def _candidates(request: Request, line: Line, origin: Origin, known: Whereabouts) -> Iterator[Sequence[Listing]]:
+def _candidates(request: Request, line: Line, origin: Origin, known: GameIndex) -> Iterator[Sequence[Listing]]:
     """The likeliest first."""
     here = known.by_room.get(origin.room, [])
     live = live_games_taking(line, here)

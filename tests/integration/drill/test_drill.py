@@ -11,7 +11,7 @@ import pytest
 from rollkeeper_drill import runner
 from rollkeeper_drill.checks.audit import audit
 from rollkeeper_drill.checks.findings import Check, Findings
-from rollkeeper_drill.cluster.cluster import running_rig
+from rollkeeper_drill.cluster.cluster import running_cluster
 from rollkeeper_drill.play.tables import OPENINGS
 from rollkeeper_drill.runner import Plan, run_drill
 from tests.integration.drill.tampering import TAMPERINGS, only_hunger_games
@@ -41,12 +41,12 @@ def switches(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-async def rig(switches):
+async def cluster(switches):
     environment = clean_environment(PYTHONPATH=str(Path(__file__).with_name("sabotage")), SABOTAGE=str(switches))
     async with AsyncExitStack() as running:
         with mock.patch.dict(os.environ, environment, clear=True):
-            rig = await running.enter_async_context(running_rig())
-        yield rig
+            cluster = await running.enter_async_context(running_cluster())
+        yield cluster
 
 
 @contextmanager
@@ -59,10 +59,10 @@ def broken(switch):
 
 
 @pytest.fixture(scope="module")
-async def drilled(rig):
+async def drilled(cluster):
     """Its report, and what its checks were given."""
     with mock.patch.object(runner, "audit", wraps=audit) as auditing:
-        report = await run_drill(rig, Plan(QUICK_FAULTS, seed=1, rooms=list(OPENINGS), commands_each=40), print)
+        report = await run_drill(cluster, Plan(QUICK_FAULTS, seed=1, rooms=list(OPENINGS), commands_each=40), print)
     return report, auditing.call_args.args[:2]
 
 
@@ -86,33 +86,33 @@ def test_a_record_that_differs_from_the_log_is_a_violation(drilled, check, tampe
     assert findings.broken(check)
 
 
-async def test_the_drill_catches_broken_deduplication(rig, switches):
+async def test_the_drill_catches_broken_deduplication(cluster, switches):
     with broken(switches / "deduplication"):
-        report = await run_drill(rig, Plan(["commands_duplicated"], seed=1, rooms=["ctf"], commands_each=20), print)
+        report = await run_drill(cluster, Plan(["commands_duplicated"], seed=1, rooms=["ctf"], commands_each=20), print)
 
     assert report.as_json()["duplicated"] > 0
     assert any(re.search("is in the log [23] times", what) for what in report.findings.broken(Check.DUPLICATED))
 
 
-async def test_the_drill_catches_a_broken_secrecy_filter(rig, switches):
+async def test_the_drill_catches_a_broken_secrecy_filter(cluster, switches):
     with broken(switches / "secrecy"):
-        report = await run_drill(rig, Plan(["commands_delayed"], seed=1, rooms=["ctf"], commands_each=20), print)
+        report = await run_drill(cluster, Plan(["commands_delayed"], seed=1, rooms=["ctf"], commands_each=20), print)
 
     leaks = report.findings.broken(Check.SECRETS)
     assert any("was told psst" in what for what in leaks)
     assert any("heard of event" in what for what in leaks)
 
 
-async def test_the_drill_catches_dice_that_are_dealt_again(rig, switches):
+async def test_the_drill_catches_dice_that_are_dealt_again(cluster, switches):
     with broken(switches / "epochs"):
-        report = await run_drill(rig, Plan(["rolled_back"], seed=1, rooms=[], commands_each=0), print)
+        report = await run_drill(cluster, Plan(["rolled_back"], seed=1, rooms=[], commands_each=0), print)
 
     assert [check for check, _ in report.findings.violations] == [Check.LINKS], report.as_text()
 
 
-async def test_the_drill_catches_broken_fencing(rig, switches):
+async def test_the_drill_catches_broken_fencing(cluster, switches):
     """Last, because it leaves the log in ruins."""
     with broken(switches / "fencing"):
-        report = await run_drill(rig, Plan(["resolver_cut_off"], seed=1, rooms=[], commands_each=0), print)
+        report = await run_drill(cluster, Plan(["resolver_cut_off"], seed=1, rooms=[], commands_each=0), print)
 
     assert any("hash" in what for what in report.findings.broken(Check.BUNDLES)), report.as_text()

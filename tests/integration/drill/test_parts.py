@@ -15,7 +15,7 @@ from rollkeeper_drill.checks.findings import Check, Findings
 from rollkeeper_drill.checks.games import check_bundle
 from rollkeeper_drill.checks.models import check_models
 from rollkeeper_drill.cluster import skewed
-from rollkeeper_drill.cluster.proxy import COMMITTED, Wire
+from rollkeeper_drill.cluster.proxy import COMMITTED, FaultProxy
 from rollkeeper_drill.faults.plan import KINDS, choose_faults
 from rollkeeper_drill.report import Report
 from tests.unit.audit import vectors
@@ -37,14 +37,14 @@ async def test_a_wire_cut_at_a_marker_delivers_the_request_and_loses_the_reply()
         writer.close()
 
     server = await asyncio.start_server(serve, "127.0.0.1", 0)
-    async with server, Wire(server.sockets[0].getsockname()[1]).laid() as wire:
-        reader, writer = await asyncio.open_connection("127.0.0.1", wire.port)
+    async with server, FaultProxy(server.sockets[0].getsockname()[1]).laid() as proxy:
+        reader, writer = await asyncio.open_connection("127.0.0.1", proxy.port)
         writer.write(b"hello\n")
         assert await reader.readline() == b"hello\n"
 
         writer.write(b"commit\n")
-        async with wire.stalled_at(COMMITTED):
-            wire.cut()
+        async with proxy.stalled_at(COMMITTED):
+            proxy.cut()
         assert (served[-1], await reader.read()) == (b"commit\n", b"")
         writer.close()
 
@@ -73,14 +73,14 @@ def test_a_read_model_that_a_rebuild_changes_drops_or_adds_is_a_violation():
 
 @pytest.mark.parametrize("lost", [0, 1])
 def test_the_command_prints_its_counts_and_fails_on_any_violation(lost, monkeypatch, tmp_path):
-    async def run_drill(_rig, plan, _announce):
+    async def run_drill(_cluster, plan, _announce):
         findings = Findings()
         findings.expect(Check.LOST, not lost, "An order is missing.")
         return Report(plan.seed, 1, Counter(plan.faults), Counter(), 9, 8, {"resolver_killed": [1, 2, 6]}, findings)
 
     (logs := tmp_path / "logs").mkdir()
-    rig = SimpleNamespace(stack=SimpleNamespace(home=SimpleNamespace(logs=logs)))
-    monkeypatch.setattr(command, "running_rig", lambda: nullcontext(rig))
+    cluster = SimpleNamespace(stack=SimpleNamespace(home=SimpleNamespace(logs=logs)))
+    monkeypatch.setattr(command, "running_rig", lambda: nullcontext(cluster))
     monkeypatch.setattr(command, "run_drill", run_drill)
     monkeypatch.setattr(
         command, "run", lambda work: asyncio.Runner(loop_factory=asyncio.new_event_loop).run(work(None))

@@ -8,7 +8,7 @@ import pytest
 
 from rollkeeper.dice import scheme
 from rollkeeper.dice.keyed import KeyedDice
-from rollkeeper.dice.roller import Cup, Why
+from rollkeeper.dice.roller import Roller, Why
 from rollkeeper.dice.state import Chain
 from rollkeeper.engine.battle import roll_battle
 from rollkeeper.engine.step import Step
@@ -45,8 +45,8 @@ def chi_square(counts: Counter, outcomes) -> float:
     return sum((counts[outcome] - expected) ** 2 / expected for outcome in outcomes)
 
 
-def cup() -> Cup:
-    return Cup(Chain(b"", "", 1, b"", bytes.fromhex(SALT)), bytes.fromhex(LINK), 0)
+def roller() -> Roller:
+    return Roller(Chain(b"", "", 1, b"", bytes.fromhex(SALT)), bytes.fromhex(LINK), 0)
 
 
 def test_the_worked_example_follows_from_its_key_by_the_manual_and_by_the_code():
@@ -60,7 +60,7 @@ def test_the_worked_example_follows_from_its_key_by_the_manual_and_by_the_code()
     dice = KeyedDice(key, "game:K7QF2", lambda _: chain_id)
     committed = dice.new_chain()
     assert committed.commitment.hex() == COMMITMENT
-    assert dice.cup(Chain(chain_id, committed.key_id, 256, committed.commitment), 0).record.link == link
+    assert dice.roller(Chain(chain_id, committed.key_id, 256, committed.commitment), 0).record.link == link
 
     manual = (ROOT / "docs/dice.md").read_text("utf-8")
     assert all(str(value) in manual for value in (COMMITMENT, SALT, LINK, REJECTED_ROLL, ITS_FACE))
@@ -90,7 +90,7 @@ def test_every_roll_of_a_game_follows_from_the_joiners_messages_by_the_manual():
 @pytest.mark.rules("G-1")
 @pytest.mark.parametrize(("sides", "one_in_a_thousand"), [(2, 10.8), (6, 20.5), (100, 148.2)])
 def test_a_die_shows_each_of_its_faces_equally_often(sides, one_in_a_thousand):
-    dice = cup()
+    dice = roller()
     counts = Counter(dice.roll(sides, WHY).face for _ in range(10_000))
     assert set(counts) == set(range(1, sides + 1))
     assert chi_square(counts, range(1, sides + 1)) < one_in_a_thousand
@@ -98,7 +98,7 @@ def test_a_die_shows_each_of_its_faces_equally_often(sides, one_in_a_thousand):
 
 @pytest.mark.rules("G-2")
 def test_every_random_order_is_equally_likely_and_is_made_of_recorded_rolls():
-    dice = cup()
+    dice = roller()
     counts = Counter(tuple(dice.pick("abcd", 4, WHY, lambda _: ())) for _ in range(4800))
     assert chi_square(counts, list(permutations("abcd"))) < 49.7
     assert [roll.sides for roll in dice.record.rolls] == [4, 3, 2] * 4800
@@ -148,4 +148,4 @@ def test_the_next_chain_is_committed_before_one_runs_out_and_salted_by_the_order
 
 def test_a_chain_cannot_be_rolled_under_another_key():
     with pytest.raises(ValueError, match="grew from key"):
-        replace(keyed_dice(), key=b"another").cup(started().table.dice.current, 0)
+        replace(keyed_dice(), key=b"another").roller(started().table.dice.current, 0)

@@ -12,7 +12,7 @@ from rollkeeper.engine.table import Member, Room, Stage
 from rollkeeper.engine.text import wording
 from rollkeeper.engine.text.composing import bind, compose, written
 from rollkeeper.engine.text.draws import tell_draws
-from rollkeeper.engine.text.private_notices import asides, join_buttons
+from rollkeeper.engine.text.private_notices import join_buttons, private_notices
 from rollkeeper.engine.text.prompting import prompts
 from rollkeeper.engine.text.threads import Said, by_thread
 from rollkeeper.messages import Words, command, flatten, lines
@@ -91,7 +91,7 @@ def posts_for(
         next(post for post in reversed(posts) if post.to == SPECTATOR).message.board = table.code
     # A command alone asks nothing of anyone.
     if len(events) > 1:
-        posts += (Post(to, bind(message, table)) for to, message in asides(game, at_first, table, events))
+        posts += (Post(to, bind(message, table)) for to, message in private_notices(game, at_first, table, events))
         if table.stage is Stage.PLAYING and not table.quarantined:
             posts += (Post(*each) for each in prompts(game, at_first, table, events))
     return [post for post in posts if post.message.spans]

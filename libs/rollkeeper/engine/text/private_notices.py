@@ -12,7 +12,7 @@ from rollkeeper.v1 import table_pb2 as pb
 from rollkeeper.v1.message_pb2 import PRIORITY_NOTICE, Button, Message
 
 
-def asides(
+def private_notices(
     game: AnyGame, before: AnyTable, table: AnyTable, events: Sequence[Event]
 ) -> Iterator[tuple[Room | Member, Message]]:
     for event in events:

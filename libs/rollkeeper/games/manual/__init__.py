@@ -6,7 +6,7 @@ from typing import Final
 from rollkeeper.engine.audience import SPECTATOR
 from rollkeeper.engine.events import unpack
 from rollkeeper.engine.game import Game
-from rollkeeper.engine.null_game import INERT
+from rollkeeper.engine.null_game import NULL_GAME
 from rollkeeper.engine.rulebook import Rulebook
 from rollkeeper.engine.step import Step
 from rollkeeper.engine.table import Table
@@ -32,7 +32,7 @@ def _describe(view: GameView) -> Words:
 
 
 MANUAL: Final[Game[None]] = replace(
-    INERT,
+    NULL_GAME,
     id="manual",
     title="Manual Game",
     summary="Any theme that you referee yourself, with dice that anyone can check. Put its name after the game's, "

@@ -6,7 +6,7 @@ from typing import Final, NamedTuple
 from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.geometry import INCH, RADIUS, Point, apart, gap, inches
 from rollkeeper.games.warband.pieces import label
-from rollkeeper.games.warband.problems import OFF_TABLE, Snag
+from rollkeeper.games.warband.problems import OFF_TABLE, OrderProblem
 from rollkeeper.games.warband.sight import cover_from, screen_between
 from rollkeeper.games.warband.tasks import Task
 from rollkeeper.games.warband.wounds import chance_to_kill, to_hit_by_shooting, to_save, to_wound
@@ -24,24 +24,24 @@ class Shot(NamedTuple):
     may_charge: bool
 
 
-def aim(field: Field, model: int, task: Task) -> Shot | Snag:
+def aim(field: Field, model: int, task: Task) -> Shot | OrderProblem:
     if model not in field.places:
         return OFF_TABLE
     if model in field.contacts:
-        return Snag("in_fight", "is in a fight", "WB-22")
+        return OrderProblem("in_fight", "is in a fight", "WB-22")
     weapons = field.weapons(model)
     chosen = weapons[task.weapon - 1 : task.weapon] if task.weapon else weapons
     if not (guns := [weapon for weapon in chosen if weapon.type != Weapon.TYPE_MELEE]):
-        return Snag("no_weapon", "has no such gun" if task.weapon else "has no gun", "WB-20")
+        return OrderProblem("no_weapon", "has no such gun" if task.weapon else "has no gun", "WB-20")
     if not field.profile(model).ballistic_skill and not (guns := [gun for gun in guns if gun.template]):
-        return Snag("no_weapon", "has BS 0, and cannot hit", "WB-22")
+        return OrderProblem("no_weapon", "has BS 0, and cannot hit", "WB-22")
     if task.model:
         return _aim_at(field, model, task.model, guns, once=task.once)
     for enemy in field.enemies_of(model):
         shot = _aim_at(field, model, enemy, guns, once=task.once)
         if isinstance(shot, Shot) or shot.code in ("out_of_range", "moved"):
             return shot
-    return Snag("no_sight", "has no enemy in sight that it may shoot", "WB-22")
+    return OrderProblem("no_sight", "has no enemy in sight that it may shoot", "WB-22")
 
 
 def covered(field: Field, model: int, shot: Shot) -> Iterator[tuple[int, bool]]:
@@ -71,20 +71,22 @@ def _inside_template(eye: Point, target: Point, length: int, at: Point) -> int:
     return min(ahead, length - ahead, TEMPLATE_WIDTH // 2 - aside)
 
 
-def _aim_at(field: Field, model: int, target: int, guns: list[Weapon], *, once: bool) -> Shot | Snag:
+def _aim_at(field: Field, model: int, target: int, guns: list[Weapon], *, once: bool) -> Shot | OrderProblem:
     if target == model:
-        return Snag("bad_target", "cannot shoot itself", "WB-22")
+        return OrderProblem("bad_target", "cannot shoot itself", "WB-22")
     if target not in field.places:
-        return Snag("bad_target", f"cannot shoot {label(target)}, which is not on the table", "WB-22")
+        return OrderProblem("bad_target", f"cannot shoot {label(target)}, which is not on the table", "WB-22")
     eye, there = field.places[model], field.places[target]
     volleys = [_volley(gun, target, gap(eye, there), moved=field.models[model].moved, once=once) for gun in guns]
     shots = [volley for volley in volleys if isinstance(volley, Shot)]
     if not shots:
         return volleys[0]
     if target in field.contacts:
-        return Snag("in_fight", f"cannot shoot {label(target)}, which is in a fight", "WB-22")
+        return OrderProblem("in_fight", f"cannot shoot {label(target)}, which is in a fight", "WB-22")
     if screen := screen_between(field, eye, there):
-        return Snag("no_sight", f"has no line of sight to {label(target)}: the {screen.name} is in the way", "WB-22")
+        return OrderProblem(
+            "no_sight", f"has no line of sight to {label(target)}: the {screen.name} is in the way", "WB-22"
+        )
     return (
         shots[0]
         if len(shots) == 1
@@ -92,14 +94,14 @@ def _aim_at(field: Field, model: int, target: int, guns: list[Weapon], *, once: 
     )
 
 
-def _volley(gun: Weapon, target: int, distance: int, *, moved: bool, once: bool) -> Shot | Snag:
+def _volley(gun: Weapon, target: int, distance: int, *, moved: bool, once: bool) -> Shot | OrderProblem:
     if gun.type == Weapon.TYPE_HEAVY and moved:
-        return Snag("moved", ["has moved, so cannot fire its heavy ", named(gun.name_id)], "WB-23")
+        return OrderProblem("moved", ["has moved, so cannot fire its heavy ", named(gun.name_id)], "WB-23")
     hurried = gun.type == Weapon.TYPE_RAPID_FIRE and moved and gun.range > RAPID_RANGE
     if distance > (reach := RAPID_RANGE if hurried else gun.range):
         cause = f"is {inches(distance, up=True)} inches from {label(target)}, and its "
         limit = f" reaches {inches(reach)}" + " after moving" * hurried
-        return Snag("out_of_range", [cause, named(gun.name_id), limit], "WB-23" if hurried else "WB-22")
+        return OrderProblem("out_of_range", [cause, named(gun.name_id), limit], "WB-23" if hurried else "WB-22")
     if gun.type == Weapon.TYPE_PISTOL:
         single = moved or once
         return Shot(target, gun, gun.shots * (1 if single else 2), may_charge=single)

@@ -16,7 +16,7 @@ from rollkeeper.games.warband.movement import MOVE, along
 from rollkeeper.games.warband.paths import is_difficult
 from rollkeeper.games.warband.pieces import opponent_of, side_of
 from rollkeeper.games.warband.placement import snag_at
-from rollkeeper.games.warband.problems import Snag
+from rollkeeper.games.warband.problems import OrderProblem
 from rollkeeper.games.warband.state import ARMIES, ASSAULT, DEPLOYMENT, SHOOTING, TERRAIN
 from rollkeeper.games.warband.tasks import Task, Verb, grouped
 from rollkeeper.games.warband.wounds import chance_to_kill, to_hit_in_a_fight, to_save, to_wound
@@ -127,7 +127,9 @@ def _charges(field: Field, side: int) -> dict[int, Task]:
         target = field.models[model].fired_at or (thief if near else next(iter(enemies), 0))
         if target in enemies and _would_charge(field, model, target):
             tasks[model] = Task(Verb.VERB_CHARGE, model=target)
-    return {model: tasks[model] for model, outcome in assault(field, tasks, along) if not isinstance(outcome, Snag)}
+    return {
+        model: tasks[model] for model, outcome in assault(field, tasks, along) if not isinstance(outcome, OrderProblem)
+    }
 
 
 def _would_charge(field: Field, model: int, enemy: int) -> bool:

@@ -11,7 +11,7 @@ from rollkeeper.games.warband.geometry import BASE, Path, Point, apart, gap, len
 from rollkeeper.games.warband.movement import MOVE, Move, rolled, too_far
 from rollkeeper.games.warband.pieces import label, side_of
 from rollkeeper.games.warband.placement import is_by_own_base, snag_at
-from rollkeeper.games.warband.problems import FAILED_CLIMB, OFF_TABLE, Snag
+from rollkeeper.games.warband.problems import FAILED_CLIMB, OFF_TABLE, OrderProblem
 from rollkeeper.games.warband.state import Ruling
 from rollkeeper.games.warband.tasks import Task
 from rollkeeper.v1.warband_pb2 import WarbandMoved
@@ -22,31 +22,31 @@ _MOST_SPOTS_TRIED: Final = 3
 _MOST_TARGETS_TRIED: Final = 3
 
 
-def charge_of(field: Field, model: int, target: int) -> tuple[int, Path] | Snag:
+def charge_of(field: Field, model: int, target: int) -> tuple[int, Path] | OrderProblem:
     """With no target: the one that it fired at, or the nearest that it can reach."""
     each = field.models[model]
     if each.at is None:
         return OFF_TABLE
     if model in field.contacts:
-        return Snag("in_fight", "is already in a fight", "WB-26")
+        return OrderProblem("in_fight", "is already in a fight", "WB-26")
     if each.failed_climb:
         return FAILED_CLIMB
     if each.cannot_charge:
-        return Snag("cannot_charge", "has fired in a way that rules out a charge", "WB-23")
+        return OrderProblem("cannot_charge", "has fired in a way that rules out a charge", "WB-23")
     if each.fired_at and target not in (0, each.fired_at):
-        return Snag("cannot_charge", f"fired at {label(each.fired_at)}, and may charge no other", "WB-26")
+        return OrderProblem("cannot_charge", f"fired at {label(each.fired_at)}, and may charge no other", "WB-26")
     named = target or each.fired_at
     snags = []
     for enemy in [named] if named else field.enemies_of(model)[:_MOST_TARGETS_TRIED]:
-        if not isinstance(way := _way_into_contact(field, model, enemy), Snag):
+        if not isinstance(way := _way_into_contact(field, model, enemy), OrderProblem):
             return enemy, way
         snags.append(way)
-    return snags[0] if snags else Snag("bad_target", "has no enemy to charge", "WB-26")
+    return snags[0] if snags else OrderProblem("bad_target", "has no enemy to charge", "WB-26")
 
 
 def assault(
     field: Field, tasks: Mapping[int, Task], walk: Callable[[Field, int, Path], Move]
-) -> Iterator[tuple[int, Move | Snag]]:
+) -> Iterator[tuple[int, Move | OrderProblem]]:
     """Those nearest the enemy go first, so that they do not block the rest."""
 
     def distance(model: int) -> int:
@@ -54,7 +54,7 @@ def assault(
         return apart(field.places[model], field.places[enemies[0]]) if enemies else 0
 
     for model in sorted(tasks, key=distance):
-        if isinstance(charge := charge_of(field, model, tasks[model].model), Snag):
+        if isinstance(charge := charge_of(field, model, tasks[model].model), OrderProblem):
             yield model, charge
         else:
             move = walk(field, model, charge[1])
@@ -66,13 +66,13 @@ def assault(
 def charge_squad(step: Ruling) -> None:
     state = step.table.play
     outcomes = assault(state.field, state.tasks(), lambda *way: rolled(step, *way, all_or_nothing=True))
-    if moves := [outcome for _, outcome in outcomes if not isinstance(outcome, Snag)]:
+    if moves := [outcome for _, outcome in outcomes if not isinstance(outcome, OrderProblem)]:
         step.announce(WarbandMoved(kind=WarbandMoved.KIND_CHARGE, moves=moves))
 
 
-def _way_into_contact(field: Field, model: int, target: int) -> Path | Snag:
+def _way_into_contact(field: Field, model: int, target: int) -> Path | OrderProblem:
     if side_of(target) == side_of(model) or target not in field.places:
-        return Snag("bad_target", f"cannot charge {label(target)}, which is not an enemy on the table", "WB-26")
+        return OrderProblem("bad_target", f"cannot charge {label(target)}, which is not an enemy on the table", "WB-26")
     start, there = field.places[model], field.places[target]
     if gap(start, there) > MOVE:
         return too_far(gap(start, there), MOVE, label(target), "WB-26")
@@ -89,4 +89,4 @@ def _way_into_contact(field: Field, model: int, target: int) -> Path | Snag:
             if not (fault := far or paths.snag_at_end(field, model, path, charging=True)):
                 return path
             snag = snag or fault
-    return snag or Snag("no_way", f"has no way into contact with {label(target)}", "WB-26")
+    return snag or OrderProblem("no_way", f"has no way into contact with {label(target)}", "WB-26")

@@ -8,7 +8,7 @@ from rollkeeper.games.warband.dice import passes, roll_test
 from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.geometry import Point
 from rollkeeper.games.warband.placement import deployment_spot, usual_spot
-from rollkeeper.games.warband.problems import NOT_RETURNED, Snag
+from rollkeeper.games.warband.problems import NOT_RETURNED, OrderProblem
 from rollkeeper.games.warband.state import DEPLOYMENT, Ruling, Warband
 from rollkeeper.games.warband.tasks import Task
 from rollkeeper.v1 import warband_pb2 as pb
@@ -22,7 +22,7 @@ def deployable(state: Warband) -> list[int]:
     return [model for model in field.squad(state.side) if state.step == DEPLOYMENT or field.models[model].respawned]
 
 
-def deployed(state: Warband) -> Iterator[tuple[int, Point | Snag | None]]:
+def deployed(state: Warband) -> Iterator[tuple[int, Point | OrderProblem | None]]:
     """Those that were given a place take it, and then the rest stand where they usually would.
 
     A model whose place will not do is given twice: with its snag, and with its usual spot.
@@ -48,7 +48,7 @@ def deployed(state: Warband) -> Iterator[tuple[int, Point | Snag | None]]:
 def deploy_squad(step: Ruling) -> None:
     event = pb.WarbandDeployed()
     for model, spot in deployed(step.table.play):
-        if not isinstance(spot, Snag):
+        if not isinstance(spot, OrderProblem):
             event.spots.add(model=model, at=spot.message() if spot else None)
     step.announce(event)
 

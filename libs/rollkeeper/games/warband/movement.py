@@ -12,7 +12,7 @@ from rollkeeper.games.warband.flags import find_passed, flags_passed
 from rollkeeper.games.warband.geometry import INCH, Path, Point, apart, inches, length_of
 from rollkeeper.games.warband.pieces import side_of
 from rollkeeper.games.warband.placement import formation, snag_at
-from rollkeeper.games.warband.problems import FAILED_CLIMB, OFF_TABLE, Snag
+from rollkeeper.games.warband.problems import FAILED_CLIMB, OFF_TABLE, OrderProblem
 from rollkeeper.games.warband.state import CONSOLIDATION, Kind, Ruling
 from rollkeeper.games.warband.tasks import Task, Verb
 from rollkeeper.v1 import warband_pb2 as pb
@@ -31,15 +31,15 @@ def reach_in(kind: Kind) -> int:
     return CONSOLIDATE if kind == CONSOLIDATION else MOVE
 
 
-def immobility(field: Field, model: int, kind: Kind) -> Snag | None:
+def immobility(field: Field, model: int, kind: Kind) -> OrderProblem | None:
     if model not in field.places:
         return OFF_TABLE
     if model in field.contacts:
-        return Snag("in_fight", "is in a fight, and cannot move away", "WB-26")
+        return OrderProblem("in_fight", "is in a fight, and cannot move away", "WB-26")
     if field.models[model].failed_climb:
         return FAILED_CLIMB
     if kind == CONSOLIDATION and not field.models[model].won_fight:
-        return Snag("cannot_move", "has not won a fight this turn", "WB-28")
+        return OrderProblem("cannot_move", "has not won a fight this turn", "WB-28")
     return None
 
 
@@ -55,7 +55,7 @@ def goal_of(field: Field, model: int, task: Task) -> Point | None:
 
 def march(
     field: Field, tasks: Mapping[int, Task], kind: Kind, walk: Callable[[Field, int, Path], Move]
-) -> Iterator[tuple[int, Move | Snag]]:
+) -> Iterator[tuple[int, Move | OrderProblem]]:
     """Those nearest their goals go first, and one whose place was taken tries again after the rest."""
     distances = {}
     for model, task in tasks.items():
@@ -68,7 +68,7 @@ def march(
         blocked = []
         for model in waiting:
             way = _way(field, model, tasks[model], reach_in(kind))
-            if not isinstance(way, Snag):
+            if not isinstance(way, OrderProblem):
                 if way:
                     yield model, (move := walk(field, model, way))
                     field = after_move(field, move, _Moved.KIND_MOVE)
@@ -84,7 +84,9 @@ def move_squad(step: Ruling) -> None:
     moved = _Moved(kind=_Moved.KIND_CONSOLIDATION if state.step == CONSOLIDATION else _Moved.KIND_MOVE)
     able = {model: task for model, task in state.tasks().items() if not immobility(state.field, model, state.step)}
     for model, outcome in march(state.field, able, state.step, lambda *way: rolled(step, *way)):
-        moved.moves.append(Move(model=model, failure=_Moved.FAILURE_NO_WAY) if isinstance(outcome, Snag) else outcome)
+        moved.moves.append(
+            Move(model=model, failure=_Moved.FAILURE_NO_WAY) if isinstance(outcome, OrderProblem) else outcome
+        )
     if moved.moves:
         step.announce(moved)
 
@@ -114,14 +116,14 @@ def rolled(step: Ruling, field: Field, model: int, path: Path, *, all_or_nothing
     return move
 
 
-def too_far(length: int, reach: int, where: str, rule: str, *, by_detour: bool = False) -> Snag:
+def too_far(length: int, reach: int, where: str, rule: str, *, by_detour: bool = False) -> OrderProblem:
     how = " by the shortest way" if by_detour else ""
-    return Snag(
+    return OrderProblem(
         "out_of_range", f"is {inches(length, up=True)} inches from {where}{how}, and can move {inches(reach)}", rule
     )
 
 
-def _way(field: Field, model: int, task: Task, reach: int) -> Path | Snag | None:
+def _way(field: Field, model: int, task: Task, reach: int) -> Path | OrderProblem | None:
     """None if it has nowhere better to be."""
     goal, start = goal_of(field, model, task), field.places[model]
     if goal is None or goal == start:
@@ -132,12 +134,12 @@ def _way(field: Field, model: int, task: Task, reach: int) -> Path | Snag | None
         near = (spot for spot in formation(goal, task.group) if apart(start, spot) <= reach)
         free = [spot for spot in near if not snag_at(field, model, spot, carrying=bool(field.carried_by(model)))]
         for spot in free[:_MOST_PLACES_TRIED]:
-            if not isinstance(way := None if spot == start else _way_to(field, model, spot, reach), Snag):
+            if not isinstance(way := None if spot == start else _way_to(field, model, spot, reach), OrderProblem):
                 return way
     return _way_to(field, model, goal, reach)
 
 
-def _way_to(field: Field, model: int, goal: Point, reach: int) -> Path | Snag:
+def _way_to(field: Field, model: int, goal: Point, reach: int) -> Path | OrderProblem:
     start, rule = field.places[model], "WB-28" if reach == CONSOLIDATE else "WB-21"
     snag = snag_at(field, model, goal, carrying=True)
     if snag and snag.code == "off_table":
@@ -147,7 +149,7 @@ def _way_to(field: Field, model: int, goal: Point, reach: int) -> Path | Snag:
     if snag:
         return snag
     if (path := paths.path_to(field, model, goal, reach)) is None:
-        return Snag("no_way", f"has no way through to {goal}", "WB-21")
+        return OrderProblem("no_way", f"has no way through to {goal}", "WB-21")
     if length_of(path) > reach:
         return too_far(length_of(path), reach, str(goal), rule, by_detour=True)
     return paths.snag_at_end(field, model, path) or path

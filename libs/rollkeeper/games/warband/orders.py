@@ -13,7 +13,7 @@ from rollkeeper.games.warband.armies import Variants, broken_rules
 from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.geometry import Point
 from rollkeeper.games.warband.pieces import COLOURS, label, labels
-from rollkeeper.games.warband.problems import NOT_RETURNED, OFF_TABLE, Snag
+from rollkeeper.games.warband.problems import NOT_RETURNED, OFF_TABLE, OrderProblem
 from rollkeeper.games.warband.state import (
     ARMIES,
     ASSAULT,
@@ -135,26 +135,30 @@ def foreseen(
         yield task, {model: seen.get(model) for model in models if given[model] == Task.of(task, len(models))}
 
 
-def upset(table: WarbandTable, seat: int, order: pb.WarbandTasks) -> dict[int, Snag]:
+def upset(table: WarbandTable, seat: int, order: pb.WarbandTasks) -> dict[int, OrderProblem]:
     """The models whose earlier orders could be carried out until this one took their place or their way."""
     before, after = table.play, take_order(table, seat, order)
-    snags: dict[int, Snag] = {}
+    snags: dict[int, OrderProblem] = {}
     for old, new, foresee in (
         (before.orders.spots, after.orders.spots, preview.spots),
         (before.orders.tasks, after.orders.tasks, preview.prospects),
     ):
         if order.tasks and (kept := [model for model in sorted(old) if new[model] is old[model]]):
             was, now = foresee(before), foresee(after)
-            snags |= {m: s for m in kept if isinstance(s := now.get(m), Snag) and not isinstance(was.get(m), Snag)}
+            snags |= {
+                m: s
+                for m in kept
+                if isinstance(s := now.get(m), OrderProblem) and not isinstance(was.get(m), OrderProblem)
+            }
     return snags
 
 
-def worth_telling(task: pb.WarbandTask, snags: Mapping[int, Snag]) -> dict[int, Snag]:
+def worth_telling(task: pb.WarbandTask, snags: Mapping[int, OrderProblem]) -> dict[int, OrderProblem]:
     """`all` does not mean the dead, nor, with `deploy`, those who were on the table already."""
     return {model: snag for model, snag in snags.items() if task.models or snag not in (OFF_TABLE, NOT_RETURNED)}
 
 
-def tell_snags(snags: Mapping[int, Snag]) -> Words:
+def tell_snags(snags: Mapping[int, OrderProblem]) -> Words:
     """Models that are stopped by the same thing are told of together."""
     told: list[Words] = []
     for _, alike in groupby(snags, key=lambda model: spans(snags[model].words)):
@@ -170,7 +174,7 @@ def _check_tasks(table: WarbandTable, seat: int, order: pb.WarbandTasks) -> None
     for task in order.tasks:
         _check_form(table.play.field, table.play.side, table.play.step, task)
     for task, prospects in foreseen(table, seat, order):
-        snags = {model: each for model, each in prospects.items() if isinstance(each, Snag)}
+        snags = {model: each for model, each in prospects.items() if isinstance(each, OrderProblem)}
         if snags and len(snags) == len(prospects) and not Task.of(task, 1).stands:
             # The dead are the least likely to be the ones that were meant.
             first = min(snags.values(), key=lambda snag: snag.rule == "WB-15")

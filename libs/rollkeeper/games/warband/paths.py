@@ -9,7 +9,7 @@ from rollkeeper.games.warband.flags import flags_passed
 from rollkeeper.games.warband.geometry import BASE, INCH, RADIUS, Path, Point, apart, cut, length_of
 from rollkeeper.games.warband.pieces import side_of
 from rollkeeper.games.warband.placement import formation, snag_at
-from rollkeeper.games.warband.problems import Snag
+from rollkeeper.games.warband.problems import OrderProblem
 from rollkeeper.games.warband.routes import Obstacle, blocker, route
 
 # A model that could come no further than this stays still, and so can fire as one that has not moved.
@@ -59,7 +59,7 @@ def as_far_as(field: Field, model: int, path: Path, length: int) -> Path | None:
     return None
 
 
-def snag_at_end(field: Field, model: int, path: Path, *, charging: bool = False) -> Snag | None:
+def snag_at_end(field: Field, model: int, path: Path, *, charging: bool = False) -> OrderProblem | None:
     carrying = bool(field.carried_by(model) or flags_passed(field, model, path))
     return snag_at(field, model, path[-1], carrying=carrying, charging=charging)
 

@@ -7,7 +7,7 @@ from typing import Final
 from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.geometry import BASE, INCH, RADIUS, Point, apart, gap, inches, towards
 from rollkeeper.games.warband.pieces import label, side_of
-from rollkeeper.games.warband.problems import Snag
+from rollkeeper.games.warband.problems import OrderProblem
 
 _OVER_AN_INCH: Final = INCH + 1
 _SPACING: Final = 3 * INCH // 2
@@ -24,18 +24,20 @@ _FORMATION: Final = sorted(
 
 def snag_at(
     field: Field, model: int, at: Point, *, carrying: bool = False, charging: bool = False, clear: int = INCH
-) -> Snag | None:
+) -> OrderProblem | None:
     if snag := _snag_in_terrain(field, at):
         return snag
     side, near = side_of(model), BASE + clear
     for other, there in field.places.items():
         if abs(there.x - at.x) < near and abs(there.y - at.y) < near and other != model:
             if apart(at, there) < BASE:
-                return Snag("occupied", f"would overlap {label(other)}", "WB-21")
+                return OrderProblem("occupied", f"would overlap {label(other)}", "WB-21")
             if side_of(other) != side and not charging and gap(at, there) < clear:
-                return Snag("too_close", f"would be within 1 inch of {label(other)}", "WB-21")
+                return OrderProblem("too_close", f"would be within 1 inch of {label(other)}", "WB-21")
     if not carrying and not at.level and is_by_own_base(field, model, at):
-        return Snag("too_close", "would be within 2 inches of its own flag's base, and carries no flag", "WB-10")
+        return OrderProblem(
+            "too_close", "would be within 2 inches of its own flag's base, and carries no flag", "WB-10"
+        )
     return None
 
 
@@ -43,16 +45,18 @@ def is_by_own_base(field: Field, model: int, at: Point) -> bool:
     return field.sides[side_of(model)].plinth.distance(at) - RADIUS < 2 * INCH
 
 
-def _snag_in_terrain(field: Field, at: Point) -> Snag | None:
+def _snag_in_terrain(field: Field, at: Point) -> OrderProblem | None:
     if not field.edges.grown(-RADIUS).holds(at):
         size = f"{inches(field.width)} by {inches(field.depth)} inches"
-        return Snag("off_table", f"would have its base off the table, which is {size}", "WB-6")
+        return OrderProblem("off_table", f"would have its base off the table, which is {size}", "WB-6")
     if at.level:
         floor = field.feature_at(at)
-        return None if floor and floor.levels >= at.level else Snag("no_floor", f"has no floor at {at}", "WB-8")
+        return None if floor and floor.levels >= at.level else OrderProblem("no_floor", f"has no floor at {at}", "WB-8")
     for feature in field.features:
         if (feature.impassable or feature.fence) and feature.area.grown(RADIUS - 1).holds(at):
-            return Snag("impassable", f"cannot stand on the {feature.name}", "WB-13" if feature.fence else "WB-21")
+            return OrderProblem(
+                "impassable", f"cannot stand on the {feature.name}", "WB-13" if feature.fence else "WB-21"
+            )
     return None
 
 
@@ -62,7 +66,7 @@ def formation(centre: Point, models: int) -> Iterator[Point]:
         yield Point(centre.x + offset.x, centre.y + offset.y, centre.level)
 
 
-def deployment_spot(field: Field, model: int, centre: Point, models: int) -> Point | Snag:
+def deployment_spot(field: Field, model: int, centre: Point, models: int) -> Point | OrderProblem:
     """In its deployment area, at the point or among those who gather round it (WB-8, WB-17)."""
     area = field.sides[side_of(model)].area.grown(-RADIUS)
     spots = (spot for spot in formation(centre, models) if area.holds(spot))
@@ -70,8 +74,8 @@ def deployment_spot(field: Field, model: int, centre: Point, models: int) -> Poi
         return spot
     if not area.holds(centre):
         corners = f"{Point(area.left, area.top)} to {Point(area.right, area.bottom)}"
-        return Snag("outside_area", f"must stand in its deployment area, from {corners}", "WB-8")
-    return snag_at(field, model, centre, clear=_OVER_AN_INCH) or Snag(
+        return OrderProblem("outside_area", f"must stand in its deployment area, from {corners}", "WB-8")
+    return snag_at(field, model, centre, clear=_OVER_AN_INCH) or OrderProblem(
         "occupied", f"finds no room near {centre}", "WB-8"
     )
 

@@ -9,15 +9,15 @@ from rollkeeper.games.warband.deploying import deployed
 from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.geometry import Point
 from rollkeeper.games.warband.movement import Move, along, immobility, march
-from rollkeeper.games.warband.problems import Snag
+from rollkeeper.games.warband.problems import OrderProblem
 from rollkeeper.games.warband.state import ASSAULT, SHOOTING, Warband
 from rollkeeper.games.warband.tasks import Verb
 
-Prospect: TypeAlias = Point | Move | Shot | Snag
+Prospect: TypeAlias = Point | Move | Shot | OrderProblem
 
 
-def spots(state: Warband) -> Mapping[int, Point | Snag]:
-    found: dict[int, Point | Snag] = {}
+def spots(state: Warband) -> Mapping[int, Point | OrderProblem]:
+    found: dict[int, Point | OrderProblem] = {}
     for model, spot in deployed(state):
         if spot:
             found.setdefault(model, spot)
@@ -39,6 +39,8 @@ def prospects(state: Warband) -> Mapping[int, Prospect]:
 def _with_spots_taken(state: Warband) -> Field:
     field = state.field
     placed = (
-        [(model, spot) for model, spot in deployed(state) if not isinstance(spot, Snag)] if state.orders.spots else []
+        [(model, spot) for model, spot in deployed(state) if not isinstance(spot, OrderProblem)]
+        if state.orders.spots
+        else []
     )
     return field.with_models(field.models[model]._replace(at=spot) for model, spot in placed) if placed else field

@@ -17,7 +17,7 @@ from rollkeeper.games.warband.orders import USAGES, foreseen, tell_snags, upset,
 from rollkeeper.games.warband.paths import is_difficult
 from rollkeeper.games.warband.pieces import COLOURS, label, labels, opponent_of
 from rollkeeper.games.warband.preview import Prospect
-from rollkeeper.games.warband.problems import Snag
+from rollkeeper.games.warband.problems import OrderProblem
 from rollkeeper.games.warband.spelling import spell, spell_task
 from rollkeeper.games.warband.state import (
     ARMIES,
@@ -105,7 +105,7 @@ def acknowledge(table: WarbandTable, seat: int, order: Proto) -> Words:
 
 def _tell_task(field: Field, task: pb.WarbandTask, prospects: Mapping[int, Prospect | None]) -> Words:
     stands = Task.of(task, 1).stands
-    snags = worth_telling(task, {model: each for model, each in prospects.items() if isinstance(each, Snag)})
+    snags = worth_telling(task, {model: each for model, each in prospects.items() if isinstance(each, OrderProblem)})
     foreseeable = {} if task.verb == Verb.VERB_MOVE_TOWARD else prospects
     outcomes = [told for model, each in foreseeable.items() if (told := _tell_prospect(field, model, each))]
     return [

@@ -10,7 +10,7 @@ from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.fights import fight_all
 from rollkeeper.games.warband.flags import has_won
 from rollkeeper.games.warband.movement import immobility
-from rollkeeper.games.warband.problems import Snag
+from rollkeeper.games.warband.problems import OrderProblem
 from rollkeeper.games.warband.state import ASSAULT, CONSOLIDATION, MOVEMENT, SHOOTING, Kind, Ruling, live_sides
 from rollkeeper.games.warband.steps import draw_initiative, open_step
 from rollkeeper.games.warband.tasks import Task, Verb
@@ -28,7 +28,7 @@ def play_on(step: Ruling, kind: Kind = MOVEMENT, after: int = 0) -> None:
 
 def able(field: Field, model: int, kind: Kind) -> bool:
     if kind == ASSAULT:
-        return not isinstance(charge_of(field, model, 0), Snag)
+        return not isinstance(charge_of(field, model, 0), OrderProblem)
     if kind != SHOOTING:
         return not immobility(field, model, kind)
     # A squad's own flag carrier is the one friend worth being asked about (WB-11).

@@ -29,7 +29,7 @@ def entry_id(command_id: str) -> str:
     return f"{command_id}\0entry"
 
 
-def seal(outcome: Outcome, line: str, files: Sequence[Any] = ()) -> bytes:
+def redact(outcome: Outcome, line: str, files: Sequence[Any] = ()) -> bytes:
     """The outcome without names, and with the sender's own words reduced to where they stand in the line or files."""
     places = {name_id: f"#{place}" for place, name_id in enumerate(_names_in(files))} if files else {}
     receipt = Receipt(reply=outcome.reply, version=outcome.version)
@@ -46,7 +46,7 @@ def seal(outcome: Outcome, line: str, files: Sequence[Any] = ()) -> bytes:
     return receipt.SerializeToString()
 
 
-def unseal(answer: bytes, line: str, files: Sequence[Any] = ()) -> Outcome:
+def restore_words(answer: bytes, line: str, files: Sequence[Any] = ()) -> Outcome:
     receipt = Receipt.FromString(answer)
     quotes = (span for span in all_spans(receipt.reply.message) if span.HasField("quote"))
     for span, excerpt in zip(quotes, receipt.excerpts, strict=True):

@@ -8,7 +8,7 @@ from rollkeeper.engine import snapshot
 from rollkeeper.engine.events import decode
 from rollkeeper.engine.evolve import fold
 from rollkeeper.engine.game import AnyGame, AnyTable
-from rollkeeper.engine.null_game import INERT
+from rollkeeper.engine.null_game import NULL_GAME
 from rollkeeper.engine.registry import rules_for
 from rollkeeper.runtime.logs import log
 from rollkeeper.store.database import Connection
@@ -67,25 +67,25 @@ async def load_tables(
             loaded[code] = _fold(starts.get(code) or unopened(code, entries[0].data if entries else b""), entries)
         except Exception:
             log.exception("a game's events cannot be folded", game=code)
-            loaded[code] = await load_inert(connection, code, through[code] if through else None)
+            loaded[code] = await load_without_rules(connection, code, through[code] if through else None)
     return loaded
 
 
-async def load_inert(connection: Connection, code: str, through: int | None) -> Loaded:
+async def load_without_rules(connection: Connection, code: str, through: int | None) -> Loaded:
     """The table without the game's own state, which needs none of the game's code."""
     (entries,) = (await read_streams(connection, {game_stream(code): 1})).values()
-    return _fold(_blank(code, INERT), entries[:through])
+    return _fold(_blank(code, NULL_GAME), entries[:through])
 
 
 def unopened(code: str, first_event: bytes) -> Loaded:
     """The blank table of whichever game this event opens."""
     opening = decode(first_event).body
-    return _blank(code, rules_for(opening.open.game) if isinstance(opening, TableCommand) else INERT)
+    return _blank(code, rules_for(opening.open.game) if isinstance(opening, TableCommand) else NULL_GAME)
 
 
 def _restore(row: Saved) -> Loaded | None:
     game = rules_for(row.game)
-    table = snapshot.load(game, row.state) if game is not INERT and row.format == snapshot.format_of(game) else None
+    table = snapshot.load(game, row.state) if game is not NULL_GAME and row.format == snapshot.format_of(game) else None
     return Loaded(game, table, row.version, b"") if table else None
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from google.protobuf.message import Message as Proto
 
 from rollkeeper.engine.reader import Name, Text
-from rollkeeper.messages import Blanks, label_of
+from rollkeeper.messages import UnfilledSpans, label_of
 from rollkeeper.placeholders import PREFIX, placeholders_in, spell_out
 from rollkeeper.store.database import Connection, add_rows
 from rollkeeper.store.directory import accounts
@@ -66,11 +66,11 @@ async def fill_placeholders(connection: Connection, message: Proto) -> None:
 
 
 async def fill_in(connection: Connection, messages: Iterable[Message]) -> None:
-    await fill_blanks(connection, Blanks(messages))
+    await fill_spans(connection, UnfilledSpans(messages))
 
 
-async def fill_blanks(connection: Connection, blanks: Blanks) -> None:
-    blanks.fill(await labels_by_id(connection, blanks.names), await texts_by_id(connection, blanks.texts))
+async def fill_spans(connection: Connection, unfilled: UnfilledSpans) -> None:
+    unfilled.fill(await labels_by_id(connection, unfilled.names), await texts_by_id(connection, unfilled.texts))
 
 
 async def name(connection: Connection, players: Sequence[Player]) -> None:

@@ -64,7 +64,7 @@ class Writer(Generic[S]):
 
     async def _isolating_failures(self, commands: Sequence[Command]) -> list[Outcome]:
         try:
-            return await self._database.persistently(lambda connection: self._until_committed(connection, commands))
+            return await self._database.run_with_retry(lambda connection: self._until_committed(connection, commands))
         except Exception as error:
             if (half := len(commands) // 2) > 0:
                 return await self._isolating_failures(commands[:half]) + await self._isolating_failures(commands[half:])
@@ -112,7 +112,7 @@ class Writer(Generic[S]):
             if first_answers := [answered[key] for key in own_keys if key in answered]:
                 # Its commit may have reached no standby. This one waits until they have both.
                 batch.move_fence(command.stream)
-                outcomes.append(receipts.unseal(first_answers[0], command.line, command.files))
+                outcomes.append(receipts.restore_words(first_answers[0], command.line, command.files))
                 continue
             name = command.stream
             decided = await self._decide(connection, streams[name], command)
@@ -124,7 +124,7 @@ class Writer(Generic[S]):
             streams[name] = batch.add(name, streams[name], decided)
             outcomes.append(Outcome(reply=decided.reply, version=streams[name].version, faults=decided.faults or None))
             if own_keys:
-                receipt = receipts.seal(outcomes[-1], command.line, command.files)
+                receipt = receipts.redact(outcomes[-1], command.line, command.files)
                 answered[own_keys[0]] = batch.receipts[own_keys[0]] = receipt
 
         await self._commit(connection, batch, commands)

@@ -64,9 +64,9 @@ async def open_for_service(
 ) -> AsyncIterator[tuple[Database, Installation]]:
     """Opens the database for one epoch. When that ends, the process starts again."""
     async with open_database(settings.required("database_url"), size, for_lookups=for_lookups) as database:
-        installation = await database.persistently(require_installation)
+        installation = await database.run_with_retry(require_installation)
         epoch = Epoch(partial(start_again, "the database was interrupted"))
-        await database.persistently(epoch.confirm)
+        await database.run_with_retry(epoch.confirm)
         database.epoch, database.check_connection = epoch.id, epoch.confirm
         watching = asyncio.create_task(_watch(database, epoch))
         try:

@@ -33,7 +33,7 @@ class Involvement(NamedTuple):
     is_out: bool | None
 
 
-class Whereabouts(NamedTuple):
+class GameIndex(NamedTuple):
     by_code: dict[str, Listing]
     # Each room's live games, newest first, or else its latest.
     by_room: dict[str, list[Listing]]
@@ -46,9 +46,9 @@ _LISTING = ", ".join(f"g.{name}" for name in Listing._fields)
 
 async def locate(
     connection: Connection, codes: Collection[str], rooms: Collection[str] = (), people: Collection[str] = ()
-) -> Whereabouts:
+) -> GameIndex:
     if not rooms and not people:
-        return Whereabouts(await find_games(connection, codes), {}, {})
+        return GameIndex(await find_games(connection, codes), {}, {})
     rows = await connection.fetch(
         f"""
         WITH ids AS (SELECT person, person AS id FROM unnest($3::text[]) AS person
@@ -71,7 +71,7 @@ async def locate(
         list(rooms),
         list(people),
     )
-    found = Whereabouts({}, {}, {})
+    found = GameIndex({}, {}, {})
     for kind, key, is_out, *row in rows:
         listing = _listing(row)
         if kind == "person":

@@ -6,7 +6,7 @@ from importlib import resources
 from typing import Final
 
 from rollkeeper.engine.game import AnyGame, AnyTable
-from rollkeeper.engine.null_game import INERT
+from rollkeeper.engine.null_game import NULL_GAME
 from rollkeeper.engine.room_dice import ROOM_DICE
 from rollkeeper.engine.table import Member
 from rollkeeper.store.database import Connection, add_rows
@@ -47,14 +47,19 @@ class Changes:
 
     def set_game(self, game: AnyGame, table: AnyTable, version: int) -> None:
         place = (table.community, table.room, table.host.person, table.opened_at, bool(table.campaign))
-        progress = (not table.over and table.game != ROOM_DICE.id, table.stage.value, table.phase.number, game is INERT)
+        progress = (
+            not table.over and table.game != ROOM_DICE.id,
+            table.stage.value,
+            table.phase.number,
+            game is NULL_GAME,
+        )
         followers = [room.id for room in table.rooms[1:]]
         self.games.append((*saved(game, table, version), *place, *progress, followers, table.quarantined))
 
     def set_routes(self, game: AnyGame, before: AnyTable, table: AnyTable) -> None:
         old, new = _seats(game, before), _seats(game, table)
         # Without its own rules, a game cannot tell which rows it wrote before.
-        if new[: len(old)] != old or game is INERT:
+        if new[: len(old)] != old or game is NULL_GAME:
             self.unseated.append(table.code)
             old = []
         self.seats += new[len(old) :]

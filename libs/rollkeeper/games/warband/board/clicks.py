@@ -11,7 +11,7 @@ from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.geometry import BASE, INCH, RADIUS, Point, Rect, inches
 from rollkeeper.games.warband.movement import reach_in
 from rollkeeper.games.warband.pieces import COLOURS, label, number_of, side_of
-from rollkeeper.games.warband.problems import Snag
+from rollkeeper.games.warband.problems import OrderProblem
 from rollkeeper.games.warband.state import ARMIES, ASSAULT, DEPLOYMENT, MOVEMENT, SHOOTING, TERRAIN
 from rollkeeper.games.warband.tasks import Task, Verb, models_in
 from rollkeeper.games.warband.turns import able
@@ -95,8 +95,8 @@ class _Table:
 
     def _reaches(self, model: int, enemy: int) -> bool:
         if self._seen.step == ASSAULT:
-            return not isinstance(charge_of(self._field, model, enemy), Snag)
-        return not isinstance(aim(self._field, model, Task(Verb.VERB_SHOOT, model=enemy)), Snag)
+            return not isinstance(charge_of(self._field, model, enemy), OrderProblem)
+        return not isinstance(aim(self._field, model, Task(Verb.VERB_SHOOT, model=enemy)), OrderProblem)
 
     def _striking(self, who: str, enemies: Sequence[int]) -> list[Target]:
         order = f"shoot {who} at" if self._seen.step == SHOOTING else f"charge {who}"
