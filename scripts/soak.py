@@ -21,7 +21,7 @@ from rollkeeper.runtime.settings import Settings
 from rollkeeper.store.directory.adapters import Adapter
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.gateway_pb2_grpc import GatewayServiceStub
-from rollkeeper_cli.output import note
+from rollkeeper_local.output import note
 from rollkeeper_local.throwaway import Throwaway, throwaway_stack
 
 GAMES, PLAYERS = 20, 10

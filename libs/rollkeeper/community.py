@@ -12,9 +12,9 @@ from rollkeeper.engine.campaign import Campaign
 from rollkeeper.engine.data import Data, built_in, renamed
 from rollkeeper.engine.events import Event, unpack
 from rollkeeper.engine.game import AnyGame
+from rollkeeper.engine.names.matching import fold
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import campaigns, games
-from rollkeeper.engine.text.names import fold
 from rollkeeper.messages import command, given_name, label_of, quote
 from rollkeeper.placeholders import spell_out, spelt
 from rollkeeper.v1 import lobby_pb2 as pb

@@ -6,9 +6,9 @@ from typing import Final
 
 from google.protobuf.message import Message as Proto
 
+from rollkeeper.engine.names.abbreviations import meant_by
+from rollkeeper.engine.names.matching import fold
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.engine.text.abbreviations import meant_by
-from rollkeeper.engine.text.names import fold
 from rollkeeper.messages import Words, command, counted, listed, quote
 from rollkeeper.placeholders import spelt
 from rollkeeper.v1 import lobby_pb2 as pb

@@ -24,12 +24,12 @@ from rollkeeper.chat.vocabulary import VOCABULARY
 from rollkeeper.dice.keyed import KeyedDice
 from rollkeeper.engine import options
 from rollkeeper.engine.campaign import BadSheet
+from rollkeeper.engine.composing import compose
 from rollkeeper.engine.events import encode
 from rollkeeper.engine.game import AnyGame
 from rollkeeper.engine.reader import Reader
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import campaigns, games
-from rollkeeper.engine.text.composing import compose
 from rollkeeper.engine.text.narration import narrate
 from rollkeeper.engine.view import view_for
 from rollkeeper.league.state import League

@@ -8,10 +8,10 @@ from typing import Final, NamedTuple
 
 from rollkeeper.runtime.settings import Settings
 from rollkeeper_bench.meters import SERVERS, cpu_seconds_of, own_cpu_seconds, resident_mb
-from rollkeeper_cli.commands.service import SERVICES
-from rollkeeper_cli.output import note
 from rollkeeper_local.home import Home
+from rollkeeper_local.output import note
 from rollkeeper_local.ports import LOOPBACK
+from rollkeeper_local.services import SERVICES
 from rollkeeper_local.stack import start_stack, supervised
 
 # RabbitMQ is busy for a while after it has started.

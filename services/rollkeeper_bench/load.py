@@ -20,8 +20,8 @@ from rollkeeper.store.eventlog.wakeups import Wakeups
 from rollkeeper.v1.table_pb2 import TableCommand
 from rollkeeper_bench.meters import cpu_seconds, percentile
 from rollkeeper_bench.players import Timed, Venue
-from rollkeeper_cli.output import note
 from rollkeeper_local.errors import LocalError
+from rollkeeper_local.output import note
 from rollkeeper_local.throwaway import Throwaway, throwaway_stack
 
 # The limiter runs, but these players type far faster than people do.

@@ -13,11 +13,11 @@ import msgspec
 
 from rollkeeper.store.database import open_database
 from rollkeeper_bench.meters import percentile
-from rollkeeper_cli.output import note
 from rollkeeper_local import shim
 from rollkeeper_local.errors import LocalError, explained
 from rollkeeper_local.files import make_folders
 from rollkeeper_local.install import cache_folder
+from rollkeeper_local.output import note
 from rollkeeper_local.program import SENDER_TIER, Program
 from rollkeeper_local.throwaway import Throwaway
 

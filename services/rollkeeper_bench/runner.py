@@ -12,8 +12,8 @@ from rollkeeper_bench.idle import measure_idle
 from rollkeeper_bench.load import Load, bench_stack, open_venue, run_load
 from rollkeeper_bench.meters import machine, resident_mb, stored_bytes
 from rollkeeper_bench.peer import Peer, install_peer
-from rollkeeper_cli.output import note
 from rollkeeper_local.errors import LocalError
+from rollkeeper_local.output import note
 from rollkeeper_local.throwaway import Throwaway
 
 # As the JSON has them.

@@ -19,7 +19,7 @@ from rollkeeper_adapters.connection import client_for
 from rollkeeper_adapters.kit import Finding, Notes
 from rollkeeper_adapters.kit.link import describe
 from rollkeeper_adapters.settings_file import Section
-from rollkeeper_cli.output import PROGRAM
+from rollkeeper_local.output import PROGRAM
 
 CHECK_SECONDS: Final = 90
 

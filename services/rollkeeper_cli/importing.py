@@ -9,7 +9,7 @@ import click
 
 from rollkeeper.files import collect_notices
 from rollkeeper.messages import counted, tidy
-from rollkeeper_cli.output import note, read_file
+from rollkeeper_local.output import note, read_file
 
 
 def _checked_encoding(_context: click.Context, _parameter: click.Parameter, name: str | None) -> str | None:

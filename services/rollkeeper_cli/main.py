@@ -11,7 +11,7 @@ from click.shell_completion import CompletionItem
 
 from rollkeeper import __version__
 from rollkeeper_cli.commands.completion import VARIABLE
-from rollkeeper_cli.output import PROGRAM
+from rollkeeper_local.output import PROGRAM
 
 # Each command's module in `commands`, in the order of the help page.
 _COMMANDS: Final = {

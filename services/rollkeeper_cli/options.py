@@ -2,7 +2,7 @@
 
 import click
 
-from rollkeeper.engine.text.labels import LONGEST_NAME
+from rollkeeper.engine.names.labels import LONGEST_NAME
 from rollkeeper.messages import tidy
 
 community_option = click.option("--community", metavar="NAME", type=str.lower, help="Needed only if there are several.")

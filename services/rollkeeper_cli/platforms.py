@@ -10,11 +10,11 @@ from rollkeeper.runtime.settings import Settings, SetupError, variable
 from rollkeeper.store.database import open_database
 from rollkeeper.store.directory import adapters
 from rollkeeper_adapters.settings_file import Section, SettingsFile
-from rollkeeper_cli.commands.service import SERVICES
-from rollkeeper_cli.output import PROGRAM
 from rollkeeper_local.errors import LocalError
 from rollkeeper_local.home import Home
+from rollkeeper_local.output import PROGRAM
 from rollkeeper_local.program import ADAPTER_TIER, Program
+from rollkeeper_local.services import SERVICES
 from rollkeeper_local.stack import metrics_address, token_of, unrevoked_token
 from rollkeeper_local.supervisor import Supervisor
 

@@ -9,9 +9,9 @@ from typing import Final
 from rollkeeper.runtime.settings import Settings
 from rollkeeper.store.database import Connection, open_database
 from rollkeeper.store.operations.installation import require_installation
-from rollkeeper_cli.output import PROGRAM, note
 from rollkeeper_local.errors import LocalError
 from rollkeeper_local.home import Home
+from rollkeeper_local.output import PROGRAM, note
 from rollkeeper_local.postgres import start_postgres
 from rollkeeper_local.setup import keys_folder
 from rollkeeper_local.stack import RUNNING, supervised

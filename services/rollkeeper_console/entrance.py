@@ -6,7 +6,7 @@ from typing import Final
 from starlette.responses import JSONResponse, Response
 
 from rollkeeper.chat.codes import as_code, read_citation
-from rollkeeper.engine.text.labels import LONGEST_NAME
+from rollkeeper.engine.names.labels import LONGEST_NAME
 from rollkeeper.messages import tidy
 from rollkeeper.store.directory import logins
 from rollkeeper_console.routes import Access, Problem, Routes, Visit, check_origin

@@ -14,8 +14,8 @@ from rollkeeper import __version__
 from rollkeeper.durations import SECOND
 from rollkeeper.engine.registry import games
 from rollkeeper.messages import counted
+from rollkeeper_console.luck import how_often, verdict
 from rollkeeper_console.viewer import Viewer
-from rollkeeper_console.watch.luck import how_often, verdict
 
 STATIC: Final = Path(__file__).with_name("static")
 

@@ -13,9 +13,9 @@ from rollkeeper.store.read_models.leaderboards import Leaderboards
 from rollkeeper.store.read_models.leagues import LeagueStates
 from rollkeeper.store.read_models.wardrobe import Wardrobe
 from rollkeeper_console.concurrency import ConcurrencyLimit
-from rollkeeper_console.play.platform import WebChat
-from rollkeeper_console.watch.luck import Luck
-from rollkeeper_console.watch.timelines import Timelines
+from rollkeeper_console.luck import Luck
+from rollkeeper_console.timelines import Timelines
+from rollkeeper_console.web_chat import WebChat
 
 
 @dataclass

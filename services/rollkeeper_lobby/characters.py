@@ -8,10 +8,10 @@ from rollkeeper.chat.community_reports import sheet_of
 from rollkeeper.community import Community, Lasting
 from rollkeeper.engine.campaign import BadSheet, Campaign, Fault
 from rollkeeper.engine.events import pack, unpack
+from rollkeeper.engine.names.labels import LONGEST_NAME, label_for
+from rollkeeper.engine.names.matching import fold
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import campaigns
-from rollkeeper.engine.text.labels import LONGEST_NAME, label_for
-from rollkeeper.engine.text.names import fold
 from rollkeeper.messages import Words, code, command, listed, named
 from rollkeeper.store.directory.accounts import new_id
 from rollkeeper.store.read_models.communities import games_holding

@@ -10,9 +10,9 @@ from rollkeeper.chat.lobby_grammar import split_character
 from rollkeeper.community import Community, Lasting
 from rollkeeper.engine.events import unpack
 from rollkeeper.engine.game import AnyGame
+from rollkeeper.engine.names.matching import fold
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import require_game
-from rollkeeper.engine.text.names import fold
 from rollkeeper.messages import Words, code, command, counted, listed, named
 from rollkeeper.store.eventlog import receipts
 from rollkeeper.store.read_models.communities import games_holding

@@ -5,8 +5,8 @@ from typing import Final
 from rollkeeper.community import Community, name_id_of
 from rollkeeper.engine.data import built_in, renamed
 from rollkeeper.engine.events import pack, unpack
+from rollkeeper.engine.names.matching import fold
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.engine.text.names import fold
 from rollkeeper.messages import label_of
 from rollkeeper.store.read_models.data_kinds import kinds
 from rollkeeper.v1.lobby_pb2 import FileReplaced, OwnFileAdded, OwnFileRemoved

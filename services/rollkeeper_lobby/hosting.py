@@ -12,10 +12,10 @@ from rollkeeper.engine import options
 from rollkeeper.engine.data import pinned
 from rollkeeper.engine.events import pack
 from rollkeeper.engine.game import AnyGame
+from rollkeeper.engine.names.labels import label_for
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import require_game
 from rollkeeper.engine.room_dice import ROOM_DICE
-from rollkeeper.engine.text.labels import label_for
 from rollkeeper.messages import command
 from rollkeeper.store.database import Connection
 from rollkeeper.v1.lobby_pb2 import GameHosted, RoomDiceOpened

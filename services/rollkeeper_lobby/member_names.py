@@ -7,9 +7,9 @@ from typing import Final
 
 from google.protobuf.message import Message as Proto
 
+from rollkeeper.engine.names.matching import fold
 from rollkeeper.engine.options import Option
 from rollkeeper.engine.reader import Name
-from rollkeeper.engine.text.names import fold
 from rollkeeper.messages import given_name
 from rollkeeper.placeholders import PLACEHOLDER, PREFIX, placeholder, rewrite, spelt, strings_in
 from rollkeeper.store.directory import holders

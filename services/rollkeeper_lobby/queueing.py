@@ -1,8 +1,8 @@
 """Deciding `queue`, and keeping the alarm that passes its turns on."""
 
+from rollkeeper.engine.names.labels import label_for
+from rollkeeper.engine.names.matching import Names
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.engine.text.labels import label_for
-from rollkeeper.engine.text.names import Names
 from rollkeeper.messages import Words, command, label_of, quote
 from rollkeeper.store.eventlog import words
 from rollkeeper.store.eventlog.deadlines import Deadline

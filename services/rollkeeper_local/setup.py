@@ -10,10 +10,10 @@ from rollkeeper.runtime.settings import Settings, SetupError, read_secret
 from rollkeeper.store.database import Connection
 from rollkeeper.store.directory import adapters
 from rollkeeper.store.operations.installation import find_installation, install, migrate, require_installation
-from rollkeeper_cli.output import note
 from rollkeeper_local.errors import explained
 from rollkeeper_local.files import make_folders, write_atomically
 from rollkeeper_local.home import Home
+from rollkeeper_local.output import note
 
 # Only a quick hash of a token is stored, so it must be too long to guess.
 SHORTEST_TOKEN: Final = 32

@@ -18,11 +18,11 @@ from rollkeeper.store.database import Connection, open_database
 from rollkeeper.store.directory import adapters
 from rollkeeper.store.directory.logins import WEB_ADAPTER
 from rollkeeper_adapters.settings_file import DEFAULT_COMMUNITY, read_settings
-from rollkeeper_cli.commands.service import SERVICES
 from rollkeeper_local.home import Home
 from rollkeeper_local.postgres import start_postgres
 from rollkeeper_local.program import ADAPTER_TIER, SENDER_TIER, SERVICE_TIER, Program
 from rollkeeper_local.rabbitmq import start_rabbitmq
+from rollkeeper_local.services import SERVICES
 from rollkeeper_local.setup import keys_folder, set_up
 from rollkeeper_local.supervisor import Supervisor
 

@@ -8,8 +8,8 @@ from rollkeeper.chat.league_reports import tell_new_season
 from rollkeeper.chat.reports import tell_proof
 from rollkeeper.chat.roll_pages import tell_page
 from rollkeeper.chat.wallet_reports import tell_reversal
+from rollkeeper.engine.composing import compose
 from rollkeeper.engine.events import decode
-from rollkeeper.engine.text.composing import compose
 from rollkeeper.messages import Words, named, spans
 from rollkeeper.store.database import Connection
 from rollkeeper.store.directory import accounts, holders

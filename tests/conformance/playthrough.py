@@ -10,10 +10,10 @@ from random import Random
 import pytest
 
 from rollkeeper.durations import MINUTE
+from rollkeeper.engine.composing import compose
 from rollkeeper.engine.events import pack
 from rollkeeper.engine.game import AnyGame
 from rollkeeper.engine.registry import games
-from rollkeeper.engine.text.composing import compose
 from rollkeeper.engine.view import may_act, view_for
 from rollkeeper.messages import fill, plain
 from rollkeeper.scenario.sandbox import HOST, Sandbox

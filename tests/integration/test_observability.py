@@ -1,4 +1,4 @@
-from rollkeeper_cli.commands.service import SERVICES
+from rollkeeper_local.services import SERVICES
 from tests.support.harness import until
 
 

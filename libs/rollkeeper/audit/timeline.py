@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from rollkeeper.engine.audience import SPECTATOR, may_see
+from rollkeeper.engine.composing import compose
 from rollkeeper.engine.events import Event, by_command
 from rollkeeper.engine.evolve import unfold
 from rollkeeper.engine.game import AnyGame, AnyTable
 from rollkeeper.engine.table import Stage
-from rollkeeper.engine.text.composing import compose
 from rollkeeper.engine.text.narration import Told, tell_each
 from rollkeeper.messages import Words, lines
 from rollkeeper.v1 import table_pb2 as pb

@@ -7,8 +7,8 @@ from typing import get_args
 from rollkeeper.characters.columns import REQUIRED
 from rollkeeper.characters.entries import BadCharacters, Entry, Status
 from rollkeeper.engine.campaign import BadSheet, Campaign, Fault
-from rollkeeper.engine.text.labels import LONGEST_NAME
-from rollkeeper.engine.text.names import fold
+from rollkeeper.engine.names.labels import LONGEST_NAME
+from rollkeeper.engine.names.matching import fold
 from rollkeeper.files import MOST_FAULTS, BadFile, Record
 from rollkeeper.files.cells import ROUNDED_ID
 from rollkeeper.messages import echo, tidy

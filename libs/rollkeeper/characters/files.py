@@ -6,7 +6,7 @@ from rollkeeper.characters.checks import checked
 from rollkeeper.characters.columns import layout_for, values_of
 from rollkeeper.characters.entries import MOST_CHARACTERS, MOST_SHEETS, BadCharacters, Entry, Status
 from rollkeeper.engine.campaign import Campaign
-from rollkeeper.engine.text.labels import LONGEST_NAME
+from rollkeeper.engine.names.labels import LONGEST_NAME
 from rollkeeper.files import MOST_BYTES, BadFile, csv_format, read_records, toml_format
 from rollkeeper.files.toml_format import field_text
 

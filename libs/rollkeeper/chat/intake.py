@@ -17,10 +17,10 @@ from rollkeeper.engine.handlers.by_hand import require_awardable
 from rollkeeper.engine.handlers.chains import wants_luck
 from rollkeeper.engine.handlers.guards import require_host, require_in_time, require_live, require_not_struck
 from rollkeeper.engine.handlers.orders import orderer
+from rollkeeper.engine.names.labels import label_for
 from rollkeeper.engine.reader import Reader
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.table import Stage
-from rollkeeper.engine.text.labels import label_for
 from rollkeeper.engine.text.notation import read_throw
 from rollkeeper.engine.text.parsing import read_order, require_no_argument, split_verb
 from rollkeeper.engine.view import view_for

@@ -7,10 +7,10 @@ from typing import Final, NamedTuple
 from rollkeeper.chat.codes import as_code, read_citation
 from rollkeeper.chat.grammar import Line
 from rollkeeper.engine.game import AnyGame
+from rollkeeper.engine.names.labels import LONGEST_NAME
+from rollkeeper.engine.names.matching import fold
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import game_named
-from rollkeeper.engine.text.labels import LONGEST_NAME
-from rollkeeper.engine.text.names import fold
 from rollkeeper.engine.text.parsing import split_verb
 from rollkeeper.league.scores import ALL_TIME, find_season, seasons_named
 from rollkeeper.league.state import League, Season

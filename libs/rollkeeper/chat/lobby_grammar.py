@@ -6,9 +6,9 @@ from typing import Final
 
 from rollkeeper.chat.grammar import Line, require_argument
 from rollkeeper.engine.campaign import Campaign
+from rollkeeper.engine.names.matching import fold
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import campaigns, game_named, games, require_game
-from rollkeeper.engine.text.names import fold
 from rollkeeper.engine.text.parsing import split_verb
 from rollkeeper.messages import Words, code, command, listed, quote
 from rollkeeper.punctuation import bare, narrowed

@@ -9,11 +9,11 @@ from rollkeeper.chat.lobby_grammar import character_example
 from rollkeeper.chat.vocabulary import VOCABULARY
 from rollkeeper.engine.data import built_in
 from rollkeeper.engine.game import AnyGame, OrderForm
+from rollkeeper.engine.names.matching import fold
 from rollkeeper.engine.options import Option, offered
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import campaigns, game_named, games
 from rollkeeper.engine.rulebook import COMMON, Rulebook
-from rollkeeper.engine.text.names import fold
 from rollkeeper.messages import Words, code, command, joined, lines, listed, quote
 
 VERBS: Final = frozenset({"games", "help", "rules"})

@@ -7,12 +7,11 @@
 from rollkeeper.dice.roller import Why
 from rollkeeper.engine.audience import EVERYONE, SPECTATOR, Audience, only
 from rollkeeper.engine.battle import cite
-from rollkeeper.engine.game import Game, OrderForm
+from rollkeeper.engine.game import Game, OrderForm, Step
 from rollkeeper.engine.options import EARLY, Option, idle_limit
 from rollkeeper.engine.reader import Reader
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.rulebook import Rulebook
-from rollkeeper.engine.step import Step
 from rollkeeper.engine.table import Table
 from rollkeeper.engine.text.wording import within
 

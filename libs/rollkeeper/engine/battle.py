@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from rollkeeper.dice.roller import Why
-from rollkeeper.engine.step import Step
+from rollkeeper.engine.game import Step
 from rollkeeper.engine.table import S
 from rollkeeper.messages import Words, die, joined
 from rollkeeper.v1.dice_pb2 import Roll

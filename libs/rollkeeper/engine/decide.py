@@ -5,13 +5,13 @@ from typing import Any, Generic, NamedTuple
 
 from rollkeeper.dice.roller import Dice
 from rollkeeper.engine.events import Event, unpack
-from rollkeeper.engine.game import Game
+from rollkeeper.engine.evolve import evolve
+from rollkeeper.engine.game import Game, Step
 from rollkeeper.engine.handlers import absence, by_hand, chains, clock, orders, sharing, signup
 from rollkeeper.engine.handlers.abandonment import require_host_or_abandoned
 from rollkeeper.engine.handlers.guards import require_live, require_this_game
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.room_dice import ROOM_DICE
-from rollkeeper.engine.step import Step
 from rollkeeper.engine.table import S, Stage, Table
 from rollkeeper.v1 import table_pb2 as pb
 
@@ -31,7 +31,7 @@ def decide(game: Game[S], table: Table[S], command: pb.TableCommand, dice: Dice,
         require_live(table, despite_quarantine=action in ("abort", "unfollow"))
     if table.game == ROOM_DICE.id and action not in ("open", "throw", "abort", "quarantine", "restore"):
         raise Refusal("no_game", f"{table.code} is a room's dice, not a game.")
-    step = Step(game, table, dice, max(now, table.now))
+    step = Step(game, table, dice, max(now, table.now), evolve)
     try:
         if action in _SECRET:
             _SECRET[action](step, command)

@@ -7,7 +7,7 @@ from google.protobuf.message import Message as Proto
 from msgspec import Struct
 
 from rollkeeper.engine.audience import Audience
-from rollkeeper.engine.registry import games
+from rollkeeper.engine.plugins import load_games
 from rollkeeper.v1 import dice_pb2, lobby_pb2, log_pb2, shop_pb2, table_pb2
 
 # Importing a module is what lets `unpack` find its types by name.
@@ -37,7 +37,7 @@ def unpack(packed: any_pb2.Any) -> Proto:
 @lru_cache(maxsize=1024)
 def _message_type(url: str) -> type[Proto]:
     # A game's types are unknown until the game is loaded, and a reader of the log may come first.
-    games()
+    load_games()
     return message_factory.GetMessageClass(descriptor_pool.Default().FindMessageTypeByName(url.rpartition("/")[2]))
 
 

@@ -1,27 +1,33 @@
-"""What a game supplies to the engine."""
+"""The contract between a game and the engine: the `Game` that it supplies, and the `Step` that its rules act on."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from random import Random
-from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, TypeAlias
+from typing import Any, Generic, Literal, NamedTuple, TypeAlias, TypeVar
 
 from google.protobuf.empty_pb2 import Empty
 from google.protobuf.message import Message as Proto
+from msgspec.structs import replace
 
-from rollkeeper.engine.audience import Audience
+from rollkeeper.dice.roller import Dice, Roller, Why
+from rollkeeper.dice.scheme import salt_of
+from rollkeeper.durations import SECOND
+from rollkeeper.engine.audience import EVERYONE, NOBODY, Audience
 from rollkeeper.engine.campaign import Campaign
 from rollkeeper.engine.clicks import Clicks
 from rollkeeper.engine.data import DataFile
+from rollkeeper.engine.events import Event
 from rollkeeper.engine.options import Option
 from rollkeeper.engine.reader import Reader
 from rollkeeper.engine.rulebook import Rulebook
 from rollkeeper.engine.table import S, Stage, Table
 from rollkeeper.messages import Words
+from rollkeeper.v1 import table_pb2 as pb
+from rollkeeper.v1.dice_pb2 import Roll, SaltFixed
 from rollkeeper.v1.gateway_pb2 import GameView
 
-if TYPE_CHECKING:
-    from rollkeeper.engine.step import Step
+T = TypeVar("T")
 
 
 class OrderForm(NamedTuple):
@@ -264,3 +270,93 @@ class Game(Generic[S]):
 
 AnyGame: TypeAlias = Game[Any]
 AnyTable: TypeAlias = Table[Any]
+
+
+class Step(Generic[S]):
+    """Collects events, folding each into `table` at once, so that rules read in the order of play."""
+
+    def __init__(
+        self,
+        game: Game[S],
+        table: Table[S],
+        dice: Dice,
+        now: int,
+        evolve: Callable[[Game[S], Table[S], Event], Table[S]],
+    ) -> None:
+        self.game = game
+        self.table = table
+        self.dice = dice
+        self.now = now
+        self._evolve = evolve
+        self.events: list[Event] = []
+        self._roller: Roller | None = None
+        self._first_roll_at = 0
+
+    def record(self, body: Proto, to: Audience = NOBODY) -> None:
+        event = Event(body, to, self.now)
+        self.events.append(event)
+        self.table = self._evolve(self.game, self.table, event)
+
+    def announce(self, body: Proto) -> None:
+        self.record(body, EVERYONE)
+
+    def open_phase(self, name: str, *, round_number: int, seconds: int) -> None:
+        number, due_at = self.table.phase.number + 1, self.now + seconds * SECOND
+        self.announce(pb.PhaseOpened(number=number, name=name, round=round_number, due_at_us=due_at))
+
+    def end(self, winners: Iterable[int]) -> None:
+        self.announce(pb.Ended(winners=sorted(winners)))
+
+    def pay(self, coins: Mapping[int, int]) -> None:
+        """Into each seat's wallet. Once, just before the end."""
+        paid = pb.Paid(community=self.table.community)
+        for seat in sorted(seat for seat in coins if coins[seat]):
+            who = self.table.seat(seat).member
+            person = pb.Person(id=who.person, name_id=who.name_id, adapter=who.adapter, bot=who.bot)
+            paid.shares.add(seat=seat, person=person, coins=coins[seat])
+        if paid.shares:
+            self.announce(paid)
+
+    def roll(self, sides: int, why: Why, seat: int = 0) -> Roll:
+        """One die, rolled by a seat or by the table. Every roll is public at once."""
+        return self._ready_roller().roll(sides, why, seat, self.table.seat(seat).member.name_id if seat else "")
+
+    def roll_salted(self, count: int, sides: int, why: Why, salt: bytes) -> None:
+        """All of a command's dice, from a chain that is salted per message."""
+        roller = self._ready_roller(salt)
+        for _ in range(count):
+            roller.roll(sides, why)
+
+    def pick(self, items: Sequence[T], count: int, why: Why, seats: Callable[[T], Iterable[int]]) -> list[T]:
+        """`count` of the items, in random order. `seats` says whom an item stands for."""
+        count = min(count, len(items))
+        return self._ready_roller().pick(items, count, why, seats) if count and len(items) > 1 else list(items[:count])
+
+    def shuffle(self, items: Sequence[T], why: Why, seats: Callable[[T], Iterable[int]]) -> list[T]:
+        return self.pick(items, len(items), why, seats)
+
+    def fix_salt(self) -> None:
+        luck = self.table.dice.luck
+        self.announce(SaltFixed(luck=luck, salt=salt_of(luck)))
+
+    @property
+    def rolled(self) -> bool:
+        return self._roller is not None
+
+    def reveal_dice(self) -> None:
+        """Logs the link and all its rolls, ahead of the first event that depends on them."""
+        if self._roller is not None:
+            self.announce(self._roller.record)
+            self.events.insert(self._first_roll_at, self.events.pop())
+
+    def _ready_roller(self, salt: bytes = b"") -> Roller:
+        if self._roller is None:
+            # After a restore, the fresh chain gathers luck until it is needed.
+            if (chain := self.table.dice.current) and chain.used == chain.length and self.table.dice.upcoming:
+                self.fix_salt()
+            state = self.table.dice
+            if state.current is None:
+                raise RuntimeError("dice cannot be rolled before the start")
+            self._roller = self.dice.roller(replace(state.current, salt=salt or state.current.salt), state.rolls)
+            self._first_roll_at = len(self.events)
+        return self._roller

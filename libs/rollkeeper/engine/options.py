@@ -7,8 +7,8 @@ from typing import Final, Literal
 
 from rollkeeper.durations import read_seconds, show_seconds
 from rollkeeper.engine.data import Data
+from rollkeeper.engine.names.matching import fold
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.engine.text.names import fold
 from rollkeeper.messages import Words, code, listed, quote
 from rollkeeper.punctuation import bare, narrowed
 from rollkeeper.v1 import table_pb2

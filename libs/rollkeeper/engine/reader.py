@@ -7,10 +7,10 @@ from google.protobuf.message import Message as Proto
 
 from rollkeeper.dice.scheme import text_digest
 from rollkeeper.engine.data import renamed
+from rollkeeper.engine.names.labels import LONGEST_NAME, label_for
+from rollkeeper.engine.names.matching import Names, fold
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.table import Table
-from rollkeeper.engine.text.labels import LONGEST_NAME, label_for
-from rollkeeper.engine.text.names import Names, fold
 from rollkeeper.messages import Words, command, label_of, quote
 from rollkeeper.placeholders import FORGOTTEN, PLACEHOLDER, rewrite, spelt, strings_in
 from rollkeeper.v1 import table_pb2 as pb

@@ -1,30 +1,20 @@
 """The games that are installed."""
 
-import logging
 from collections.abc import Mapping
 from functools import cache
-from importlib.metadata import entry_points
 
 from rollkeeper.engine.campaign import Campaign
 from rollkeeper.engine.game import AnyGame
+from rollkeeper.engine.names.matching import fold
 from rollkeeper.engine.null_game import NULL_GAME
+from rollkeeper.engine.plugins import load_games
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.room_dice import ROOM_DICE
-from rollkeeper.engine.text.names import fold
 from rollkeeper.messages import code, listed, quote
 
 
-@cache
 def games() -> Mapping[str, AnyGame]:
-    found = {}
-    for entry in entry_points(group="rollkeeper.games"):
-        try:
-            game = entry.load()
-            found[game.id] = game
-        except Exception:
-            # One broken package must not stop every other game.
-            logging.getLogger(__name__).exception("the game %s could not be loaded", entry.name)
-    return dict(sorted(found.items()))
+    return load_games()
 
 
 @cache

@@ -5,11 +5,11 @@ from typing import Final
 from google.protobuf.message import Message as Proto
 
 from rollkeeper.engine.audience import SPECTATOR
+from rollkeeper.engine.composing import compose
 from rollkeeper.engine.events import pack
 from rollkeeper.engine.game import AnyGame, AnyTable
 from rollkeeper.engine.options import stored
 from rollkeeper.engine.table import Stage
-from rollkeeper.engine.text.composing import compose
 from rollkeeper.v1 import gateway_pb2
 from rollkeeper.v1.gateway_pb2 import GameView
 from rollkeeper.v1.message_pb2 import Button, Player

@@ -3,7 +3,7 @@
 import re
 from typing import Final, NamedTuple
 
-from rollkeeper.engine.text.names import fold
+from rollkeeper.engine.names.matching import fold
 
 
 class _Kind(NamedTuple):

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from decimal import Decimal
 from typing import Final
 
-from rollkeeper.engine.text.names import fold
+from rollkeeper.engine.names.matching import fold
 from rollkeeper.files.layout import Layout
 from rollkeeper.files.reading import read_records
 from rollkeeper.files.record import MOST_FAULTS, BadFile, Record

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from statistics import fmean, median
 from typing import Final, NamedTuple
 
-from rollkeeper.engine.text.names import fold
+from rollkeeper.engine.names.matching import fold
 from rollkeeper.files.layout import NOTES, Layout
 from rollkeeper.files.notices import notice
 from rollkeeper.files.values import figures_in

@@ -5,8 +5,8 @@ from copy import copy
 from itertools import count
 from typing import Final, NamedTuple
 
-from rollkeeper.engine.text.labels import LONGEST_NAME
-from rollkeeper.engine.text.names import fold
+from rollkeeper.engine.names.labels import LONGEST_NAME
+from rollkeeper.engine.names.matching import fold
 from rollkeeper.files import MOST_BYTES, Layout, Place, Row, Rows, csv_format
 from rollkeeper.files.cells import ROUNDED_ID
 from rollkeeper.messages import echo

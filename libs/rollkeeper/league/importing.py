@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.engine.text.names import fold
+from rollkeeper.engine.names.matching import fold
 from rollkeeper.league.state import League, Season, Tally
 from rollkeeper.v1 import league_pb2 as pb
 

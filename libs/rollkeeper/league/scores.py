@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from operator import neg
 from typing import Final, NamedTuple
 
+from rollkeeper.engine.names.matching import fold
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.engine.text.names import fold
 from rollkeeper.league.state import League, Season, Tally
 from rollkeeper.messages import command, label_of, quote
 

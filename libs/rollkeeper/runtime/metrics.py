@@ -15,7 +15,7 @@ Readings = dict[str, dict[str, float]]
 BOUNDS: Final = (0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0)
 BUCKETS: Final = (*map(str, BOUNDS), "+Inf")
 
-METRICS: Final[list["Figure"]] = []
+METRICS: Final[list["Metric"]] = []
 
 
 class Metric:

@@ -6,7 +6,7 @@ from typing import Final
 
 from rollkeeper.dice.roller import Roller, T, Why
 from rollkeeper.dice.state import Chain
-from rollkeeper.engine.text.names import fold
+from rollkeeper.engine.names.matching import fold
 from rollkeeper.scenario.script import Scenario, Unusable
 from rollkeeper.v1.dice_pb2 import ChainCommitted, Roll
 

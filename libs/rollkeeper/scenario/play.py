@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from rollkeeper.engine.audience import SPECTATOR
 from rollkeeper.engine.game import AnyTable, SetUp
-from rollkeeper.engine.text.names import fold
+from rollkeeper.engine.names.matching import fold
 from rollkeeper.engine.text.narration import narrate
 from rollkeeper.messages import fill, label_of, plain, tidy
 from rollkeeper.scenario.dice import TABLE, ScriptedDice

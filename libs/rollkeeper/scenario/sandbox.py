@@ -12,12 +12,12 @@ from rollkeeper.chat.game_grammar import game_command
 from rollkeeper.chat.lobby_grammar import LOBBY_QUESTIONS, LOBBY_VERBS, split_character
 from rollkeeper.chat.referee import rule_on
 from rollkeeper.dice.roller import Dice
+from rollkeeper.engine.composing import compose
 from rollkeeper.engine.data import built_in, pinned
 from rollkeeper.engine.events import Event, pack
 from rollkeeper.engine.game import AnyGame
 from rollkeeper.engine.reader import Reader
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.engine.text.composing import compose
 from rollkeeper.engine.view import view_for
 from rollkeeper.messages import Words, given_name
 from rollkeeper.v1 import table_pb2 as pb

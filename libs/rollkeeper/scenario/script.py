@@ -13,9 +13,9 @@ from rollkeeper.engine import options
 from rollkeeper.engine.data import built_in
 from rollkeeper.engine.game import AnyGame, SetUp
 from rollkeeper.engine.handlers.signup import MOST_SEATS
+from rollkeeper.engine.names.matching import fold
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import require_game
-from rollkeeper.engine.text.names import fold
 from rollkeeper.files.kinds import kind_of_binary, kind_of_text
 from rollkeeper.files.notices import notice
 from rollkeeper.files.text import HARD_SPACES, NotText, decode

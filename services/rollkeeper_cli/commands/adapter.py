@@ -9,8 +9,8 @@ from rollkeeper.runtime.settings import Settings, SetupError
 from rollkeeper_adapters.connection import client_for
 from rollkeeper_adapters.kit.runner import run_adapter
 from rollkeeper_adapters.settings_file import read_settings
-from rollkeeper_cli.output import PROGRAM
 from rollkeeper_local.home import Home
+from rollkeeper_local.output import PROGRAM
 
 
 @click.command()

@@ -23,7 +23,7 @@ from rollkeeper.messages import counted, tidy
 from rollkeeper.v1.dice_pb2 import Roll
 from rollkeeper.v1.gateway_pb2 import Proof
 from rollkeeper.v1.table_pb2 import Restore
-from rollkeeper_cli.output import read_file
+from rollkeeper_local.output import read_file
 
 _MIB: Final = 2**20
 _LONGEST_CHAIN: Final = 1_000_000

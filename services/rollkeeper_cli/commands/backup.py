@@ -7,10 +7,10 @@ from rollkeeper.messages import counted
 from rollkeeper.runtime.settings import Settings
 from rollkeeper.store.database import open_database
 from rollkeeper_cli.backups import archive, restoring, saving
-from rollkeeper_cli.output import PROGRAM, note
 from rollkeeper_cli.reach import database_of
 from rollkeeper_cli.running import run
 from rollkeeper_local.home import Home
+from rollkeeper_local.output import PROGRAM, note
 from rollkeeper_local.postgres import start_postgres
 from rollkeeper_local.setup import keys_folder
 from rollkeeper_local.stack import supervised

@@ -7,10 +7,10 @@ import click
 from rollkeeper.runtime.settings import Settings
 from rollkeeper_adapters.connection import client_for
 from rollkeeper_adapters.terminal.screen import show_board
-from rollkeeper_cli.output import write_file
 from rollkeeper_cli.reach import require_gateway
 from rollkeeper_cli.running import run
 from rollkeeper_local.home import Home
+from rollkeeper_local.output import write_file
 from rollkeeper_local.stack import DEMO, token_of
 
 _FORMATS: Final[dict[str, Literal["png", "svg", "text"]]] = {".png": "png", ".svg": "svg", ".txt": "text"}

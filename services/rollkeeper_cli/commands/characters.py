@@ -16,9 +16,9 @@ from rollkeeper.v1.gateway_pb2 import CharacterRecord
 from rollkeeper_cli.importing import content_of, encoding_option, refuse, telling_notices
 from rollkeeper_cli.operator_client import as_operator
 from rollkeeper_cli.options import community_option
-from rollkeeper_cli.output import note, write_file
 from rollkeeper_cli.running import run
 from rollkeeper_local.errors import LocalError
+from rollkeeper_local.output import note, write_file
 from rollkeeper_local.stack import TERMINAL
 
 _STATUSES: Final[dict[files.Status, CharacterRecord.Status.ValueType]] = {

@@ -15,10 +15,10 @@ from rollkeeper_adapters.connection import client_for, only_community
 from rollkeeper_adapters.terminal.chat import account_of
 from rollkeeper_cli.importing import content_of, encoding_option, refuse, tell
 from rollkeeper_cli.options import community_option
-from rollkeeper_cli.output import PROGRAM, note
 from rollkeeper_cli.reach import require_gateway
 from rollkeeper_cli.running import run
 from rollkeeper_local.home import Home
+from rollkeeper_local.output import PROGRAM, note
 from rollkeeper_local.stack import TERMINAL
 
 _ORIGINS: Final = {

@@ -10,10 +10,10 @@ from rollkeeper.runtime.settings import Settings, SetupError
 from rollkeeper_adapters.connection import client_for
 from rollkeeper_cli.commands.completion import complete_game
 from rollkeeper_cli.demonstration import Demonstration
-from rollkeeper_cli.output import PROGRAM, note, write_file
 from rollkeeper_cli.reach import gateway_of
 from rollkeeper_cli.running import run
 from rollkeeper_local.home import Home
+from rollkeeper_local.output import PROGRAM, note, write_file
 from rollkeeper_local.stack import DEMO, start_stack, supervised, token_of
 
 

@@ -7,10 +7,10 @@ from rollkeeper.messages import counted
 from rollkeeper.runtime.settings import Settings
 from rollkeeper_adapters.settings_file import read_settings
 from rollkeeper_cli.checkup import check_adapter, check_stack, tell
-from rollkeeper_cli.output import PROGRAM
 from rollkeeper_cli.reach import running_stack
 from rollkeeper_cli.running import run
 from rollkeeper_local.home import Home
+from rollkeeper_local.output import PROGRAM
 
 
 @click.command()

@@ -7,12 +7,12 @@ from random import Random
 import click
 
 from rollkeeper.runtime.settings import Settings
-from rollkeeper_cli.output import note
 from rollkeeper_cli.running import run
 from rollkeeper_drill.cluster.cluster import running_cluster
 from rollkeeper_drill.faults.plan import KINDS, choose_faults
 from rollkeeper_drill.report import Report
 from rollkeeper_drill.runner import Plan, run_drill
+from rollkeeper_local.output import note
 
 
 @click.command()
@@ -40,9 +40,8 @@ def drill(faults: int, seed: int | None, as_json: bool) -> None:
             reports.append(await run_drill(cluster, plan, note))
             if reports[0].findings.violations:
                 kept = tempfile.mkdtemp(prefix="rollkeeper-drill-logs-")
-                note(
-                    f"The services' logs are kept in {shutil.copytree(cluster.stack.home.logs, kept, dirs_exist_ok=True)}."
-                )
+                shutil.copytree(cluster.stack.home.logs, kept, dirs_exist_ok=True)
+                note(f"The services' logs are kept in {kept}.")
 
     run(work)
     click.echo(json.dumps(reports[0].as_json()) if as_json else reports[0].as_text())

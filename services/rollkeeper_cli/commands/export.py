@@ -10,10 +10,10 @@ from rollkeeper.store.eventlog.bundles import export_game
 from rollkeeper.store.operations.installation import require_installation
 from rollkeeper.store.read_models.queries import latest_codes
 from rollkeeper_adapters.connection import client_for
-from rollkeeper_cli.output import PROGRAM, write_file
 from rollkeeper_cli.reach import database_of
 from rollkeeper_cli.running import run
 from rollkeeper_local.home import Home
+from rollkeeper_local.output import PROGRAM, write_file
 
 
 @click.command()

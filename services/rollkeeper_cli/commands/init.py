@@ -11,11 +11,11 @@ from rollkeeper.runtime.settings import Settings, SetupError
 from rollkeeper_adapters.kit import Config, Platform
 from rollkeeper_adapters.settings_file import DEFAULT_COMMUNITY, parse_settings, platform_named, platforms, read_text
 from rollkeeper_cli.checkup import check_platform, tell
-from rollkeeper_cli.output import PROGRAM
 from rollkeeper_cli.running import run
 from rollkeeper_local.errors import LocalError, explained
 from rollkeeper_local.files import make_folders, write_atomically
 from rollkeeper_local.home import Home
+from rollkeeper_local.output import PROGRAM
 
 _HEADING = """\
 # Rollkeeper's chat platforms. `rollkeeper doctor` checks this file, and `rollkeeper up` reads it as it starts.

@@ -5,10 +5,10 @@ from rollkeeper.runtime.settings import Settings, SetupError
 from rollkeeper.store.directory import adapters, logins
 from rollkeeper_adapters.settings_file import read_settings
 from rollkeeper_cli.options import checked_name, community_option
-from rollkeeper_cli.output import PROGRAM, note
 from rollkeeper_cli.reach import database_of
 from rollkeeper_cli.running import run
 from rollkeeper_local.home import Home
+from rollkeeper_local.output import PROGRAM, note
 
 
 @click.command()

@@ -11,8 +11,8 @@ from rollkeeper.runtime.settings import Settings
 from rollkeeper_cli.importing import content_of, encoding_option, refuse, telling_notices
 from rollkeeper_cli.operator_client import as_operator
 from rollkeeper_cli.options import community_option
-from rollkeeper_cli.output import write_file
 from rollkeeper_cli.running import run
+from rollkeeper_local.output import write_file
 
 _FAULTS_SHOWN: Final = 100
 

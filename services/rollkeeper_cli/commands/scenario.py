@@ -9,7 +9,7 @@ from rollkeeper.messages import tidy
 from rollkeeper.scenario.play import Played, play
 from rollkeeper.scenario.script import LARGEST_FILE, Unusable, read_scenario
 from rollkeeper_cli.importing import telling_notices
-from rollkeeper_cli.output import note, read_file
+from rollkeeper_local.output import note, read_file
 
 _PASSED, _FAILED, _UNUSABLE = range(3)
 _COUNTED_AS: Final = ("passed", "failed", "unusable")

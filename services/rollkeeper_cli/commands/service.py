@@ -1,22 +1,11 @@
 from importlib import import_module
-from typing import Final
 
 import click
 
 from rollkeeper.engine.registry import games
 from rollkeeper.runtime.service import run_service
 from rollkeeper.runtime.settings import Settings, SetupError
-
-# Each module has `serve(settings)`.
-SERVICES: Final = {
-    "gateway": "rollkeeper_gateway.main",
-    "lobby": "rollkeeper_lobby.main",
-    "resolver": "rollkeeper_resolver.main",
-    "timer": "rollkeeper_timer.main",
-    "projector": "rollkeeper_projector.main",
-    "console": "rollkeeper_console.main",
-    "bots": "rollkeeper_adapters.bots",
-}
+from rollkeeper_local.services import SERVICES
 
 
 @click.command()

@@ -20,7 +20,7 @@ from rollkeeper.simulation.report import Report
 from rollkeeper.simulation.text import describe
 from rollkeeper_cli.commands.completion import complete_game
 from rollkeeper_cli.importing import content_of, encoding_option, tell, telling_notices
-from rollkeeper_cli.output import note, write_file
+from rollkeeper_local.output import note, write_file
 
 MOST_GAMES: Final = 10_000_000
 _INTERRUPTED = 130

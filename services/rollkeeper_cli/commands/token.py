@@ -7,10 +7,10 @@ from rollkeeper.messages import counted
 from rollkeeper.runtime.settings import Settings, SetupError
 from rollkeeper.runtime.slugs import SLUG, SLUG_IN_WORDS
 from rollkeeper.store.directory import adapters
-from rollkeeper_cli.output import PROGRAM, note
 from rollkeeper_cli.reach import database_of
 from rollkeeper_cli.running import run
 from rollkeeper_local.home import Home
+from rollkeeper_local.output import PROGRAM, note
 
 
 def _slug(typed: str) -> str:

@@ -9,10 +9,10 @@ from rollkeeper.runtime.settings import Settings
 from rollkeeper.store.database import open_database
 from rollkeeper.store.directory.logins import Invitation, invite
 from rollkeeper_adapters.settings_file import read_settings
-from rollkeeper_cli.output import PROGRAM, note
 from rollkeeper_cli.platforms import start_adapters
 from rollkeeper_cli.running import run
 from rollkeeper_local.home import Home
+from rollkeeper_local.output import PROGRAM, note
 from rollkeeper_local.stack import start_stack, supervised
 
 _READY = """\

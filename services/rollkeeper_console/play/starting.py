@@ -5,8 +5,8 @@ from collections.abc import Awaitable, Callable
 
 from rollkeeper.client import Client
 from rollkeeper.engine.game import AnyGame
+from rollkeeper.engine.names.labels import LONGEST_NAME, label_for
 from rollkeeper.engine.registry import games
-from rollkeeper.engine.text.labels import LONGEST_NAME, label_for
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, CharacterRecord, Reply
 from rollkeeper.v1.message_pb2 import Button
 from rollkeeper_console.viewer import Viewer

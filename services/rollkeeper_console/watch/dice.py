@@ -2,8 +2,8 @@
 
 from starlette.responses import Response
 
+from rollkeeper_console import luck
 from rollkeeper_console.routes import Access, Routes, Visit
-from rollkeeper_console.watch import luck
 
 routes = Routes()
 

@@ -13,8 +13,8 @@ from rollkeeper.audit.cited import cited_in
 from rollkeeper.audit.timeline import Mark, Moment, Timeline, index_of, index_of_roll
 from rollkeeper.chat.dispute_reports import tell_void
 from rollkeeper.engine.audience import SPECTATOR
+from rollkeeper.engine.composing import compose
 from rollkeeper.engine.game import AnyTable
-from rollkeeper.engine.text.composing import compose
 from rollkeeper.engine.view import view_for
 from rollkeeper.messages import counted, label_of
 from rollkeeper.store.database import Connection

@@ -9,8 +9,8 @@ from rollkeeper.league.scores import ALL_TIME
 from rollkeeper.messages import label_of
 from rollkeeper.store.directory import accounts, holders
 from rollkeeper.store.read_models import leagues, results
+from rollkeeper_console import luck
 from rollkeeper_console.routes import Access, Problem, Routes, Visit
-from rollkeeper_console.watch import luck
 from rollkeeper_console.watch.games import summaries
 from rollkeeper_console.watch.paging import Page, page_asked
 

@@ -4,9 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Final
 
-from rollkeeper.engine.game import AnyGame
+from rollkeeper.engine.game import AnyGame, Step
 from rollkeeper.engine.registry import rules_for
-from rollkeeper.engine.step import Step
 from rollkeeper.games.classic import HUNGER_GAMES
 from rollkeeper.v1.table_pb2 import PhaseClosed
 from rollkeeper_local.home import Home

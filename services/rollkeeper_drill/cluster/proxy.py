@@ -29,7 +29,7 @@ class FaultProxy:
         self._release()
 
     @asynccontextmanager
-    async def laid(self) -> AsyncIterator["Wire"]:
+    async def laid(self) -> AsyncIterator["FaultProxy"]:
         server = await asyncio.start_server(self._carry, LOOPBACK, 0)
         self.port = server.sockets[0].getsockname()[1]
         try:

@@ -5,6 +5,7 @@ a machine's clock is set.
 """
 
 import mmap
+import runpy
 import struct
 import sys
 import time
@@ -32,6 +33,4 @@ def follow(file: Path) -> None:
 if __name__ == "__main__":
     follow(Path(sys.argv.pop(1)))
     # Only now, so that no module has kept the true clock.
-    from rollkeeper_cli.main import main
-
-    main()
+    runpy.run_module("rollkeeper_cli", run_name="__main__")

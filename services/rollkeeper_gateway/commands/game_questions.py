@@ -5,8 +5,8 @@ from rollkeeper.chat.codes import read_citation
 from rollkeeper.chat.grammar import Line
 from rollkeeper.chat.roll_pages import tell_page
 from rollkeeper.engine.audience import SPECTATOR
+from rollkeeper.engine.composing import bind
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.engine.text.composing import bind
 from rollkeeper.engine.view import view_for
 from rollkeeper.messages import Words, counted, spans
 from rollkeeper.store.database import Connection

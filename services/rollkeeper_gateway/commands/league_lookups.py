@@ -3,8 +3,8 @@
 import re
 
 from rollkeeper.chat.grammar import Line
+from rollkeeper.engine.names.matching import fold
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.engine.text.names import fold
 from rollkeeper.league.state import League
 from rollkeeper.messages import Words, command, quote
 from rollkeeper.runtime.turns import paced

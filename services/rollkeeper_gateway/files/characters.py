@@ -9,9 +9,9 @@ from rollkeeper.characters.files import MOST_SHEETS
 from rollkeeper.community import Community, Lasting
 from rollkeeper.engine.campaign import Campaign
 from rollkeeper.engine.events import unpack
+from rollkeeper.engine.names.labels import LONGEST_NAME
+from rollkeeper.engine.names.matching import fold
 from rollkeeper.engine.registry import campaigns
-from rollkeeper.engine.text.labels import LONGEST_NAME
-from rollkeeper.engine.text.names import fold
 from rollkeeper.messages import label_of, plain, tidy
 from rollkeeper.runtime.turns import Turns, paced
 from rollkeeper.store.database import Database

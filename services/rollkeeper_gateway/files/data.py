@@ -10,8 +10,8 @@ from rollkeeper.community import Community, name_id_of
 from rollkeeper.engine.data import Data, DataFile
 from rollkeeper.engine.events import pack
 from rollkeeper.engine.game import AnyGame
-from rollkeeper.engine.text.labels import LONGEST_NAME
-from rollkeeper.engine.text.names import fold
+from rollkeeper.engine.names.labels import LONGEST_NAME
+from rollkeeper.engine.names.matching import fold
 from rollkeeper.league.accounts import as_sent
 from rollkeeper.messages import echo, label_of, plain, tidy
 from rollkeeper.runtime.turns import Turns

@@ -6,9 +6,9 @@ from typing import Final
 from grpc import StatusCode
 
 from rollkeeper.chat.intake import BOTS
+from rollkeeper.engine.names.labels import LONGEST_NAME
+from rollkeeper.engine.names.matching import fold
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.engine.text.labels import LONGEST_NAME
-from rollkeeper.engine.text.names import fold
 from rollkeeper.league.files import COUNTS, MOST_ROWS, POINTS, key_of
 from rollkeeper.league.scores import seasons_named
 from rollkeeper.league.state import League, Season

@@ -4,9 +4,9 @@ import re
 from typing import Final
 
 from rollkeeper.chat.intake import BOTS
+from rollkeeper.engine.names.labels import LONGEST_NAME
+from rollkeeper.engine.names.matching import fold
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.engine.text.labels import LONGEST_NAME
-from rollkeeper.engine.text.names import fold
 from rollkeeper.messages import Words, code, listed, quote, tidy
 from rollkeeper.punctuation import bare
 from rollkeeper.store.database import Connection

@@ -12,7 +12,7 @@ import pytest
 import yaml
 
 from rollkeeper.runtime.metrics import METRICS
-from rollkeeper_cli.commands.service import SERVICES
+from rollkeeper_local.services import SERVICES
 from tests.platforms import programs
 from tests.platforms.discourse.world import world
 from tests.platforms.driver import venue_in

@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 from rollkeeper.dice.luck import chance_of_run, chi_squared_tail, distribution, longest_streak
-from rollkeeper_console.watch.luck import Rolled, how_often, report_on
+from rollkeeper_console.luck import Rolled, how_often, report_on
 
 
 @pytest.mark.parametrize(

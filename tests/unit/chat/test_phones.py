@@ -8,10 +8,10 @@ from rollkeeper.chat import grammar, league_grammar
 from rollkeeper.chat.lobby_grammar import lobby_command
 from rollkeeper.chat.office_grammar import office_command
 from rollkeeper.durations import split_seconds
+from rollkeeper.engine.composing import compose
+from rollkeeper.engine.names.matching import Names
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import games
-from rollkeeper.engine.text.composing import compose
-from rollkeeper.engine.text.names import Names
 from rollkeeper.scenario.sandbox import HOST
 from rollkeeper.v1.office_pb2 import ROLE_STAFF
 from scripts.parsers.chat import played

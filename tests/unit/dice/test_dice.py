@@ -11,7 +11,8 @@ from rollkeeper.dice.keyed import KeyedDice
 from rollkeeper.dice.roller import Roller, Why
 from rollkeeper.dice.state import Chain
 from rollkeeper.engine.battle import roll_battle
-from rollkeeper.engine.step import Step
+from rollkeeper.engine.evolve import evolve
+from rollkeeper.engine.game import Step
 from rollkeeper.scenario.sandbox import HOST
 from rollkeeper.v1.dice_pb2 import ChainCommitted, DiceRolled, SaltFixed
 from tests.support import ROOT
@@ -119,14 +120,14 @@ def test_every_roll_has_a_number_a_roller_and_a_purpose():
 @pytest.mark.parametrize(("items", "count"), [([], 1), ([1], 2), ([1, 2], 0)])
 def test_a_pick_that_leaves_nothing_to_chance_uses_no_link(items, count):
     box = started()
-    step = Step(box.game, box.table, keyed_dice(), box.now)
+    step = Step(box.game, box.table, keyed_dice(), box.now, evolve)
     assert (step.pick(items, count, WHY, lambda seat: [seat]), step.rolled) == (items[:count], False)
 
 
 @pytest.mark.rules("G-4")
 def test_under_attacker_immunity_only_a_defender_is_ever_harmed():
     box = started()
-    step = Step(box.game, box.table, keyed_dice(), box.now)
+    step = Step(box.game, box.table, keyed_dice(), box.now, evolve)
     battles = [roll_battle(step, [1], [2], WHY, attacker_immunity=True) for _ in range(20)]
     assert {(battle.attackers_won, *battle.harmed) for battle in battles} == {(True, 2), (False,)}
 

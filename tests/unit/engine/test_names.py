@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from rollkeeper.engine.names.labels import label_for
+from rollkeeper.engine.names.matching import Names
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.engine.text.labels import label_for
-from rollkeeper.engine.text.names import Names
 from rollkeeper.scenario.sandbox import HOST
 from tests.support.tables import allied, do, labels, mention, send, signed_up, started, text
 

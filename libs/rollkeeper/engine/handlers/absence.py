@@ -1,5 +1,6 @@
 """Leaving, modkills, substitutes and new hosts (G-11, G-12)."""
 
+from rollkeeper.engine.game import Step
 from rollkeeper.engine.handlers.closing import close_if_all_in, remove
 from rollkeeper.engine.handlers.guards import (
     require_host,
@@ -9,7 +10,6 @@ from rollkeeper.engine.handlers.guards import (
     require_this_game,
 )
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.engine.step import Step
 from rollkeeper.engine.table import S, Stage, Table
 from rollkeeper.messages import Words, command, named, player
 from rollkeeper.v1 import table_pb2 as pb

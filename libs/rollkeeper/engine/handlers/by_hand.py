@@ -3,11 +3,10 @@
 from typing import Final
 
 from rollkeeper.dice.roller import Why
-from rollkeeper.engine.game import AnyGame
+from rollkeeper.engine.game import AnyGame, Step
 from rollkeeper.engine.handlers.guards import require_host, require_in_play, require_playing, require_this_game
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.room_dice import ROOM_DICE
-from rollkeeper.engine.step import Step
 from rollkeeper.engine.table import S, Table
 from rollkeeper.messages import Words, command, die, joined, kept, named
 from rollkeeper.v1 import table_pb2 as pb

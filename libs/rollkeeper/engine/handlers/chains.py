@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from rollkeeper.engine.step import Step
+from rollkeeper.engine.game import Step
 from rollkeeper.engine.table import S, Table
 from rollkeeper.v1.dice_pb2 import ChainCommitted
 

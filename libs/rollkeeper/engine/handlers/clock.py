@@ -3,13 +3,13 @@
 from typing import Final
 
 from rollkeeper.durations import MINUTE, SECOND, show_seconds
+from rollkeeper.engine.game import Step
 from rollkeeper.engine.handlers.abandonment import require_host_or_abandoned
 from rollkeeper.engine.handlers.closing import close_if_all_in, close_phase
 from rollkeeper.engine.handlers.guards import require_clocks, require_host, require_playing, require_this_phase
 from rollkeeper.engine.handlers.signup import start_by_the_clock
 from rollkeeper.engine.options import LONGEST_WAIT
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.engine.step import Step
 from rollkeeper.engine.table import S, Stage, Table
 from rollkeeper.messages import command
 from rollkeeper.v1 import table_pb2 as pb

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from rollkeeper.engine.step import Step
+from rollkeeper.engine.game import Step
 from rollkeeper.engine.table import S, Stage
 from rollkeeper.v1 import table_pb2 as pb
 

@@ -3,11 +3,10 @@
 from rollkeeper.engine.audience import SPECTATOR, only
 from rollkeeper.engine.events import unpack
 from rollkeeper.engine.evolve import slots_of
-from rollkeeper.engine.game import Game, OrderForm
+from rollkeeper.engine.game import Game, OrderForm, Step
 from rollkeeper.engine.handlers.closing import close_if_all_in
 from rollkeeper.engine.handlers.guards import require_own_live_seat, require_playing, require_this_phase
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.engine.step import Step
 from rollkeeper.engine.table import S, Table
 from rollkeeper.messages import code
 from rollkeeper.v1 import table_pb2 as pb

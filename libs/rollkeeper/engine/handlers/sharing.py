@@ -2,9 +2,9 @@
 
 from typing import Final
 
+from rollkeeper.engine.game import Step
 from rollkeeper.engine.handlers.guards import require_host, require_live
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.engine.step import Step
 from rollkeeper.engine.table import S, Table
 from rollkeeper.messages import Words, command
 from rollkeeper.v1 import table_pb2 as pb

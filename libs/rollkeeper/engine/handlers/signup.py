@@ -4,12 +4,11 @@ from typing import Final
 
 from rollkeeper.durations import SECOND
 from rollkeeper.engine.events import unpack
-from rollkeeper.engine.game import InCampaign
+from rollkeeper.engine.game import InCampaign, Step
 from rollkeeper.engine.handlers import chains
 from rollkeeper.engine.handlers.abandonment import require_host_or_abandoned
 from rollkeeper.engine.handlers.guards import require_clocks, require_host, require_sign_up, require_this_game
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.engine.step import Step
 from rollkeeper.engine.table import S, Stage
 from rollkeeper.messages import Words, code, command, counted, listed, player
 from rollkeeper.v1 import table_pb2 as pb

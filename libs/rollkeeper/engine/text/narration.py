@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from rollkeeper.engine.audience import SPECTATOR, may_see
+from rollkeeper.engine.composing import bind, compose, written
 from rollkeeper.engine.events import Event
 from rollkeeper.engine.evolve import unfold
 from rollkeeper.engine.game import AnyGame, AnyTable
 from rollkeeper.engine.handlers.by_hand import tell_throw
 from rollkeeper.engine.table import Member, Room, Stage
 from rollkeeper.engine.text import wording
-from rollkeeper.engine.text.composing import bind, compose, written
 from rollkeeper.engine.text.draws import tell_draws
 from rollkeeper.engine.text.private_notices import join_buttons, private_notices
 from rollkeeper.engine.text.prompting import prompts

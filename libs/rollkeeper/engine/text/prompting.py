@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from google.protobuf.message import Message as Proto
 
 from rollkeeper.engine.audience import SPECTATOR
+from rollkeeper.engine.composing import compose
 from rollkeeper.engine.events import Event
 from rollkeeper.engine.game import AnyGame, AnyTable
-from rollkeeper.engine.text.composing import compose
 from rollkeeper.engine.view import MOST_BUTTONS, button_for, may_act
 from rollkeeper.messages import Words
 from rollkeeper.v1 import table_pb2 as pb

@@ -1,10 +1,10 @@
 """What the sender of a command is told (G-5, G-6)."""
 
 from rollkeeper.durations import spell_seconds
+from rollkeeper.engine.composing import bind, written
 from rollkeeper.engine.events import unpack
 from rollkeeper.engine.game import AnyGame, AnyTable
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.engine.text.composing import bind, written
 from rollkeeper.engine.view import may_act
 from rollkeeper.messages import Words, joined, players, spans
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, Reply

@@ -5,7 +5,7 @@ from typing import Final, TypeAlias
 
 from rollkeeper.dice.roller import Why
 from rollkeeper.engine.battle import roll_battle
-from rollkeeper.engine.step import Step
+from rollkeeper.engine.game import Step
 from rollkeeper.games.classic.alliances import form_parties
 from rollkeeper.games.classic.state import Classic, Party, alive
 from rollkeeper.v1 import classic_pb2 as pb

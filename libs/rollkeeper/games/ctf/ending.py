@@ -3,7 +3,7 @@
 from typing import Final
 
 from rollkeeper.dice.roller import Why
-from rollkeeper.engine.step import Step
+from rollkeeper.engine.game import Step
 from rollkeeper.games.ctf.state import TEAMS, Ctf
 from rollkeeper.v1 import ctf_pb2 as pb
 

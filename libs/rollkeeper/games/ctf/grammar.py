@@ -5,9 +5,9 @@ from typing import Final
 from google.protobuf.message import Message as Proto
 
 from rollkeeper.engine.game import OrderForm
+from rollkeeper.engine.names.matching import fold
 from rollkeeper.engine.reader import Reader
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.engine.text.names import fold
 from rollkeeper.engine.text.parsing import require_argument, require_no_argument
 from rollkeeper.games.ctf.orders import own_npcs, require_own_npc
 from rollkeeper.games.ctf.state import Action

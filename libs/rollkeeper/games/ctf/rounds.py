@@ -4,7 +4,7 @@ from typing import Final
 
 from rollkeeper.dice.roller import Why
 from rollkeeper.engine.battle import roll_battle
-from rollkeeper.engine.step import Step
+from rollkeeper.engine.game import Step
 from rollkeeper.games.ctf import ending
 from rollkeeper.games.ctf.state import DEFEND, TEAMS, Action, Ctf
 from rollkeeper.v1 import ctf_pb2 as pb

@@ -4,9 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Final
 
 from rollkeeper.dice.roller import Why
-from rollkeeper.engine.game import SetUp
-from rollkeeper.engine.step import Step
-from rollkeeper.engine.text.names import fold
+from rollkeeper.engine.game import SetUp, Step
+from rollkeeper.engine.names.matching import fold
 from rollkeeper.games.ctf.ending import end_if_decided
 from rollkeeper.games.ctf.rounds import open_round
 from rollkeeper.games.ctf.state import Ctf

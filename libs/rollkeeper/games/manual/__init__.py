@@ -5,10 +5,9 @@ from typing import Final
 
 from rollkeeper.engine.audience import SPECTATOR
 from rollkeeper.engine.events import unpack
-from rollkeeper.engine.game import Game
+from rollkeeper.engine.game import Game, Step
 from rollkeeper.engine.null_game import NULL_GAME
 from rollkeeper.engine.rulebook import Rulebook
-from rollkeeper.engine.step import Step
 from rollkeeper.engine.table import Table
 from rollkeeper.messages import Words, command, kept, named
 from rollkeeper.v1.gateway_pb2 import GameView

@@ -2,9 +2,9 @@
 
 from google.protobuf.message import Message as Proto
 
+from rollkeeper.engine.game import Step
 from rollkeeper.engine.handlers import signup
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.engine.step import Step
 from rollkeeper.engine.table import Stage
 from rollkeeper.games.schemes import arrivals, kinds
 from rollkeeper.games.schemes.battle.state import MOST_ON_A_SIDE

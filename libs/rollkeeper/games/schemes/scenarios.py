@@ -8,7 +8,7 @@ from google.protobuf.message import Message as Proto
 from rollkeeper.characters.files import field_text
 from rollkeeper.engine.campaign import BadSheet
 from rollkeeper.engine.game import SetUp
-from rollkeeper.engine.text.names import fold
+from rollkeeper.engine.names.matching import fold
 from rollkeeper.games.schemes import sheets
 from rollkeeper.games.schemes.state import SchemeTable
 from rollkeeper.messages import given_name, label_of

@@ -7,10 +7,10 @@ from typing import Final
 from google.protobuf.message import Message as Proto
 
 from rollkeeper.engine.game import OrderForm
+from rollkeeper.engine.names.abbreviations import meant_by
+from rollkeeper.engine.names.matching import fold
 from rollkeeper.engine.reader import Reader
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.engine.text.abbreviations import meant_by
-from rollkeeper.engine.text.names import fold
 from rollkeeper.engine.text.parsing import require_no_argument, split_verb
 from rollkeeper.games.scrolls.grid import Cell
 from rollkeeper.games.scrolls.orders import names_for, require_something_to_decide, which_of

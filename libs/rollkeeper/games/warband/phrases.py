@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import Final
 
+from rollkeeper.engine.names.abbreviations import meant_by
+from rollkeeper.engine.names.matching import fold
 from rollkeeper.engine.reader import Reader
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.engine.text.abbreviations import meant_by
-from rollkeeper.engine.text.names import fold
 from rollkeeper.games.warband.geometry import INCH, Point
 from rollkeeper.games.warband.pieces import INITIALS, SIDES, model_id, opponent_of
 from rollkeeper.messages import Words, code, given_name, listed, named, quote

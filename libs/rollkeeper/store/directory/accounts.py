@@ -1,11 +1,10 @@
 """From a platform's accounts and rooms to the opaque ids that everything else uses."""
 
-import re
 import secrets
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from rollkeeper.engine.text.names import fold
+from rollkeeper.engine.names.matching import fold
 from rollkeeper.office import RANK_LASTS
 from rollkeeper.store.database import Connection, columns
 from rollkeeper.store.directory.offices import office_of
@@ -28,8 +27,6 @@ class Account(NamedTuple):
     adapter: str = ""
 
 
-# As `new_id` makes them. A bot has an id of another kind, and no account.
-_ISSUED = re.compile("[0-9a-f]{24}")
 _ACCOUNT = "account, person, name, platform, adapter"
 
 
@@ -101,20 +98,6 @@ async def former_of(connection: Connection, people: Collection[str]) -> dict[str
     """The ids that have been merged into each."""
     query = "SELECT id, ARRAY(SELECT merged FROM links WHERE person = id ORDER BY 1) FROM unnest($1::text[]) AS id"
     return {row[0]: row[1] for row in await connection.fetch(query, list(people))}
-
-
-async def hold_people(connection: Connection, ids: Collection[str]) -> set[str]:
-    """Keeps them from being linked or forgotten until the transaction ends. Gives those who are forgotten already."""
-    query = """
-        SELECT id FROM unnest($1::text[]) AS id LEFT JOIN links ON merged = id
-        JOIN accounts a ON a.person = coalesce(links.person, id) FOR KEY SHARE OF a
-    """
-    missing = set(filter(_ISSUED.fullmatch, ids))
-    # Twice, because the first look misses someone whose link it waited for.
-    for _ in range(2):
-        if missing:
-            missing -= {row[0] for row in await connection.fetch(query, list(missing))}
-    return missing
 
 
 async def staff_of(connection: Connection, community: str) -> list[tuple[str, str, bool]]:

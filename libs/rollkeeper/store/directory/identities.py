@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from rollkeeper.engine.text.names import fold
+from rollkeeper.engine.names.matching import fold
 from rollkeeper.office import Role
 from rollkeeper.store.database import Connection, columns
 from rollkeeper.store.directory import accounts, redaction, replicas, transcripts

@@ -6,8 +6,8 @@ import secrets
 from collections.abc import Collection
 from typing import Final, Literal, NamedTuple, TypeAlias
 
-from rollkeeper.engine.text.labels import label_for
-from rollkeeper.engine.text.names import fold
+from rollkeeper.engine.names.labels import label_for
+from rollkeeper.engine.names.matching import fold
 from rollkeeper.store.database import Connection
 from rollkeeper.store.directory.accounts import new_id
 from rollkeeper.store.directory.adapters import Adapter

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rollkeeper import placeholders
-from rollkeeper.engine.text.names import fold
+from rollkeeper.engine.names.matching import fold
 from rollkeeper.messages import FORGOTTEN, all_spans
 from rollkeeper.store.database import Connection
 from rollkeeper.store.directory import transcripts

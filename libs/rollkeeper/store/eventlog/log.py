@@ -175,3 +175,9 @@ async def read_payouts(connection: Connection, reader: str, log: Log, each_parti
         log,
     )
     return list(map(Stored._make, rows))
+
+
+async def restored_at(connection: Connection) -> int:
+    """When it was last restored from a backup, or 0."""
+    at: int = await connection.fetchval("SELECT restored_at FROM installation")
+    return at

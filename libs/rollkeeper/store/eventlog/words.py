@@ -1,5 +1,6 @@
 """The names and words that the log cites by id. Deleting a row breaks no proof."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from google.protobuf.message import Message as Proto
@@ -8,9 +9,11 @@ from rollkeeper.engine.reader import Name, Text
 from rollkeeper.messages import UnfilledSpans, label_of
 from rollkeeper.placeholders import PREFIX, placeholders_in, spell_out
 from rollkeeper.store.database import Connection, add_rows
-from rollkeeper.store.directory import accounts
 from rollkeeper.store.eventlog.log import community_stream
 from rollkeeper.v1.message_pb2 import Message, Player
+
+# As `new_id` makes them. A bot has an id of another kind, and no account.
+_ISSUED = re.compile("[0-9a-f]{24}")
 
 
 async def add_names(connection: Connection, names: Sequence[tuple[str, Name]]) -> None:
@@ -25,7 +28,7 @@ async def _add(
     connection: Connection, table: str, fields: Sequence[str], rows: Sequence[tuple[str, Name | Text]]
 ) -> None:
     """A command may have been on its way while its sender was forgotten. It counts, but their words are not kept."""
-    forgotten = await accounts.hold_people(connection, {row.person for _, row in rows})
+    forgotten = await hold_people(connection, {row.person for _, row in rows})
     await add_rows(
         connection, table, ("code", *fields), [(code, *row) for code, row in rows if row.person not in forgotten]
     )
@@ -81,3 +84,17 @@ async def name(connection: Connection, players: Sequence[Player]) -> None:
 
 async def _pairs(connection: Connection, query: str, argument: object) -> dict[str, str]:
     return {row[0]: row[1] for row in await connection.fetch(query, argument)}
+
+
+async def hold_people(connection: Connection, ids: Collection[str]) -> set[str]:
+    """Keeps them from being linked or forgotten until the transaction ends. Gives those who are forgotten already."""
+    query = """
+        SELECT id FROM unnest($1::text[]) AS id LEFT JOIN links ON merged = id
+        JOIN accounts a ON a.person = coalesce(links.person, id) FOR KEY SHARE OF a
+    """
+    missing = set(filter(_ISSUED.fullmatch, ids))
+    # Twice, because the first look misses someone whose link it waited for.
+    for _ in range(2):
+        if missing:
+            missing -= {row[0] for row in await connection.fetch(query, list(missing))}
+    return missing

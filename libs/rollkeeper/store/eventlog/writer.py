@@ -20,9 +20,8 @@ from rollkeeper.store.database import Connection, Database, describe
 from rollkeeper.store.eventlog import receipts
 from rollkeeper.store.eventlog.batch import Batch
 from rollkeeper.store.eventlog.decider import FAILED, Decided, Decider, S, Stream
-from rollkeeper.store.eventlog.log import PAID, Fenced, Head, Log, read_heads
+from rollkeeper.store.eventlog.log import PAID, Fenced, Head, Log, read_heads, restored_at
 from rollkeeper.store.eventlog.wakeups import wake
-from rollkeeper.store.operations.installation import restored_at
 from rollkeeper.v1.bus_pb2 import Command, Outcome
 
 _TOO_OLD: Final = Refusal("too_old", "That was sent over a week ago, so I can't tell if it was done. Send it anew.")

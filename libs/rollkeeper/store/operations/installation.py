@@ -55,12 +55,6 @@ async def find_installation(connection: Connection) -> Installation | None:
     return Installation(*row) if row else None
 
 
-async def restored_at(connection: Connection) -> int:
-    """When it was last restored from a backup, or 0."""
-    at: int = await connection.fetchval("SELECT restored_at FROM installation")
-    return at
-
-
 async def install(connection: Connection, dice_key_id: str, signer: bytes) -> None:
     await connection.execute(
         "INSERT INTO installation (id, dice_key_id, signer) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",

@@ -7,7 +7,7 @@ from typing import Final, NamedTuple
 from cachetools import TTLCache
 
 from rollkeeper.durations import MINUTE
-from rollkeeper.engine.text.names import fold
+from rollkeeper.engine.names.matching import fold
 from rollkeeper.league.scores import Excerpt, Ranking, Standing, ahead_of
 from rollkeeper.league.state import League, Season, Tally, adjustments_since
 from rollkeeper.runtime.turns import paced

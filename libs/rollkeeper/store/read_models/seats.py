@@ -4,7 +4,8 @@ from collections.abc import Collection
 
 from rollkeeper.engine.game import AnyTable
 from rollkeeper.store.database import Connection
-from rollkeeper.store.directory import accounts, holders
+from rollkeeper.store.directory import holders
+from rollkeeper.store.eventlog import words
 from rollkeeper.store.eventlog.log import Fenced
 from rollkeeper.store.eventlog.tables import load_tables
 from rollkeeper.store.read_models import views
@@ -41,6 +42,6 @@ async def seats_one_twice(connection: Connection, table: AnyTable, people: Colle
 
 async def hold_to_one_seat(connection: Connection, table: AnyTable, people: Collection[str]) -> None:
     """For the commit that seats them. A link is either seen here, or waits and then sees the seat."""
-    await accounts.hold_people(connection, people)
+    await words.hold_people(connection, people)
     if await seats_one_twice(connection, table, people):
         raise Fenced("two accounts were linked while one of them was taking a seat")

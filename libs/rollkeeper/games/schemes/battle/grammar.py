@@ -4,8 +4,8 @@ import difflib
 import re
 from typing import Final
 
+from rollkeeper.engine.names.matching import Names
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.engine.text.names import Names
 from rollkeeper.engine.text.parsing import split_verb
 from rollkeeper.games.schemes.battle.openings import OPENINGS, spell_item
 from rollkeeper.games.schemes.battle.orders import require_offer

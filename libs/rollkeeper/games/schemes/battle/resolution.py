@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import Any, Final
 
 from rollkeeper.dice.roller import Why
-from rollkeeper.engine.step import Step
+from rollkeeper.engine.game import Step
 from rollkeeper.games.schemes.battle import openings
 from rollkeeper.games.schemes.battle.pieces import Action, Item, Offer, Taken
 from rollkeeper.games.schemes.battle.state import Battle

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from rollkeeper.engine.text.names import fold
+from rollkeeper.engine.names.matching import fold
 from rollkeeper.files import Layout, Rows
 from rollkeeper.v1.shop_pb2 import Clothing, Shop
 from rollkeeper.wallet import NOTHING

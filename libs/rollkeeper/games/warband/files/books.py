@@ -2,7 +2,7 @@
 
 import re
 
-from rollkeeper.engine.text.names import fold
+from rollkeeper.engine.names.matching import fold
 
 _BOOKS = (
     "Space Marines",

@@ -6,8 +6,8 @@ from itertools import groupby
 from typing import Final, TypeVar
 
 from rollkeeper.engine.data import Data
-from rollkeeper.engine.text.labels import LONGEST_NAME
-from rollkeeper.engine.text.names import fold
+from rollkeeper.engine.names.labels import LONGEST_NAME
+from rollkeeper.engine.names.matching import fold
 from rollkeeper.files import Layout, Row, Rows
 from rollkeeper.games.warband.armies import LOOSEST, SELECTIONS, STANDARD, Variants, broken_rules, size_of
 from rollkeeper.games.warband.files.books import is_allowed

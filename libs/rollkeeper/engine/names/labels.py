@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from itertools import chain, count
 from typing import Final
 
-from rollkeeper.engine.text.names import SEAT_NUMBER, fold
+from rollkeeper.engine.names.matching import SEAT_NUMBER, fold
 from rollkeeper.messages import tidy
 
 LONGEST_NAME: Final = 32

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from rollkeeper.engine.text.names import fold
+from rollkeeper.engine.names.matching import fold
 
 
 def meant_by(typed: str, names: Sequence[str]) -> list[int]:
