@@ -1,14 +1,14 @@
 from rollkeeper.bus.topology import Topology
 from rollkeeper.runtime.keys import dice_key
 from rollkeeper.runtime.settings import Settings
-from rollkeeper.store.epochs import open_for_service
-from rollkeeper.store.schemas import require_compatible_games
-from rollkeeper.writer.service import serve_commands
+from rollkeeper.store.operations.epochs import open_for_service
+from rollkeeper.store.operations.schemas import require_compatible_games
+from rollkeeper.writer_service import serve_commands
 from rollkeeper_resolver.games import Games
 
 
 async def serve(settings: Settings) -> None:
     async with open_for_service(settings, for_lookups=True) as (database, installation):
-        await database.persistently(require_compatible_games)
+        await database.run_with_retry(require_compatible_games)
         games = Games(dice_key(settings.required("keys"), installation.dice_key_id), database.epoch)
         await serve_commands(settings, database, Topology.of(settings, installation.id), "resolver", games)

@@ -22,7 +22,8 @@ from tests.compatibility import history
 from tests.compatibility.club import COMMUNITY, Club
 from tests.compatibility.releases import FOLDER, migration_digests
 from tests.compatibility.surface import platform_settings, surface
-from tests.packaging.install.support import ROOT, output_of
+from tests.packaging.install.support import output_of
+from tests.support import ROOT
 from tests.support.board_games import army
 from tests.support.harness import ROLLKEEPER, running_stack
 from tests.support.servers import embedded

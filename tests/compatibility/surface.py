@@ -16,7 +16,7 @@ import click
 from rollkeeper.chat.vocabulary import VOCABULARY
 from rollkeeper.engine.registry import games
 from rollkeeper.engine.table import Phase
-from rollkeeper.runtime.metrics import FIGURES
+from rollkeeper.runtime.metrics import METRICS
 from rollkeeper.runtime.settings import SECRETS, Settings, variable
 from rollkeeper_adapters.settings_file import platform_named, platforms
 from rollkeeper_cli.main import rollkeeper
@@ -155,7 +155,7 @@ def _literals():
 def _operation():
     yield from (f"setting {variable(each.name)}" for each in fields(Settings))
     yield from (f"setting {variable(name)}_FILE" for name in SECRETS)
-    yield from (f"metric {figure.name} {figure.kind} ({figure.label})" for figure in FIGURES)
+    yield from (f"metric {figure.name} {figure.kind} ({figure.label})" for figure in METRICS)
     paths = (
         re.sub(r"{(\w+)[^}]*}", lambda part: part[1].upper(), route.path) for route in ROUTES if route.method == "GET"
     )

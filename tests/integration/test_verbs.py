@@ -10,7 +10,7 @@ from pathlib import Path
 
 from rollkeeper.chat.vocabulary import VOCABULARY
 from rollkeeper.v1 import gateway_pb2 as pb
-from tests.integration.harness import said, until
+from tests.support.harness import said, until
 
 RECORDED = Path(__file__).with_name("verbs.txt")
 PLACES = {

@@ -6,7 +6,7 @@ from rollkeeper.chat.grammar import parse
 from rollkeeper.store.eventlog.receipts import entry_id
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.bus_pb2 import Outcome
-from rollkeeper_gateway.command_client import Courier
+from rollkeeper_gateway.command_client import CommandClient
 
 ACCEPTED = Outcome(reply=pb.Reply(status=pb.STATUS_ACCEPTED))
 GAME_OVER = Outcome(reply=pb.Reply(status=pb.STATUS_REFUSED, code="game_over"))
@@ -17,7 +17,7 @@ async def test_a_repeated_entry_gets_the_games_answer_and_not_the_lobbys_reserva
     """The game's receipt is written only after the first look for it."""
     receipts = {"1": iter([ACCEPTED]), entry_id("1"): iter([None, GAME_OVER])}
 
-    class Scripted(Courier):
+    class Scripted(CommandClient):
         async def receipt(self, _case, command_id):
             return next(receipts[command_id])
 

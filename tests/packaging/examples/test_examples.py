@@ -12,8 +12,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.packaging.install.support import PIP, ROOT, new_home, output_of, up
+from tests.packaging.install.support import PIP, new_home, output_of, up
 from tests.platforms.programs import free_port
+from tests.support import ROOT
 from tests.support.harness import ROLLKEEPER, clean_environment
 
 GAME, ADAPTER = ROOT / "examples/updraft", ROOT / "examples/linechat"

@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 from rollkeeper_adapters.settings_file import platforms
-from tests.packaging.install.support import ROOT, new_home, output_of
+from tests.packaging.install.support import new_home, output_of
+from tests.support import ROOT
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(1200)]
 

@@ -9,7 +9,8 @@ from yarl import URL
 
 from rollkeeper import __version__
 from tests.packaging.install.debian import debians_servers
-from tests.packaging.install.support import PIP, ROOT, new_home, output_of, up
+from tests.packaging.install.support import PIP, new_home, output_of, up
+from tests.support import ROOT
 from tests.support.harness import ROLLKEEPER
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(1200)]

@@ -8,7 +8,7 @@ from typing import ClassVar, Final, TypeAlias
 from rollkeeper.engine.kit import nicknames
 from rollkeeper.engine.kit.orders import Nickname, Text
 from rollkeeper.engine.kit.play import KitTable, alive, asked
-from rollkeeper.engine.names import SEAT_NUMBER, fold
+from rollkeeper.engine.names.matching import SEAT_NUMBER, fold
 from rollkeeper.engine.reader import Reader
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.messages import Words, code, command, given_name, listed, player, quote

@@ -8,8 +8,8 @@ from rollkeeper.engine.kit.fields import Field, spell_argument
 from rollkeeper.engine.kit.orders import Order
 from rollkeeper.engine.kit.play import KitTable, unwrapped
 from rollkeeper.engine.reader import Reader
-from rollkeeper.engine.reading import require_no_argument
 from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine.text.parsing import require_no_argument
 from rollkeeper.messages import Words, code, joined
 from rollkeeper.punctuation import bare
 from rollkeeper.v1.kit_pb2 import KitOpenOrder, KitOrder

@@ -8,7 +8,7 @@ from rollkeeper.engine.audience import SPECTATOR
 from rollkeeper.engine.battle import cite
 from rollkeeper.engine.kit import play
 from rollkeeper.engine.kit.play import KitTable
-from rollkeeper.engine.wording import are, within
+from rollkeeper.engine.text.wording import are, within
 from rollkeeper.messages import Words, code, command, die, joined, lines, listed, named, player, players
 from rollkeeper.v1 import kit_pb2 as pb
 from rollkeeper.v1.dice_pb2 import Roll

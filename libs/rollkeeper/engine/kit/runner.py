@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from rollkeeper.engine.audience import EVERYONE, Audience, only
-from rollkeeper.engine.game import Game, OrderForm
+from rollkeeper.engine.game import Game, OrderForm, Step
 from rollkeeper.engine.kit import nicknames, play
 from rollkeeper.engine.kit.declaration import Declaration
 from rollkeeper.engine.kit.grammar import OrderKind
@@ -18,7 +18,6 @@ from rollkeeper.engine.kit.small_game import Context, SmallGame
 from rollkeeper.engine.reader import Reader
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.schema import schema_conflict
-from rollkeeper.engine.step import Step
 from rollkeeper.messages import Words, code, command, listed
 from rollkeeper.v1 import kit_pb2 as pb
 

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from msgspec import Struct, field
 
-from rollkeeper.dice.cup import Why
+from rollkeeper.dice.roller import Why
 from rollkeeper.engine.audience import only
+from rollkeeper.engine.game import Step
 from rollkeeper.engine.kit import nicknames, play
 from rollkeeper.engine.kit.orders import Nickname, Order, Orders, OrderT, Turn
 from rollkeeper.engine.kit.play import KitTable, Play
 from rollkeeper.engine.options import Option
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.engine.step import Step
 from rollkeeper.messages import Words, die, joined, named, spans
 from rollkeeper.v1 import kit_pb2 as pb
 from rollkeeper.v1.dice_pb2 import Roll

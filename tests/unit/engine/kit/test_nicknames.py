@@ -8,9 +8,9 @@ from rollkeeper.engine.view import view_for
 from rollkeeper.scenario.sandbox import HOST
 from rollkeeper.v1.kit_pb2 import KitOrder
 from rollkeeper.v1.table_pb2 import MissesCounted
-from tests.rules.support import PLAYERS, do, started, told
-from tests.small_games.samples import MASQUE
-from tests.small_games.support import buttons, order
+from tests.support.tables import PLAYERS, do, started, told
+from tests.unit.engine.kit.samples import MASQUE
+from tests.unit.engine.kit.support import buttons, order
 
 NICKNAMES = ("Red Queen", "Otter", "Zorro", "Moth")
 

@@ -2,8 +2,9 @@ import os
 import re
 import sys
 
-from tests.install.support import ROOT, output_of
-from tests.small_games.support import ENTRY_POINTS, publish
+from tests.packaging.install.support import output_of
+from tests.support import ROOT
+from tests.unit.engine.kit.support import ENTRY_POINTS, publish
 
 
 async def test_the_guides_first_game_and_the_samples_pass_the_suite_that_our_games_do(tmp_path):

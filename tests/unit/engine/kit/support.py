@@ -7,13 +7,13 @@ from rollkeeper.scenario.dice import ScriptedDice
 from rollkeeper.scenario.sandbox import HOST, Sandbox
 from rollkeeper.scenario.script import Scenario
 from rollkeeper.v1.bus_pb2 import Command
-from tests.rules.support import PLAYERS, do, text
+from tests.support.tables import PLAYERS, do, text
 
 ENTRY_POINTS = {
     "knockout": "knockout:KNOCKOUT",
-    "parcel": "tests.small_games.samples:PARCEL",
-    "brawl": "tests.small_games.samples:BRAWL",
-    "masque": "tests.small_games.samples:MASQUE",
+    "parcel": "tests.unit.engine.kit.samples:PARCEL",
+    "brawl": "tests.unit.engine.kit.samples:BRAWL",
+    "masque": "tests.unit.engine.kit.samples:MASQUE",
 }
 
 

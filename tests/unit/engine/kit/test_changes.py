@@ -10,9 +10,9 @@ from rollkeeper.audit.verify import verify
 from rollkeeper.engine.evolve import fold
 from rollkeeper.engine.kit import BadGame, Order, Orders, SmallGame, Target, Text, make_game
 from rollkeeper.scenario.sandbox import HOST
-from tests.audit.support import SIGNER, bundle_of
-from tests.rules.support import do, started
-from tests.small_games.support import order, play_out
+from tests.support.tables import do, started
+from tests.unit.audit.support import SIGNER, bundle_of
+from tests.unit.engine.kit.support import order, play_out
 
 DICE = Annotated[int, range(1, 4)]
 

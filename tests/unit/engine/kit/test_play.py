@@ -5,9 +5,9 @@ from rollkeeper.engine.events import encode
 from rollkeeper.engine.kit import Orders, SmallGame, make_game
 from rollkeeper.scenario.sandbox import HOST
 from rollkeeper.v1.kit_pb2 import KitOrder
-from tests.rules.support import do, started, told
-from tests.small_games.samples import BRAWL, PARCEL, Strike
-from tests.small_games.support import buttons, order, play_out, scripted
+from tests.support.tables import do, started, told
+from tests.unit.engine.kit.samples import BRAWL, PARCEL, Strike
+from tests.unit.engine.kit.support import buttons, order, play_out, scripted
 
 NAMES = ("Ana", "Bo Peep", "Cy")
 
