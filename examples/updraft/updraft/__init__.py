@@ -5,10 +5,12 @@ from dataclasses import dataclass, field, replace
 from google.protobuf.message import Message
 
 from rollkeeper import engine
-from rollkeeper.engine import Audience, Game, Option, OrderForm, Reader, Refusal, Rulebook, Step, Table, Why
+from rollkeeper.engine import Audience, Board, Game, Option, OrderForm, Reader, Refusal, Rulebook, Step, Table, Why
 from rollkeeper.messages import Words, code, die, joined, player
 from rollkeeper.v1.table_pb2 import PhaseOpened
-from updraft.updraft_pb2 import Burn, Flown
+from updraft import board
+from updraft.landmarks import LANDMARKS
+from updraft.updraft_pb2 import Burn, Flown, Landmarks, Scene
 
 DICE = range(1, 6)
 
@@ -17,10 +19,13 @@ DICE = range(1, 6)
 class Sky:
     heights: dict[int, int] = field(default_factory=dict)
     burns: dict[int, int] = field(default_factory=dict)  # This round's secret orders, by seat.
+    landmarks: dict[str, int] = field(default_factory=dict)
 
 
 def evolve(table: Table[Sky], event: Message) -> Sky:
     sky = table.play
+    if isinstance(event, Landmarks):
+        return replace(sky, landmarks={each.name: each.height for each in event.landmarks})
     if isinstance(event, Flown):
         return replace(sky, heights=sky.heights | {event.seat: height(table, event.seat) + event.climb})
     return replace(sky, burns={}) if isinstance(event, PhaseOpened) else sky
@@ -86,6 +91,11 @@ def prompt(table: Table[Sky], viewer: int) -> Words:
     return [f"Round {table.phase.round} of {table.options['rounds']}. Heights: ", heights, ". ", ask]
 
 
+def view(table: Table[Sky], viewer: int) -> Scene:
+    landmarks = [Landmarks.Landmark(name=name, height=at) for name, at in table.play.landmarks.items()]
+    return Scene(heights=[height(table, seat) for seat in table.numbers], landmarks=landmarks)
+
+
 UPDRAFT: Game[Sky] = Game(
     id="updraft",
     title="Updraft",
@@ -117,4 +127,7 @@ UPDRAFT: Game[Sky] = Game(
     choices=lambda table, seat: [Burn(dice=dice) for dice in DICE],
     bot=lambda view, random: [Burn(dice=random.choice(DICE[1:]))],
     result=lambda table, name: {"heights": {name(seat): height(table, seat) for seat in table.numbers}},
+    view=view,
+    board=Board(svg=board.draw, text=board.write),
+    files=(LANDMARKS,),
 )

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from rollkeeper.v1 import dice_pb2 as rollkeeper_dot_v1_dot_dice__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15updraft/updraft.proto\x12\x07updraft\x1a\x18rollkeeper/v1/dice.proto\"\x14\n\x04\x42urn\x12\x0c\n\x04\x64ice\x18\x01 \x01(\r\"Y\n\x05\x46lown\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\"\n\x05rolls\x18\x02 \x03(\x0b\x32\x13.rollkeeper.v1.Roll\x12\x0f\n\x07sharers\x18\x03 \x01(\r\x12\r\n\x05\x63limb\x18\x04 \x01(\rb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15updraft/updraft.proto\x12\x07updraft\x1a\x18rollkeeper/v1/dice.proto\"\x14\n\x04\x42urn\x12\x0c\n\x04\x64ice\x18\x01 \x01(\r\"Y\n\x05\x46lown\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\"\n\x05rolls\x18\x02 \x03(\x0b\x32\x13.rollkeeper.v1.Roll\x12\x0f\n\x07sharers\x18\x03 \x01(\r\x12\r\n\x05\x63limb\x18\x04 \x01(\r\"e\n\tLandmarks\x12.\n\tlandmarks\x18\x01 \x03(\x0b\x32\x1b.updraft.Landmarks.Landmark\x1a(\n\x08Landmark\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06height\x18\x02 \x01(\r\"H\n\x05Scene\x12\x0f\n\x07heights\x18\x01 \x03(\r\x12.\n\tlandmarks\x18\x02 \x03(\x0b\x32\x1b.updraft.Landmarks.Landmarkb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,4 +36,10 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_BURN']._serialized_end=80
   _globals['_FLOWN']._serialized_start=82
   _globals['_FLOWN']._serialized_end=171
+  _globals['_LANDMARKS']._serialized_start=173
+  _globals['_LANDMARKS']._serialized_end=274
+  _globals['_LANDMARKS_LANDMARK']._serialized_start=234
+  _globals['_LANDMARKS_LANDMARK']._serialized_end=274
+  _globals['_SCENE']._serialized_start=276
+  _globals['_SCENE']._serialized_end=348
 # @@protoc_insertion_point(module_scope)

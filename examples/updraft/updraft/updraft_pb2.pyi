@@ -70,3 +70,73 @@ class Flown(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Flown: _TypeAlias = Flown  # noqa: Y015
+
+@_typing.final
+class Landmarks(_message.Message):
+    """A data file."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class Landmark(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        NAME_FIELD_NUMBER: _builtins.int
+        HEIGHT_FIELD_NUMBER: _builtins.int
+        name: _builtins.str
+        height: _builtins.int
+        def __init__(
+            self,
+            *,
+            name: _builtins.str = ...,
+            height: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["height", b"height", "name", b"name"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    LANDMARKS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def landmarks(self) -> _containers.RepeatedCompositeFieldContainer[Global___Landmarks.Landmark]: ...
+    def __init__(
+        self,
+        *,
+        landmarks: _abc.Iterable[Global___Landmarks.Landmark] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["landmarks", b"landmarks"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Landmarks: _TypeAlias = Landmarks  # noqa: Y015
+
+@_typing.final
+class Scene(_message.Message):
+    """A view, from which the board is drawn."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    HEIGHTS_FIELD_NUMBER: _builtins.int
+    LANDMARKS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def heights(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """From seat 1."""
+
+    @_builtins.property
+    def landmarks(self) -> _containers.RepeatedCompositeFieldContainer[Global___Landmarks.Landmark]: ...
+    def __init__(
+        self,
+        *,
+        heights: _abc.Iterable[_builtins.int] | None = ...,
+        landmarks: _abc.Iterable[Global___Landmarks.Landmark] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["heights", b"heights", "landmarks", b"landmarks"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Scene: _TypeAlias = Scene  # noqa: Y015

@@ -7,7 +7,8 @@
 from rollkeeper.dice.roller import Why
 from rollkeeper.engine.audience import EVERYONE, SPECTATOR, Audience, only
 from rollkeeper.engine.battle import cite
-from rollkeeper.engine.game import Game, OrderForm, Step
+from rollkeeper.engine.data import Data, DataFile
+from rollkeeper.engine.game import Board, Game, OrderForm, Step
 from rollkeeper.engine.options import EARLY, Option, idle_limit
 from rollkeeper.engine.reader import Reader
 from rollkeeper.engine.refusal import Refusal
@@ -20,6 +21,9 @@ __all__ = [
     "EVERYONE",
     "SPECTATOR",
     "Audience",
+    "Board",
+    "Data",
+    "DataFile",
     "Game",
     "Option",
     "OrderForm",

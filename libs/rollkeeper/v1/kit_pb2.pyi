@@ -48,7 +48,9 @@ class SchemaPinned(_message.Message):
 
     RULES_VERSION_FIELD_NUMBER: _builtins.int
     TYPES_FIELD_NUMBER: _builtins.int
+    GAME_FIELD_NUMBER: _builtins.int
     rules_version: _builtins.int
+    game: _builtins.str
     @_builtins.property
     def types(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Such as "the order `risk`": "dice: number"."""
@@ -58,10 +60,11 @@ class SchemaPinned(_message.Message):
         *,
         rules_version: _builtins.int = ...,
         types: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        game: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["rules_version", b"rules_version", "types", b"types"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "rules_version", b"rules_version", "types", b"types"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

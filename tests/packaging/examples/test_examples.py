@@ -9,24 +9,29 @@ import shutil
 import sys
 from contextlib import AsyncExitStack, closing
 from pathlib import Path
+from urllib.parse import urljoin
 
 import pytest
+from playwright.async_api import expect
 
+from tests.browser.browsing import PHONE, chromium, picture
+from tests.browser.test_play_browser import accepted, choose, turns
 from tests.packaging.install.support import PIP, new_home, output_of, up
 from tests.platforms.programs import free_port
 from tests.support import ROOT
 from tests.support.harness import ROLLKEEPER, clean_environment
 
 GAME, ADAPTER = ROOT / "examples/updraft", ROOT / "examples/linechat"
+SMALL_GAME = ROOT / "examples/knockout"
 GUIDES = {GAME: ROOT / "docs/adding-a-game.md", ADAPTER: ROOT / "docs/adapters.md"}
 
 
 @pytest.fixture(scope="module")
 async def installed(tmp_path_factory):
-    """The variable that puts both beside Rollkeeper."""
+    """The variable that puts them beside Rollkeeper."""
     folder = tmp_path_factory.mktemp("examples")
     offline = ("--no-index", "--no-deps", "--no-build-isolation")
-    await output_of(*PIP, "install", *offline, "--target", folder, GAME, ADAPTER)
+    await output_of(*PIP, "install", *offline, "--target", folder, SMALL_GAME, GAME, ADAPTER)
     return {"PYTHONPATH": str(folder)}
 
 
@@ -83,6 +88,7 @@ async def test_people_and_a_bot_play_the_outside_game_in_the_outside_chat_and_it
         await ana.type("/burn many", r"\(private\) Burn 1 to 5 dice")
         await ana.type("/burn 4", "You will roll 4d6")
         await bo.type("/status", "Updraft")
+        await bo.type("/board", r"12 \(Steeple\)")
         await bo.type("/burn 1", r"^\* Ana rolls \d \+ \d \+ \d \+ \d\b")
         assert ("<Ana> burn" in bo.screen, "4d6" in bo.screen) == (False, False)
         await bo.type("/burn 2")
@@ -92,19 +98,84 @@ async def test_people_and_a_bot_play_the_outside_game_in_the_outside_chat_and_it
         assert "orders: burn 4" in await rollkeeper("replay", "game.json")
         assert "all follow from the rules" in await rollkeeper(*in_the_guide(GAME, "rollkeeper verify")[1:])
 
+        await ana.type(".host knockout round_time=10m", "is hosting Knockout")
+        await bo.type(".join", "You have joined")
+        await ana.type(".join", "You have joined")
+        await ana.type(".start", "Round 1. Send me `?risk 1-3")
+        await ana.type("/risk 9", r"\(private\) Give a number from 1 to 3")
+        while True:
+            await ana.type("/risk 3", "Your order: risk 3")
+            await bo.type("/risk 1")
+            if (await ana.shows(r"(wins Knockout)|Round \d+\. Send me"))[1]:
+                break
+        await rollkeeper("export", "knockout", "-o", "small.json")
+        assert "all follow from the rules" in await rollkeeper("verify", "small.json")
 
-async def test_the_outside_game_has_scenarios_and_simulation(installed):
+
+@pytest.mark.browser
+async def test_both_games_are_played_in_the_browser_and_a_change_under_a_table_is_refused(installed, servers, tmp_path):
+    packages = shutil.copytree(installed["PYTHONPATH"], tmp_path / "packages")
+    urls = {"ROLLKEEPER_DATABASE_URL": await servers.new_database(), "ROLLKEEPER_BROKER_URL": servers.broker_url}
+    env, module = new_home(tmp_path, PYTHONPATH=str(packages), **urls), packages / "knockout.py"
+    as_played = module.read_text()
+    renamed = as_played.replace("dice: Ann", "count: Ann").replace("].dice", "].count")
+
+    async def say(*lines):
+        for line in lines:
+            await page.get_by_placeholder("Type any command").fill(line)
+            await accepted(page, page.keyboard.press("Enter"))
+
+    async with chromium() as browser:
+        page = await browser.new_page(**PHONE)
+        async with up(*ROLLKEEPER, env=env, cwd=tmp_path) as link:
+            await page.goto(link)
+            async with page.expect_navigation():
+                await page.get_by_role("button", name="Log in").click()
+            await page.goto(urljoin(link, "/play"))
+            await say("host knockout round_time=10m", "join", "addbot 3", "start")
+            await expect(page.locator("#choices button")).to_have_text(["risk 1", "risk 2", "risk 3"])
+            await picture(page, "knockout", full_page=True)
+            code = await page.locator("#heading h1 a").inner_text()
+
+        module.write_text(renamed)
+        with pytest.raises(AssertionError, match=rf"`risk` was \(dice: number\), .* In play: {code}. Undo .* abort"):
+            await up(*ROLLKEEPER, env=env, cwd=tmp_path).__aenter__()
+
+        module.write_text(as_played)
+        async with up(*ROLLKEEPER, env=env, cwd=tmp_path):
+            await page.reload()
+            async for _ in turns(page):
+                await choose(page, "risk 2")
+            await expect(page.locator("#log")).to_contain_text("wins Knockout")
+            await picture(page, "knockout-over", full_page=True)
+
+        # The game is over, so the change no longer matters to it.
+        module.write_text(renamed)
+        async with up(*ROLLKEEPER, env=env, cwd=tmp_path):
+            (tmp_path / "ours.csv").write_text("Name;Height\nWater Tower;9\n")
+            await output_of(*ROLLKEEPER, "data", "import", "landmarks", "ours.csv", env=env, cwd=tmp_path)
+            await page.reload()
+            await say("host updraft", "join", "addbot 2", "start", "burn 2")
+            await page.wait_for_function("() => document.querySelector('#picture img')?.naturalWidth")
+            drawn = await page.request.get(await page.locator("#picture img").evaluate("image => image.src"))
+            assert 'aria-label="Water Tower"' in await drawn.text()
+            await picture(page, "updraft", full_page=True)
+
+
+@pytest.mark.parametrize("game", ["knockout", "updraft"])
+async def test_an_outside_game_has_scenarios_and_simulation(installed, game):
     env = clean_environment(**installed)
-    await output_of(*ROLLKEEPER, *in_the_guide(GAME, "rollkeeper scenario")[1:], env=env, cwd=ROOT)
-    simulate = in_the_guide(GAME, "rollkeeper simulate")[1:]
+    await output_of(*ROLLKEEPER, *in_the_guide(GAME, f"rollkeeper scenario examples/{game}")[1:], env=env, cwd=ROOT)
+    simulate = in_the_guide(GAME, f"rollkeeper simulate {game}")[1:]
     assert json.loads(await output_of(*ROLLKEEPER, *simulate, "--games=10", "--json", env=env))["games"] == 10
 
 
 @pytest.mark.slow
-async def test_the_outside_game_has_a_demo(installed, servers, tmp_path):
+@pytest.mark.parametrize("game", ["knockout", "updraft"])
+async def test_an_outside_game_has_a_demo(installed, servers, tmp_path, game):
     urls = {"ROLLKEEPER_DATABASE_URL": await servers.new_database(), "ROLLKEEPER_BROKER_URL": servers.broker_url}
-    demo, env = in_the_guide(GAME, "rollkeeper demo")[1:], new_home(tmp_path, **installed, **urls)
-    assert re.search("wins? Updraft", await output_of(*ROLLKEEPER, *demo, env=env, cwd=tmp_path))
+    demo, env = in_the_guide(GAME, f"rollkeeper demo {game}")[1:], new_home(tmp_path, **installed, **urls)
+    assert re.search(f"wins? {game.title()}", await output_of(*ROLLKEEPER, *demo, env=env, cwd=tmp_path))
 
 
 @pytest.mark.slow
@@ -122,13 +193,23 @@ async def test_the_guides_command_makes_the_generated_code(tmp_path):
         assert (copy / name).read_text() == (GAME / name).read_text()
 
 
-@pytest.mark.parametrize(("example", "limit"), [(GAME, 150), (ADAPTER, 100)], ids=["game", "adapter"])
-def test_an_example_is_as_short_as_its_guide_says_and_the_guide_quotes_it_exactly(example, limit):
-    files = [file for file in example.rglob("*.*") if file.is_file() and "_pb2" not in file.name]
-    package = [file for file in files if file.suffix in (".py", ".proto") or file.name == "pyproject.toml"]
-    assert 0 < sum(len(file.read_text().splitlines()) for file in package) < limit
+def sources(*examples):
+    files = (file for example in examples for file in example.rglob("*.*") if "_pb2" not in file.name)
+    return {file: file.read_text() for file in files if file.suffix in (".py", ".proto", ".toml")}
 
-    guide, texts = GUIDES[example].read_text(), [f.read_text() for f in files if f.suffix in (".py", ".proto", ".toml")]
-    quotes = re.findall(r"```(?:python|proto|toml)\n(.*?)```", guide, re.DOTALL)
-    assert (f"under {limit} lines" in guide, bool(quotes)) == (True, True)
-    assert [quote for quote in quotes if not any(quote in text for text in texts)] == []
+
+@pytest.mark.parametrize(
+    ("example", "guide", "limit"),
+    [(SMALL_GAME, GUIDES[GAME], 50), (GAME, GUIDES[GAME], 230), (ADAPTER, GUIDES[ADAPTER], 100)],
+    ids=["small game", "game", "adapter"],
+)
+def test_an_example_is_as_short_as_its_guide_says(example, guide, limit):
+    assert 0 < sum(len(text.splitlines()) for file, text in sources(example).items() if file.suffix != ".toml") < limit
+    assert f"under {limit} lines" in guide.read_text()
+
+
+@pytest.mark.parametrize("examples", [(GAME, SMALL_GAME), (ADAPTER,)], ids=["games", "adapter"])
+def test_a_guide_quotes_its_examples_exactly(examples):
+    quotes = re.findall(r"```(?:python|proto|toml)\n(.*?)```", GUIDES[examples[0]].read_text(), re.DOTALL)
+    assert quotes
+    assert [quote for quote in quotes if not any(quote in text for text in sources(*examples).values())] == []

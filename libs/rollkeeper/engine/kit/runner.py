@@ -98,7 +98,7 @@ class Runner:
     # Rulings.
 
     def begin(self, step: Step[Play]) -> None:
-        step.announce(pb.SchemaPinned(rules_version=self.game.rules_version, types=self.game.schema))
+        step.announce(pb.SchemaPinned(game=self.game.id, rules_version=self.game.rules_version, types=self.game.schema))
         rules = self.load(step.table, step)
         rules.begin()
         self._go_on(rules)
