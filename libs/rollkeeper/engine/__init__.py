@@ -1,40 +1,84 @@
 """What a game is, and the rules that all games share. Nothing here does I/O or reads a clock.
 
 `decide.decide` turns a command into events, `evolve.evolve` folds an event into a `table.Table`, and
-`game.Game` is what a game supplies to both. The names here are for outside games: see docs/adding-a-game.md.
+`game.Game` is what a game supplies to both. Every game imports the engine from here: see docs/adding-a-game.md.
 """
 
 from rollkeeper.dice.roller import Why
 from rollkeeper.engine.audience import EVERYONE, SPECTATOR, Audience, only
-from rollkeeper.engine.battle import cite
-from rollkeeper.engine.data import Data, DataFile
-from rollkeeper.engine.game import Board, Game, OrderForm, Step
-from rollkeeper.engine.options import EARLY, Option, idle_limit
+from rollkeeper.engine.battle import cite, roll_battle, rolls_in, tell_dice
+from rollkeeper.engine.campaign import BadSheet, Campaign, Fault
+from rollkeeper.engine.data import Data, DataFile, built_in
+from rollkeeper.engine.events import pack, unpack
+from rollkeeper.engine.game import Board, DemoLine, Game, InCampaign, OrderForm, QuickStart, SetUp, Step, Threads
+from rollkeeper.engine.handlers.closing import count_misses
+from rollkeeper.engine.handlers.guards import require_in_play
+from rollkeeper.engine.handlers.signup import begin as start_game
+from rollkeeper.engine.names.abbreviations import meant_by
+from rollkeeper.engine.names.labels import LONGEST_NAME
+from rollkeeper.engine.names.matching import Names, fold
+from rollkeeper.engine.null_game import NULL_GAME
+from rollkeeper.engine.options import EARLY, Option, idle_limit, split_list, values_of
 from rollkeeper.engine.reader import Reader
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.rulebook import Rulebook
-from rollkeeper.engine.table import Table
-from rollkeeper.engine.text.wording import within
+from rollkeeper.engine.table import Stage, Table
+from rollkeeper.engine.text.parsing import require_argument, require_no_argument, split_verb
+from rollkeeper.engine.text.wording import are, within
+from rollkeeper.engine.view import MOST_BUTTONS
+from rollkeeper.punctuation import bare, narrowed
 
 __all__ = [
     "EARLY",
     "EVERYONE",
+    "LONGEST_NAME",
+    "MOST_BUTTONS",
+    "NULL_GAME",
     "SPECTATOR",
     "Audience",
+    "BadSheet",
     "Board",
+    "Campaign",
     "Data",
     "DataFile",
+    "DemoLine",
+    "Fault",
     "Game",
+    "InCampaign",
+    "Names",
     "Option",
     "OrderForm",
+    "QuickStart",
     "Reader",
     "Refusal",
     "Rulebook",
+    "SetUp",
+    "Stage",
     "Step",
     "Table",
+    "Threads",
     "Why",
+    "are",
+    "bare",
+    "built_in",
     "cite",
+    "count_misses",
+    "fold",
     "idle_limit",
+    "meant_by",
+    "narrowed",
     "only",
+    "pack",
+    "require_argument",
+    "require_in_play",
+    "require_no_argument",
+    "roll_battle",
+    "rolls_in",
+    "split_list",
+    "split_verb",
+    "start_game",
+    "tell_dice",
+    "unpack",
+    "values_of",
     "within",
 ]

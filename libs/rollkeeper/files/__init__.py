@@ -15,8 +15,11 @@ from rollkeeper.files.notices import collect_notices
 from rollkeeper.files.reading import MOST_BYTES, read_records
 from rollkeeper.files.record import MOST_FAULTS, BadFile, Place, Record
 from rollkeeper.files.rows import Row, Rows
+from rollkeeper.files.toml_format import field_text
+from rollkeeper.files.values import INCH_MARK, inches_in, means_none, whole_number_in
 
 __all__ = [
+    "INCH_MARK",
     "MOST_BYTES",
     "MOST_FAULTS",
     "BadFile",
@@ -26,5 +29,9 @@ __all__ = [
     "Row",
     "Rows",
     "collect_notices",
+    "field_text",
+    "inches_in",
+    "means_none",
     "read_records",
+    "whole_number_in",
 ]

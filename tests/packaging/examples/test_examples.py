@@ -129,11 +129,12 @@ async def test_both_games_are_played_in_the_browser_and_a_change_under_a_table_i
         page = await browser.new_page(**PHONE)
         async with up(*ROLLKEEPER, env=env, cwd=tmp_path) as link:
             await page.goto(link)
+            await page.get_by_label("What should the table call you?").fill("Ana")
             async with page.expect_navigation():
                 await page.get_by_role("button", name="Log in").click()
             await page.goto(urljoin(link, "/play"))
             await say("host knockout round_time=10m", "join", "addbot 3", "start")
-            await expect(page.locator("#choices button")).to_have_text(["risk 1", "risk 2", "risk 3"])
+            await expect(page.locator("#choices button")).to_have_text(["1", "2", "3"])
             await picture(page, "knockout", full_page=True)
             code = await page.locator("#heading h1 a").inner_text()
 

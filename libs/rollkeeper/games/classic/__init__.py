@@ -3,9 +3,7 @@
 from dataclasses import replace
 from typing import Final
 
-from rollkeeper.engine.game import Game, QuickStart
-from rollkeeper.engine.options import EARLY, Option, idle_limit
-from rollkeeper.engine.rulebook import Rulebook
+from rollkeeper.engine import EARLY, Game, Option, QuickStart, Rulebook, idle_limit
 from rollkeeper.games.classic import bot, grammar, narration, orders, rounds, state, view
 
 _RULES = Rulebook.of(__name__)

@@ -4,7 +4,7 @@ from random import Random
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.engine.options import values_of
+from rollkeeper.engine import values_of
 from rollkeeper.v1 import classic_pb2 as pb
 from rollkeeper.v1.gateway_pb2 import GameView
 

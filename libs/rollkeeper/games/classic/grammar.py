@@ -4,9 +4,7 @@ from typing import Final
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.engine.game import OrderForm
-from rollkeeper.engine.names.matching import Names
-from rollkeeper.engine.text.parsing import require_argument, require_no_argument
+from rollkeeper.engine import Names, OrderForm, require_argument, require_no_argument
 from rollkeeper.messages import Words, joined, player
 from rollkeeper.v1 import classic_pb2 as pb
 

@@ -4,9 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.engine.audience import SPECTATOR
-from rollkeeper.engine.battle import cite, rolls_in, tell_dice
-from rollkeeper.engine.text.wording import are, within
+from rollkeeper.engine import SPECTATOR, are, cite, rolls_in, tell_dice, within
 from rollkeeper.games.classic import rounds
 from rollkeeper.games.classic.state import ClassicTable
 from rollkeeper.messages import Words, code, counted, joined, lines, player, players

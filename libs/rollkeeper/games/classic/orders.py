@@ -2,9 +2,7 @@
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.engine.audience import Audience, only
-from rollkeeper.engine.handlers.guards import require_in_play
-from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine import Audience, Refusal, only, require_in_play
 from rollkeeper.games.classic.state import ClassicTable, alive
 from rollkeeper.messages import Words, code, player
 from rollkeeper.v1 import classic_pb2 as pb

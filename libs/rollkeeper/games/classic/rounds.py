@@ -3,9 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Final, TypeAlias
 
-from rollkeeper.dice.roller import Why
-from rollkeeper.engine.battle import roll_battle
-from rollkeeper.engine.game import Step
+from rollkeeper.engine import Step, Why, roll_battle
 from rollkeeper.games.classic.alliances import form_parties
 from rollkeeper.games.classic.state import Classic, Party, alive
 from rollkeeper.v1 import classic_pb2 as pb

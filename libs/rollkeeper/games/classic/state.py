@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.engine.table import Table
+from rollkeeper.engine import Table
 from rollkeeper.v1 import classic_pb2 as pb
 from rollkeeper.v1.table_pb2 import BattleFought, Modkilled, PhaseOpened
 

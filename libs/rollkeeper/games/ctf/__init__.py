@@ -2,9 +2,7 @@
 
 from typing import Final
 
-from rollkeeper.engine.game import Game, QuickStart
-from rollkeeper.engine.options import EARLY, Option, idle_limit
-from rollkeeper.engine.rulebook import Rulebook
+from rollkeeper.engine import EARLY, Game, Option, QuickStart, Rulebook, idle_limit
 from rollkeeper.games.ctf import bot, grammar, narration, orders, prompts, rounds, state, teams, view
 
 CTF: Final[Game[state.Ctf]] = Game(

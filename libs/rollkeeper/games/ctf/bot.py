@@ -5,7 +5,7 @@ from random import Random
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.engine.events import pack
+from rollkeeper.engine import pack
 from rollkeeper.games.ctf.state import CAPTURE, DEFEND, Action
 from rollkeeper.v1 import ctf_pb2 as pb
 from rollkeeper.v1.gateway_pb2 import GameView

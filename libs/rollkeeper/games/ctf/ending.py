@@ -2,8 +2,7 @@
 
 from typing import Final
 
-from rollkeeper.dice.roller import Why
-from rollkeeper.engine.game import Step
+from rollkeeper.engine import Step, Why
 from rollkeeper.games.ctf.state import TEAMS, Ctf
 from rollkeeper.v1 import ctf_pb2 as pb
 

@@ -4,15 +4,10 @@ from typing import Final
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.engine.game import OrderForm
-from rollkeeper.engine.names.matching import fold
-from rollkeeper.engine.reader import Reader
-from rollkeeper.engine.refusal import Refusal
-from rollkeeper.engine.text.parsing import require_argument, require_no_argument
+from rollkeeper.engine import OrderForm, Reader, Refusal, bare, fold, require_argument, require_no_argument
 from rollkeeper.games.ctf.orders import own_npcs, require_own_npc
 from rollkeeper.games.ctf.state import Action
 from rollkeeper.messages import Words, code, named, player
-from rollkeeper.punctuation import bare
 from rollkeeper.v1 import ctf_pb2 as pb
 
 _ACTIONS: Final = {

@@ -4,8 +4,7 @@ from collections.abc import Iterable
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.engine.battle import cite, rolls_in
-from rollkeeper.engine.text.wording import are
+from rollkeeper.engine import are, cite, rolls_in
 from rollkeeper.games.ctf import rounds
 from rollkeeper.games.ctf.grammar import spell_action
 from rollkeeper.games.ctf.state import TEAMS, Action, Ctf, CtfTable

@@ -2,10 +2,7 @@
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.engine.audience import EVERYONE, Audience, only
-from rollkeeper.engine.game import Step
-from rollkeeper.engine.handlers.guards import require_in_play
-from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine import EVERYONE, Audience, Refusal, Step, only, require_in_play
 from rollkeeper.games.ctf.state import CAPTURE, DEFEND, TEAMS, Action, Ctf, CtfTable
 from rollkeeper.messages import Words, code, player, players
 from rollkeeper.v1 import ctf_pb2 as pb

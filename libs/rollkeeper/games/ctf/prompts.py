@@ -4,8 +4,7 @@ from typing import Final
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.engine.audience import SPECTATOR
-from rollkeeper.engine.text.wording import within
+from rollkeeper.engine import SPECTATOR, within
 from rollkeeper.games.ctf.grammar import spell_action
 from rollkeeper.games.ctf.odds import capture_chance
 from rollkeeper.games.ctf.orders import npc_usage

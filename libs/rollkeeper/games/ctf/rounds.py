@@ -2,9 +2,7 @@
 
 from typing import Final
 
-from rollkeeper.dice.roller import Why
-from rollkeeper.engine.battle import roll_battle
-from rollkeeper.engine.game import Step
+from rollkeeper.engine import Step, Why, roll_battle
 from rollkeeper.games.ctf import ending
 from rollkeeper.games.ctf.state import DEFEND, TEAMS, Action, Ctf
 from rollkeeper.v1 import ctf_pb2 as pb

@@ -7,7 +7,7 @@ from google.protobuf.message import Message as Proto
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from rollkeeper.engine.table import Table
+from rollkeeper.engine import Table
 from rollkeeper.v1 import ctf_pb2 as pb
 from rollkeeper.v1.table_pb2 import Modkilled, NpcSeated, PhaseOpened
 

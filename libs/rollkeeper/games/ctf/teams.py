@@ -3,9 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Final
 
-from rollkeeper.dice.roller import Why
-from rollkeeper.engine.game import SetUp, Step
-from rollkeeper.engine.names.matching import fold
+from rollkeeper.engine import SetUp, Step, Why, fold
 from rollkeeper.games.ctf.ending import end_if_decided
 from rollkeeper.games.ctf.rounds import open_round
 from rollkeeper.games.ctf.state import Ctf

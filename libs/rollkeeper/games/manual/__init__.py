@@ -3,12 +3,7 @@
 from dataclasses import replace
 from typing import Final
 
-from rollkeeper.engine.audience import SPECTATOR
-from rollkeeper.engine.events import unpack
-from rollkeeper.engine.game import Game, Step
-from rollkeeper.engine.null_game import NULL_GAME
-from rollkeeper.engine.rulebook import Rulebook
-from rollkeeper.engine.table import Table
+from rollkeeper.engine import NULL_GAME, SPECTATOR, Game, Rulebook, Step, Table, unpack
 from rollkeeper.messages import Words, command, kept, named
 from rollkeeper.v1.gateway_pb2 import GameView
 from rollkeeper.v1.table_pb2 import PhaseOpened, Text

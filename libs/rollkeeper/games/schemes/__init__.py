@@ -5,10 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Final
 
-from rollkeeper.engine.campaign import Campaign
-from rollkeeper.engine.game import Game, InCampaign, QuickStart
-from rollkeeper.engine.options import Option
-from rollkeeper.engine.rulebook import Rulebook
+from rollkeeper.engine import Campaign, Game, InCampaign, Option, QuickStart, Rulebook
 from rollkeeper.games.schemes import (
     board,
     bot,

@@ -2,8 +2,7 @@
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.engine.game import Step
-from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine import Refusal, Step
 from rollkeeper.games.schemes import kinds
 from rollkeeper.games.schemes.battle.orders import has_room
 from rollkeeper.games.schemes.state import Scheme

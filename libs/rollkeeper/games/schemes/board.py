@@ -4,15 +4,25 @@ from collections.abc import Iterator, Mapping
 from math import ceil
 from typing import Final, NamedTuple
 
-from rollkeeper.engine.game import Board
+from rollkeeper.engine import Board
 from rollkeeper.games.schemes.battle.resolution import WINNING_ADVANTAGE
 from rollkeeper.games.schemes.state import Scheme
 from rollkeeper.messages import isolate, label_of, tidy
-from rollkeeper.pictures import captions
-from rollkeeper.pictures.canvas import Canvas
-from rollkeeper.pictures.captions import BANNER_HEIGHT, MARGIN
-from rollkeeper.pictures.colours import FAINT, GOLD, MUTED, WHITE, series
-from rollkeeper.pictures.lettering import legible, measure
+from rollkeeper.pictures import (
+    BANNER_HEIGHT,
+    FAINT,
+    GOLD,
+    MARGIN,
+    MUTED,
+    WHITE,
+    Canvas,
+    draw_banner,
+    drawn_name,
+    legible,
+    measure,
+    seat_names,
+    series,
+)
 from rollkeeper.v1.gateway_pb2 import STAGE_PLAYING, GameView
 from rollkeeper.v1.schemes_pb2 import SchemesView
 
@@ -46,7 +56,7 @@ class _Scene:
     def __init__(self, view: GameView, labels: Mapping[str, str]) -> None:
         detail = SchemesView.FromString(view.detail.value)
         self.fronts = detail.fronts
-        self.names = captions.seat_names(view, labels)
+        self.names = seat_names(view, labels)
         self.sides = {
             number: isolate(tidy(label_of(side.name_id, labels))) for number, side in enumerate(detail.sides, 1)
         }
@@ -94,7 +104,7 @@ def _text(view: GameView, labels: Mapping[str, str]) -> str:
 def _svg(view: GameView, labels: Mapping[str, str]) -> str:
     scene = _Scene(view, labels)
     canvas = Canvas(_WIDTH, BANNER_HEIGHT, scene.title, _text(view, labels))
-    captions.draw_banner(canvas, scene.title, scene.moment)
+    draw_banner(canvas, scene.title, scene.moment)
     if len(scene.fronts) > _MOST_FRONTS_IN_FULL:
         canvas.height = _draw_overview(canvas, scene, BANNER_HEIGHT + _GAP)
     else:
@@ -141,7 +151,7 @@ def _draw_fighters(canvas: Canvas, scene: _Scene, fighters: list[_Fighter], x: f
     for index, (seat, _) in enumerate(fighters):
         # Names share what the notes leave, and a short one leaves more to the next.
         room = (right - x - sum(measure(note, 19) for note in notes[index:])) / (len(fighters) - index) - _NAME_GAP
-        x += canvas.text(x, y, captions.drawn_name(scene.names, seat), 23, weight="semibold", width=room)
+        x += canvas.text(x, y, drawn_name(scene.names, seat), 23, weight="semibold", width=room)
         x += canvas.text(x + 5, y, notes[index], 19, fill=MUTED) + _NAME_GAP
 
 

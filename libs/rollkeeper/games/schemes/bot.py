@@ -5,7 +5,7 @@ from typing import Final
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.engine.events import unpack
+from rollkeeper.engine import unpack
 from rollkeeper.games.schemes.powers import GAINS, ROLES, Role
 from rollkeeper.v1 import schemes_pb2 as pb
 from rollkeeper.v1.gateway_pb2 import GameView

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Final
 
-from rollkeeper.engine.game import DemoLine
+from rollkeeper.engine import DemoLine
 
 _CAST: Final = {
     "Cinder": "faction Villains; powers Destruction 4, Speed 2; immunities Subdual 2",

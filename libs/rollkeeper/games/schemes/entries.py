@@ -2,10 +2,7 @@
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.engine.game import Step
-from rollkeeper.engine.handlers import signup
-from rollkeeper.engine.refusal import Refusal
-from rollkeeper.engine.table import Stage
+from rollkeeper.engine import Refusal, Stage, Step, start_game
 from rollkeeper.games.schemes import arrivals, kinds
 from rollkeeper.games.schemes.battle.state import MOST_ON_A_SIDE
 from rollkeeper.games.schemes.state import OPPOSE, SUPPORT, Scheme, SchemeTable
@@ -90,7 +87,7 @@ def _answer_challenge(step: Step[Scheme], seat: int, entry: Proto | None) -> Non
     elif isinstance(entry, pb.SchemesAccept):
         _announce_choices(step, seat, side=sides[state.entrant(seat).character])
         if len(state.entrants) == len(sides):
-            signup.begin(step)
+            start_game(step)
     else:
         raise _refused(["Answer a fight with ", code("ACCEPT"), " or ", code("DECLINE"), "."], "SC-9")
 

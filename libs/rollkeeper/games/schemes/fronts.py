@@ -3,8 +3,7 @@
 from math import ceil
 from typing import Final
 
-from rollkeeper.dice.roller import Why
-from rollkeeper.engine.game import Step
+from rollkeeper.engine import Step, Why
 from rollkeeper.games.schemes.battle.state import MOST_ON_A_SIDE
 from rollkeeper.games.schemes.state import Scheme
 from rollkeeper.v1 import schemes_pb2 as pb

@@ -6,17 +6,12 @@ from typing import Final
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.engine.game import OrderForm
-from rollkeeper.engine.options import split_list
-from rollkeeper.engine.reader import Reader
-from rollkeeper.engine.refusal import Refusal
-from rollkeeper.engine.text.parsing import require_no_argument
+from rollkeeper.engine import OrderForm, Reader, Refusal, bare, require_no_argument, split_list
 from rollkeeper.games.schemes.battle import grammar as battle_grammar
 from rollkeeper.games.schemes.battle.state import MOST_ON_A_SIDE
 from rollkeeper.games.schemes.orders import require_fighting
 from rollkeeper.games.schemes.state import OPPOSE, SUPPORT, Scheme
 from rollkeeper.messages import Words, code, joined, kept, listed, quote
-from rollkeeper.punctuation import bare
 from rollkeeper.v1 import schemes_pb2 as pb
 
 

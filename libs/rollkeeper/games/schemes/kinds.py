@@ -1,9 +1,8 @@
 """How the games of this campaign differ, and their clocks (SC-6, SC-10, SC-12, SC-50, SC-55)."""
 
-from typing import TYPE_CHECKING, Final, NamedTuple
+from typing import Final, NamedTuple, Protocol, TypeVar
 
-if TYPE_CHECKING:
-    from rollkeeper.games.schemes.state import SchemeTable
+from rollkeeper.engine import Table
 
 SCHEME: Final = "scheme"
 MEGASCHEME: Final = "megascheme"
@@ -13,6 +12,14 @@ FIGHT: Final = "fight"
 SCHEME_BATTLE: Final = "scheme-battle"
 
 PRIZE_HOURS: Final = 48
+
+
+class _Downgradable(Protocol):
+    @property
+    def downgraded(self) -> bool: ...
+
+
+_State = TypeVar("_State", bound=_Downgradable)
 
 
 class Kind(NamedTuple):
@@ -32,18 +39,18 @@ _KINDS: Final = {
 }
 
 
-def kind_of(table: "SchemeTable") -> Kind:
+def kind_of(table: Table[_State]) -> Kind:
     return _KINDS[SCHEME if table.play.downgraded else table.game]
 
 
-def is_starter(table: "SchemeTable", seat: int) -> bool:
+def is_starter(table: Table[_State], seat: int) -> bool:
     return table.game in (SCHEME, MEGASCHEME) and table.seat(seat).member.person == table.host.person
 
 
-def seconds(table: "SchemeTable", hours: int) -> int:
+def seconds(table: Table[_State], hours: int) -> int:
     return max(1, hours * 3600 // table.options["speed"]) if hours else 0
 
 
-def joining_seconds(table: "SchemeTable") -> int:
+def joining_seconds(table: Table[_State]) -> int:
     hours = kind_of(table).joining_hours
     return seconds(table, hours) if hours and table.options["window"] else 0

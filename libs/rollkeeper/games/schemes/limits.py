@@ -6,8 +6,7 @@ from typing import Final
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.engine.campaign import Fault
-from rollkeeper.engine.options import Option
+from rollkeeper.engine import Fault, Option
 from rollkeeper.games.schemes.powers import ROLES, TYPES, Role
 from rollkeeper.games.schemes.sheets import LEVELS
 from rollkeeper.v1.schemes_pb2 import SchemesItem, SchemesSheet

@@ -2,7 +2,7 @@
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.engine.text.wording import are
+from rollkeeper.engine import are
 from rollkeeper.games.schemes import kinds, prizes
 from rollkeeper.games.schemes.battle import narration as battle_narration
 from rollkeeper.games.schemes.state import Scheme, SchemeTable

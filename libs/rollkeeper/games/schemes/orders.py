@@ -2,8 +2,7 @@
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.engine.audience import EVERYONE, Audience, only
-from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine import EVERYONE, Audience, Refusal, only
 from rollkeeper.games.schemes import kinds, prizes
 from rollkeeper.games.schemes.battle import orders as battle_orders
 from rollkeeper.games.schemes.battle.state import Battle

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from rollkeeper.engine.game import Step
-from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine import Refusal, Step
 from rollkeeper.games.schemes import fronts, kinds, prizes
 from rollkeeper.games.schemes.battle.resolution import Referee
 from rollkeeper.games.schemes.battle.state import Battle

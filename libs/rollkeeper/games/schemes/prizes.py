@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Final, NamedTuple
 
-from rollkeeper.engine.game import Step
-from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine import Refusal, Step
 from rollkeeper.games.schemes import kinds
 from rollkeeper.games.schemes.state import Scheme, SchemeTable
 from rollkeeper.messages import Words, kept, lines

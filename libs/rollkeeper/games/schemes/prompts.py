@@ -2,8 +2,7 @@
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.engine.audience import SPECTATOR
-from rollkeeper.engine.text.wording import within
+from rollkeeper.engine import SPECTATOR, within
 from rollkeeper.games.schemes import prizes
 from rollkeeper.games.schemes.battle import grammar
 from rollkeeper.games.schemes.battle.narration import tell_offer

@@ -5,10 +5,8 @@ from typing import Any
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.characters.files import field_text
-from rollkeeper.engine.campaign import BadSheet
-from rollkeeper.engine.game import SetUp
-from rollkeeper.engine.names.matching import fold
+from rollkeeper.engine import BadSheet, SetUp, fold
+from rollkeeper.files import field_text
 from rollkeeper.games.schemes import sheets
 from rollkeeper.games.schemes.state import SchemeTable
 from rollkeeper.messages import given_name, label_of

@@ -8,7 +8,7 @@ from typing import Final
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.engine.campaign import BadSheet, Fault
+from rollkeeper.engine import BadSheet, Fault
 from rollkeeper.games.schemes.powers import TYPES, type_named
 from rollkeeper.messages import echo
 from rollkeeper.v1.schemes_pb2 import SchemesItem, SchemesSheet

@@ -6,7 +6,7 @@ from typing import Any, Final, NamedTuple, TypeAlias
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.engine.table import Table
+from rollkeeper.engine import Table
 from rollkeeper.games.schemes import kinds
 from rollkeeper.games.schemes.battle import evolve as battles
 from rollkeeper.games.schemes.battle.pieces import Sheet

@@ -4,8 +4,7 @@ from typing import Final
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.engine.game import Threads
-from rollkeeper.engine.text.wording import within
+from rollkeeper.engine import Threads, within
 from rollkeeper.games.schemes.state import Scheme, SchemeTable
 from rollkeeper.messages import Words, players
 

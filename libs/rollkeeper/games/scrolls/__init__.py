@@ -3,9 +3,7 @@
 from functools import partial
 from typing import Final
 
-from rollkeeper.engine.game import DemoLine, Game, QuickStart
-from rollkeeper.engine.options import EARLY, Option, idle_limit
-from rollkeeper.engine.rulebook import Rulebook
+from rollkeeper.engine import EARLY, DemoLine, Game, Option, QuickStart, Rulebook, idle_limit
 from rollkeeper.games.scrolls import (
     answers,
     bot,

@@ -5,7 +5,7 @@ from math import ceil
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.engine.view import MOST_BUTTONS
+from rollkeeper.engine import MOST_BUTTONS
 from rollkeeper.games.scrolls.areas import aims_covering, covered
 from rollkeeper.games.scrolls.artifacts import Artifact, Effect
 from rollkeeper.games.scrolls.grid import Cell

@@ -6,18 +6,22 @@ from typing import Final
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.engine.game import OrderForm
-from rollkeeper.engine.names.abbreviations import meant_by
-from rollkeeper.engine.names.matching import fold
-from rollkeeper.engine.reader import Reader
-from rollkeeper.engine.refusal import Refusal
-from rollkeeper.engine.text.parsing import require_no_argument, split_verb
+from rollkeeper.engine import (
+    OrderForm,
+    Reader,
+    Refusal,
+    bare,
+    fold,
+    meant_by,
+    narrowed,
+    require_no_argument,
+    split_verb,
+)
 from rollkeeper.games.scrolls.grid import Cell
 from rollkeeper.games.scrolls.orders import names_for, require_something_to_decide, which_of
 from rollkeeper.games.scrolls.plans import DEFEND, KEEP, Action, Movement, action_in, movement_in
 from rollkeeper.games.scrolls.state import ScrollsTable
 from rollkeeper.messages import Words, code, quote
-from rollkeeper.punctuation import bare, narrowed
 from rollkeeper.v1 import scrolls_pb2 as pb
 
 _CELL = re.compile(r"(?:(?:at|to|on) )?([a-z])[ -]?([0-9]{1,3})", re.IGNORECASE | re.ASCII)

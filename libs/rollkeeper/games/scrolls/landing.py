@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Final
 
-from rollkeeper.dice.roller import Why
+from rollkeeper.engine import Why
 from rollkeeper.games.scrolls.damage import hit, knock_out_the_fallen
 from rollkeeper.games.scrolls.ending import end_if_decided
 from rollkeeper.games.scrolls.grid import Cell

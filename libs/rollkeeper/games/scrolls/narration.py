@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.engine.text.wording import are
+from rollkeeper.engine import are
 from rollkeeper.games.scrolls import landing, rounds, spells, weather
 from rollkeeper.games.scrolls.grid import Cell
 from rollkeeper.games.scrolls.state import Scrolls, ScrollsTable, is_free_for_all, last_round

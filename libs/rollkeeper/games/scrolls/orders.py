@@ -4,8 +4,7 @@ from collections.abc import Iterable
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.engine.audience import EVERYONE, Audience, only
-from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine import EVERYONE, Audience, Refusal, only
 from rollkeeper.games.scrolls.actions import making_way
 from rollkeeper.games.scrolls.areas import is_in_line
 from rollkeeper.games.scrolls.artifacts import Artifact, Effect, Shape

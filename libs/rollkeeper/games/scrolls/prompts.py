@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 
-from rollkeeper.engine.audience import SPECTATOR
-from rollkeeper.engine.text.wording import within
+from rollkeeper.engine import SPECTATOR, within
 from rollkeeper.games.scrolls.artifacts import Artifact
 from rollkeeper.games.scrolls.grid import Cell
 from rollkeeper.games.scrolls.orders import awaited

@@ -2,9 +2,7 @@
 
 from typing import Final
 
-from rollkeeper.dice.roller import Why
-from rollkeeper.engine.audience import only
-from rollkeeper.engine.handlers.closing import count_misses
+from rollkeeper.engine import Why, count_misses, only
 from rollkeeper.games.scrolls import orders, weather
 from rollkeeper.games.scrolls.actions import pick_up, resolve_actions
 from rollkeeper.games.scrolls.ending import call_the_librarians

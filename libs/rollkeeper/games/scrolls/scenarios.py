@@ -6,8 +6,7 @@ from typing import Annotated, Any, Final
 
 import msgspec
 
-from rollkeeper.engine.data import built_in
-from rollkeeper.engine.game import SetUp
+from rollkeeper.engine import SetUp, built_in
 from rollkeeper.files import BadFile
 from rollkeeper.games.scrolls.artifacts import Artifact
 from rollkeeper.games.scrolls.files import CATALOGUE, FILES

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Final, NamedTuple
 
-from rollkeeper.dice.roller import Why
+from rollkeeper.engine import Why
 from rollkeeper.games.scrolls.areas import covered
 from rollkeeper.games.scrolls.artifacts import Artifact, Effect
 from rollkeeper.games.scrolls.damage import hit, knock_out_the_fallen, potency

@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Final, TypeAlias
 
-from rollkeeper.engine.game import Step
-from rollkeeper.engine.table import Table
+from rollkeeper.engine import Step, Table
 from rollkeeper.games.scrolls.artifacts import Artifact
 from rollkeeper.games.scrolls.grid import Cell, Location
 from rollkeeper.games.scrolls.plans import Action, Movement

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Final, TypeVar
 
-from rollkeeper.dice.roller import Why
+from rollkeeper.engine import Why
 from rollkeeper.games.scrolls.grid import Cell
 from rollkeeper.games.scrolls.state import ScrollsStep
 from rollkeeper.games.scrolls.wind import HEADINGS, Wind, drift, windward_border

@@ -3,10 +3,7 @@
 from collections.abc import Iterable
 from typing import Final
 
-from rollkeeper.engine.data import Data
-from rollkeeper.engine.game import DemoLine, Game, QuickStart
-from rollkeeper.engine.options import EARLY, Option, idle_limit
-from rollkeeper.engine.rulebook import Rulebook
+from rollkeeper.engine import EARLY, Data, DemoLine, Game, Option, QuickStart, Rulebook, idle_limit
 from rollkeeper.games.warband import (
     bot,
     choices,

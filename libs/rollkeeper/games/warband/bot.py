@@ -5,7 +5,7 @@ from random import Random
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.engine.events import unpack
+from rollkeeper.engine import unpack
 from rollkeeper.games.warband.aiming import Shot, aim, covered, worth
 from rollkeeper.games.warband.charges import assault
 from rollkeeper.games.warband.field import Field

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping
 from typing import Final
 
-from rollkeeper.dice.roller import Why
+from rollkeeper.engine import Why
 from rollkeeper.games.warband.dice import passes, roll_test
 from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.geometry import Point

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Final
 
-from rollkeeper.dice.roller import Why
+from rollkeeper.engine import Why
 from rollkeeper.games.warband.state import Ruling
 from rollkeeper.v1.dice_pb2 import Roll
 from rollkeeper.v1.warband_pb2 import WarbandTest

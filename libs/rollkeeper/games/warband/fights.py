@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from typing import Final
 
-from rollkeeper.dice.roller import Why
+from rollkeeper.engine import Why
 from rollkeeper.games.warband.changes import after_move
 from rollkeeper.games.warband.dice import d6s, roll_test, total
 from rollkeeper.games.warband.field import Field

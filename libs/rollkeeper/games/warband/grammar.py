@@ -6,10 +6,7 @@ from typing import Final
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.engine.game import OrderForm
-from rollkeeper.engine.reader import Reader
-from rollkeeper.engine.refusal import Refusal
-from rollkeeper.engine.text.parsing import require_no_argument, split_verb
+from rollkeeper.engine import OrderForm, Reader, Refusal, bare, narrowed, require_no_argument, split_verb
 from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.orders import MOST_TASKS, require_legal, require_own, require_step
 from rollkeeper.games.warband.phrases import POINT, read_goal, read_models, read_point, read_target, which
@@ -18,7 +15,6 @@ from rollkeeper.games.warband.state import DEPLOYMENT, Warband
 from rollkeeper.games.warband.tasks import Verb, models_in
 from rollkeeper.games.warband.terrain import types_in
 from rollkeeper.messages import code, given_name, label_of, listed, named, quote
-from rollkeeper.punctuation import bare, narrowed
 from rollkeeper.v1 import warband_pb2 as pb
 
 _ARMY: Final = OrderForm(pb.WarbandChooseSquad, ("army",), "army NAME", "play a house squad", file="army")

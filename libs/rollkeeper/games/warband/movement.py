@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Final, TypeAlias
 
-from rollkeeper.dice.roller import Why
+from rollkeeper.engine import Why
 from rollkeeper.games.warband import paths
 from rollkeeper.games.warband.changes import after_move
 from rollkeeper.games.warband.dice import d6s

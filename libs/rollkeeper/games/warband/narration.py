@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.engine.battle import cite
+from rollkeeper.engine import cite
 from rollkeeper.games.warband import setting_up
 from rollkeeper.games.warband.armies import size_of
 from rollkeeper.games.warband.dice import passes, total

@@ -6,8 +6,7 @@ from typing import Final
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.engine.audience import Audience, only
-from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine import Audience, Refusal, only
 from rollkeeper.games.warband import preview, terrain
 from rollkeeper.games.warband.armies import Variants, broken_rules
 from rollkeeper.games.warband.field import Field

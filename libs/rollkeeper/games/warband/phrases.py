@@ -5,10 +5,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import Final
 
-from rollkeeper.engine.names.abbreviations import meant_by
-from rollkeeper.engine.names.matching import fold
-from rollkeeper.engine.reader import Reader
-from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine import Reader, Refusal, fold, meant_by
 from rollkeeper.games.warband.geometry import INCH, Point
 from rollkeeper.games.warband.pieces import INITIALS, SIDES, model_id, opponent_of
 from rollkeeper.messages import Words, code, given_name, listed, named, quote

@@ -4,8 +4,7 @@ from collections.abc import Mapping
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.engine.audience import SPECTATOR
-from rollkeeper.engine.text.wording import within
+from rollkeeper.engine import SPECTATOR, within
 from rollkeeper.games.warband import terrain
 from rollkeeper.games.warband.aiming import Shot
 from rollkeeper.games.warband.armies import points_of, size_of

@@ -10,9 +10,7 @@ from typing import Any, Final
 
 import msgspec
 
-from rollkeeper.engine.data import built_in
-from rollkeeper.engine.game import SetUp
-from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine import Refusal, SetUp, built_in
 from rollkeeper.files import BadFile
 from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.files import FILES

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from rollkeeper.dice.roller import Why
+from rollkeeper.engine import Why
 from rollkeeper.games.warband import terrain
 from rollkeeper.games.warband.armies import unpacked
 from rollkeeper.games.warband.field import Field

@@ -1,6 +1,6 @@
 """A squad's shooting, one model at a time (WB-4, WB-22, WB-23)."""
 
-from rollkeeper.dice.roller import Why
+from rollkeeper.engine import Why
 from rollkeeper.games.warband.aiming import Shot, aim, covered
 from rollkeeper.games.warband.dice import passes, roll_test
 from rollkeeper.games.warband.sight import cover_from

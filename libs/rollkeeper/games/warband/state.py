@@ -7,8 +7,7 @@ from typing import Final, NamedTuple, TypeAlias
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.engine.game import Step
-from rollkeeper.engine.table import Table
+from rollkeeper.engine import Step, Table
 from rollkeeper.games.warband.changes import changed, without_models
 from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.geometry import Point

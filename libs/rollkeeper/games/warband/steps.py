@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Final
 
-from rollkeeper.dice.roller import Why
+from rollkeeper.engine import Why
 from rollkeeper.games.warband.dice import brief, d6s, total
 from rollkeeper.games.warband.state import MOVEMENT, Kind, Ruling, live_sides, name_of
 from rollkeeper.v1 import warband_pb2 as pb

@@ -6,8 +6,7 @@ from dataclasses import replace
 from itertools import pairwise, product
 from typing import Final
 
-from rollkeeper.engine.names.matching import fold
-from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine import Refusal, fold
 from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.geometry import RADIUS, Point, Rect, inches
 from rollkeeper.games.warband.pieces import COLOURS, Feature

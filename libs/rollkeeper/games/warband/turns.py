@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from rollkeeper.engine.handlers.closing import count_misses
+from rollkeeper.engine import count_misses
 from rollkeeper.games.warband.aiming import Shot, aim
 from rollkeeper.games.warband.charges import charge_of
 from rollkeeper.games.warband.deploying import roll_respawns

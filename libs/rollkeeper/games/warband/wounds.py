@@ -1,6 +1,6 @@
 """From hits to deaths (WB-22, WB-24, WB-25, WB-27)."""
 
-from rollkeeper.dice.roller import Why
+from rollkeeper.engine import Why
 from rollkeeper.games.warband.dice import NEVER, passes, roll_test
 from rollkeeper.games.warband.state import Ruling
 from rollkeeper.v1 import warband_pb2 as pb

@@ -4,16 +4,13 @@ import difflib
 import re
 from typing import Final
 
-from rollkeeper.engine.names.matching import Names
-from rollkeeper.engine.refusal import Refusal
-from rollkeeper.engine.text.parsing import split_verb
+from rollkeeper.engine import Names, Refusal, bare, narrowed, split_verb
 from rollkeeper.games.schemes.battle.openings import OPENINGS, spell_item
 from rollkeeper.games.schemes.battle.orders import require_offer
 from rollkeeper.games.schemes.battle.pieces import Action, Item, Offer, Taken
 from rollkeeper.games.schemes.battle.state import Battle
 from rollkeeper.games.schemes.powers import ROLES, TYPES, Role, type_named
 from rollkeeper.messages import Words, code, joined, player, quote
-from rollkeeper.punctuation import bare, narrowed
 from rollkeeper.v1 import schemes_pb2 as pb
 
 USAGE: Final = "Action: TYPE against NAME"

@@ -5,7 +5,7 @@ from typing import Final, TypeAlias
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.engine.text.wording import are
+from rollkeeper.engine import are
 from rollkeeper.games.schemes.battle.evolve import OUTCOMES
 from rollkeeper.games.schemes.battle.grammar import spell_aim
 from rollkeeper.games.schemes.battle.openings import OPENINGS, cost_of

@@ -2,7 +2,7 @@
 
 from typing import Final, NamedTuple
 
-from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine import Refusal
 from rollkeeper.games.schemes.battle.pieces import Item, Offer, Resolved, Taken
 from rollkeeper.games.schemes.battle.state import Battle
 from rollkeeper.games.schemes.powers import TYPES

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine import Refusal
 from rollkeeper.games.schemes.battle.openings import arguments_for, check_arguments
 from rollkeeper.games.schemes.battle.pieces import Action, Offer, Taken
 from rollkeeper.games.schemes.battle.state import MOST_ON_A_SIDE, Battle

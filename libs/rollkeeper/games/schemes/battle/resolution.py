@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import Any, Final
 
-from rollkeeper.dice.roller import Why
-from rollkeeper.engine.game import Step
+from rollkeeper.engine import Step, Why
 from rollkeeper.games.schemes.battle import openings
 from rollkeeper.games.schemes.battle.pieces import Action, Item, Offer, Taken
 from rollkeeper.games.schemes.battle.state import Battle

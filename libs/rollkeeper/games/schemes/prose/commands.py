@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
+from rollkeeper.engine import bare, narrowed
 from rollkeeper.games.schemes.powers import TYPES, Role
 from rollkeeper.games.schemes.prose.page import Page
 from rollkeeper.messages import tidy
-from rollkeeper.punctuation import bare, narrowed
 
 _LABELS = "action|side|found|name|fallback|teammates"
 _ANSWERS = "support|oppose|accept|decline"

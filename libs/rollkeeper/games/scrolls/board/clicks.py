@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from rollkeeper.engine.clicks import Box, Clicks, Target, Tool
-from rollkeeper.engine.events import unpack
+from rollkeeper.engine import unpack
 from rollkeeper.games.scrolls.areas import aims, aims_covering, covered
 from rollkeeper.games.scrolls.artifacts import Artifact, Effect
 from rollkeeper.games.scrolls.board.picture import ground_of
@@ -13,6 +12,7 @@ from rollkeeper.games.scrolls.grid import Cell
 from rollkeeper.games.scrolls.plans import DEFEND, KEEP, Action, Movement, action_in, movement_in
 from rollkeeper.games.scrolls.wording import effect_of
 from rollkeeper.messages import isolate
+from rollkeeper.pictures import Box, Clicks, Target, Tool
 from rollkeeper.v1.gateway_pb2 import GameView
 
 # Of an artifact's picture, in cells.

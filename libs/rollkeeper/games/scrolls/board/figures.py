@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from rollkeeper.pictures.canvas import Canvas
-from rollkeeper.pictures.colours import INK, WHITE, series
+from rollkeeper.pictures import INK, WHITE, Canvas, series
 from rollkeeper.v1.shop_pb2 import Clothing
 
 _ROBE = "M-17 28C-17 12-14 1-7-2H7C14 1 17 12 17 28Z"

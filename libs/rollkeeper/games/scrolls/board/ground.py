@@ -2,14 +2,10 @@
 
 from typing import Final
 
-from rollkeeper.engine.clicks import Box
 from rollkeeper.games.scrolls.board.figures import draw_figure
 from rollkeeper.games.scrolls.board.icons import draw_artifact
 from rollkeeper.games.scrolls.board.scene import WINDS, Scene, column_name
-from rollkeeper.pictures import captions
-from rollkeeper.pictures.canvas import Canvas
-from rollkeeper.pictures.colours import INK, MUTED, WHITE, series
-from rollkeeper.pictures.lettering import fit, measure
+from rollkeeper.pictures import INK, MUTED, WHITE, Box, Canvas, drawn_name, fit, measure, series
 from rollkeeper.v1.scrolls_pb2 import ScrollsArtifact, ScrollsCell, ScrollsView
 
 WIND: Final = "#145a96"
@@ -114,7 +110,7 @@ class Ground:
         canvas, cell, at, size = self._canvas, self._cell, self._middle(player.cell), self._letters - 2
         wearing = self._scene.view.seats[player.seat - 1].wearing
         draw_figure(canvas, at.real, at.imag - 0.06 * cell, cell * 0.74, player.seat, wearing)
-        name = fit(captions.drawn_name(self._scene.names, player.seat), cell - 4, size, "bold")
+        name = fit(drawn_name(self._scene.names, player.seat), cell - 4, size, "bold")
         width, y = measure(name, size, "bold") + 8, at.imag + cell / 2 - size / 2
         canvas.rect(at.real - width / 2, y - size / 2 - 1, width, size + 2, rx=4, fill=series(player.seat))
         canvas.text(at.real, y - 1, name, size, weight="bold", fill=WHITE, anchor="middle")

@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from rollkeeper.pictures.canvas import Canvas
-from rollkeeper.pictures.colours import INK, WHITE
+from rollkeeper.pictures import INK, WHITE, Canvas
 from rollkeeper.v1.scrolls_pb2 import ScrollsArtifact
 
 

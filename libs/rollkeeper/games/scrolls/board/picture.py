@@ -9,11 +9,21 @@ from rollkeeper.games.scrolls.board.figures import draw_figure
 from rollkeeper.games.scrolls.board.ground import WIND, Ground, draw_landing, draw_loss
 from rollkeeper.games.scrolls.board.icons import draw_artifact
 from rollkeeper.games.scrolls.board.scene import STATS, WINDS, Scene, cell_name, gist, with_commas
-from rollkeeper.pictures import captions
-from rollkeeper.pictures.canvas import Canvas
-from rollkeeper.pictures.captions import BANNER_HEIGHT, MARGIN
-from rollkeeper.pictures.colours import FAINT, INK, MUTED, WHITE, series
-from rollkeeper.pictures.lettering import legible, measure
+from rollkeeper.pictures import (
+    BANNER_HEIGHT,
+    FAINT,
+    INK,
+    MARGIN,
+    MUTED,
+    WHITE,
+    Canvas,
+    draw_banner,
+    drawn_name,
+    drawn_outcome,
+    legible,
+    measure,
+    series,
+)
 from rollkeeper.v1.gateway_pb2 import GameView
 from rollkeeper.v1.scrolls_pb2 import ScrollsView
 
@@ -31,8 +41,8 @@ def draw(view: GameView, labels: Mapping[str, str]) -> str:
     scene = Scene(view, labels)
     description = "\n".join([scene.moment, scene.forecast, *text.facts(scene)])
     canvas = Canvas(_WIDTH, BANNER_HEIGHT, scene.title, description)
-    moment = captions.drawn_outcome(view, scene.names) or scene.moment
-    captions.draw_banner(canvas, legible(scene.title, "Scrolls"), moment)
+    moment = drawn_outcome(view, scene.names) or scene.moment
+    draw_banner(canvas, legible(scene.title, "Scrolls"), moment)
     if scene.match.location.columns:
         ground = Ground(canvas, scene, _draw_wind(canvas, scene, BANNER_HEIGHT))
         ground.draw()
@@ -109,7 +119,7 @@ def _lay_out(belongings: Mapping[str, list[str]]) -> Iterator[tuple[float, int, 
 
 def _draw_player(canvas: Canvas, scene: Scene, player: ScrollsView.Player, top: int, y: int) -> None:
     draw_figure(canvas, 37, top + 27, 46, player.seat, scene.view.seats[player.seat - 1].wearing)
-    name, room = captions.drawn_name(scene.names, player.seat), _CELL - _NAME - 8
+    name, room = drawn_name(scene.names, player.seat), _CELL - _NAME - 8
     canvas.text(_NAME, y, name, 24, weight="bold", width=room)
     canvas.text(_WORTH, y, str(player.worth), 23, weight="semibold", anchor="end")
     if fate := scene.fate(player):

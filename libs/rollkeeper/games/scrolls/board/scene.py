@@ -6,7 +6,7 @@ from itertools import chain
 from string import ascii_lowercase, ascii_uppercase
 from typing import Final
 
-from rollkeeper.pictures import captions
+from rollkeeper.pictures import seat_names
 from rollkeeper.v1.gateway_pb2 import STAGE_PLAYING, GameView
 from rollkeeper.v1.scrolls_pb2 import ScrollsArtifact, ScrollsCell, ScrollsView, ScrollsWind
 
@@ -24,7 +24,7 @@ _MOST_KEPT_NAMED = 5
 class Scene:
     def __init__(self, view: GameView, labels: Mapping[str, str]) -> None:
         self.view, self.match = view, ScrollsView.FromString(view.detail.value)
-        self.names = captions.seat_names(view, labels)
+        self.names = seat_names(view, labels)
         self.title = self.match.location.name or "Scramble for Scrolls"
         self.standing = [player for player in self.match.players if player.HasField("cell")]
         by_name = {each.artifact.name: each.artifact for each in self.match.lying}

@@ -4,15 +4,14 @@ from collections.abc import Iterator, Mapping
 
 from rollkeeper.games.scrolls.board.scene import STATS, Scene, cell_name, column_name, gist, with_commas
 from rollkeeper.messages import isolate_runs
-from rollkeeper.pictures import captions
-from rollkeeper.pictures.lines import LONGEST_LINE, flowed
+from rollkeeper.pictures import LONGEST_LINE, flowed, outcome
 from rollkeeper.v1.gateway_pb2 import GameView
 from rollkeeper.v1.scrolls_pb2 import ScrollsArtifact, ScrollsView
 
 
 def write(view: GameView, labels: Mapping[str, str]) -> str:
     scene = Scene(view, labels)
-    heading = (scene.title, captions.outcome(view, scene.names) or scene.moment, scene.forecast)
+    heading = (scene.title, outcome(view, scene.names) or scene.moment, scene.forecast)
     return isolate_runs("\n".join([" · ".join(filter(None, heading)), *_map(scene), *facts(scene)]))
 
 

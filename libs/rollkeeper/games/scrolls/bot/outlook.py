@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from rollkeeper.engine.options import values_of
+from rollkeeper.engine import values_of
 from rollkeeper.games.scrolls.artifacts import Artifact
 from rollkeeper.games.scrolls.grid import Cell, Location
 from rollkeeper.games.scrolls.player import Stats

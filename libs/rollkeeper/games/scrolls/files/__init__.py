@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from rollkeeper.engine.data import Data, DataFile
+from rollkeeper.engine import Data, DataFile
 from rollkeeper.games.scrolls.files.catalogue import read_catalogue
 from rollkeeper.games.scrolls.files.clothing import read_clothing
 from rollkeeper.games.scrolls.files.locations import read_locations

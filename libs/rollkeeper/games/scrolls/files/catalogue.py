@@ -2,8 +2,7 @@
 
 from typing import Final
 
-from rollkeeper.files import Layout, Row, Rows
-from rollkeeper.files.values import means_none
+from rollkeeper.files import Layout, Row, Rows, means_none
 from rollkeeper.games.scrolls.artifacts import Artifact, Effect, Kind, Shape
 from rollkeeper.games.scrolls.grid import LONGEST_SIDE
 from rollkeeper.games.scrolls.player import Stats

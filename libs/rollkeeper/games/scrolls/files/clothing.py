@@ -2,10 +2,9 @@
 
 from typing import Final
 
-from rollkeeper.engine.names.matching import fold
+from rollkeeper.engine import fold
 from rollkeeper.files import Layout, Rows
 from rollkeeper.v1.shop_pb2 import Clothing, Shop
-from rollkeeper.wallet import NOTHING
 
 _COLUMNS = ("name", "price", "shape", "colour")
 LAYOUT: Final = Layout(
@@ -25,8 +24,8 @@ _SHAPES = {
 def read_clothing(content: bytes) -> Shop:
     rows, shop = Rows(content, LAYOUT), Shop()
     for row in rows:
-        if fold(name := row.name("name")) == NOTHING:
-            row.fault("name", f"`wear {NOTHING}` takes clothing off. Pick another name.")
+        if fold(name := row.name("name")) == "nothing":
+            row.fault("name", "`wear nothing` takes clothing off. Pick another name.")
         price, shape = row.number("price", range(1, 1_000_001)), _SHAPES[row.word("shape", _SHAPES)]
         shop.clothing.add(name=name, price=price, shape=shape, colour=int(row.colour("colour")[1:], 16))
     rows.check()

@@ -3,7 +3,7 @@
 import re
 from typing import Final
 
-from rollkeeper.engine.names.matching import fold
+from rollkeeper.engine import fold
 from rollkeeper.files import Layout, Row, Rows
 from rollkeeper.games.scrolls.grid import LONGEST_SIDE, Cell, Location
 from rollkeeper.messages import counted, echo

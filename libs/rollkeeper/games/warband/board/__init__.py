@@ -2,7 +2,7 @@
 
 from typing import Any, Final
 
-from rollkeeper.engine.game import Board
+from rollkeeper.engine import Board
 from rollkeeper.games.warband.board import clicks, picture, text
 
 BOARD: Final[Board[Any]] = Board(

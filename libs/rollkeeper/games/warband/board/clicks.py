@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from rollkeeper.engine.clicks import Box, Clicks, Target, Tool, Zone
 from rollkeeper.games.warband.aiming import aim
 from rollkeeper.games.warband.board.picture import tabletop_of
 from rollkeeper.games.warband.board.scene import Scene
@@ -15,6 +14,7 @@ from rollkeeper.games.warband.problems import OrderProblem
 from rollkeeper.games.warband.state import ARMIES, ASSAULT, DEPLOYMENT, MOVEMENT, SHOOTING, TERRAIN
 from rollkeeper.games.warband.tasks import Task, Verb, models_in
 from rollkeeper.games.warband.turns import able
+from rollkeeper.pictures import Box, Clicks, Target, Tool, Zone
 from rollkeeper.v1 import warband_pb2 as pb
 from rollkeeper.v1.gateway_pb2 import GameView
 

@@ -4,8 +4,7 @@ from cmath import pi, rect
 from typing import Final, NamedTuple
 
 from rollkeeper.games.warband.board.scene import letter
-from rollkeeper.pictures.canvas import Canvas
-from rollkeeper.pictures.colours import GOLD, INK, WHITE, series
+from rollkeeper.pictures import GOLD, INK, WHITE, Canvas, series
 
 
 class Look(NamedTuple):

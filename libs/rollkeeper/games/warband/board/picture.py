@@ -7,11 +7,21 @@ from rollkeeper.games.warband.board import icons, terrain, text
 from rollkeeper.games.warband.board.scene import Scene, letter
 from rollkeeper.games.warband.board.tabletop import Tabletop
 from rollkeeper.games.warband.pieces import BOXES, label
-from rollkeeper.pictures import captions
-from rollkeeper.pictures.canvas import Canvas
-from rollkeeper.pictures.captions import BANNER_HEIGHT, MARGIN
-from rollkeeper.pictures.colours import FAINT, GOLD, INK, MUTED, WHITE
-from rollkeeper.pictures.lettering import legible, measure
+from rollkeeper.pictures import (
+    BANNER_HEIGHT,
+    FAINT,
+    GOLD,
+    INK,
+    MARGIN,
+    MUTED,
+    WHITE,
+    Canvas,
+    draw_banner,
+    drawn_name,
+    drawn_outcome,
+    legible,
+    measure,
+)
 from rollkeeper.v1.gateway_pb2 import GameView
 from rollkeeper.v1.warband_pb2 import WarbandField, WarbandTerrain
 
@@ -26,7 +36,7 @@ _KEY = 19
 def draw(view: GameView, labels: Mapping[str, str]) -> str:
     scene = Scene(view, labels)
     canvas = Canvas(_WIDTH, BANNER_HEIGHT, "Warband", "\n".join([scene.moment, *text.facts(scene)]))
-    captions.draw_banner(canvas, "Warband", captions.drawn_outcome(view, scene.names) or scene.moment)
+    draw_banner(canvas, "Warband", drawn_outcome(view, scene.names) or scene.moment)
     if scene.field.width:
         tabletop = Tabletop(canvas, scene, BANNER_HEIGHT)
         tabletop.draw()
@@ -68,7 +78,7 @@ def _draw_player(canvas: Canvas, scene: Scene, side: WarbandField.Side, top: int
     icons.token(canvas, complex(38, middle), 17, side.side, letter(side.side))
     squad = "has left" if scene.has_left(side) else legible(scene.squads.get(side.side, ""), "own army")
     room = _TRACK_LEFT - 70
-    name = captions.drawn_name(scene.names, side.seat)
+    name = drawn_name(scene.names, side.seat)
     canvas.text(64, middle - (11 if squad else 0), name, 24, weight="bold", width=room)
     canvas.text(64, middle + 13, squad, 19, fill=MUTED, width=room)
     for left, width, lines in boxes:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.pieces import COLOURS, number_of, runs, side_of
 from rollkeeper.messages import isolate, label_of, tidy
-from rollkeeper.pictures import captions
+from rollkeeper.pictures import outcome, seat_names
 from rollkeeper.v1 import warband_pb2 as pb
 from rollkeeper.v1.gateway_pb2 import GameView
 
@@ -24,13 +24,13 @@ class Scene:
     def __init__(self, view: GameView, labels: Mapping[str, str]) -> None:
         detail = pb.WarbandView.FromString(view.detail.value)
         self.view, self.field = view, detail.field
-        self.names = captions.seat_names(view, labels)
+        self.names = seat_names(view, labels)
         self.squads = {
             side.side: isolate(tidy(label_of(side.army.name_id, labels)))
             for side in self.field.sides
             if side.army.name_id
         }
-        self.acting = 0 if captions.outcome(view, self.names) else detail.side
+        self.acting = 0 if outcome(view, self.names) else detail.side
         self.standing = [model for model in self.field.models if model.HasField("at")]
         self.fighting = set(Field.of(self.field).contacts)
         self.dropped = [find for find in self.field.finds if find.HasField("at")]

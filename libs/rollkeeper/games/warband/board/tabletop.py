@@ -3,15 +3,13 @@
 from collections import Counter
 from math import inf
 
-from rollkeeper.engine.clicks import Box
 from rollkeeper.games.warband.board import icons, terrain
 from rollkeeper.games.warband.board.icons import LOOKS
 from rollkeeper.games.warband.board.scene import Scene
 from rollkeeper.games.warband.board.spread import Disc, spread
 from rollkeeper.games.warband.geometry import INCH
 from rollkeeper.games.warband.pieces import AREA, FLAG_BASE, label, number_of, side_of
-from rollkeeper.pictures.canvas import Canvas
-from rollkeeper.pictures.colours import INK, MUTED, WHITE
+from rollkeeper.pictures import INK, MUTED, WHITE, Box, Canvas
 from rollkeeper.v1.warband_pb2 import WarbandPoint
 
 _RULER = 34

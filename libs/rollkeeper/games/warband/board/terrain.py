@@ -3,9 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from rollkeeper.pictures.canvas import Canvas
-from rollkeeper.pictures.colours import INK, WHITE
-from rollkeeper.pictures.lettering import fit, legible, measure
+from rollkeeper.pictures import INK, WHITE, Canvas, fit, legible, measure
 from rollkeeper.v1.warband_pb2 import WarbandTerrain
 
 _LABEL, _SMALL_LABEL = 18, 16

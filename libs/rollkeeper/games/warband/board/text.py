@@ -8,8 +8,7 @@ from rollkeeper.games.warband.board.scene import Scene, letter
 from rollkeeper.games.warband.geometry import INCH
 from rollkeeper.games.warband.pieces import BOXES, COLOURS, label, side_of
 from rollkeeper.messages import isolate_runs
-from rollkeeper.pictures import captions
-from rollkeeper.pictures.lines import flowed
+from rollkeeper.pictures import flowed, outcome
 from rollkeeper.v1 import warband_pb2 as pb
 from rollkeeper.v1.gateway_pb2 import GameView
 
@@ -31,7 +30,7 @@ _KEY = {
 
 def write(view: GameView, labels: Mapping[str, str]) -> str:
     scene = Scene(view, labels)
-    heading = f"Warband · {captions.outcome(view, scene.names) or scene.moment}"
+    heading = f"Warband · {outcome(view, scene.names) or scene.moment}"
     return isolate_runs("\n".join([heading, *_map(scene), *facts(scene)]))
 
 

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from rollkeeper.engine.data import DataFile
+from rollkeeper.engine import DataFile
 from rollkeeper.games.warband.files.layouts import misfits, read_layouts
 from rollkeeper.games.warband.files.squads import read_army, read_squads
 from rollkeeper.games.warband.files.terrain import read_terrain

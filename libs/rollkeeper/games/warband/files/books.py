@@ -2,7 +2,7 @@
 
 import re
 
-from rollkeeper.engine.names.matching import fold
+from rollkeeper.engine import fold
 
 _BOOKS = (
     "Space Marines",

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable
 from typing import TypeVar
 
-from rollkeeper.engine.names.labels import LONGEST_NAME
+from rollkeeper.engine import LONGEST_NAME
 from rollkeeper.files import Row
 from rollkeeper.messages import echo, tidy
 

@@ -6,8 +6,7 @@ from typing import Final, NamedTuple
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.engine.data import Data
-from rollkeeper.engine.names.matching import fold
+from rollkeeper.engine import Data, fold
 from rollkeeper.files import Layout, Row, Rows
 from rollkeeper.games.warband.files.lengths import units
 from rollkeeper.messages import echo

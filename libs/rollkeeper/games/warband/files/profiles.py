@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from rollkeeper.engine.names.labels import LONGEST_NAME
+from rollkeeper.engine import LONGEST_NAME
 from rollkeeper.files import Row
 from rollkeeper.games.warband.files.weapons import read_weapons
 from rollkeeper.messages import given_name

@@ -5,9 +5,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import Final, TypeVar
 
-from rollkeeper.engine.data import Data
-from rollkeeper.engine.names.labels import LONGEST_NAME
-from rollkeeper.engine.names.matching import fold
+from rollkeeper.engine import LONGEST_NAME, Data, fold
 from rollkeeper.files import Layout, Row, Rows
 from rollkeeper.games.warband.armies import LOOSEST, SELECTIONS, STANDARD, Variants, broken_rules, size_of
 from rollkeeper.games.warband.files.books import is_allowed

@@ -1,6 +1,6 @@
 """The kinds of terrain (WB-8)."""
 
-from rollkeeper.engine.data import Data
+from rollkeeper.engine import Data
 from rollkeeper.files import Layout, Row, Rows
 from rollkeeper.games.warband.files.lengths import units
 from rollkeeper.games.warband.geometry import INCH

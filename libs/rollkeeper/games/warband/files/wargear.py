@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Final
 
-from rollkeeper.engine.names.matching import fold
+from rollkeeper.engine import fold
 from rollkeeper.files import Row
 from rollkeeper.games.warband.files.items import BadItem, read_items, require_short
 from rollkeeper.messages import given_name, label_of

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Final
 
-from rollkeeper.engine.names.matching import fold
-from rollkeeper.files import Row
-from rollkeeper.files.values import INCH_MARK, inches_in, means_none, whole_number_in
+from rollkeeper.engine import fold
+from rollkeeper.files import INCH_MARK, Row, inches_in, means_none, whole_number_in
 from rollkeeper.games.warband.files.items import BadItem, read_items, require_short
 from rollkeeper.games.warband.files.lengths import units
 from rollkeeper.messages import echo, given_name
