@@ -37,6 +37,7 @@ def _quoted(cell):
 
 
 MODULES = {module: _quoted(cell) for module, cell in _rows("Module").items()}
+UNPROMISED = {module: _quoted(cell) for module, cell in _rows("Not yet promised").items()}
 CLASSES, ADDRESSES = _rows("Class"), [path for path in _quoted(PAGE) if path.startswith("/")]
 
 

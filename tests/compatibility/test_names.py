@@ -8,7 +8,7 @@ import pytest
 
 from rollkeeper import __version__
 from tests.compatibility.releases import RELEASES, every_release
-from tests.compatibility.surface import ADDRESSES, CLASSES, MODULES, described, platform_settings, surface
+from tests.compatibility.surface import ADDRESSES, CLASSES, MODULES, UNPROMISED, described, platform_settings, surface
 from tests.support import ROOT
 
 CURE = "See `Keeping the promises` in docs/compatibility.md."
@@ -39,8 +39,8 @@ def test_every_platform_still_has_its_settings_and_needs_no_new_one(release):
 
 
 def test_the_page_lists_what_the_packages_export_and_nothing_that_they_lack(today):
-    for module in ("rollkeeper.client", "rollkeeper.engine", "rollkeeper_adapters.kit"):
-        assert sorted(MODULES[module]) == sorted(import_module(module).__all__)
+    for module in MODULES.keys() - {"rollkeeper", "rollkeeper.messages"}:
+        assert sorted(MODULES[module] + UNPROMISED.get(module, [])) == sorted(import_module(module).__all__)
     only = [(name, re.findall("`(.+?)`", cell)) for name, cell in CLASSES.items() if cell.startswith("Only")]
     for member in (f".{name}.{member}" for name, members in only for member in members):
         assert any(re.search(rf"{member}\b", line) for line in today), member
