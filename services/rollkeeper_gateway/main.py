@@ -15,6 +15,7 @@ from rollkeeper.runtime.settings import DEFAULT_PORT, Settings, SetupError
 from rollkeeper.runtime.turns import Turns
 from rollkeeper.store.eventlog.wakeups import Wakeups
 from rollkeeper.store.operations.epochs import open_for_service
+from rollkeeper.store.operations.schemas import require_compatible_games
 from rollkeeper.store.read_models.leagues import LeagueStates
 from rollkeeper.store.read_models.wardrobe import Wardrobe
 from rollkeeper_gateway.api.adapters import AdapterState
@@ -54,6 +55,7 @@ _OPTIONS: Final = (
 
 async def serve(settings: Settings) -> None:
     async with open_for_service(settings, size=_CONNECTIONS, for_lookups=True) as (database, installation):
+        await database.run_with_retry(require_compatible_games)
         key = signing_key(settings.required("keys"), installation.signer)
         topology = Topology.of(settings, installation.id)
         sender = Sender(topology, "lobby", "resolver")

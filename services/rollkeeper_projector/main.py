@@ -12,6 +12,7 @@ from rollkeeper.store.eventlog import checkpoints, feeds
 from rollkeeper.store.eventlog.log import Log, Stored, read_stretches
 from rollkeeper.store.eventlog.wakeups import Wakeups, wake
 from rollkeeper.store.operations.epochs import open_for_service
+from rollkeeper.store.operations.schemas import require_compatible_games
 from rollkeeper.store.read_models import views
 from rollkeeper_projector import rebuild
 from rollkeeper_projector.league_notices import league_notices
@@ -27,6 +28,7 @@ _Apply = Callable[[Connection, Sequence[Stored]], Awaitable[list[feeds.Outgoing]
 
 async def serve(settings: Settings) -> None:
     async with open_for_service(settings, for_lookups=True) as (database, _):
+        await database.run_with_retry(require_compatible_games)
         projection = Projection(views.LIVE, settings.cached_streams, narrating=True)
         asked = Wakeups(database, "rebuilds", rebuild.POLL_SECONDS)
         metrics.PROJECTED.start()

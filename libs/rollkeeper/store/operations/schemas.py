@@ -20,7 +20,10 @@ _IN_PLAY = """
 
 
 async def require_compatible_games(connection: Connection) -> None:
-    """Raise SetupError if an installed game could not read what one of its tables in play has stored."""
+    """Raise SetupError if an installed game could not read what one of its tables in play has stored.
+
+    Each service that rules, prompts or shows choices calls it, or a bot's prompt would be used up on an empty view.
+    """
     codes = defaultdict(list)
     for stream, data in await connection.fetch(_IN_PLAY):
         pinned = decode(data).body
