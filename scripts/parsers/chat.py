@@ -11,16 +11,16 @@ from typing import Final
 from rollkeeper.audit.hashchain import game_stream
 from rollkeeper.chat import (
     grammar,
-    league_commands,
     league_grammar,
     lobby_grammar,
     manual,
-    office_commands,
     office_grammar,
 )
 from rollkeeper.chat.game_grammar import game_command
 from rollkeeper.chat.grammar import Line
 from rollkeeper.chat.vocabulary import VOCABULARY
+from rollkeeper.community import accounts, moderation, roles, settings
+from rollkeeper.community.league.state import League
 from rollkeeper.dice.keyed import KeyedDice
 from rollkeeper.engine import options
 from rollkeeper.engine.campaign import BadSheet
@@ -32,7 +32,6 @@ from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import campaigns, games
 from rollkeeper.engine.text.narration import narrate
 from rollkeeper.engine.view import view_for
-from rollkeeper.league.state import League
 from rollkeeper.messages import fill, plain, spans
 from rollkeeper.scenario.sandbox import CODE, HOST, Sandbox
 from scripts.parsers.parser import Parser
@@ -112,7 +111,7 @@ def _command(typed: str) -> None:
         spans(manual.answer(line))
     elif line.verb in lobby_grammar.LOBBY_VERBS and not lobby_grammar.is_question(line):
         _lobby(line)
-    elif any(entry.verb == line.verb for entry in league_commands.COMMANDS):
+    elif line.verb in ("top", "stats", "season", "scoring", "dispute", "points", "disputes", "uphold", "void"):
         _each_of(
             partial(league_grammar.read_top, line.argument, League("club"), {}),
             partial(league_grammar.read_adjustment, line.argument),
@@ -123,7 +122,9 @@ def _command(typed: str) -> None:
         )
     elif line.verb in ("roles", "modlog"):
         office_grammar.with_page(line.argument)
-    elif any(entry.verb == line.verb for entry in office_commands.COMMANDS):
+    elif any(
+        each.verb == line.verb for area in (accounts, roles, settings, moderation) for each in area.FEATURE.commands
+    ):
         office_grammar.office_command(line, office_grammar.naming(line).partition(" ")[2])
     elif line.is_order:
         game_command(line)

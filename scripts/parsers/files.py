@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 from typing import Final
 
-from rollkeeper.characters.files import MOST_BYTES, Entry, read_characters, write_csv, write_toml
+from rollkeeper.community.characters.files import MOST_BYTES, Entry, read_characters, write_csv, write_toml
 from rollkeeper.engine.data import Data, DataFile, built_in
 from rollkeeper.engine.registry import campaigns
 from rollkeeper.files import BadFile

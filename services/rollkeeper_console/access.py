@@ -4,7 +4,7 @@ from enum import Enum, auto
 
 from starlette.requests import Request
 
-from rollkeeper.chat.codes import as_code
+from rollkeeper.commands.codes import as_code
 from rollkeeper.store.read_models import queries
 from rollkeeper_console.problems import Problem
 from rollkeeper_console.site import Site

@@ -5,7 +5,7 @@ from typing import Final
 
 from starlette.responses import JSONResponse, Response
 
-from rollkeeper.chat.codes import as_code, read_citation
+from rollkeeper.commands.codes import as_code, read_citation
 from rollkeeper.engine.names.labels import LONGEST_NAME
 from rollkeeper.messages import tidy
 from rollkeeper.store.directory import logins

@@ -8,10 +8,10 @@ from rollkeeper.runtime.settings import Settings
 from rollkeeper.runtime.turns import Turns
 from rollkeeper.store.database import Connection, Database
 from rollkeeper.store.directory.offices import Offices
-from rollkeeper.store.eventlog.log import office_stream
 from rollkeeper.store.read_models.leaderboards import Leaderboards
 from rollkeeper.store.read_models.leagues import LeagueStates
 from rollkeeper.store.read_models.wardrobe import Wardrobe
+from rollkeeper.streams import office_stream
 from rollkeeper_console.concurrency import ConcurrencyLimit
 from rollkeeper_console.luck import Luck
 from rollkeeper_console.timelines import Timelines

@@ -5,12 +5,12 @@ import hmac
 from dataclasses import dataclass, field
 from typing import Final
 
+from rollkeeper.community.office import RANK_LASTS
 from rollkeeper.durations import MINUTE
-from rollkeeper.office import RANK_LASTS
 from rollkeeper.store.database import Connection
 from rollkeeper.store.directory import holders, logins
 from rollkeeper.store.directory.offices import Offices
-from rollkeeper.store.eventlog.log import office_stream
+from rollkeeper.streams import office_stream
 from rollkeeper.v1.office_pb2 import ROLE_STAFF
 
 COOKIE: Final = "rollkeeper_session"

@@ -14,8 +14,8 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from rollkeeper.client import Unreachable
+from rollkeeper.commands.declaration import Listing
 from rollkeeper.store.database import OUTAGES
-from rollkeeper.store.read_models.queries import Listing
 from rollkeeper_console.problems import Problem
 from rollkeeper_console.rendering import render
 from rollkeeper_console.site import Site

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Final
 
 from rollkeeper.bus.sender import ANSWER_SECONDS, UNAVAILABLE, Sender
+from rollkeeper.commands.declaration import Listing
 from rollkeeper.messages import UnfilledSpans
 from rollkeeper.runtime.batcher import BatchLoader
 from rollkeeper.runtime.service import backoff
@@ -77,7 +78,7 @@ class CommandClient:
         command.stream = stream
         return await self._sender.send(service, partition_of(stream), command, seconds=seconds)
 
-    async def until_listed(self, code: str, is_ready: Callable[[queries.Listing], bool]) -> bool:
+    async def until_listed(self, code: str, is_ready: Callable[[Listing], bool]) -> bool:
         """Holds the reply briefly, so that the sender's next line finds the game or seat that this one made."""
 
         async def projected() -> bool:
@@ -99,5 +100,5 @@ class CommandClient:
         async with self._database.connection() as connection:
             return await words.labels_by_id(connection, names), await words.texts_by_id(connection, texts)
 
-    async def _read_listings(self, codes: Sequence[str]) -> dict[str, queries.Listing]:
+    async def _read_listings(self, codes: Sequence[str]) -> dict[str, Listing]:
         return await self._database.run(partial(queries.find_games, codes=set(codes)))

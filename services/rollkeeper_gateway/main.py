@@ -14,6 +14,8 @@ from rollkeeper.runtime.service import race, report_ready
 from rollkeeper.runtime.settings import DEFAULT_PORT, Settings, SetupError
 from rollkeeper.runtime.turns import Turns
 from rollkeeper.store.eventlog.wakeups import Wakeups
+from rollkeeper.store.facts.bindings import Caches
+from rollkeeper.store.facts.source import FactSource
 from rollkeeper.store.operations.epochs import open_for_service
 from rollkeeper.store.operations.schemas import require_compatible_games
 from rollkeeper.store.read_models.leagues import LeagueStates
@@ -61,10 +63,13 @@ async def serve(settings: Settings) -> None:
         sender = Sender(topology, "lobby", "resolver")
         projected = Wakeups(database, "projector")
         client, disk = CommandClient(database, sender, projected), Disk(settings.disk)
-        communities, leagues, wardrobe = CommunityStates(database), LeagueStates(), Wardrobe()
+        caches = Caches()
+        communities, leagues, wardrobe = CommunityStates(database), caches[LeagueStates], caches[Wardrobe]
         boards = Boards(database, wardrobe)
         turns = Turns(_QUESTIONS_AT_A_TIME)
-        dispatcher = Dispatcher(database, client, communities, leagues, wardrobe, boards, turns, settings.console_url)
+        dispatcher = Dispatcher(
+            database, client, communities, leagues, wardrobe, boards, turns, FactSource(caches), settings.console_url
+        )
         senders = Senders(marking_key(key))
         policies = RoomPolicies(senders)
         reader = BatchReader(database, senders, policies, settings.rate_limit, disk)

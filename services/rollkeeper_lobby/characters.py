@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import Final
 
-from rollkeeper.characters.entries import MOST_CHARACTERS
 from rollkeeper.chat.community_reports import sheet_of
-from rollkeeper.community import Community, Lasting
+from rollkeeper.community.characters.entries import MOST_CHARACTERS
+from rollkeeper.community.state import Community, Lasting
 from rollkeeper.engine.campaign import BadSheet, Campaign, Fault
 from rollkeeper.engine.events import pack, unpack
 from rollkeeper.engine.names.labels import LONGEST_NAME, label_for

@@ -1,7 +1,7 @@
 """A community's default options."""
 
 from rollkeeper.chat.community_reports import tell_defaults
-from rollkeeper.community import Community, fold_events
+from rollkeeper.community.state import Community, fold_events
 from rollkeeper.engine.audience import EVERYONE
 from rollkeeper.engine.events import Event
 from rollkeeper.engine.options import read_options

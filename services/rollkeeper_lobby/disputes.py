@@ -2,12 +2,12 @@
 
 from rollkeeper.audit.hashchain import game_stream
 from rollkeeper.chat.dispute_reports import tell_ruling
+from rollkeeper.community.league import disputes
+from rollkeeper.community.league.state import League
 from rollkeeper.engine.events import decode
 from rollkeeper.engine.game import AnyTable
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.room_dice import ROOM_DICE
-from rollkeeper.league import disputes
-from rollkeeper.league.state import League
 from rollkeeper.messages import Words, command
 from rollkeeper.store.directory import holders
 from rollkeeper.store.eventlog.log import read_paid

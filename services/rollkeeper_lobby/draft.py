@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from google.protobuf.message import Message as Proto
 
+from rollkeeper.commands.draft import Deadline
 from rollkeeper.engine.audience import EVERYONE
 from rollkeeper.engine.events import Event
 from rollkeeper.engine.reader import Name, Reader, Text
@@ -13,7 +14,6 @@ from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.table import Table
 from rollkeeper.messages import Words, spans
 from rollkeeper.store.database import Connection
-from rollkeeper.store.eventlog.deadlines import Deadline
 from rollkeeper.store.eventlog.decider import Decided, S, Write
 from rollkeeper.v1.bus_pb2 import Command, Entry
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, CharacterFault, Reply

@@ -7,7 +7,7 @@ from collections.abc import Collection
 
 from rollkeeper.audit.hashchain import game_stream
 from rollkeeper.chat.lobby_grammar import split_character
-from rollkeeper.community import Community, Lasting
+from rollkeeper.community.state import Community, Lasting
 from rollkeeper.engine.events import unpack
 from rollkeeper.engine.game import AnyGame
 from rollkeeper.engine.names.matching import fold

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from rollkeeper.community import Community, name_id_of
+from rollkeeper.community.state import Community, name_id_of
 from rollkeeper.engine.data import built_in, renamed
 from rollkeeper.engine.events import pack, unpack
 from rollkeeper.engine.names.matching import fold

@@ -3,15 +3,15 @@
 from functools import partial
 
 from rollkeeper.chat.office_reports import FAREWELL
-from rollkeeper.community import Community
+from rollkeeper.community.office import SANCTIONS, TIME_TO_CONFIRM, Office
+from rollkeeper.community.state import Community
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.messages import code, command, time_left
-from rollkeeper.office import SANCTIONS, TIME_TO_CONFIRM, Office
 from rollkeeper.store.directory import accounts, identities
 from rollkeeper.store.directory.identities import Remnant
 from rollkeeper.store.eventlog import receipts
-from rollkeeper.store.eventlog.log import community_stream
 from rollkeeper.store.read_models import leagues
+from rollkeeper.streams import community_stream
 from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.office_pb2 import ForgettingAsked, OfficeCommand, PersonForgotten
 from rollkeeper_lobby.draft import Draft

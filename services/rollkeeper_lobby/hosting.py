@@ -6,8 +6,9 @@ from typing import Final
 
 from rollkeeper import __version__
 from rollkeeper.audit.cited import cited_in
-from rollkeeper.chat.codes import SHORTEST_CODE, new_code
-from rollkeeper.community import Community
+from rollkeeper.commands.codes import SHORTEST_CODE, new_code
+from rollkeeper.community.room_state import RoomState
+from rollkeeper.community.state import Community
 from rollkeeper.engine import options
 from rollkeeper.engine.data import pinned
 from rollkeeper.engine.events import pack
@@ -18,12 +19,12 @@ from rollkeeper.engine.registry import require_game
 from rollkeeper.engine.room_dice import ROOM_DICE
 from rollkeeper.messages import command
 from rollkeeper.store.database import Connection
+from rollkeeper.store.facts.rooms import has_ended
 from rollkeeper.v1.lobby_pb2 import GameHosted, RoomDiceOpened
 from rollkeeper.v1.table_pb2 import Open, Person
 from rollkeeper_lobby import entering, taking
 from rollkeeper_lobby.draft import Draft
 from rollkeeper_lobby.member_names import as_logged
-from rollkeeper_lobby.rooms import RoomState
 
 LONGEST_THEME: Final = 100
 
@@ -60,7 +61,7 @@ async def host_in_campaign(draft: Draft, community: Community, signer: bytes) ->
 
 
 async def open_room_dice(draft: Draft, room: RoomState, signer: bytes) -> None:
-    if room.dice and not await taking.has_ended(draft.connection, room.dice):
+    if room.dice and not await has_ended(draft.connection, room.dice):
         draft.reply.game = room.dice
         return
     request, code = draft.command.open_room_dice, await _free_code(draft.connection)

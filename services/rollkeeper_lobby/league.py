@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
+from rollkeeper.community.league.state import League, fold_events
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.league.state import League, fold_events
 from rollkeeper.store.database import Connection
 from rollkeeper.store.eventlog.decider import Decided, Stream
 from rollkeeper.store.read_models.leagues import LeagueStates

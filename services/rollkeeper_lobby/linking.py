@@ -4,15 +4,16 @@ import secrets
 from functools import partial
 from typing import Final
 
-from rollkeeper.chat.codes import new_code
+from rollkeeper.commands.codes import new_code
+from rollkeeper.community.office import TIME_TO_CONFIRM, Office
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.messages import Words, code, command, time_left
-from rollkeeper.office import TIME_TO_CONFIRM, Office
 from rollkeeper.store.database import Connection
 from rollkeeper.store.directory import identities
 from rollkeeper.store.directory.logins import WEB
-from rollkeeper.store.eventlog.log import Fenced, community_stream
+from rollkeeper.store.eventlog.log import Fenced
 from rollkeeper.store.read_models import seats
+from rollkeeper.streams import community_stream
 from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.office_pb2 import LinkAsked, LinkOffered, OfficeCommand, PeopleLinked
 from rollkeeper.v1.table_pb2 import Person

@@ -5,16 +5,17 @@ from dataclasses import replace
 from functools import reduce
 from typing import TypeAlias
 
-from rollkeeper.community import Community, fold_events
+from rollkeeper.community import host_queue, room_state
+from rollkeeper.community.room_state import RoomState
+from rollkeeper.community.state import Community, fold_events
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.store.database import Connection
 from rollkeeper.store.eventlog.decider import Decided, Stream
-from rollkeeper.store.eventlog.log import community_stream, room_stream
 from rollkeeper.store.read_models.communities import Communities, CommunitySettings
+from rollkeeper.streams import community_stream, room_stream
 from rollkeeper.v1.bus_pb2 import Command
-from rollkeeper_lobby import characters, defaults, entering, files, forgetting, hosting, queueing, rooms, taking
+from rollkeeper_lobby import characters, defaults, entering, files, forgetting, hosting, rooms, taking
 from rollkeeper_lobby.draft import Draft, malformed
-from rollkeeper_lobby.rooms import RoomState
 
 State: TypeAlias = Community | RoomState
 
@@ -43,9 +44,9 @@ class Lobby:
             return Decided(state, refusal.reply(), faults=draft.faults)
 
         if isinstance(state, RoomState):
-            queue, state = state.queue, reduce(rooms.evolve, draft.events, state)
+            queue, state = state.queue, reduce(room_state.evolve, draft.events, state)
             if state.queue is not queue:
-                draft.alarms[command.stream] = queueing.alarm(state.queue, now)
+                draft.alarms[command.stream] = host_queue.alarm(state.queue, now)
         else:
             labels = {name.id: name.label for source, name in draft.names if source == command.stream}
             named = replace(state, labels={**state.labels, **labels}) if labels else state
@@ -61,10 +62,6 @@ class Lobby:
                 await taking.follow(draft, room, version)
             case "open_room_dice":
                 await hosting.open_room_dice(draft, room, self._signer)
-            case "use_queue":
-                await queueing.use(draft, room)
-            case "advance_queue_at_us":
-                await queueing.advance(draft, room)
             case _:
                 raise malformed()
 

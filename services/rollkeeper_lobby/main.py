@@ -6,6 +6,8 @@ from rollkeeper.runtime.service import race
 from rollkeeper.runtime.settings import Settings
 from rollkeeper.store.eventlog.decider import Decider
 from rollkeeper.store.eventlog.wakeups import Wakeups
+from rollkeeper.store.facts.bindings import Caches
+from rollkeeper.store.facts.source import FactSource
 from rollkeeper.store.operations.epochs import open_for_service
 from rollkeeper.store.read_models.communities import Communities
 from rollkeeper.writer_service import serve_commands
@@ -23,7 +25,8 @@ async def serve(settings: Settings) -> None:
         topology = Topology.of(settings, installation.id)
         sender, wakeups = Sender(topology, "resolver", "lobby"), Wakeups(database, "lobby")
         paid = Wakeups(database, "payouts", payouts.POLL_SECONDS)
-        communities = Communities()
+        caches = Caches()
+        communities = caches[Communities]
         lobby = Lobby(installation.signer, communities)
         deciders: dict[str, Decider[Any]] = {
             "room": lobby,
@@ -33,7 +36,7 @@ async def serve(settings: Settings) -> None:
             "league": Leagues(),
         }
         await race(
-            serve_commands(settings, database, topology, "lobby", ByKind(deciders)),
+            serve_commands(settings, database, topology, "lobby", ByKind(deciders, FactSource(caches))),
             hand_off(database, wakeups, sender),
             payouts.pay_out(database, paid, sender),
             sender.run(),

@@ -14,7 +14,7 @@ from rollkeeper.messages import given_name
 from rollkeeper.placeholders import PLACEHOLDER, PREFIX, placeholder, rewrite, spelt, strings_in
 from rollkeeper.store.directory import holders
 from rollkeeper.store.eventlog import words
-from rollkeeper.store.eventlog.log import community_stream
+from rollkeeper.streams import community_stream
 from rollkeeper.v1.bus_pb2 import Setting
 from rollkeeper_lobby.draft import Draft
 

@@ -3,15 +3,15 @@
 from collections.abc import Collection
 from functools import reduce
 
-from rollkeeper import wallet
+from rollkeeper.community import wallet
+from rollkeeper.community.wallet import Wallet
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.store.database import Connection
 from rollkeeper.store.eventlog.decider import Decided, Stream
-from rollkeeper.store.eventlog.log import community_stream, member_stream
 from rollkeeper.store.read_models.communities import Communities
 from rollkeeper.store.read_models.wallets import Wallets
+from rollkeeper.streams import community_stream, member_stream
 from rollkeeper.v1.bus_pb2 import Command
-from rollkeeper.wallet import Wallet
 from rollkeeper_lobby import shopping
 from rollkeeper_lobby.draft import Draft, malformed
 

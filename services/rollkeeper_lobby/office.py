@@ -4,12 +4,12 @@ from collections.abc import Collection
 from dataclasses import replace
 from functools import reduce
 
+from rollkeeper.community.office import Office, evolve
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.office import Office, evolve
 from rollkeeper.store.database import Connection
 from rollkeeper.store.directory.offices import Offices
 from rollkeeper.store.eventlog.decider import Decided, Stream
-from rollkeeper.store.eventlog.log import office_stream
+from rollkeeper.streams import office_stream
 from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.office_pb2 import OfficeCommand
 from rollkeeper_lobby import forgetting, linking, staffing

@@ -10,8 +10,9 @@ from rollkeeper.engine.events import decode
 from rollkeeper.runtime.service import backoff, race
 from rollkeeper.store.database import Database
 from rollkeeper.store.eventlog import checkpoints
-from rollkeeper.store.eventlog.log import Log, Stored, league_stream, member_stream, partition_of, read_payouts
+from rollkeeper.store.eventlog.log import Log, Stored, partition_of, read_payouts
 from rollkeeper.store.eventlog.wakeups import Wakeups
+from rollkeeper.streams import league_stream, member_stream
 from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED
 from rollkeeper.v1.league_pb2 import GameVoided, LeagueCommand, WinningsReversed

@@ -1,10 +1,10 @@
 """What staff do to a league's points and seasons."""
 
 from rollkeeper.chat import league_reports as reports
+from rollkeeper.community.league.importing import Before, import_rows
+from rollkeeper.community.league.scores import find_season
+from rollkeeper.community.league.state import League
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.league.importing import Before, import_rows
-from rollkeeper.league.scores import find_season
-from rollkeeper.league.state import League
 from rollkeeper.messages import Words, command, counted, named, quote
 from rollkeeper.store.directory import holders
 from rollkeeper.store.eventlog import words

@@ -1,39 +1,12 @@
-"""A room's state: the game that last took it, its dice and its host queue."""
+"""Loading rooms' streams."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field, replace
-
-from google.protobuf.message import Message as Proto
 
 from rollkeeper.audit.hashchain import first_head
+from rollkeeper.community.room_state import RoomState, evolve
 from rollkeeper.engine.events import decode
 from rollkeeper.store.database import Connection
 from rollkeeper.store.eventlog.decider import Stream
-from rollkeeper.v1.lobby_pb2 import GameFollowed, GameHosted, QueueChanged, RoomDiceOpened
-
-
-@dataclass(frozen=True, slots=True)
-class RoomState:
-    code: str = ""
-    # Set if the room only follows that game. See Follow, in table.proto.
-    claim: int = 0
-    # The code of the room's own dice.
-    dice: str = ""
-    # Never changed in place.
-    queue: QueueChanged = field(default_factory=QueueChanged)
-
-
-def evolve(room: RoomState, event: Proto) -> RoomState:
-    match event:
-        case GameHosted():
-            return replace(room, code=event.open.code, claim=0)
-        case GameFollowed():
-            return replace(room, code=event.code, claim=event.follow.claim)
-        case RoomDiceOpened():
-            return replace(room, dice=event.open.code)
-        case QueueChanged():
-            return replace(room, queue=event)
-    return room
 
 
 async def load(connection: Connection, streams: Collection[str]) -> dict[str, Stream[RoomState]]:

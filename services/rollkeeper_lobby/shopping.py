@@ -1,11 +1,11 @@
 """Buying and wearing clothing. A wallet is one stream, so racing purchases are decided one after another."""
 
-from rollkeeper.community import Community
+from rollkeeper.community.state import Community
+from rollkeeper.community.wallet import Wallet, buy, wear
 from rollkeeper.messages import command, counted
 from rollkeeper.placeholders import placeholders_in
 from rollkeeper.store.eventlog import words
 from rollkeeper.v1.shop_pb2 import Shop
-from rollkeeper.wallet import Wallet, buy, wear
 from rollkeeper_lobby.draft import Draft
 
 

@@ -5,12 +5,12 @@ from functools import partial
 from typing import Final
 
 from rollkeeper.chat.office_reports import AS_A, UNDER, WHO_HOSTS
+from rollkeeper.community.office import Office, Standing
 from rollkeeper.durations import SECOND, show_seconds
 from rollkeeper.engine.reader import Reader
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.table import Table
 from rollkeeper.messages import Words, code, command, kept, named
-from rollkeeper.office import Office, Standing
 from rollkeeper.store.directory import identities, logins, offices
 from rollkeeper.v1.office_pb2 import ROLE_PLAYER, ROLE_STAFF, StaffActed
 from rollkeeper.v1.table_pb2 import Person, Text

@@ -14,10 +14,11 @@ from rollkeeper.messages import Words, named, spans
 from rollkeeper.store.database import Connection
 from rollkeeper.store.directory import accounts, holders
 from rollkeeper.store.eventlog.feeds import Outgoing
-from rollkeeper.store.eventlog.log import Stored, league_stream
+from rollkeeper.store.eventlog.log import Stored
 from rollkeeper.store.eventlog.salts import find_salt
 from rollkeeper.store.eventlog.tables import load_tables
 from rollkeeper.store.read_models import queries, views
+from rollkeeper.streams import league_stream
 from rollkeeper.v1 import league_pb2 as pb
 from rollkeeper.v1.message_pb2 import PRIORITY_NOTICE, Message
 from rollkeeper.v1.table_pb2 import Person

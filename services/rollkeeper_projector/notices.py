@@ -6,7 +6,8 @@ from rollkeeper.engine.events import decode
 from rollkeeper.messages import Words, command, counted, named, spans, time_left
 from rollkeeper.store.database import Connection
 from rollkeeper.store.eventlog.feeds import Outgoing
-from rollkeeper.store.eventlog.log import Stored, community_stream, room_stream
+from rollkeeper.store.eventlog.log import Stored
+from rollkeeper.streams import community_stream, room_stream
 from rollkeeper.v1.lobby_pb2 import (
     CharacterApproved,
     CharacterRejected,

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from rollkeeper.chat.office_reports import AS_A, UNDER, tell_term
+from rollkeeper.community.office import Term
 from rollkeeper.engine.events import decode
 from rollkeeper.messages import Words, command, named, spans
-from rollkeeper.office import Term
 from rollkeeper.store.database import Connection
 from rollkeeper.store.eventlog.feeds import Outgoing
-from rollkeeper.store.eventlog.log import Stored, office_stream
+from rollkeeper.store.eventlog.log import Stored
+from rollkeeper.streams import office_stream
 from rollkeeper.v1.message_pb2 import PRIORITY_NOTICE, Message
 from rollkeeper.v1.office_pb2 import LinkAsked, PeopleLinked, PersonForgotten, StaffActed
 

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from rollkeeper.audit.hashchain import code_of, game_stream
 from rollkeeper.chat.referee import rule_on
+from rollkeeper.commands.draft import Deadline
 from rollkeeper.dice.keyed import KeyedDice
 from rollkeeper.engine.game import AnyGame, AnyTable
 from rollkeeper.engine.null_game import NULL_GAME
@@ -20,7 +21,6 @@ from rollkeeper.engine.table import Stage
 from rollkeeper.runtime.logs import log
 from rollkeeper.store.database import Connection
 from rollkeeper.store.eventlog import tables, words
-from rollkeeper.store.eventlog.deadlines import Deadline
 from rollkeeper.store.eventlog.decider import FAILED, Decided, Stream
 from rollkeeper.store.read_models import seats
 from rollkeeper.v1.bus_pb2 import Command

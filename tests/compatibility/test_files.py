@@ -6,9 +6,9 @@ from click.testing import CliRunner
 from rollkeeper.audit.bundle import read_bundle
 from rollkeeper.audit.replay import replay
 from rollkeeper.audit.verify import verify
-from rollkeeper.characters.files import read_characters
+from rollkeeper.community.characters.files import read_characters
+from rollkeeper.community.league.files import read_points
 from rollkeeper.engine.registry import campaigns, games
-from rollkeeper.league.files import read_points
 from rollkeeper.store.read_models.data_kinds import kinds
 from rollkeeper_adapters.settings_file import read_settings
 from rollkeeper_cli.main import rollkeeper

@@ -7,8 +7,8 @@ from pathlib import Path
 from rollkeeper.store.database import open_database
 from rollkeeper.store.directory import accounts
 from rollkeeper.store.eventlog import streams, words
-from rollkeeper.store.eventlog.log import community_stream
 from rollkeeper.store.read_models import communities, leagues
+from rollkeeper.streams import community_stream
 from rollkeeper.v1 import gateway_pb2 as pb
 from tests.support.campaign import staff, with_characters
 from tests.support.harness import until

@@ -5,8 +5,8 @@ from random import Random
 import pytest
 
 from rollkeeper.chat import league_reports as reports
+from rollkeeper.community.league.state import League, Tally
 from rollkeeper.durations import DAY
-from rollkeeper.league.state import League, Tally
 from rollkeeper.store.read_models import leagues, results
 from rollkeeper.store.read_models.leaderboards import MOST_MOVED, Leaderboards
 from rollkeeper.v1 import league_pb2 as pb

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Final
 
-from rollkeeper.community import Community, Lasting
+from rollkeeper.community.state import Community, Lasting
 from rollkeeper.engine import options
 from rollkeeper.engine.events import unpack
 from rollkeeper.engine.registry import campaigns

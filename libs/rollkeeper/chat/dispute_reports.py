@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from rollkeeper.chat.league_reports import ROWS_SHOWN, ago, because, who
-from rollkeeper.league.disputes import Case, Dispute
+from rollkeeper.community.league.disputes import Case, Dispute
 from rollkeeper.messages import Words, command, counted, lines, listed
 from rollkeeper.v1 import league_pb2 as pb
 

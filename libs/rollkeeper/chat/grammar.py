@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import Final, NamedTuple
 
-from rollkeeper.chat.codes import as_code, read_citation
 from rollkeeper.chat.lines import written_lines
 from rollkeeper.chat.vocabulary import VOCABULARY
+from rollkeeper.commands.codes import as_code, read_citation
 from rollkeeper.engine.game import AnyGame, OrderForm
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import campaigns, games

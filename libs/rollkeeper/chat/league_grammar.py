@@ -4,16 +4,16 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Final, NamedTuple
 
-from rollkeeper.chat.codes import as_code, read_citation
 from rollkeeper.chat.grammar import Line
+from rollkeeper.commands.codes import as_code, read_citation
+from rollkeeper.community.league.scores import ALL_TIME, find_season, seasons_named
+from rollkeeper.community.league.state import League, Season
 from rollkeeper.engine.game import AnyGame
 from rollkeeper.engine.names.labels import LONGEST_NAME
 from rollkeeper.engine.names.matching import fold
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import game_named
 from rollkeeper.engine.text.parsing import split_verb
-from rollkeeper.league.scores import ALL_TIME, find_season, seasons_named
-from rollkeeper.league.state import League, Season
 from rollkeeper.messages import Words, command, quote
 from rollkeeper.punctuation import bare, narrowed
 from rollkeeper.v1.league_pb2 import LeagueCommand

@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import Final
 
+from rollkeeper.community.league.importing import Imported
+from rollkeeper.community.league.scores import Dice, Excerpt, Standing
+from rollkeeper.community.league.state import League, Scoring, Season, Tally
 from rollkeeper.durations import MINUTE, show_countdown
 from rollkeeper.engine.events import Event
 from rollkeeper.engine.game import AnyGame
 from rollkeeper.engine.registry import games
-from rollkeeper.league.importing import Imported
-from rollkeeper.league.scores import Dice, Excerpt, Standing
-from rollkeeper.league.state import League, Scoring, Season, Tally
 from rollkeeper.messages import FORGOTTEN, Words, command, counted, joined, kept, lines, listed, named
 from rollkeeper.v1 import league_pb2 as pb
 from rollkeeper.v1.message_pb2 import Span

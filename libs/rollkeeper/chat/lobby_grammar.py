@@ -12,12 +12,12 @@ from rollkeeper.engine.registry import campaigns, game_named, games, require_gam
 from rollkeeper.engine.text.parsing import split_verb
 from rollkeeper.messages import Words, code, command, listed, quote
 from rollkeeper.punctuation import bare, narrowed
-from rollkeeper.v1.bus_pb2 import Buy, Command, HostGame, PutCharacters, ReviewCharacter, SetDefaults, Setting, UseQueue
+from rollkeeper.v1.bus_pb2 import Buy, Command, HostGame, PutCharacters, ReviewCharacter, SetDefaults, Setting
 from rollkeeper.v1.gateway_pb2 import CharacterRecord
 
 WALLET_VERBS: Final = frozenset({"buy", "wear"})
 WALLET_QUESTIONS: Final = frozenset({"wallet", "shop"})
-LOBBY_VERBS: Final = WALLET_VERBS | {"host", "character", "approve", "waive", "reject", "defaults", "queue"}
+LOBBY_VERBS: Final = WALLET_VERBS | {"host", "character", "approve", "waive", "reject", "defaults"}
 LOBBY_QUESTIONS: Final = WALLET_QUESTIONS | {"characters", "standings"}
 
 _BEFORE_A_SETTING = re.compile(r"(?i)(?:^|[,;]? (?:and |& )?|[,;])(?=[\w-]+=)")
@@ -37,8 +37,6 @@ def is_question(line: Line) -> bool:
 
 
 def lobby_command(line: Line) -> Command:
-    if line.verb == "queue":
-        return Command(use_queue=_queue(line.argument or "show"))
     argument = require_argument(line)
     if line.verb == "host":
         return Command(host_game=_host(argument))
@@ -101,15 +99,6 @@ def _host(argument: str) -> HostGame:
         return HostGame(game=game.id, brief="" if game_named(argument) else rest)
     title, settings = _with_settings(argument)
     return HostGame(game=require_game(title).id, options=settings)
-
-
-def _queue(argument: str) -> UseQueue:
-    verb, name = split_verb(argument)
-    action = {name.casefold(): value for name, value in UseQueue.Action.items()}.get(f"action_{verb.casefold()}")
-    if not action or bool(name) != (action == UseQueue.ACTION_REMOVE):
-        forms = [command(f"queue {form}".strip()) for form in ("", "join", "leave", "remove NAME", "clear")]
-        raise Refusal("bad_argument", "Say ", listed(forms, "or"), ".")
-    return UseQueue(action=action, name=name)
 
 
 def _with_settings(words: str) -> tuple[str, list[Setting]]:

@@ -3,14 +3,14 @@
 import re
 from typing import Final
 
-from rollkeeper.chat.codes import as_code
 from rollkeeper.chat.grammar import PREFIXES, Line, require_argument
 from rollkeeper.chat.vocabulary import VOCABULARY
+from rollkeeper.commands.codes import as_code
+from rollkeeper.community.office import ROLES, SANCTIONS, Role, Sanction
 from rollkeeper.durations import show_seconds, split_seconds
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.text.parsing import split_verb
 from rollkeeper.messages import Words, code, command, quote
-from rollkeeper.office import ROLES, SANCTIONS, Role, Sanction
 from rollkeeper.punctuation import bare, narrowed
 from rollkeeper.v1.office_pb2 import OfficeCommand, StaffActed
 

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Final
 
+from rollkeeper.community.office import ROLES, SANCTIONS, Action, Office, Role, Sanction, Term
 from rollkeeper.durations import SECOND, show_seconds
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.messages import FORGOTTEN, Words, code, command, counted, kept, lines, listed, time_left
-from rollkeeper.office import ROLES, SANCTIONS, Action, Office, Role, Sanction, Term
 from rollkeeper.v1 import office_pb2 as pb
 from rollkeeper.v1.message_pb2 import Span
 

@@ -1,9 +1,9 @@
 """The answers to `wallet` and `shop`."""
 
+from rollkeeper.community.wallet import Wallet
 from rollkeeper.messages import Words, command, counted, joined, lines
 from rollkeeper.v1.league_pb2 import WinningsReversed
 from rollkeeper.v1.shop_pb2 import Clothing, Shop
-from rollkeeper.wallet import Wallet
 
 
 def tell_wallet(wallet: Wallet) -> Words:

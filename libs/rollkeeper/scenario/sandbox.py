@@ -104,7 +104,7 @@ class Sandbox:
         """A private message to the referee."""
         try:
             line = grammar.parse(typed)
-            if line.verb in (*LOBBY_VERBS, *LOBBY_QUESTIONS, "proof") or line.code not in ("", CODE):
+            if line.verb in (*LOBBY_VERBS, *LOBBY_QUESTIONS, "proof", "queue") or line.code not in ("", CODE):
                 raise Refusal("not_here", "That means nothing in a scenario.")
             if line.verb in manual.VERBS:
                 return self._answer(manual.answer(line))

@@ -5,9 +5,9 @@ import textwrap
 from collections.abc import Iterable, Mapping
 from typing import Any, Final
 
-from rollkeeper.chat.command import ChatCommand
 from rollkeeper.chat.grammar import LONGEST_LINE
 from rollkeeper.chat.vocabulary import VOCABULARY
+from rollkeeper.commands.declaration import ChatCommand
 
 MOST_COMMANDS: Final = 100
 LONGEST_DESCRIPTION: Final = 100

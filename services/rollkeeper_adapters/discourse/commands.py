@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Final
 
-from rollkeeper.chat.codes import as_code
 from rollkeeper.chat.lines import own_lines
+from rollkeeper.commands.codes import as_code
 
 MOST_LINES: Final = 5
 

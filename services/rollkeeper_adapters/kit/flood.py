@@ -5,8 +5,8 @@ from typing import Final
 
 from cachetools import LRUCache, TTLCache
 
-from rollkeeper.chat.codes import as_code
 from rollkeeper.chat.vocabulary import VOCABULARY
+from rollkeeper.commands.codes import as_code
 from rollkeeper.durations import SECOND
 
 BURST: Final = 20

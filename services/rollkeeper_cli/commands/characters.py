@@ -5,9 +5,9 @@ from typing import Final
 
 import click
 
-from rollkeeper.characters import files
 from rollkeeper.client import ClientError
-from rollkeeper.community import Community
+from rollkeeper.community.characters import files
+from rollkeeper.community.state import Community
 from rollkeeper.engine.campaign import Campaign
 from rollkeeper.engine.registry import campaigns
 from rollkeeper.messages import counted

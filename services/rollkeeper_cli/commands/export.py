@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from rollkeeper.chat.codes import as_code
+from rollkeeper.commands.codes import as_code
 from rollkeeper.engine.registry import game_named
 from rollkeeper.runtime.keys import signing_key
 from rollkeeper.runtime.settings import Settings, SetupError

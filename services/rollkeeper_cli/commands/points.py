@@ -4,8 +4,8 @@ from typing import Final
 
 import click
 
+from rollkeeper.community.league import files
 from rollkeeper.files import MOST_BYTES, BadFile
-from rollkeeper.league import files
 from rollkeeper.messages import counted
 from rollkeeper.runtime.settings import Settings
 from rollkeeper_cli.importing import content_of, encoding_option, refuse, telling_notices

@@ -7,10 +7,10 @@ from urllib.parse import quote
 
 from starlette.responses import Response
 
-from rollkeeper.chat.codes import as_code
+from rollkeeper.commands.codes import as_code
+from rollkeeper.community.league.disputes import Case
 from rollkeeper.engine.reader import LONGEST_TEXT
 from rollkeeper.engine.registry import rules_for
-from rollkeeper.league.disputes import Case
 from rollkeeper.store.read_models import queries
 from rollkeeper_console.audit import filing
 from rollkeeper_console.routes import Access, Problem, Routes, Visit

@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from rollkeeper.audit.hashchain import game_stream
+from rollkeeper.commands.declaration import Listing
 from rollkeeper.dice.salting import WARNINGS
 from rollkeeper.engine.battle import rolls_in
 from rollkeeper.engine.events import Event, decode
@@ -14,7 +15,6 @@ from rollkeeper.messages import FORGOTTEN, label_of
 from rollkeeper.store.database import Connection
 from rollkeeper.store.eventlog import words
 from rollkeeper.store.eventlog.salts import find_salt
-from rollkeeper.store.read_models.queries import Listing
 from rollkeeper.v1.dice_pb2 import DiceRolled
 from rollkeeper.v1.gateway_pb2 import Proof
 from rollkeeper.v1.table_pb2 import BattleFought, Throw

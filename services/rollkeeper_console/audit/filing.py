@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rollkeeper.league.disputes import Case, Dispute, Verdict
+from rollkeeper.community.league.disputes import Case, Dispute, Verdict
 from rollkeeper.messages import FORGOTTEN, plain, tidy
 from rollkeeper.store.database import Connection
 from rollkeeper.store.directory import accounts

@@ -10,9 +10,9 @@ from typing import Final
 
 from starlette.responses import JSONResponse, Response
 
-from rollkeeper.chat.codes import as_code
 from rollkeeper.chat.grammar import LONGEST_LINE
 from rollkeeper.client import NotFound, Unreachable
+from rollkeeper.commands.codes import as_code
 from rollkeeper.messages import code, tidy
 from rollkeeper.store.database import OUTAGES
 from rollkeeper.store.directory import transcripts

@@ -4,10 +4,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Final
 
+from rollkeeper.commands.declaration import Listing
 from rollkeeper.store.database import Connection
 from rollkeeper.store.directory.logins import WEB
 from rollkeeper.store.read_models import queries
-from rollkeeper.store.read_models.queries import Listing
 from rollkeeper_console.viewer import Viewer
 
 MOST_ROOMS: Final = 50

@@ -7,6 +7,7 @@ from typing import Final
 import msgspec
 
 from rollkeeper.chat.dispute_reports import tell_void
+from rollkeeper.commands.declaration import Listing
 from rollkeeper.engine.clicks import Clicks
 from rollkeeper.engine.game import AnyGame
 from rollkeeper.engine.registry import rules_for
@@ -14,7 +15,6 @@ from rollkeeper.messages import players_in, spans
 from rollkeeper.store.directory import transcripts
 from rollkeeper.store.directory.transcripts import Said
 from rollkeeper.store.eventlog import words
-from rollkeeper.store.read_models.queries import Listing
 from rollkeeper.v1.gateway_pb2 import STAGE_PLAYING, STAGE_SIGN_UP, GameView
 from rollkeeper.v1.message_pb2 import Message
 from rollkeeper_console.play.choices import grouped

@@ -4,8 +4,8 @@ from typing import Final
 
 from starlette.responses import Response
 
+from rollkeeper.community.league.scores import ALL_TIME
 from rollkeeper.engine.registry import games
-from rollkeeper.league.scores import ALL_TIME
 from rollkeeper.messages import label_of
 from rollkeeper.store.directory import accounts, holders
 from rollkeeper.store.read_models import leagues, results

@@ -12,7 +12,8 @@ from rollkeeper.engine.events import Event, decode
 from rollkeeper.engine.evolve import fold
 from rollkeeper.engine.game import AnyGame, AnyTable
 from rollkeeper.store.database import Connection
-from rollkeeper.store.eventlog.log import Stored, community_stream, member_stream, room_stream
+from rollkeeper.store.eventlog.log import Stored
+from rollkeeper.streams import community_stream, member_stream, room_stream
 from rollkeeper.v1.lobby_pb2 import GameHosted
 from rollkeeper.v1.table_pb2 import TableCommand
 from rollkeeper_drill.cluster.brittle import rules_of

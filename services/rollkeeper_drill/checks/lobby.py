@@ -7,8 +7,9 @@ from functools import partial
 from rollkeeper.engine.events import decode
 from rollkeeper.messages import counted
 from rollkeeper.store.database import Connection
-from rollkeeper.store.eventlog.log import PAID, community_stream, member_stream
+from rollkeeper.store.eventlog.log import PAID
 from rollkeeper.store.read_models.communities import Communities, games_holding
+from rollkeeper.streams import community_stream, member_stream
 from rollkeeper.v1 import lobby_pb2 as pb
 from rollkeeper.v1.table_pb2 import Paid
 from rollkeeper_drill.checks.commands import check_once

@@ -4,7 +4,8 @@ import asyncio
 from itertools import count
 
 from rollkeeper.audit.hashchain import game_stream
-from rollkeeper.store.eventlog.log import community_stream, partition_of
+from rollkeeper.store.eventlog.log import partition_of
+from rollkeeper.streams import community_stream
 from rollkeeper_drill.cluster.cluster import REPLICAS
 from rollkeeper_drill.play.adapter import Adapter
 from rollkeeper_drill.play.room import HOST, Room

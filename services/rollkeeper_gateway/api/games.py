@@ -7,7 +7,8 @@ from typing import Final
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from grpc import StatusCode
 
-from rollkeeper.chat.codes import as_code
+from rollkeeper.commands.codes import as_code
+from rollkeeper.commands.declaration import Listing
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.messages import as_text
 from rollkeeper.runtime.turns import Turns
@@ -87,7 +88,7 @@ class Games:
             yield pb.ExportGameResponse(piece=bundle[start : start + _PIECE_BYTES])
 
 
-async def _require_game(connection: Connection, adapter: Adapter, typed: str) -> queries.Listing:
+async def _require_game(connection: Connection, adapter: Adapter, typed: str) -> Listing:
     """Another community's game is as good as none."""
     listing = await queries.find_game(connection, as_code(typed) or "")
     if listing is None or not adapter.serves(listing.community):

@@ -1,14 +1,23 @@
 """Giving each case to the one that answers it."""
 
+from contextlib import nullcontext
 from functools import partial
 from typing import Final
 
+from rollkeeper.audit.hashchain import game_stream
 from rollkeeper.chat import lobby_grammar
 from rollkeeper.chat.dispute_reports import tell_void
+from rollkeeper.chat.vocabulary import VOCABULARY
+from rollkeeper.commands.declaration import Activity, ChatCommand, Handler, Invocation, Send
+from rollkeeper.engine.refusal import Refusal
+from rollkeeper.messages import command as typed
 from rollkeeper.runtime.turns import Turns
 from rollkeeper.store.database import Database
+from rollkeeper.store.eventlog.log import Log
+from rollkeeper.store.facts.source import FactSource
 from rollkeeper.store.read_models.leagues import LeagueStates
 from rollkeeper.store.read_models.wardrobe import Wardrobe
+from rollkeeper.v1.bus_pb2 import Sender
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, Reply
 from rollkeeper_gateway.boards import Boards
 from rollkeeper_gateway.command_client import CommandClient
@@ -33,9 +42,12 @@ class Dispatcher:
         wardrobe: Wardrobe,
         boards: Boards,
         questions: Turns,
+        facts: FactSource,
         console_url: str,
     ) -> None:
         self._database = database
+        self._client = client
+        self._facts = facts
         self._boards = boards
         self._leagues = leagues
         self._console_url = console_url
@@ -54,10 +66,40 @@ class Dispatcher:
                 reply.message.spans.add(text=f"\n{tell_void(reply.game)}")
         return reply
 
+    async def _handle(self, command: ChatCommand, handler: Handler, context: RequestContext) -> Reply:
+        adapter, request, line, origin, _ = context
+        sender = Sender()
+        sender.CopyFrom(origin.sender)
+        sender.staff = request.staff
+        facts_aside = line.argument, line.code, request, adapter.platform, sender, origin.room, self._database.now()
+        is_costly = command.activity is Activity.READ or command.who == "staff"
+        try:
+            if command.who == "staff" and not request.staff:
+                raise Refusal("not_staff", "Only staff can use ", typed(command.verb), ".")
+            if command.room == "needs" and not origin.room:
+                raise Refusal("no_room", "Say ", typed(command.verb), " in the room that it is for.")
+            async with self._questions.turn(request.community) if is_costly else nullcontext():
+                action = await self._facts.run(
+                    lambda facts: handler(Invocation(command, *facts_aside, context.game, facts)), self._database.run
+                )
+        except Refusal as refusal:
+            # Things may have changed since an earlier copy of this request was accepted.
+            first = None if command.activity is Activity.READ else await self._client.first_answer(context)
+            action = first.reply if first else refusal.reply()
+        if isinstance(action, Send):
+            service: Log = "resolver" if action.stream.startswith(game_stream("")) else "lobby"
+            action = (await self._client.send(context, service, action.stream, action.command)).reply
+        await self._client.fill_in(action.message)
+        action.private |= not command.public
+        return action
+
     async def _answer(self, case: RequestContext) -> Reply:
         _, request, line, origin, _ = case
         if refusal := permissions.against(line, origin):
             return await self._office.refuse(case, refusal)
+        command = None if line.is_order else VOCABULARY[line.verb].variant_for(line.argument)
+        if command and command.handler:
+            return await self._handle(command, command.handler, case)
         if self._office.takes(line):
             return await self._office.answer(case)
         if self._league.takes(line):

@@ -1,9 +1,9 @@
 """Answering questions about a game, from its read model."""
 
 from rollkeeper.chat import reports
-from rollkeeper.chat.codes import read_citation
 from rollkeeper.chat.grammar import Line
 from rollkeeper.chat.roll_pages import tell_page
+from rollkeeper.commands.codes import read_citation
 from rollkeeper.engine.audience import SPECTATOR
 from rollkeeper.engine.composing import bind
 from rollkeeper.engine.refusal import Refusal

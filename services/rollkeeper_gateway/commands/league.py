@@ -5,21 +5,21 @@ from functools import partial
 from typing import Final
 
 from rollkeeper.bus.sender import retry_later
-from rollkeeper.chat import league_commands
 from rollkeeper.chat import league_grammar as grammar
 from rollkeeper.chat.grammar import Line
 from rollkeeper.chat.lobby_grammar import WALLET_VERBS, lobby_command
 from rollkeeper.chat.vocabulary import VOCABULARY
+from rollkeeper.community import disputes, seasons
 from rollkeeper.engine.text.parsing import split_verb
 from rollkeeper.messages import spans
 from rollkeeper.runtime.turns import Turns
 from rollkeeper.store.database import Database
 from rollkeeper.store.directory import holders
 from rollkeeper.store.eventlog import checkpoints
-from rollkeeper.store.eventlog.log import league_stream
 from rollkeeper.store.eventlog.wakeups import wake
 from rollkeeper.store.read_models import leagues
 from rollkeeper.store.read_models.wardrobe import Wardrobe
+from rollkeeper.streams import league_stream
 from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, STATUS_RETRY, Reply
 from rollkeeper.v1.league_pb2 import LeagueCommand, WalletClosed
@@ -29,7 +29,7 @@ from rollkeeper_gateway.commands import league_lookups as lookups
 from rollkeeper_gateway.commands.league_questions import LeagueQuestions, is_question
 from rollkeeper_gateway.lookups.context import RequestContext
 
-_VERBS: Final = WALLET_VERBS | {entry.verb for entry in league_commands.COMMANDS}
+_VERBS: Final = WALLET_VERBS | {entry.verb for area in (seasons, disputes) for entry in area.FEATURE.commands}
 _CATCH_UP_SECONDS: Final = 5
 _BEHIND: Final = retry_later("unavailable", "The latest games are not counted yet.")
 

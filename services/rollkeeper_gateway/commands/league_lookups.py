@@ -3,9 +3,9 @@
 import re
 
 from rollkeeper.chat.grammar import Line
+from rollkeeper.community.league.state import League
 from rollkeeper.engine.names.matching import fold
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.league.state import League
 from rollkeeper.messages import Words, command, quote
 from rollkeeper.runtime.turns import paced
 from rollkeeper.store.database import Connection

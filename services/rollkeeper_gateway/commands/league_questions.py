@@ -7,7 +7,7 @@ from functools import partial
 from rollkeeper.chat import dispute_reports, league_grammar
 from rollkeeper.chat import league_reports as reports
 from rollkeeper.chat.grammar import Line
-from rollkeeper.league.state import League
+from rollkeeper.community.league.state import League
 from rollkeeper.messages import Words, lines
 from rollkeeper.store.database import Connection
 from rollkeeper.store.directory import accounts, holders

@@ -6,16 +6,18 @@ from typing import Final
 
 from rollkeeper.audit.hashchain import game_stream
 from rollkeeper.bus.sender import UNAVAILABLE
-from rollkeeper.chat import office_commands, office_grammar, office_reports
+from rollkeeper.chat import office_grammar, office_reports
 from rollkeeper.chat.grammar import Line
 from rollkeeper.chat.vocabulary import VOCABULARY
+from rollkeeper.community import accounts as accounts_feature
+from rollkeeper.community import moderation, roles, settings
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.table import Stage
 from rollkeeper.messages import Words, command, spans
 from rollkeeper.store.database import Connection, Database
 from rollkeeper.store.directory import accounts
-from rollkeeper.store.eventlog.log import office_stream
 from rollkeeper.store.read_models import queries
+from rollkeeper.streams import office_stream
 from rollkeeper.v1.bus_pb2 import Command, NamedPerson, Sender
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, STATUS_RETRY, Reply
 from rollkeeper.v1.message_pb2 import Message
@@ -26,7 +28,9 @@ from rollkeeper_gateway.commands import permissions
 from rollkeeper_gateway.lookups import people
 from rollkeeper_gateway.lookups.context import RequestContext
 
-_VERBS: Final = frozenset(entry.verb for entry in office_commands.COMMANDS)
+_VERBS: Final = {
+    each.verb for area in (accounts_feature, roles, settings, moderation) for each in area.FEATURE.commands
+} - {"login"}
 
 
 class OfficeCommands:

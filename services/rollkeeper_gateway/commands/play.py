@@ -12,7 +12,7 @@ from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import games
 from rollkeeper.messages import command as typed
 from rollkeeper.store.database import Database
-from rollkeeper.store.eventlog.log import community_stream, room_stream
+from rollkeeper.streams import community_stream, room_stream
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.bus_pb2 import Command, EnterGame, Outcome
 from rollkeeper_gateway.command_client import CommandClient

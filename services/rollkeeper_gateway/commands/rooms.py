@@ -4,7 +4,6 @@ from functools import partial
 
 from rollkeeper.audit.hashchain import game_stream
 from rollkeeper.bus.sender import UNAVAILABLE
-from rollkeeper.chat import lobby_grammar
 from rollkeeper.chat.game_grammar import game_command
 from rollkeeper.chat.grammar import Line
 from rollkeeper.engine.refusal import Refusal
@@ -12,8 +11,8 @@ from rollkeeper.engine.registry import games
 from rollkeeper.engine.text import notation
 from rollkeeper.messages import command as typed
 from rollkeeper.store.database import Database
-from rollkeeper.store.eventlog.log import room_stream
 from rollkeeper.store.read_models import queries
+from rollkeeper.streams import room_stream
 from rollkeeper.v1.bus_pb2 import Command, FollowGame, OpenRoomDice, Outcome
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED
 from rollkeeper.v1.table_pb2 import Follow, TableCommand
@@ -27,15 +26,11 @@ class RoomCommands:
         self._client = client
 
     def takes(self, line: Line) -> bool:
-        return line.verb in (*notation.VERBS, "queue") or (line.verb == "share" and bool(line.argument))
+        return line.verb in notation.VERBS or (line.verb == "share" and bool(line.argument))
 
     async def carry_out(self, case: RequestContext) -> Outcome:
         if not case.origin.room:
             raise Refusal("no_room", "Say ", typed(case.line.verb), " in the room that it is for.")
-        if case.line.verb == "queue":
-            command = lobby_grammar.lobby_command(case.line)
-            command.use_queue.community = case.request.community
-            return await self._client.send(case, "lobby", room_stream(case.origin.room), command)
         return await (self._follow(case) if case.line.verb == "share" else self._throw(case))
 
     async def _follow(self, case: RequestContext) -> Outcome:

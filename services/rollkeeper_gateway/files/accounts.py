@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from importlib.metadata import entry_points
 from typing import Final, NamedTuple
 
-from rollkeeper.league.accounts import as_sent, lacks_its_number
+from rollkeeper.community.league.accounts import as_sent, lacks_its_number
 from rollkeeper.messages import echo
 from rollkeeper.runtime.turns import paced
 from rollkeeper.store.database import Connection

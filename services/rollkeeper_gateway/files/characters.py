@@ -5,8 +5,8 @@ from functools import partial
 
 from grpc import StatusCode
 
-from rollkeeper.characters.files import MOST_SHEETS
-from rollkeeper.community import Community, Lasting
+from rollkeeper.community.characters.files import MOST_SHEETS
+from rollkeeper.community.state import Community, Lasting
 from rollkeeper.engine.campaign import Campaign
 from rollkeeper.engine.events import unpack
 from rollkeeper.engine.names.labels import LONGEST_NAME
@@ -18,7 +18,7 @@ from rollkeeper.store.database import Database
 from rollkeeper.store.directory import holders
 from rollkeeper.store.directory.accounts import new_id
 from rollkeeper.store.directory.adapters import Adapter
-from rollkeeper.store.eventlog.log import community_stream
+from rollkeeper.streams import community_stream
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.bus_pb2 import Command, PutCharacters
 from rollkeeper.v1.table_pb2 import Character

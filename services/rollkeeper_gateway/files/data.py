@@ -6,21 +6,21 @@ from typing import Final
 
 from grpc import StatusCode
 
-from rollkeeper.community import Community, name_id_of
+from rollkeeper.community.league.accounts import as_sent
+from rollkeeper.community.state import Community, name_id_of
 from rollkeeper.engine.data import Data, DataFile
 from rollkeeper.engine.events import pack
 from rollkeeper.engine.game import AnyGame
 from rollkeeper.engine.names.labels import LONGEST_NAME
 from rollkeeper.engine.names.matching import fold
-from rollkeeper.league.accounts import as_sent
 from rollkeeper.messages import echo, label_of, plain, tidy
 from rollkeeper.runtime.turns import Turns
 from rollkeeper.runtime.workers import WORKERS, in_worker
 from rollkeeper.store.database import Database
 from rollkeeper.store.directory import accounts as directory
 from rollkeeper.store.directory.adapters import Adapter
-from rollkeeper.store.eventlog.log import community_stream
 from rollkeeper.store.read_models.data_kinds import kinds, too_large
+from rollkeeper.streams import community_stream
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.bus_pb2 import Command, ReplaceFiles
 from rollkeeper.v1.lobby_pb2 import OwnFileAdded, OwnFileRemoved

@@ -6,20 +6,20 @@ from typing import Final
 from grpc import StatusCode
 
 from rollkeeper.chat.intake import BOTS
+from rollkeeper.community.league.files import COUNTS, MOST_ROWS, POINTS, key_of
+from rollkeeper.community.league.scores import seasons_named
+from rollkeeper.community.league.state import League, Season
 from rollkeeper.engine.names.labels import LONGEST_NAME
 from rollkeeper.engine.names.matching import fold
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.league.files import COUNTS, MOST_ROWS, POINTS, key_of
-from rollkeeper.league.scores import seasons_named
-from rollkeeper.league.state import League, Season
 from rollkeeper.messages import echo, plain, tidy
 from rollkeeper.runtime.turns import Turns, paced
 from rollkeeper.store.database import Connection, Database
 from rollkeeper.store.directory import accounts as directory
 from rollkeeper.store.directory import holders
 from rollkeeper.store.directory.adapters import Adapter
-from rollkeeper.store.eventlog.log import league_stream
 from rollkeeper.store.read_models import leagues
+from rollkeeper.streams import league_stream
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.league_pb2 import LeagueCommand

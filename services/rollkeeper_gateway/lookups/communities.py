@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from rollkeeper.community import Community
+from rollkeeper.community.state import Community
 from rollkeeper.store.database import Connection, Database
-from rollkeeper.store.eventlog.log import community_stream
 from rollkeeper.store.read_models.communities import Communities
+from rollkeeper.streams import community_stream
 
 
 class CommunityStates:

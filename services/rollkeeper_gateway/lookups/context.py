@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from rollkeeper.chat.grammar import Line
+from rollkeeper.commands.declaration import Listing
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import games
 from rollkeeper.store.directory.adapters import Adapter
@@ -19,7 +20,7 @@ class RequestContext(NamedTuple):
     origin: Origin
     known: queries.GameIndex
 
-    def game(self) -> queries.Listing:
+    def game(self) -> Listing:
         return route(self.request, self.line, self.origin, self.known)
 
     @property

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from cachetools import FIFOCache
 
 from rollkeeper.chat.grammar import Line
+from rollkeeper.commands.declaration import Listing
 from rollkeeper.store.database import Connection
 from rollkeeper.store.read_models import queries
 from rollkeeper_gateway.lookups.senders import Origin
@@ -14,7 +15,7 @@ class Locator:
     """An order that gives its game's code needs only the game's kind and community, which never change."""
 
     def __init__(self) -> None:
-        self._as_once_listed: FIFOCache[str, queries.Listing] = FIFOCache(10_000)
+        self._as_once_listed: FIFOCache[str, Listing] = FIFOCache(10_000)
 
     async def locate(
         self, connection: Connection, lines: Collection[Line], uncoded: Collection[Origin]

@@ -5,15 +5,15 @@ from typing import Final, NamedTuple
 
 from rollkeeper.chat.grammar import Line, verb_of
 from rollkeeper.chat.intake import BOTS
+from rollkeeper.community.office import Office
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.messages import command
-from rollkeeper.office import Office
 from rollkeeper.store.database import Connection
 from rollkeeper.store.directory.accounts import Address
 from rollkeeper.store.directory.adapters import Adapter
 from rollkeeper.store.directory.offices import Offices
-from rollkeeper.store.eventlog.log import office_stream
 from rollkeeper.store.eventlog.streams import Folded
+from rollkeeper.streams import office_stream
 from rollkeeper.v1.gateway_pb2 import Request
 from rollkeeper.v1.message_pb2 import Span
 from rollkeeper_gateway.lookups.senders import Senders

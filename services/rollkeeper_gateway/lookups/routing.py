@@ -5,12 +5,13 @@ from typing import Final
 
 from rollkeeper.chat.grammar import Line
 from rollkeeper.chat.vocabulary import VOCABULARY
+from rollkeeper.commands.declaration import Listing
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import games
 from rollkeeper.engine.room_dice import ROOM_DICE
 from rollkeeper.engine.table import Stage
 from rollkeeper.messages import Words, code, command, listed, quote
-from rollkeeper.store.read_models.queries import GameIndex, Involvement, Listing
+from rollkeeper.store.read_models.queries import GameIndex, Involvement
 from rollkeeper.v1.gateway_pb2 import Request
 from rollkeeper_gateway.lookups.senders import Origin
 

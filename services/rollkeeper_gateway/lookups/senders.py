@@ -7,8 +7,8 @@ from typing import Final, NamedTuple
 from cachetools import TTLCache
 
 from rollkeeper.chat.intake import BOTS
+from rollkeeper.community.office import Office, Role, Standing
 from rollkeeper.durations import SECOND
-from rollkeeper.office import Office, Role, Standing
 from rollkeeper.store.database import Connection
 from rollkeeper.store.directory import accounts, identities
 from rollkeeper.store.directory.accounts import Address

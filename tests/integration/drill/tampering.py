@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from rollkeeper.durations import MINUTE
 from rollkeeper.engine.events import decode
-from rollkeeper.store.eventlog.log import member_stream
+from rollkeeper.streams import member_stream
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.lobby_pb2 import WinningsCredited
 from rollkeeper.v1.table_pb2 import PhaseClosed, PhaseOpened, TableCommand

@@ -1,7 +1,7 @@
 import pytest
 
-from rollkeeper.chat.command import ChatCommand
 from rollkeeper.chat.vocabulary import VOCABULARY
+from rollkeeper.commands.declaration import ChatCommand
 from rollkeeper_adapters.discord.commands import COMMANDS, as_slash_command, chosen, definition, line_of
 from rollkeeper_adapters.discord.markup import buttons, length, render
 from rollkeeper_adapters.kit import Key, Piece

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rollkeeper.chat import grammar
-from rollkeeper.chat.codes import as_code, new_code
 from rollkeeper.chat.lobby_grammar import lobby_command
 from rollkeeper.chat.vocabulary import VOCABULARY
+from rollkeeper.commands.codes import as_code, new_code
 from rollkeeper.dice.keyed import KeyedDice
 from rollkeeper.durations import SECOND, read_seconds, show_countdown, show_seconds
 from rollkeeper.engine.options import pin, values_of

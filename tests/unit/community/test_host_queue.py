@@ -1,11 +1,12 @@
 import pytest
 
-from rollkeeper.chat.grammar import parse
-from rollkeeper.chat.lobby_grammar import lobby_command
+from rollkeeper.commands.facts import LABELS
+from rollkeeper.community.host_queue import LONGEST_QUEUE, TURN, advance, drop, join, take_room
+from rollkeeper.community.room_state import RoomState
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.v1.bus_pb2 import Sender
 from rollkeeper.v1.lobby_pb2 import QueueChanged as Queue
-from rollkeeper_lobby.host_queue import LONGEST_QUEUE, TURN, advance, drop, join, take_room
+from tests.support.features import decided, handled
 
 
 def queue_of(*people):
@@ -57,4 +58,12 @@ def test_a_turn_starts_anew_only_when_its_holder_goes():
 
 def test_a_letter_that_only_looks_like_join_in_capitals_is_refused():
     with pytest.raises(Refusal, match="bad_argument"):
-        lobby_command(parse("queue jo\u0131n"))
+        handled("queue jo\u0131n")
+
+
+def test_staff_take_someone_off_the_queue_by_name():
+    room, facts = RoomState(queue=queue_of("Ana", "Bo")), {LABELS: {"Ana": "Ana", "Bo": "Bo"}}
+    (after,) = decided(room, "queue remove bo", "Mod", staff=True, facts=facts).events
+    assert (waiting(after), after.cause) == (["Ana"], Queue.CAUSE_REMOVED)
+    with pytest.raises(Refusal, match="not_staff"):
+        decided(room, "queue remove bo", facts=facts)

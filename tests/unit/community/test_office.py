@@ -1,8 +1,8 @@
 import pytest
 
 from rollkeeper.chat import grammar, office_grammar, office_reports
+from rollkeeper.community.office import Action, Office, Term
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.office import Action, Office, Term
 from rollkeeper.v1.office_pb2 import ROLE_HOST, ROLE_PLAYER, ROLE_STAFF, SANCTION_BAN, StaffActed
 
 

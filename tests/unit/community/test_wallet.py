@@ -3,12 +3,12 @@ from functools import reduce
 import pytest
 
 from rollkeeper.chat.wallet_reports import tell_shop, tell_wallet
+from rollkeeper.community.wallet import Wallet, buy, credit, evolve, pooled, require_sole_spender, reverse, wear
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.messages import plain, spans
 from rollkeeper.v1.league_pb2 import WalletClosed, WinningsReversed
 from rollkeeper.v1.lobby_pb2 import WinningsCredited
 from rollkeeper.v1.shop_pb2 import Clothing, Shop
-from rollkeeper.wallet import Wallet, buy, credit, evolve, pooled, require_sole_spender, reverse, wear
 
 SHOP = Shop(clothing=[Clothing(name=n, price=p) for n, p in [("Bow Tie", 30), ("Bow", 20), ("Top Hat", 90)]])
 

@@ -7,11 +7,11 @@ import zipfile
 import pytest
 from click.testing import CliRunner
 
-from rollkeeper.characters.files import read_characters
+from rollkeeper.community.characters.files import read_characters
+from rollkeeper.community.league.files import read_points
 from rollkeeper.engine.data import built_in
 from rollkeeper.engine.registry import campaigns
 from rollkeeper.files import BadFile, collect_notices
-from rollkeeper.league.files import read_points
 from rollkeeper.runtime.settings import SetupError
 from rollkeeper.store.read_models.data_kinds import kinds
 from rollkeeper_adapters.settings_file import read_settings

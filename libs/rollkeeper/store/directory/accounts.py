@@ -4,8 +4,8 @@ import secrets
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
+from rollkeeper.community.office import RANK_LASTS
 from rollkeeper.engine.names.matching import fold
-from rollkeeper.office import RANK_LASTS
 from rollkeeper.store.database import Connection, columns
 from rollkeeper.store.directory.offices import office_of
 from rollkeeper.v1.office_pb2 import ROLE_STAFF

@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from rollkeeper.community.office import Role
 from rollkeeper.engine.names.matching import fold
-from rollkeeper.office import Role
 from rollkeeper.store.database import Connection, columns
 from rollkeeper.store.directory import accounts, redaction, replicas, transcripts
 from rollkeeper.store.directory.adapters import Adapter

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import reduce
 
+from rollkeeper.community.office import Office, Role, Standing, evolve
 from rollkeeper.engine.events import Event
-from rollkeeper.office import Office, Role, Standing, evolve
 from rollkeeper.store.database import Connection
 from rollkeeper.store.eventlog import words
-from rollkeeper.store.eventlog.log import office_stream
 from rollkeeper.store.eventlog.streams import StreamCache
+from rollkeeper.streams import office_stream
 from rollkeeper.v1.office_pb2 import ROLE_PLAYER, SANCTION_BAN, SANCTION_HOSTBAN, PeopleLinked, PersonForgotten
 
 

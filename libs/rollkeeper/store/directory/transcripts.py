@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Final, NamedTuple
 
-from rollkeeper.chat.codes import as_code
+from rollkeeper.commands.codes import as_code
 from rollkeeper.store.database import Connection
 from rollkeeper.store.directory.logins import WEB
 from rollkeeper.store.eventlog import words

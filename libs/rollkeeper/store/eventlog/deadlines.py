@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from typing import Final, NamedTuple
 
+from rollkeeper.commands.draft import Deadline
 from rollkeeper.durations import MINUTE, SECOND
 from rollkeeper.store.database import Connection
-from rollkeeper.store.eventlog.log import room_stream
+from rollkeeper.streams import room_stream
 
 LONGEST_WAIT_FOR_AN_ADAPTER: Final = 10 * MINUTE
 # A watermark that stood still for this long was an absence.
@@ -16,14 +17,6 @@ LOOK_EVERY: Final = SECOND
 LONGEST_WAIT_FOR_A_FLOOD: Final = 3 * SECOND
 # For the clients of a gateway that was stopped to reach another.
 WAIT_FOR_A_STOPPED_GATEWAY: Final = 30 * SECOND
-
-
-class Deadline(NamedTuple):
-    phase: int
-    opened_at: int
-    due_at: int
-    wake_at: int
-    adapters: tuple[str, ...]
 
 
 class Alarm(NamedTuple):

@@ -5,11 +5,11 @@ from typing import Final, Generic, Protocol, TypeAlias, TypeVar
 
 from msgspec import Struct, field
 
+from rollkeeper.commands.draft import Deadline
 from rollkeeper.engine.events import Event
 from rollkeeper.engine.reader import Name, Text
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.store.database import Connection
-from rollkeeper.store.eventlog.deadlines import Deadline
 from rollkeeper.store.eventlog.tables import Saved
 from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.gateway_pb2 import CharacterFault, Reply

@@ -53,26 +53,6 @@ def partition_of(stream: str) -> int:
     return zlib.crc32(stream.encode()) % PARTITIONS
 
 
-def room_stream(room: str) -> str:
-    return f"room:{room}"
-
-
-def community_stream(community: str) -> str:
-    return f"community:{community}"
-
-
-def office_stream(community: str) -> str:
-    return f"office:{community}"
-
-
-def league_stream(community: str) -> str:
-    return f"league:{community}"
-
-
-def member_stream(person: str) -> str:
-    return f"member:{person}"
-
-
 async def read_heads(connection: Connection, log: Log) -> dict[int, Head]:
     rows = await connection.fetch("SELECT partition, position, fence FROM heads WHERE log = $1", log)
     return {partition: Head(position, fence) for partition, position, fence in rows}

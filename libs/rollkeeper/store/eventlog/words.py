@@ -9,7 +9,7 @@ from rollkeeper.engine.reader import Name, Text
 from rollkeeper.messages import UnfilledSpans, label_of
 from rollkeeper.placeholders import PREFIX, placeholders_in, spell_out
 from rollkeeper.store.database import Connection, add_rows
-from rollkeeper.store.eventlog.log import community_stream
+from rollkeeper.streams import community_stream
 from rollkeeper.v1.message_pb2 import Message, Player
 
 # As `new_id` makes them. A bot has an id of another kind, and no account.

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Final
 
 from rollkeeper.audit.hashchain import Entry
-from rollkeeper.community import Community, Lasting, fold_events
+from rollkeeper.community.state import Community, Lasting, fold_events
 from rollkeeper.engine.events import Event
 from rollkeeper.store.database import Connection
 from rollkeeper.store.eventlog import receipts, words

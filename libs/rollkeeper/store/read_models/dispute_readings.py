@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from rollkeeper.league.disputes import Case
+from rollkeeper.community.league.disputes import Case
 from rollkeeper.store.database import Connection
 
 

@@ -6,10 +6,10 @@ from typing import Final, NamedTuple
 
 from cachetools import TTLCache
 
+from rollkeeper.community.league.scores import Excerpt, Ranking, Standing, ahead_of
+from rollkeeper.community.league.state import League, Season, Tally, adjustments_since
 from rollkeeper.durations import MINUTE
 from rollkeeper.engine.names.matching import fold
-from rollkeeper.league.scores import Excerpt, Ranking, Standing, ahead_of
-from rollkeeper.league.state import League, Season, Tally, adjustments_since
 from rollkeeper.runtime.turns import paced
 from rollkeeper.store.database import Connection
 from rollkeeper.store.directory import offices

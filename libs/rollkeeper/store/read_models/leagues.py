@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Sequence
 from typing import Final
 
+from rollkeeper.community.league.scores import Standing, ahead_of
+from rollkeeper.community.league.state import League, Season, Tally, fold_events
 from rollkeeper.engine.events import Event, decode
-from rollkeeper.league.scores import Standing, ahead_of
-from rollkeeper.league.state import League, Season, Tally, fold_events
 from rollkeeper.runtime.turns import paced
 from rollkeeper.store.database import Connection
 from rollkeeper.store.eventlog import words
-from rollkeeper.store.eventlog.log import league_stream
 from rollkeeper.store.eventlog.streams import StreamCache
 from rollkeeper.store.read_models import results
+from rollkeeper.streams import league_stream
 from rollkeeper.v1.league_pb2 import PointsAdjusted, PointsClaimed
 
 _NEVER: Final = 2**57

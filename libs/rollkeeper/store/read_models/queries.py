@@ -3,28 +3,13 @@
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
+from rollkeeper.commands.declaration import Listing
 from rollkeeper.engine.room_dice import ROOM_DICE
 from rollkeeper.store.database import Connection
 from rollkeeper.v1.dice_pb2 import Roll
 from rollkeeper.v1.gateway_pb2 import Proof
 from rollkeeper.v1.message_pb2 import Player
 from rollkeeper.v1.table_pb2 import BattleFought
-
-
-class Listing(NamedTuple):
-    code: str
-    game: str
-    community: str
-    room: str
-    host: str
-    shared: bool
-    live: bool
-    stage: str
-    version: int
-    followers: tuple[str, ...]
-
-    def is_in(self, room: str) -> bool:
-        return room == self.room or room in self.followers
 
 
 class Involvement(NamedTuple):

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, Final, NamedTuple
 
-from rollkeeper.league.scores import Dice, Ranking
-from rollkeeper.league.state import League, Tally
+from rollkeeper.community.league.scores import Dice, Ranking
+from rollkeeper.community.league.state import League, Tally
 from rollkeeper.store.database import Connection
 
 _SCORED: Final = """

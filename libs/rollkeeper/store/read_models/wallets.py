@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterable
 from functools import reduce
 
+from rollkeeper.community.wallet import Wallet, evolve
 from rollkeeper.engine.events import Event
 from rollkeeper.store.database import Connection
 from rollkeeper.store.directory.holders import ids_of_each
-from rollkeeper.store.eventlog.log import member_stream
 from rollkeeper.store.eventlog.streams import StreamCache
-from rollkeeper.wallet import Wallet, evolve
+from rollkeeper.streams import member_stream
 
 
 class Wallets(StreamCache[Wallet]):

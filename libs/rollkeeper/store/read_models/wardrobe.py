@@ -1,10 +1,10 @@
 """Members' wallets, as the lobby's log has them now."""
 
+from rollkeeper.community.wallet import Wallet, pooled
 from rollkeeper.engine.game import AnyGame, AnyTable
 from rollkeeper.store.database import Connection
 from rollkeeper.store.read_models.wallets import Wallets
 from rollkeeper.v1.gateway_pb2 import GameView
-from rollkeeper.wallet import Wallet, pooled
 
 
 class Wardrobe:

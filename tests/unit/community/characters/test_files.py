@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rollkeeper.characters.files import (
+from rollkeeper.community.characters.files import (
     MOST_BYTES,
     MOST_SHEETS,
     BadFile,

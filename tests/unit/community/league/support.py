@@ -1,6 +1,6 @@
+from rollkeeper.community.league.state import League, fold_events
 from rollkeeper.engine.audience import EVERYONE
 from rollkeeper.engine.events import Event
-from rollkeeper.league.state import League, fold_events
 from rollkeeper.messages import fill, plain, spans
 from rollkeeper.v1.message_pb2 import Message
 

@@ -2,8 +2,8 @@ import pytest
 
 from rollkeeper.chat.grammar import read_line
 from rollkeeper.chat.league_grammar import read_dispute, read_ruling
+from rollkeeper.community.league.disputes import dispute, rule
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.league.disputes import dispute, rule
 from rollkeeper.v1 import league_pb2 as pb
 from rollkeeper.v1.table_pb2 import Person
 from tests.unit.community.league.support import after

@@ -2,10 +2,10 @@ from pathlib import Path
 
 import pytest
 
+from rollkeeper.community.league.files import read_points, write_points, write_points_in_parts
+from rollkeeper.community.league.importing import Before, import_rows
+from rollkeeper.community.league.state import Tally
 from rollkeeper.files import BadFile
-from rollkeeper.league.files import read_points, write_points, write_points_in_parts
-from rollkeeper.league.importing import Before, import_rows
-from rollkeeper.league.state import Tally
 from rollkeeper.v1 import league_pb2 as pb
 from rollkeeper.v1.gateway_pb2 import PointsRecord
 from tests.unit.community.league.support import after
@@ -72,7 +72,7 @@ def test_an_empty_table_and_players_named_like_summaries_are_exported_so_that_th
 
 
 def test_a_table_too_long_for_one_import_is_exported_as_several(monkeypatch):
-    monkeypatch.setattr("rollkeeper.league.files.MOST_ROWS", 2)
+    monkeypatch.setattr("rollkeeper.community.league.files.MOST_ROWS", 2)
     records = [PointsRecord(name=f"Player {n}", points=n, wins=0, games=0) for n in range(4)]
     assert list(map(read, write_points_in_parts(records))) == [records[:2], records[2:]]
 

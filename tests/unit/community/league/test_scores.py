@@ -2,8 +2,8 @@ import pytest
 
 from rollkeeper.chat import league_grammar as grammar
 from rollkeeper.chat import league_reports as reports
+from rollkeeper.community.league.scores import Dice
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.league.scores import Dice
 from rollkeeper.v1 import league_pb2 as pb
 from tests.unit.community.league.support import after, text
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Final, NamedTuple
 
+from rollkeeper.community.league.disputes import Case, after_dispute, after_ruling
 from rollkeeper.engine.events import Event
-from rollkeeper.league.disputes import Case, after_dispute, after_ruling
 from rollkeeper.messages import given_name
 from rollkeeper.v1 import league_pb2 as pb
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from operator import neg
 from typing import Final, NamedTuple
 
+from rollkeeper.community.league.state import League, Season, Tally
 from rollkeeper.engine.names.matching import fold
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.league.state import League, Season, Tally
 from rollkeeper.messages import command, label_of, quote
 
 ALL_TIME: Final = "all"

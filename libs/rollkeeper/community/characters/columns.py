@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from rollkeeper.characters.entries import MOST_SHEETS, Entry
+from rollkeeper.community.characters.entries import MOST_SHEETS, Entry
 from rollkeeper.engine.campaign import Campaign
 from rollkeeper.files import Layout
 

@@ -4,8 +4,8 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import get_args
 
-from rollkeeper.characters.columns import REQUIRED
-from rollkeeper.characters.entries import BadCharacters, Entry, Status
+from rollkeeper.community.characters.columns import REQUIRED
+from rollkeeper.community.characters.entries import BadCharacters, Entry, Status
 from rollkeeper.engine.campaign import BadSheet, Campaign, Fault
 from rollkeeper.engine.names.labels import LONGEST_NAME
 from rollkeeper.engine.names.matching import fold

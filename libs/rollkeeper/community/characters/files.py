@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from rollkeeper.characters.checks import checked
-from rollkeeper.characters.columns import layout_for, values_of
-from rollkeeper.characters.entries import MOST_CHARACTERS, MOST_SHEETS, BadCharacters, Entry, Status
+from rollkeeper.community.characters.checks import checked
+from rollkeeper.community.characters.columns import layout_for, values_of
+from rollkeeper.community.characters.entries import MOST_CHARACTERS, MOST_SHEETS, BadCharacters, Entry, Status
 from rollkeeper.engine.campaign import Campaign
 from rollkeeper.engine.names.labels import LONGEST_NAME
 from rollkeeper.files import MOST_BYTES, BadFile, csv_format, read_records, toml_format

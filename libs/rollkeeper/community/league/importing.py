@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from google.protobuf.message import Message as Proto
 
+from rollkeeper.community.league.state import League, Season, Tally
 from rollkeeper.engine.names.matching import fold
-from rollkeeper.league.state import League, Season, Tally
 from rollkeeper.v1 import league_pb2 as pb
 
 _Row = pb.LeagueCommand.Import.Row

@@ -1,0 +1,7 @@
+"""The facts and effects of games."""
+
+from rollkeeper.store.facts.bindings import Binding, Caches
+
+
+def bindings(caches: Caches) -> list[Binding]:
+    return []

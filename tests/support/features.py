@@ -1,0 +1,38 @@
+"""Given, when and then for a community's features, with no database."""
+
+from random import Random
+
+from rollkeeper.chat.grammar import parse
+from rollkeeper.chat.vocabulary import VOCABULARY
+from rollkeeper.commands.declaration import Invocation
+from rollkeeper.commands.draft import Draft
+from rollkeeper.community.features import decider_for
+from rollkeeper.v1.bus_pb2 import Sender
+from rollkeeper.v1.gateway_pb2 import Request
+
+NOW = 1_800_000_000_000_000
+
+
+def facts_from(given):
+    """Each fact's value, or a function of its arguments."""
+    return lambda fact, *arguments: given[fact](*arguments) if callable(given[fact]) else given[fact]
+
+
+def handled(typed, who="Ana", *, staff=False, room="hall", game=None, facts=None):
+    """What a line's handler gives: a reply, or a command to send."""
+    line, sender = parse(typed), Sender(person=who, name=who, adapter="chat", staff=staff)
+    command, request = VOCABULARY[line.verb].variant_for(line.argument), Request(community="club", staff=staff)
+    call = Invocation(
+        command, line.argument, line.code, request, "chat", sender, room, NOW, lambda: game, facts_from(facts or {})
+    )
+    return command.handler(call)
+
+
+def decided(state, typed, who="Ana", *, staff=False, now=NOW, facts=None, **where):
+    """The draft for a line that is sent to a stream in this state."""
+    stream, command = handled(typed, who, staff=staff, facts=facts, **where)[:2]
+    command.stream, command.sent_at_us = stream, now
+    command.sender.CopyFrom(Sender(person=who, name=who, adapter="chat", staff=staff))
+    draft = Draft(command, now, 0, facts_from(facts or {}), Random(0).randbytes)
+    decider_for(command)(draft, state)
+    return draft
