@@ -9,33 +9,29 @@ from typing import Final
 
 from google.protobuf import any_pb2
 
-from rollkeeper.client import Client, NotFound, Unauthorized, Unreachable
+from rollkeeper.client import Client, NotFound
 from rollkeeper.engine.events import pack
 from rollkeeper.engine.registry import games
 from rollkeeper.runtime.drain import uninterrupted
 from rollkeeper.runtime.logs import log
-from rollkeeper.runtime.service import backoff, race, report_ready
-from rollkeeper.runtime.settings import Settings, SetupError
+from rollkeeper.runtime.service import race, report_ready
+from rollkeeper.runtime.settings import Settings
 from rollkeeper.runtime.turns import Turns
 from rollkeeper.runtime.workers import WORKERS, in_worker
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, Delivery, GameView, Request
 from rollkeeper.v1.message_pb2 import PRIORITY_PROMPT
-from rollkeeper_adapters.connection import client_for, run_with_retry
+from rollkeeper_adapters.connection import run_connected, run_with_retry
 
 _COMMUNITIES_AT_A_TIME: Final = 200
 _LONGEST_THOUGHT_SECONDS: Final = 60
 
 
 async def serve(settings: Settings) -> None:
-    try:
-        for delay in backoff():
-            with contextlib.suppress(Unreachable):
-                async with client_for(settings) as client:
-                    bots = Bots(client)
-                    await race(bots.play(), bots.report_watermarks(), report_ready())
-            await asyncio.sleep(delay)
-    except Unauthorized as error:
-        raise SetupError(str(error)) from None
+    async def session(client: Client) -> None:
+        bots = Bots(client)
+        await race(bots.play(), bots.report_watermarks(), report_ready())
+
+    await run_connected(settings, session)
 
 
 class Bots:

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import TypeVar
 
-from rollkeeper.client import Client, Unreachable
+from rollkeeper.client import Client, Unauthorized, Unreachable
 from rollkeeper.runtime.service import backoff
 from rollkeeper.runtime.settings import DEFAULT_PORT, Settings, SetupError
 
@@ -38,3 +38,16 @@ async def only_community(client: Client, wanted: str | None = None) -> str:
     if not wanted and len(allowed) == 1:
         return allowed[0]
     raise SetupError(f"This token is for {', '.join(allowed) or 'every community'}. Name one with --community.")
+
+
+async def run_connected(settings: Settings, session: Callable[[Client], Awaitable[None]]) -> None:
+    """Run a session with a client, starting again whenever the gateway is unreachable."""
+
+    async def attempt() -> None:
+        async with client_for(settings) as client:
+            await session(client)
+
+    try:
+        await run_with_retry(attempt)
+    except Unauthorized as error:
+        raise SetupError(str(error)) from None

@@ -3,15 +3,16 @@
 import difflib
 import os
 import sys
-import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any, Final
 
+from rollkeeper.files import BadFile
 from rollkeeper.files.kinds import kind_of_binary, kind_of_text
 from rollkeeper.files.text import HARD_SPACES, NotText, decode
+from rollkeeper.files.toml_format import parse_toml
 from rollkeeper.messages import echo
 from rollkeeper.runtime.settings import SetupError
 from rollkeeper.runtime.slugs import SLUG, SLUG_IN_WORDS
@@ -130,11 +131,9 @@ def read_settings(path: Path) -> SettingsFile:
 
 def parse_settings(text: str, path: Path) -> SettingsFile:
     try:
-        document = _lowered(tomllib.loads(text))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise SetupError(
-            f'{path} is not TOML: {error}. Text needs straight quotes, as in rooms = ["#games"].'
-        ) from None
+        document = _lowered(parse_toml(text, 'rooms = ["#games"]'))
+    except BadFile as bad:
+        raise SetupError(f"{path}, {bad.faults[0]}") from None
     community = _slug(document.pop("community", DEFAULT_COMMUNITY), f"{path}: the community")
     tables = document.pop("adapters", {})
     if document or not isinstance(tables, dict) or not all(isinstance(each, dict) for each in tables.values()):

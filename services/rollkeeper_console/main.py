@@ -1,14 +1,11 @@
 import asyncio
-import contextlib
-import socket
-from collections.abc import Iterator
 from functools import partial
 
-import uvicorn
 from sse_starlette.sse import AppStatus
 
 from rollkeeper.monitor.heartbeat import beat
 from rollkeeper.runtime.drain import before_stopping
+from rollkeeper.runtime.http import HttpServer, listen
 from rollkeeper.runtime.service import race, report_ready
 from rollkeeper.runtime.settings import DEFAULT_CONSOLE_PORT, Settings, SetupError
 from rollkeeper.store.directory import adapters
@@ -26,11 +23,11 @@ async def serve(settings: Settings) -> None:
         # Not waited for, so that the dashboard can show a gateway that is down.
         client = client_for(settings)
         site = Site(settings, database, client)
-        with _listen(settings) as listener:
-            server = _Server(_configure(site))
+        with listen(settings.console_listen or f"127.0.0.1:{DEFAULT_CONSOLE_PORT}", "console_listen") as listener:
+            server = _server(site)
             await race(
                 server.serve([listener]),
-                before_stopping(server.drain),
+                before_stopping(partial(_drain, server)),
                 _run_chat(site),
                 beat(database, "console"),
                 report_ready(),
@@ -42,44 +39,17 @@ async def _run_chat(site: Site) -> None:
     await run_alone(site.chat, site.client)
 
 
-class _Server(uvicorn.Server):
-    @contextlib.contextmanager
-    def capture_signals(self) -> Iterator[None]:
-        """The service's runtime handles them."""
-        yield
-
-    async def drain(self) -> None:
-        """Ends the event streams. `serve` returns once every request has been answered."""
-        self.should_exit = AppStatus.should_exit = True
-        await asyncio.Future()
+async def _drain(server: HttpServer) -> None:
+    """End the event streams, and wait. `serve` returns once every request has been answered."""
+    server.should_exit = AppStatus.should_exit = True
+    await asyncio.Future()
 
 
-def _configure(site: Site) -> uvicorn.Config:
-    config = uvicorn.Config(
-        application(site),
-        ssl_certfile=site.settings.tls_cert or None,
-        ssl_keyfile=site.settings.tls_key or None,
-        lifespan="off",
-        ws="none",
-        log_config=None,
-        # A path may hold a login link.
-        access_log=False,
-        server_header=False,
-        date_header=False,
-        limit_concurrency=2000,
-    )
+def _server(site: Site) -> HttpServer:
+    certificate, key = site.settings.tls_cert or None, site.settings.tls_key or None
+    server = HttpServer(application(site), ssl_certfile=certificate, ssl_keyfile=key, limit_concurrency=2000)
     try:
-        config.load()
+        server.config.load()
     except OSError as error:
         raise SetupError(f"Cannot use the TLS files: {error}. Check the TLS settings.") from None
-    return config
-
-
-def _listen(settings: Settings) -> socket.socket:
-    address = settings.console_listen or f"127.0.0.1:{DEFAULT_CONSOLE_PORT}"
-    host, _, port = address.rpartition(":")
-    try:
-        family = socket.AF_INET6 if host.startswith("[") else socket.AF_INET
-        return socket.create_server((host.strip("[]") or "127.0.0.1", int(port)), family=family)
-    except (OSError, ValueError, OverflowError):
-        raise SetupError(f"Cannot listen on {address}. Set ROLLKEEPER_CONSOLE_LISTEN to a free HOST:PORT.") from None
+    return server

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from rollkeeper_local import processes, shim
 from rollkeeper_local.errors import LocalError
-from rollkeeper_local.log_file import LogFile
+from rollkeeper_local.files import LogFile
 from rollkeeper_local.processes import Identity
 from rollkeeper_local.program import Program
 
@@ -76,7 +76,7 @@ class Child:
         # A server's last line tends to say only that it has shut down.
         causes = [line for line in lines if re.search(r"FATAL|PANIC|[Ee]rror:|ERROR:", line)]
         quoted = [line[:300] for line in dict.fromkeys(causes[-1:] + lines[-1:])] or ["(no output)"]
-        summary = f"{self.program.name} {what_happened}. See its log, {self._log.path}, which ends:"
+        summary = f"{self.program.name} {what_happened}. See its log, {self._log.baseFilename}, which ends:"
         return LocalError("\n  ".join([summary, *quoted]))
 
     async def stop(self) -> None:

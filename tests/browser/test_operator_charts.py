@@ -54,8 +54,8 @@ def test_a_figure_that_two_processes_measure_is_not_counted_twice():
 
 
 def test_latency_is_of_the_commands_since_the_last_beat(monkeypatch):
-    monkeypatch.setattr(metrics, "FIGURES", [])
-    latency = metrics.Durations("latency", "")
+    monkeypatch.setattr(metrics, "METRICS", [])
+    latency = metrics.Histogram("latency", "")
     latency.observe(60)
     beats = [beat(10, latency, latency.read()), beat(5, latency, latency.read())]
     for seconds in [0.006] * 8 + [0.3, 60]:

@@ -58,7 +58,3 @@ def decode(data: bytes) -> Decoded:
     if "\0" in text or not media_type.startswith(("text/", "application/octet-stream")):
         raise NotText(media_type)
     return Decoded(text, encoding)
-
-
-def decode_text(data: bytes) -> str:
-    return decode(data).text

@@ -5,6 +5,7 @@ import re
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
+from typing import Any
 
 from rollkeeper.files.layout import NOTES, Layout
 from rollkeeper.files.notices import notice
@@ -49,7 +50,7 @@ def field_text(value: object) -> str:
 
 def read_toml(text: str, layout: Layout) -> tuple[Iterable[Record], list[str]]:
     """The records, and the mistakes that belong to none of them."""
-    document = _parse(text)
+    document = parse_toml(text)
     listed = next((key for key in document if key.lower() == layout.table), None)
     tables = document.pop(listed, []) if listed else []
     shared = {key: value for key, value in document.items() if layout.named(key) in (*layout.shared, NOTES)}
@@ -76,7 +77,8 @@ def read_toml(text: str, layout: Layout) -> tuple[Iterable[Record], list[str]]:
     return filled(records, layout, top), [*faults, *top.faults]
 
 
-def _parse(text: str) -> dict[str, object]:
+def parse_toml(text: str, example: str = 'name = "Moth"') -> dict[str, Any]:
+    """Parse a user's TOML, or raise BadFile with the one mistake's place. `example` is a sound line, for the advice."""
     if deep := _DEEP_KEY.search(text):
         line = text.count("\n", 0, deep.start()) + 1
         raise BadFile([f"line {line}: Too many words are joined by dots. Write a plain key, such as name."])
@@ -87,9 +89,8 @@ def _parse(text: str) -> dict[str, object]:
         found = _POSITION.fullmatch(str(error))
         cause, place = found.groups() if found else (str(error), "")
         place = place or "line " + str(text.rstrip().count("\n") + 1)
-        raise BadFile(
-            [f'{place}: This is not valid TOML: {cause[:100]}. Write each line like name = "Moth".']
-        ) from None
+        cure = f"Write each line like {example}, with straight quotes."
+        raise BadFile([f"{place}: This is not valid TOML: {cause[:100]}. {cure}"]) from None
     except (ValueError, RecursionError):
         raise BadFile(["the file: A number is far too long, or brackets are nested too deeply. Remove it."]) from None
 

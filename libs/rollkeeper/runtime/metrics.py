@@ -1,6 +1,7 @@
-"""Every figure that a process reports, to Prometheus and in its heartbeat alike.
+"""The metrics that a process reports, to Prometheus and in its heartbeat.
 
-They are plain numbers, touched only from the event loop. A label is never a verb, a reason, a name or a game.
+They are plain numbers, updated only from the event loop. prometheus-client's own classes cost several times as much to
+update, and report zero for what was never measured. A label is never a verb, a reason, a name or a game.
 """
 
 from bisect import bisect_left
@@ -8,7 +9,7 @@ from collections.abc import Callable
 from itertools import accumulate
 from typing import Final, Literal
 
-# By a figure's name, and then by its label's value, which is empty if it has no label.
+# By a metric's name, and then by its label's value, which is empty if it has no label.
 Readings = dict[str, dict[str, float]]
 
 # In seconds.
@@ -44,7 +45,7 @@ class Metric:
         return {"": self._look()} if self._look else dict(self.values)
 
 
-class Durations(Metric):
+class Histogram(Metric):
     def __init__(self, name: str, meaning: str) -> None:
         super().__init__("histogram", name, meaning)
         self._counts = [0] * len(BUCKETS)
@@ -62,39 +63,44 @@ class Durations(Metric):
 
 
 def readings() -> Readings:
-    return {figure.name: values for figure in METRICS if (values := figure.read())}
+    return {metric.name: values for metric in METRICS if (values := metric.read())}
 
 
-# Every process's.
-READY: Final = Metric("gauge", "rollkeeper_ready", "1 while the process can do its job.")
-CPU: Final = Metric("counter", "process_cpu_seconds_total", "Processor time used.")
-MEMORY: Final = Metric("gauge", "process_resident_memory_bytes", "Memory in use.")
-STARTED: Final = Metric("gauge", "process_start_time_seconds", "When the process started, since 1970.")
-PROBLEMS: Final = Metric("counter", "rollkeeper_problems_total", "Warnings and errors logged.", "level")
+READY: Final = Metric("gauge", "rollkeeper_ready", "All: 1 when `/readyz` says so.")
+CPU: Final = Metric("counter", "process_cpu_seconds_total", "All: processor time used.")
+MEMORY: Final = Metric("gauge", "process_resident_memory_bytes", "All: memory in use.")
+STARTED: Final = Metric("gauge", "process_start_time_seconds", "All: when the process started, since 1970.")
+PROBLEMS: Final = Metric("counter", "rollkeeper_problems_total", "All: lines logged as `warning` or `error`.", "level")
 
-# The gateway's.
-COMMANDS: Final = Metric("counter", "rollkeeper_commands_total", "Commands answered.", "status")
-LATENCY: Final = Durations("rollkeeper_command_seconds", "Time from a command's arrival to its answer.")
-IN_FLIGHT: Final = Metric("gauge", "rollkeeper_commands_in_flight", "Commands that await their answer.")
-CONNECTIONS: Final = Metric("counter", "rollkeeper_feed_connections_total", "Times a feed was opened.", "adapter")
+COMMANDS: Final = Metric(
+    "counter", "rollkeeper_commands_total", "Gateway: commands answered `accepted`, `refused` or `retry`.", "status"
+)
+LATENCY: Final = Histogram("rollkeeper_command_seconds", "Gateway: time from a command's arrival to its answer.")
+IN_FLIGHT: Final = Metric("gauge", "rollkeeper_commands_in_flight", "Gateway: commands that await their answer.")
+CONNECTIONS: Final = Metric("counter", "rollkeeper_feed_connections_total", "Gateway: feeds opened.", "adapter")
+DECIDED: Final = Metric("counter", "rollkeeper_decided_commands_total", "Lobby, resolver: commands decided.")
+BATCHES: Final = Histogram("rollkeeper_batch_seconds", "Lobby, resolver: time to decide and commit a batch.")
+WRITTEN: Final = Metric("counter", "rollkeeper_written_events_total", "Lobby, resolver: events committed.")
+PROJECTED: Final = Metric("counter", "rollkeeper_projected_events_total", "Projector: events folded and narrated.")
+ALARMS: Final = Metric("counter", "rollkeeper_alarms_total", "Timer: reminders and expiries sent.")
+POSTS: Final = Metric(
+    "counter", "rollkeeper_posts_total", "Adapter: posts `sent`, `rate_limited`, `undeliverable`, `failed`.", "outcome"
+)
+CONNECTED: Final = Metric("gauge", "rollkeeper_platform_connected", "Adapter: 1 while this replica is connected.")
 
-# The lobby's and the resolver's.
-DECIDED: Final = Metric("counter", "rollkeeper_decided_commands_total", "Commands decided, in batches.")
-BATCHES: Final = Durations("rollkeeper_batch_seconds", "Time to decide and commit a batch.")
-WRITTEN: Final = Metric("counter", "rollkeeper_written_events_total", "Events committed to the log.")
 
-# The projector's, the timer's, and an adapter's.
-PROJECTED: Final = Metric("counter", "rollkeeper_projected_events_total", "Events folded and narrated.")
-ALARMS: Final = Metric("counter", "rollkeeper_alarms_total", "Reminders and expiries sent.")
-POSTS: Final = Metric("counter", "rollkeeper_posts_total", "Attempts to post on the platform.", "outcome")
-CONNECTED: Final = Metric("gauge", "rollkeeper_platform_connected", "1 while this replica is on its platform.")
+def _installation(name: str, meaning: str, label: str = "") -> Metric:
+    """Declare a gauge of the whole installation. Several processes measure it, so aggregate with max, not sum."""
+    return Metric("gauge", name, f"Installation: {meaning}", label)
 
-# The whole installation's. Several processes measure them, so take the greatest, not the sum.
-QUEUED: Final = Metric("gauge", "rollkeeper_queued_batches", "Batches that no consumer has taken.", "queue")
-DEAD_LETTERS: Final = Metric("gauge", "rollkeeper_dead_letters", "Messages that the broker has set aside.")
-LAG: Final = Metric("gauge", "rollkeeper_projector_lag_events", "Events that are not yet projected.", "log")
-OVERDUE: Final = Metric("gauge", "rollkeeper_overdue_deadlines", "Deadlines over 5 s late.", "waiting_for")
-GAMES: Final = Metric("gauge", "rollkeeper_live_games", "Games that have not ended.", "state")
-BACKLOG: Final = Metric("gauge", "rollkeeper_feed_backlog_messages", "Messages not yet posted.", "adapter")
-PARKED: Final = Metric("gauge", "rollkeeper_undeliverable_messages", "Messages given up on, in 7 days.", "adapter")
-SILENCE: Final = Metric("gauge", "rollkeeper_watermark_age_seconds", "Time since a watermark.", "adapter")
+
+QUEUED: Final = _installation("rollkeeper_queued_batches", "batches that no consumer has taken.", "queue")
+DEAD_LETTERS: Final = _installation("rollkeeper_dead_letters", "messages that the broker has set aside.")
+LAG: Final = _installation("rollkeeper_projector_lag_events", "events committed but not projected.", "log")
+OVERDUE: Final = _installation(
+    "rollkeeper_overdue_deadlines", "deadlines over 5 s late, waiting for an `adapter` or the `referee`.", "waiting_for"
+)
+GAMES: Final = _installation("rollkeeper_live_games", "live games: `sound`, `quarantined` or `parked`.", "state")
+BACKLOG: Final = _installation("rollkeeper_feed_backlog_messages", "messages not yet posted.", "adapter")
+PARKED: Final = _installation("rollkeeper_undeliverable_messages", "messages given up on, in 7 days.", "adapter")
+SILENCE: Final = _installation("rollkeeper_watermark_age_seconds", "the age of the last watermark.", "adapter")

@@ -16,7 +16,6 @@ import uvloop
 from rollkeeper.runtime import health
 from rollkeeper.runtime.drain import Drain, stop_begun
 from rollkeeper.runtime.logs import configure_logs, log
-from rollkeeper.runtime.probes import serving_probes
 from rollkeeper.runtime.settings import Settings, SetupError
 from rollkeeper.runtime.tracing import configure_tracing
 
@@ -53,7 +52,13 @@ def run_service(name: str, serve: Serve, settings: Settings) -> int:
 
 async def _observed(serve: Serve, settings: Settings) -> None:
     health.follow_process()
-    async with serving_probes(settings.metrics_listen) if settings.metrics_listen else contextlib.nullcontext():
+    if not settings.metrics_listen:
+        await serve(settings)
+        return
+    # Imported here, so that only a process with probes loads a web server.
+    from rollkeeper.runtime.probes import serving_probes
+
+    async with serving_probes(settings.metrics_listen):
         await serve(settings)
 
 

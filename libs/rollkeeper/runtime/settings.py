@@ -1,67 +1,82 @@
-"""Settings, from the environment. docs/operating.md lists them."""
+"""Settings, read from the environment. The manual's table is generated from the fields of `Settings`."""
 
 import os
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any, Final
+from typing import Annotated, Any, Final
 
-from rollkeeper.files.text import decode_text
+import msgspec
 
 DEFAULT_PORT: Final = 7655
 DEFAULT_CONSOLE_PORT: Final = 7656
 # Each may instead be read from the file that ROLLKEEPER_<NAME>_FILE names.
 SECRETS: Final = ("database_url", "broker_url", "token")
 LARGEST_SECRET: Final = 4096
+_LEVELS: Final = "debug, info, warning or error"
 
 
 class SetupError(Exception):
     """Something that the operator must put right. The message names the cause and the cure."""
 
 
-@dataclass(frozen=True)
-class Settings:
-    """Each field is read from ROLLKEEPER_<NAME>."""
+def _text(meaning: str, unset: str = "none", default: str = "", must_be: str = "", pattern: str | None = None) -> str:
+    """Declare a setting. `unset` describes what happens without it."""
+    form = Annotated[str, msgspec.Meta(pattern=pattern)]
+    return field(default=default, metadata={"meaning": meaning, "unset": unset, "must_be": must_be, "form": form})
 
-    database_url: str = field(default="", repr=False)
-    broker_url: str = field(default="", repr=False)
-    keys: str = ""
-    disk: str = ""
-    listen: str = ""
-    console_listen: str = ""
-    console_url: str = ""
-    metrics_listen: str = ""
-    tls_cert: str = ""
-    tls_key: str = ""
-    gateway: str = ""
-    token: str = field(default="", repr=False)
-    tls_ca: str = ""
-    queues: int = field(default=1, metadata={"allowed": range(1, 65)})
-    replicas: int = field(default=1, metadata={"allowed": range(1, 65)})
-    replica: int = field(default=0, metadata={"allowed": range(64)})
-    cached_streams: int = field(default=10_000, metadata={"allowed": range(1, 10**7 + 1)})
-    rate_limit: int = field(default=20, metadata={"allowed": range(1, 10**6 + 1)})
-    log_level: str = "info"
+
+def _number(meaning: str, default: int, least: int, most: int) -> int:
+    form, must_be = Annotated[int, msgspec.Meta(ge=least, le=most)], f"a number from {least} to {most}"
+    return field(default=default, metadata={"meaning": meaning, "unset": default, "must_be": must_be, "form": form})
+
+
+# No repr, since some fields are secrets.
+@dataclass(frozen=True, repr=False)
+class Settings:
+    """The process's settings. Each field is read from ROLLKEEPER_<NAME>."""
+
+    database_url: str = _text("`postgresql://USER:PASSWORD@HOST/NAME`. Add `?sslmode=verify-full` for TLS.", "embedded")
+    broker_url: str = _text("`amqp://USER:PASSWORD@HOST/VHOST`, or `amqps://`. It can be shared.", "embedded")
+    keys: str = _text("The folder with `dice.key` and `signing.key`.", "the home's `secrets/`")
+    disk: str = _text("A folder on the servers' disk. With under 100 MB free, commands wait.", "the home, if embedded")
+    listen: str = _text("The gateway's address.", f"`127.0.0.1:{DEFAULT_PORT}`, or a free port")
+    console_listen: str = _text("The console's address.", f"`127.0.0.1:{DEFAULT_CONSOLE_PORT}`, or a free port")
+    console_url: str = _text(
+        "Where players reach the console, such as `https://dice.example.org`. Links in chat begin with it.",
+        "from `CONSOLE_LISTEN`",
+        must_be="like https://dice.example.org, with no path",
+        pattern=r"^https?://[\w.:\[\]-]+/?$",
+    )
+    metrics_listen: str = _text("`HOST:PORT` on which a service or adapter serves its metrics and health.", "off")
+    tls_cert: str = _text("The PEM certificate with which the gateway and the console serve TLS.")
+    tls_key: str = _text("That certificate's PEM key.")
+    gateway: str = _text("`HOST:PORT` at which commands, adapters and bots reach a gateway.", "the home's stack")
+    token: str = _text("The token that they use.", "the home's stack")
+    tls_ca: str = _text("The PEM certificate that they trust.")
+    queues: int = _number("Queues for each of the lobby and the resolver. The same in every service.", 1, 1, 64)
+    replicas: int = _number("How many lobbies or resolvers share the queues.", 1, 1, 64)
+    replica: int = _number("Which of those this is, from 0.", 0, 0, 63)
+    cached_streams: int = _number("Games or rooms that a service keeps in memory.", 10_000, 1, 10**7)
+    rate_limit: int = _number("Commands a second from one account, at each gateway. The burst is 3 s.", 20, 1, 10**6)
+    log_level: str = _text(f"One of {_LEVELS}.", "`info`", "info", _LEVELS, "(?i)^(debug|info|warning|error)$")
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str] = os.environ) -> "Settings":
         values: dict[str, Any] = {}
         for setting in fields(cls):
-            if text := environment.get(variable(setting.name), "").strip():
-                allowed = setting.metadata.get("allowed")
-                values[setting.name] = _number(setting.name, text, allowed) if allowed else text
-        for name in SECRETS:
-            named_by = variable(f"{name}_file")
-            if name not in values and (file := environment.get(named_by, "").strip()):
-                values[name] = read_secret(Path(file), f"Check {named_by}.")
-        if url := values.get("console_url"):
-            values["console_url"] = _origin(url)
+            name, about = variable(setting.name), setting.metadata
+            if text := environment.get(name, "").strip():
+                try:
+                    values[setting.name] = msgspec.convert(int(text) if setting.type is int else text, about["form"])
+                except ValueError:
+                    raise SetupError(f"{name} must be {about['must_be']}, not {text!r}.") from None
+            elif setting.name in SECRETS and (file := environment.get(f"{name}_FILE", "").strip()):
+                values[setting.name] = read_secret(Path(file), f"Check {name}_FILE.")
+        values["console_url"] = values.get("console_url", "").removesuffix("/")
         settings = cls(**values)
         if settings.replica >= settings.replicas:
             raise SetupError("ROLLKEEPER_REPLICA counts from 0, so it must be below ROLLKEEPER_REPLICAS.")
-        if settings.log_level.lower() not in ("debug", "info", "warning", "error"):
-            raise SetupError("ROLLKEEPER_LOG_LEVEL must be debug, info, warning or error.")
         if settings.metrics_listen:
             host_and_port("metrics_listen", settings.metrics_listen)
         return settings
@@ -78,10 +93,13 @@ def variable(name: str) -> str:
 
 
 def read_secret(path: Path, cure: str) -> str:
+    # Imported here, since every process imports this module and few read a secret from a file.
+    from rollkeeper.files.text import decode
+
     try:
         with path.open("rb") as file:
             data = file.read(LARGEST_SECRET + 1)
-        text = decode_text(data).strip()
+        text = decode(data).text.strip()
     except OSError as error:
         raise SetupError(f"Cannot read {path}: {error.strerror}. {cure}") from None
     except ValueError:
@@ -91,20 +109,8 @@ def read_secret(path: Path, cure: str) -> str:
     return text
 
 
-def _origin(url: str) -> str:
-    if re.fullmatch(r"https?://[\w.:\[\]-]+/?", url):
-        return url.removesuffix("/")
-    raise SetupError(f"ROLLKEEPER_CONSOLE_URL must be like https://dice.example.org, with no path, not {url!r}.")
-
-
 def host_and_port(name: str, address: str) -> tuple[str, int]:
     host, _, port = address.rpartition(":")
     if host and "/" not in host and port.isdecimal() and len(port) < 6 and int(port) < 2**16:
         return host, int(port)
     raise SetupError(f"{variable(name)} must be HOST:PORT, such as 127.0.0.1:9464, not {address!r}.")
-
-
-def _number(name: str, text: str, allowed: range) -> int:
-    if text.isdecimal() and len(text) < 12 and int(text) in allowed:
-        return int(text)
-    raise SetupError(f"{variable(name)} must be a number from {allowed[0]} to {allowed[-1]}, not {text!r}.")

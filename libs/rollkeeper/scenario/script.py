@@ -2,7 +2,6 @@
 
 import difflib
 import re
-import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Final, Literal, NamedTuple
@@ -16,9 +15,11 @@ from rollkeeper.engine.handlers.signup import MOST_SEATS
 from rollkeeper.engine.names.matching import fold
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import require_game
+from rollkeeper.files import BadFile
 from rollkeeper.files.kinds import kind_of_binary, kind_of_text
 from rollkeeper.files.notices import notice
 from rollkeeper.files.text import HARD_SPACES, NotText, decode
+from rollkeeper.files.toml_format import parse_toml
 from rollkeeper.messages import as_text
 from rollkeeper.v1.table_pb2 import Option
 
@@ -121,9 +122,9 @@ def _toml(data: bytes) -> dict[str, Any]:
     if other := kind_of_text(text, "scenario"):
         raise Unusable(f"This is {other}. Give a scenario in TOML.")
     try:
-        return tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise Unusable(f"This is not valid TOML: {error}.") from None
+        return parse_toml(text, 'game = "classic"')
+    except BadFile as bad:
+        raise Unusable(bad.faults[0]) from None
 
 
 def _lower_keys(table: Mapping[str, Any]) -> dict[str, Any]:

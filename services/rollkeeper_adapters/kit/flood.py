@@ -8,6 +8,7 @@ from cachetools import LRUCache, TTLCache
 from rollkeeper.chat.vocabulary import VOCABULARY
 from rollkeeper.commands.codes import as_code
 from rollkeeper.durations import SECOND
+from rollkeeper.runtime.token_buckets import TokenBuckets
 
 BURST: Final = 20
 EACH: Final = 2 * SECOND
@@ -31,17 +32,17 @@ class Allowances:
 
     def __init__(self, each: int = EACH) -> None:
         self._each = each
-        self._full_at: LRUCache[str, int] = LRUCache(100_000)
+        self._buckets = TokenBuckets()
         # A button has no time of its own, so it can seem to come after the lines that follow it in a backlog.
         self._latest: LRUCache[str, int] = LRUCache(100_000)
         self._warned: TTLCache[str, bool] = TTLCache(100_000, _WARNED_AGAIN_SECONDS)
 
     def delay(self, account: str, said_at: int) -> int:
         said_at = self._latest[account] = max(said_at, self._latest.get(account, 0))
-        return max(0, self._full_at.get(account, 0) - (BURST - 1) * self._each - said_at)
+        return int(self._buckets.wait(account, said_at, self._each, BURST * self._each))
 
     def spend(self, account: str, said_at: int) -> None:
-        self._full_at[account] = max(self._full_at.get(account, 0), said_at) + self._each
+        self._buckets.spend(account, said_at, self._each)
 
     def should_warn(self, account: str) -> bool:
         if account in self._warned:

@@ -3,25 +3,25 @@
 import time
 from collections.abc import Iterable
 
+from rollkeeper.runtime.token_buckets import TokenBuckets
 from rollkeeper_adapters.kit.posts import Rate, To
 
 
 class Pacer:
     def __init__(self) -> None:
-        # When each bucket will be full again, and when each place may be tried again. None is every place.
-        self._full_at: dict[str, float] = {}
+        self._buckets = TokenBuckets()
+        # When each place may be tried again. None is every place.
         self._held_until: dict[To | None, float] = {}
 
     def wait(self, to: To, rates: Iterable[Rate]) -> float:
         """The seconds until a post may go."""
-        free = (self._full_at.get(rate.name, 0) - (rate.burst - 1) / rate.per_second for rate in rates)
-        return max(self._held_until.get(to, 0), self._held_until.get(None, 0), *free) - time.monotonic()
+        now = time.monotonic()
+        waits = (self._buckets.wait(name, now, 1 / per_second, burst / per_second) for name, per_second, burst in rates)
+        return max(self._held_until.get(to, 0) - now, self._held_until.get(None, 0) - now, *waits)
 
     def spend(self, rates: Iterable[Rate]) -> None:
-        now = time.monotonic()
-        self._full_at = {name: at for name, at in self._full_at.items() if at > now}
         for rate in rates:
-            self._full_at[rate.name] = self._full_at.get(rate.name, now) + 1 / rate.per_second
+            self._buckets.spend(rate.name, time.monotonic(), 1 / rate.per_second)
 
     def hold(self, to: To | None, seconds: float) -> None:
         now = time.monotonic()

@@ -1,12 +1,9 @@
-import asyncio
-import contextlib
-
 import click
 
-from rollkeeper.client import Unauthorized, Unreachable
-from rollkeeper.runtime.service import backoff, run_service
+from rollkeeper.client import Client
+from rollkeeper.runtime.service import run_service
 from rollkeeper.runtime.settings import Settings, SetupError
-from rollkeeper_adapters.connection import client_for
+from rollkeeper_adapters.connection import run_connected
 from rollkeeper_adapters.kit.runner import run_adapter
 from rollkeeper_adapters.settings_file import read_settings
 from rollkeeper_local.home import Home
@@ -24,18 +21,11 @@ def adapter(name: str) -> None:
     except SetupError as error:
         raise click.ClickException(str(error)) from None
 
-    async def serve(settings: Settings) -> None:
-        for delay in backoff():
-            try:
-                with contextlib.suppress(Unreachable):
-                    async with client_for(settings) as client:
-                        hello = await client.hello()
-                        if hello.platform != section.platform or config.community not in hello.communities:
-                            made = f"token create {name} --platform {section.platform} --community {config.community}"
-                            raise SetupError(f"That token is for another adapter. Use `{PROGRAM} {made} --watermarks`.")
-                        await run_adapter(kind, config, client)
-            except Unauthorized as error:
-                raise SetupError(str(error)) from None
-            await asyncio.sleep(delay)
+    async def session(client: Client) -> None:
+        hello = await client.hello()
+        if hello.platform != section.platform or config.community not in hello.communities:
+            made = f"token create {name} --platform {section.platform} --community {config.community}"
+            raise SetupError(f"That token is for another adapter. Use `{PROGRAM} {made} --watermarks`.")
+        await run_adapter(kind, config, client)
 
-    raise SystemExit(run_service(section.name, serve, settings))
+    raise SystemExit(run_service(section.name, lambda settings: run_connected(settings, session), settings))

@@ -6,7 +6,7 @@ import socket
 
 import pytest
 
-from rollkeeper_local import log_file
+from rollkeeper_local import files
 from rollkeeper_local.errors import LocalError
 from rollkeeper_local.home import Home
 from rollkeeper_local.supervisor import SERVER_TIER, Program, Supervisor
@@ -143,7 +143,7 @@ async def test_leaving_ends_a_start_that_another_task_is_waiting_for(home):
 
 
 async def test_a_log_is_rotated_when_it_is_full(home, monkeypatch):
-    monkeypatch.setattr(log_file, "MAX_BYTES", 100_000)
+    monkeypatch.setattr(files, "MAX_LOG_BYTES", 100_000)
     async with Supervisor(home) as supervisor:
         await supervisor.start(python_program("worker", "print('chatter\\n' * 100_000)"))
     assert sorted(path.name for path in home.logs.iterdir()) == ["worker.log", "worker.log.1"]
