@@ -1,5 +1,6 @@
 """What `rollkeeper doctor` tries, on a connection of its own."""
 
+import asyncio
 import secrets
 from collections.abc import AsyncIterator
 
@@ -7,6 +8,7 @@ from rollkeeper_adapters.irc.session import Session, Untrusted
 from rollkeeper_adapters.irc.teams import make_channel
 from rollkeeper_adapters.kit import Config, Disconnected, Finding, Undeliverable
 
+_CHANSERV_SECONDS = 2
 _CURES = {
     "471": "It is full. As an op, raise the limit: /mode {room} +l NUMBER",
     "473": "It is invite-only. As an op, type: /mode {room} +I {mask}",
@@ -28,6 +30,8 @@ async def findings(config: Config, nick: str) -> AsyncIterator[Finding]:
             yield Finding(f"Signed in as {session.account}.")
             for room in config.rooms:
                 yield await _room(session, room)
+                if session.roster.is_in(room):
+                    yield _voice(session, room)
             yield await _teams(session)
     except Disconnected as error:
         cure = _CHECK_CERTIFICATE if isinstance(error, Untrusted) else _CHECK_ADDRESS
@@ -43,11 +47,23 @@ async def _room(session: Session, room: str) -> Finding:
         return Finding(f"Cannot join {room}: {answer.params[-1]}", cure.format(room=room, mask="*!*@BOTS_HOST"))
     async with session.turn():
         modes = (await session.ask("MODE", room, until=lambda line: line.command == "324"))[-1].param(2)
-    roster = session.roster
-    if "m" in modes and not roster.member(roster.me).ranks([roster.fold(room)]):
-        cure = f"As an op, give it a voice: /msg ChanServ FLAGS {room} {session.account} +V"
-        return Finding(f"{room} is moderated (+m), and the bot cannot speak there.", cure)
+    # ChanServ gives its voice a moment after the join, which the server does not wait for.
+    await asyncio.sleep(0 if _has_voice(session, room) else _CHANSERV_SECONDS)
+    if "m" in modes and not _has_voice(session, room):
+        return Finding(f"{room} is moderated (+m), and the bot cannot speak there.", session.voice_cure(room))
     return Finding(f"Can join {room} and speak there.")
+
+
+def _voice(session: Session, room: str) -> Finding:
+    if _has_voice(session, room):
+        return Finding(f"Has a voice in {room}, so it can write to any number of players there.")
+    fact = f"Has no voice in {room}, so a network such as Libera.Chat lets it write to 10 players, then one a minute."
+    return Finding(fact, session.voice_cure(room), optional=True)
+
+
+def _has_voice(session: Session, room: str) -> bool:
+    roster = session.roster
+    return bool(roster.member(roster.me).ranks([roster.fold(room)]))
 
 
 async def _teams(session: Session) -> Finding:

@@ -79,15 +79,17 @@ class Irc(Platform):
             await self._enter_rooms(session)
             await self.teams.rejoin(session)
             self._session = session
-            upkeep = asyncio.create_task(self._keep_up(session))
-            upkeep.add_done_callback(lambda _: session.ended.set())
+            tasks = [asyncio.create_task(each) for each in (self._keep_up(session), quietly(session.keep_pulse()))]
+            for task in tasks:
+                task.add_done_callback(lambda _: session.ended.set())
             try:
                 ears.connected()
-                ears.caught_up()
+                ears.caught_up(ears.now())
                 await session.ended.wait()
             finally:
                 self._session = None
-                upkeep.cancel()
+                for task in tasks:
+                    task.cancel()
         raise Disconnected("the connection ended")
 
     def limits(self, to: To) -> Limits:
@@ -155,6 +157,8 @@ class Irc(Platform):
                 self._chores.put_nowait(partial(self._accept, session, channel))
             case "KICK", [channel, nick, *_] if roster.is_me(nick) and self.notes.get(_INVITED + lower(channel)):
                 self._chores.put_nowait(partial(self.notes.put, _INVITED + lower(channel), ""))
+        if self._session:
+            ears.caught_up(ears.now() - session.pulse.age())
 
     async def _accept(self, session: Session, channel: str) -> None:
         joined = not session.roster.is_in(channel) and (await session.join(channel)).command == "JOIN"
@@ -181,6 +185,7 @@ class Irc(Platform):
             text=text,
             room="" if private else self._listed(session, line.params[0]) or lower(line.params[0]),
             private=private,
+            at=ears.now() - session.pulse.age(),
             mentions=[Mention(text=word, account=m.account, name=m.nick) for word, m in named.items() if m.account],
             staff=self._is_staff(session, line),
             roles=sorted(self._ranks(session, line)),

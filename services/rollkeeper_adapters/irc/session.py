@@ -8,16 +8,19 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Self
 
+from rollkeeper.runtime.logs import log
 from rollkeeper_adapters.irc.roster import Roster, account_of
 from rollkeeper_adapters.irc.settings import number, trusted
 from rollkeeper_adapters.irc.wire import Line, Wire, parse
 from rollkeeper_adapters.kit import Config, Disconnected, SetupError, SlowDown, Undeliverable
+from rollkeeper_adapters.pulse import QUIET_SECONDS, Pulse
 
 BURST = 4
 PATIENCE_SECONDS = 15
 # How many lines InspIRCd counts each of these as.
 _WEIGHTS = {"JOIN": 2, "INVITE": 4, "NICK": 5, "PART": 5}
-_TOO_FAST = ("263", "439", "707")
+_TOO_MANY_TARGETS = "707"
+_TOO_FAST = ("263", "439", _TOO_MANY_TARGETS)
 
 
 class Untrusted(Disconnected):
@@ -38,6 +41,8 @@ class Session:
         self._gap = 1 / number(config, "lines_per_second", 100)
         self._rested_at = self._stalled_until = 0.0
         self._turn = asyncio.Lock()
+        # Slower than the rate, so that whoever has the turn still gets to send.
+        self.pulse = Pulse(max(QUIET_SECONDS, 1.5 * self._gap))
         self._answers: asyncio.Queue[Line | None] | None = None
 
     @contextlib.asynccontextmanager
@@ -60,8 +65,17 @@ class Session:
     async def turn(self, lines: int = 1) -> AsyncIterator[None]:
         """Waits until this many lines can be sent at once. Look a nick up only after that wait."""
         async with self._turn:
-            await asyncio.sleep(self._rested_at + (lines - BURST) * self._gap - time.monotonic())
+            # A ping may be sent meanwhile.
+            while (wait := self._rested_at + (lines - BURST) * self._gap - time.monotonic()) > 0:  # noqa: ASYNC110
+                await asyncio.sleep(wait)
             yield
+
+    async def keep_pulse(self) -> None:
+        """Pings out of turn, since a turn can take longer than an outage."""
+        await self.pulse.keep(lambda: self._write("PING", "pulse"))
+
+    def voice_cure(self, room: str) -> str:
+        return f"As an op, give it a voice: /msg ChanServ FLAGS {room} {self.account} +V"
 
     async def ask(self, *words: str, until: Callable[[Line], bool]) -> list[Line]:
         """During a turn. Gives what came, up to the answer or a refusal. A PONG ends it if the server kept silent."""
@@ -94,6 +108,8 @@ class Session:
     async def say(self, target: str, text: str, refused: str, command: str = "PRIVMSG") -> None:
         """During a turn."""
         answer = (await self.ask(command, target, text, until=lambda line: self.echoes(line, command)))[-1]
+        if answer.command == _TOO_MANY_TARGETS:
+            log.warning("the network limits how many people the bot writes to", cure=self.voice_cure("CHANNEL"))
         if answer.command in _TOO_FAST:
             raise SlowDown(10)
         if answer.command != command:
@@ -135,6 +151,7 @@ class Session:
         line = parse(data) if data.strip() else Line("", (), "", {})
         if line.command == "PING":
             await self._write("PONG", *line.params)
+        self.pulse.beat()
         self.roster.follow(line)
         return line
 

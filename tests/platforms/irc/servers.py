@@ -16,7 +16,7 @@ PACKAGES = ("inspircd=3.15.*", "anope=2.0.12*")
 MODULES = """cap sasl services_account spanningtree hidechans ircv3 ircv3_accounttag ircv3_batch ircv3_msgid
 ircv3_ctctags ircv3_echomessage ircv3_servertime namesx callerid inviteexception chanhistory botmode ssl_gnutls"""
 
-# The flood limit is the one in Debian's settings, but the bot is disconnected for passing it rather than slowed.
+# The bot is disconnected for passing the flood limit, rather than slowed.
 INSPIRCD = """
 <server name="irc.test" description="Test" network="Test" id="001">
 <admin name="Test" nick="test" email="test@irc.test">
@@ -25,11 +25,10 @@ INSPIRCD = """
 <bind address="127.0.0.1" port="{users}" type="clients">
 <bind address="127.0.0.1" port="{bot}" type="clients">
 <connect name="bot" allow="*" port="{bot}" fakelag="no" {limits}>
-<connect name="users" allow="*" port="{users}" {limits}>
+<connect name="users" allow="*" port="{users}" {people_limits}>
 <dns server="127.0.0.1" sourceip="127.0.0.1" sourceport="{dns}" timeout="1">
 <channels users="20">
 """
-LIMITS = 'threshold="10" commandrate="1000" recvq="8192" localmax="99" globalmax="99" resolvehostnames="no"'
 LINK = """
 <bind address="127.0.0.1" port="{link}" type="servers">
 <link name="services.test" ipaddr="127.0.0.1" port="{link}" allowmask="127.0.0.1" sendpass="link" recvpass="link">
@@ -60,6 +59,12 @@ include {{ type = "file"; name = "chanserv.conf"; }}
 """
 
 
+def limits(lines_per_second):
+    """At one line a second, these are Debian's. The server forgives a second's lines at once, so they are let by."""
+    flood = f'threshold="{9 + lines_per_second}" commandrate="{1000 * lines_per_second}"'
+    return f'{flood} recvq="8192" localmax="99" globalmax="99" resolvehostnames="no"'
+
+
 async def install():
     async def fill(folder):
         async with debian(folder, "They run on Debian 12.") as unpack:
@@ -83,13 +88,14 @@ def certify(folder):
 
 
 @contextlib.asynccontextmanager
-async def network(root, folder, *, accounts=True):
+async def network(root, folder, *, accounts, lines_per_second):
     """Gives the port for people, and the bot's ports without and with TLS."""
     async with contextlib.AsyncExitStack() as stack:
         ports = {name: free_port(stack) for name in ("users", "bot", "tls", "link")}
         with socket.socket(type=socket.SOCK_DGRAM) as probe:
             probe.bind(("127.0.0.1", 0))
-            values = ports | {"root": root, "folder": folder, "limits": LIMITS, "dns": probe.getsockname()[1]}
+            values = ports | {"root": root, "folder": folder, "dns": probe.getsockname()[1]}
+        values |= {"limits": limits(lines_per_second), "people_limits": limits(100)}
         modules = "".join(f'<module name="{name}">\n' for name in (MODULES.split() if accounts else ["cap"]))
         settings = folder / "inspircd.conf"
         certify(folder)

@@ -1,7 +1,7 @@
 import pytest
 
 from rollkeeper.v1 import gateway_pb2 as pb
-from tests.platforms.driver import PATIENCE, saw, sees
+from tests.platforms.driver import PATIENCE, order_through_silence, saw, sees
 from tests.platforms.irc.world import BOT, ROOM
 from tests.support.harness import command, until
 
@@ -44,7 +44,8 @@ async def test_a_secret_follows_the_account_and_never_goes_to_whoever_took_the_n
 
 
 async def test_a_team_channel_is_locked_outlives_a_lost_connection_and_is_closed_with_the_game(venues):
-    venue = await venues("irc")
+    # At the default rate, since a team's channel takes the commands that count most towards a flood.
+    venue = await venues("irc", lines_per_second=1)
     ana, *_ = users = await venue.users("Ana", "Bo", "Cy", "Dee")
     await venue.begin("ctf round_time=10m", *users)
     mate = await venue.teammate(ana, users)
@@ -61,6 +62,13 @@ async def test_a_team_channel_is_locked_outlives_a_lost_connection_and_is_closed
     await ana.say(".abort")
     await venue.when(lambda view: view.stage == pb.STAGE_ABORTED)
     await until(lambda: (BOT, ["PART", ana.team]) in ana.lines, PATIENCE)
+
+
+async def test_no_deadline_passes_while_the_connection_is_silent(venues):
+    venue = await venues("irc")
+    ana, *_ = users = await venue.users("Ana", "Bo", "Cy", "Dee")
+    await venue.begin("ctf round_time=10s", *users)
+    await order_through_silence(venue, ana, venue.place.reachable)
 
 
 async def test_only_staff_bring_the_bot_to_a_channel_and_its_ops_are_not_staff(venues):
@@ -102,6 +110,35 @@ async def test_doctor_gives_the_cure_for_each_channel(venues):
         assert cure in output
 
 
+async def test_a_limit_on_targets_is_logged_with_its_cure_and_a_voice_lifts_it(venues):
+    venue = await venues("irc")
+    venue.place.most_targets = 1
+    ana, bo = await venue.users("Ana", "Bo")
+    await ana.whisper("rules G-1")
+    await sees(ana, "fair die", "private")
+    await bo.whisper("rules G-1")
+    await venue.bot.logs("the network limits how many people the bot writes to")
+    assert "+V" in venue.bot.logged("the network limits how many people the bot writes to")[0]["cure"]
+    await venue.place.founder.do(f"MODE {ROOM} +v {BOT}")
+    await sees(bo, "fair die", "private")
+
+
+async def test_doctor_asks_for_a_voice_until_the_bot_has_one(venues):
+    venue = await venues("irc")
+    status, output = await command("doctor", env=venue.env)
+    assert (status, "Has no voice in #games" in output, "FLAGS #games referee +V" in output) == (0, True, True)
+
+    await give_voice(await venue.place.user("Ana", staff=True))
+    _, output = await command("doctor", env=venue.env)
+    assert "Has a voice in #games" in output
+
+
+async def give_voice(op):
+    for line in (f"REGISTER {ROOM}", f"FLAGS {ROOM} referee +V"):
+        await op.do(f"PRIVMSG ChanServ :{line}")
+    await until(lambda: any(who == "ChanServ" and "Flags for" in words[-1] for who, words in op.lines))
+
+
 async def test_a_wrong_password_or_a_port_without_tls_is_named(venues):
     venue = await venues("irc", start=False)
     variable = next(name for name in venue.env if name.endswith("_PASSWORD"))
@@ -120,9 +157,8 @@ async def test_a_wrong_password_or_a_port_without_tls_is_named(venues):
 async def test_the_bot_signs_in_over_tls_and_speaks_in_a_moderated_channel_by_the_cure_that_doctor_gives(venues):
     venue = await venues("irc", start=False, tls=True)
     ana = await venue.place.user("Ana", staff=True)
-    for line in (f"PRIVMSG ChanServ :REGISTER {ROOM}", f"MODE {ROOM} +m", f"PRIVMSG ChanServ :FLAGS {ROOM} referee +V"):
-        await ana.do(line)
-    await until(lambda: any(who == "ChanServ" and "Flags for" in words[-1] for who, words in ana.lines))
+    await give_voice(ana)
+    await ana.do(f"MODE {ROOM} +m")
     await (await venue.launch()).logs("connected")
     await venue.host(ana, "ctf")
 

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import itertools
+import math
 import re
 import secrets
 import tempfile
@@ -109,16 +110,23 @@ class Channel(Place):
         # Whether each of the bot's connections has been told who is in the room.
         self._taps = {}
         self._throttled_until = 0
+        # While it is clear, nothing reaches the bot, and neither end is told.
+        self.reachable = asyncio.Event()
+        self.reachable.set()
+        # As Solanum does, the tap lets a bot with no voice write to only so many nicks.
+        self.most_targets = math.inf
+        self._targets, self._is_voiced = set(), False
         self.breaches = []
         self.secrets = {"password": secrets.token_hex(8)}
 
-    async def open(self, accounts, tls):
+    async def open(self, accounts, tls, lines_per_second):
         tap = await asyncio.start_server(self._tap, "127.0.0.1", 0)
         self._stack.callback(tap.close)
         self._stack.push_async_callback(self.cut_bot_off)
         port = str(tap.sockets[0].getsockname()[1])
         self.settings = {"rooms": [ROOM], "server": "127.0.0.1", "port": port, "tls": "no", "account": BOT}
         self.settings |= self._over_tls if tls else {}
+        self.settings |= {"lines_per_second": str(lines_per_second)} if lines_per_second != 1 else {}
         if accounts:
             bot = await self.guest(BOT, joins=False)
             await bot.register(self.secrets["password"])
@@ -157,6 +165,17 @@ class Channel(Place):
         """InspIRCd would delay or disconnect, so the tap refuses as servers with a limit on targets do."""
         self._throttled_until = time.monotonic() + seconds
 
+    def _refusal(self, target):
+        """The numeric, if the tap refuses a message to it."""
+        if time.monotonic() < self._throttled_until:
+            return 439
+        if target.startswith("#") or self._is_voiced:
+            return None
+        if len(self._targets | {target}) > self.most_targets:
+            return 707
+        self._targets.add(target)
+        return None
+
     async def _enter(self, person):
         await person.do(f"JOIN {ROOM}")
         await person.do("PING replayed", "PONG")
@@ -176,6 +195,7 @@ class Channel(Place):
         def received(data, words, who):
             if words[0] == "315" and words[2] == ROOM:
                 self._taps[to_bot] = True
+            self._is_voiced |= words == ["MODE", ROOM, "+v", BOT]
             if words[0] == "ERROR":
                 self.breaches.append(words[-1])
             if words[0] == "PRIVMSG" and who.startswith(BOT) and b"batch=" not in data and words[-1] not in said:
@@ -185,8 +205,9 @@ class Channel(Place):
             with contextlib.closing(writer), contextlib.suppress(OSError):
                 while data := await reader.readline():
                     who, words = split(data.decode(errors="replace").rstrip("\r\n"))
-                    if reader is from_bot and words[0] == "PRIVMSG" and time.monotonic() < self._throttled_until:
-                        to_bot.write(f":irc.test 439 {BOT} {words[1]} :Too fast\r\n".encode())
+                    await self.reachable.wait()
+                    if reader is from_bot and words[0] == "PRIVMSG" and (numeric := self._refusal(words[1])):
+                        to_bot.write(f":irc.test {numeric} {BOT} {words[1]} :Too fast\r\n".encode())
                         continue
                     sent(data, words) if reader is from_bot else received(data, words, who)
                     writer.write(data)
@@ -204,13 +225,14 @@ class Irc(World):
         self._root, self._folder = root, folder
 
     @contextlib.asynccontextmanager
-    async def place(self, *, accounts=True, tls=False):
-        """With `tls`, the bot goes straight to the server, past the tap."""
+    async def place(self, *, accounts=True, tls=False, lines_per_second=20):
+        """With `tls`, the bot goes straight to the server, past the tap. The server's rate is the bot's."""
         folder = Path(tempfile.mkdtemp(prefix="irc-", dir=self._folder))
         async with contextlib.AsyncExitStack() as stack:
-            ports = await stack.enter_async_context(servers.network(self._root, folder, accounts=accounts))
+            network = servers.network(self._root, folder, accounts=accounts, lines_per_second=lines_per_second)
+            ports = await stack.enter_async_context(network)
             place = Channel(stack, folder, *ports)
-            await place.open(accounts, tls)
+            await place.open(accounts, tls, lines_per_second)
             yield place
 
 
