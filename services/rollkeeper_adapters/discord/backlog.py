@@ -3,10 +3,12 @@
 import asyncio
 import contextlib
 from collections.abc import Iterable
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Final
 
 import discord
+
+from rollkeeper.durations import SECOND
 
 # The referee takes nothing that is a week old.
 OLDEST: Final = timedelta(days=6)
@@ -21,10 +23,12 @@ def newest(server: discord.Guild) -> int:
 
 
 async def said_after(
-    cursor: int, client: discord.Client, server: discord.Guild, direct: Iterable[int]
+    cursor: int, client: discord.Client, server: discord.Guild, direct: Iterable[int], now: int
 ) -> list[discord.Message]:
     """Ids rise with time throughout Discord, so one cursor serves every channel."""
-    after = discord.Object(max(cursor, discord.utils.time_snowflake(discord.utils.utcnow() - OLDEST)))
+    after = discord.Object(
+        max(cursor, discord.utils.time_snowflake(datetime.fromtimestamp(now / SECOND, UTC) - OLDEST))
+    )
     channels: list[discord.abc.Messageable] = [
         each
         for each in _channels(server)

@@ -1,13 +1,14 @@
 """The channels that the bot opens: one with each player, and a private thread for each team."""
 
 import contextlib
-import time
 from collections.abc import Callable, Collection, Sequence
 from typing import Final
 
 import discord
 from cachetools import TTLCache
 
+from rollkeeper.durations import SECOND
+from rollkeeper.runtime.logs import log
 from rollkeeper_adapters.discord.api import is_id, translated
 from rollkeeper_adapters.discord.markup import one_line
 from rollkeeper_adapters.kit import Notes, TeamChannels, Undeliverable
@@ -23,13 +24,14 @@ _THREAD: Final = "thread/"
 class DirectChannels:
     """Discord lists none of these to a bot, and limits how fast it opens them, so those in use are noted."""
 
-    def __init__(self, notes: Notes) -> None:
+    def __init__(self, notes: Notes, now: Callable[[], int]) -> None:
         self._notes = notes
+        self._now = now
 
     async def to(self, client: discord.Client, account: str) -> int:
         known = self._notes.get(_DIRECT + account).partition(" ")[0]
         channel = int(known) if known else (await client.create_dm(discord.Object(account))).id
-        if self._notes.get(_DIRECT + account) != (note := f"{channel} {_today()}"):
+        if self._notes.get(_DIRECT + account) != (note := f"{channel} {self._today()}"):
             await self._notes.put(_DIRECT + account, note, accounts=[account])
         return channel
 
@@ -38,11 +40,14 @@ class DirectChannels:
         channels = []
         for account, note in self._notes.under(_DIRECT).items():
             channel, day = map(int, note.split())
-            if _today() - day <= DIRECT_DAYS:
+            if self._today() - day <= DIRECT_DAYS:
                 channels.append(channel)
             else:
                 await self._notes.put(_DIRECT + account, "")
         return channels
+
+    def _today(self) -> int:
+        return self._now() // (86_400 * SECOND)
 
 
 class TeamThreads(TeamChannels):
@@ -61,13 +66,32 @@ class TeamThreads(TeamChannels):
         if not (allowed.create_private_threads and allowed.send_messages_in_threads):
             raise Undeliverable("not_permitted")
         with translated():
-            # Otherwise a member could let an opponent in by mentioning them.
-            thread = await parent.create_thread(name=one_line(title, LONGEST_TITLE), invitable=False)
+            # Adding to a thread that is not invitable needs Manage Messages.
+            thread = await parent.create_thread(name=one_line(title, LONGEST_TITLE), invitable=True)
         for account in accounts:
-            with contextlib.suppress(Undeliverable), translated(patient=True):
-                await thread.add_user(discord.Object(account))
+            try:
+                with translated(patient=True):
+                    await thread.add_user(discord.Object(account))
+            except Undeliverable as refusal:
+                log.warning("a player was not added to their team's thread", reason=refusal.reason)
+        try:
+            with translated(patient=True):
+                # Otherwise a member could let an opponent in by mentioning them.
+                await thread.edit(invitable=False)
+        except Undeliverable:
+            log.warning("a team's thread cannot be closed to invitations", cure="Allow the bot Manage Threads.")
+            await self.close(str(thread.id))
+            raise
         await self._notes.put(f"{_THREAD}{thread.id}", " ".join(accounts), accounts=accounts)
         return str(thread.id)
+
+    async def lets_in(self, account: str, room: str) -> bool:
+        parent = self._client().get_channel(int(room)) if is_id(room) else None
+        if not isinstance(parent, discord.TextChannel):
+            return False
+        with translated(patient=True), contextlib.suppress(discord.NotFound):
+            return parent.permissions_for(await parent.guild.fetch_member(int(account))).manage_threads
+        return False
 
     async def present(self, address: str) -> Collection[str]:
         if (present := self._present.get(address)) is None:
@@ -84,7 +108,3 @@ class TeamThreads(TeamChannels):
         with contextlib.suppress(Undeliverable), translated(patient=True):
             await self._client().http.edit_channel(address, archived=True)
         await self._notes.put(_THREAD + address, "")
-
-
-def _today() -> int:
-    return int(time.time() // 86_400)

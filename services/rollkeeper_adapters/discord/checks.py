@@ -53,7 +53,10 @@ def _of_application(client: discord.Client) -> list[Finding]:
     found = [Finding("The Message Content Intent is on.")]
     if not api.may_read_content(client):
         fact = "The Message Content Intent is off, so channels take only slash commands, and teams get no threads."
-        cure = f"In {api.PORTAL}, switch on Bot > Privileged Gateway Intents > Message Content Intent, and restart."
+        cure = (
+            f"In {api.PORTAL}, switch on Bot > Privileged Gateway Intents > Message Content Intent, and restart. "
+            "From 10,000 users, apply for it there."
+        )
         found = [Finding(fact, cure, optional=True)]
     if client.application and client.application.interactions_endpoint_url:
         cure = f"In {api.PORTAL}, clear General Information > Interactions Endpoint URL."

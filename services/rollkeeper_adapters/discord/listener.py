@@ -12,8 +12,8 @@ from rollkeeper_adapters.discord.channels import DirectChannels
 from rollkeeper_adapters.discord.members import Author, Members
 from rollkeeper_adapters.discord.progress import Progress
 from rollkeeper_adapters.kit import Disconnected, Ears, Heard, Notes
+from rollkeeper_adapters.pulse import Pulse
 
-PULSE_SECONDS: Final = 5
 SILENCE_SECONDS: Final = 15
 
 
@@ -24,14 +24,14 @@ class Listener:
         self._client = client
         self._server = server
         self._ears = ears
-        self._direct = DirectChannels(notes)
+        self._direct = DirectChannels(notes, ears.now)
         self._members = Members(client, server)
         self._progress = Progress(ears, notes)
         self._tasks = asyncio.TaskGroup()
         # Live messages wait here until the backlog has been heard.
         self._held: list[discord.Message] | None = []
         self._server_is_back = asyncio.Event()
-        self._sign_of_life = asyncio.Event()
+        self._pulse = Pulse()
         self._turns: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
 
     async def run(self) -> None:
@@ -49,7 +49,8 @@ class Listener:
             raise errors.exceptions[0] from None
 
     async def on_socket_raw_receive(self, _frame: str) -> None:
-        self._sign_of_life.set()
+        self._pulse.beat()
+        self._progress.note_frame(self._pulse.age())
 
     async def on_disconnect(self) -> None:
         self._progress.hold("socket")
@@ -118,7 +119,8 @@ class Listener:
                 continue
             missed = []
             if cursor := self._progress.newest:
-                missed = await backlog.said_after(cursor, self._client, server, await self._direct.recent())
+                direct = await self._direct.recent()
+                missed = await backlog.said_after(cursor, self._client, server, direct, self._ears.now())
             else:
                 self._progress.reach(backlog.newest(server))
             if self._server_is_back.is_set():
@@ -131,17 +133,15 @@ class Listener:
             self._progress.release("backlog")
 
     async def _take_pulse(self) -> None:
-        """The library needs over a minute to notice a dead connection, and deadlines would pass meanwhile."""
+        """The library needs over a minute to notice a dead connection."""
         await self._client.wait_until_ready()
-        while True:
-            await asyncio.sleep(PULSE_SECONDS)
-            self._progress.hold("pulse")
-            self._sign_of_life.clear()
-            try:
-                async with asyncio.timeout(SILENCE_SECONDS):
-                    if (socket := self._client.ws).open:
-                        await socket.send_as_json({"op": socket.HEARTBEAT, "d": socket.sequence})
-                    await self._sign_of_life.wait()
-            except TimeoutError:
-                raise Disconnected("Discord has fallen silent") from None
-            self._progress.release("pulse")
+        await self._pulse.keep(self._probe, patience=SILENCE_SECONDS)
+
+    async def _probe(self) -> None:
+        """Asks for the bot's own membership. Discord discourages early heartbeats, and the library mistimes them."""
+        server, socket = self._client.get_guild(self._server), self._client.ws
+        if not server or server.unavailable:
+            # It would not answer, and deadlines are already waiting for its backlog.
+            self._pulse.beat()
+        elif socket.open:
+            await socket.request_chunks(server.id, limit=1, user_ids=[server.me.id])

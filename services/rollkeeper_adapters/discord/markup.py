@@ -17,7 +17,7 @@ LONGEST_LABEL: Final = 80
 _GAP: Final = "\u200b"
 _STYLES: Final = {"name": "bold", "die": "bold", "code": "code", "command": "code", "link": "link", "block": "block"}
 _BREAKS = re.compile(r"[\t\n\v\f\r\x85\u2028\u2029]+")
-_CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066\u2067]")
 _MARKS = re.compile(r"[\\*_~|`<\[]|:(?=[\w+-]+:)")
 # A quotation, a heading, small print or a list.
 _LINE_MARKS = re.compile(r"^( *)([>#-])|^( *\d+)(\.)(?=\s|$)", re.MULTILINE)

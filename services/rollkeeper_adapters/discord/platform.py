@@ -52,10 +52,11 @@ class Discord(Platform):
         super().__init__(config, notes)
         self._client: discord.Client | None = None
         self._has_registered = False
-        self._direct = DirectChannels(notes)
+        self._direct: DirectChannels
         self.teams = TeamThreads(notes, self._connected)
 
     async def listen(self, ears: Ears) -> None:
+        self._direct = DirectChannels(self.notes, ears.now)
         try:
             # Asking for an intent that the operator has not switched on would end the connection.
             async with api.signed_in(self.config) as client:

@@ -14,6 +14,7 @@ from tests.platforms.discord.state import snowflake
 GUILD_MESSAGES, DIRECT_MESSAGES, MESSAGE_CONTENT = 1 << 9, 1 << 12, 1 << 15
 _MEMBERS_OR_PRESENCES = 1 << 1 | 1 << 8
 DISPATCH, HEARTBEAT, IDENTIFY, RESUME, INVALID_SESSION, HELLO, HEARTBEAT_ACK = 0, 1, 2, 6, 9, 10, 11
+REQUEST_MEMBERS = 8
 HEARTBEAT_SECONDS = 41.25
 IDENTIFY_SECONDS = 5
 
@@ -24,7 +25,7 @@ class Connection:
         self.frames = asyncio.Queue()
         self.packer = zlib.compressobj() if request.query.get("compress") == "zlib-stream" else None
         self.received = []
-        self.last_beat = time.monotonic()
+        self.last_beat, self.beats = time.monotonic(), 0
         # Nothing passes either way, and neither end is told.
         self.dead = False
 
@@ -32,9 +33,10 @@ class Connection:
         if not self.dead:
             self.frames.put_nowait(json.dumps({"op": op, "d": data, "s": None, "t": None} | more))
 
-    async def write(self):
+    async def write(self, reachable):
         with contextlib.suppress(ConnectionError):
             while frame := await self.frames.get():
+                await reachable.wait()
                 if packer := self.packer:
                     await self.socket.send_bytes(packer.compress(frame.encode()) + packer.flush(zlib.Z_SYNC_FLUSH))
                 else:
@@ -63,6 +65,9 @@ class Gateway:
         # While it is clear, a new connection is kept waiting.
         self.accepting = asyncio.Event()
         self.accepting.set()
+        # While it is clear, nothing reaches the bot, and neither end is told.
+        self.reachable = asyncio.Event()
+        self.reachable.set()
 
     def connections(self):
         return [each.connection for each in self.sessions.values() if each.connection and not each.connection.dead]
@@ -84,7 +89,7 @@ class Gateway:
         socket = web.WebSocketResponse()
         await socket.prepare(request)
         connection = Connection(request, socket)
-        writer = asyncio.create_task(connection.write())
+        writer = asyncio.create_task(connection.write(self.reachable))
         connection.send(HELLO, {"heartbeat_interval": HEARTBEAT_SECONDS * 1000})
         try:
             async for frame in socket:
@@ -111,8 +116,12 @@ class Gateway:
         if now - connection.last_beat > 1.5 * HEARTBEAT_SECONDS:
             return self._breach(4009, "a missed heartbeat")
         if frame["op"] == HEARTBEAT:
-            connection.last_beat = now
+            if connection.beats and now - connection.last_beat < HEARTBEAT_SECONDS / 2:
+                self.discord.breaches.append("an early heartbeat")
+            connection.last_beat, connection.beats = now, connection.beats + 1
             return connection.send(HEARTBEAT_ACK)
+        if frame["op"] == REQUEST_MEMBERS:
+            return self._list_members(connection, frame["d"])
         if frame["op"] not in (IDENTIFY, RESUME):
             return self._breach(4001, f"opcode {frame['op']}")
         if frame["d"]["token"] != self.discord.token:
@@ -158,6 +167,17 @@ class Gateway:
             connection.send(DISPATCH, event, t=name, s=number)
         self.resumed += 1
         return session.dispatch("RESUMED", {})
+
+    def _list_members(self, connection, data):
+        if not (session := next((each for each in self.sessions.values() if each.connection is connection), None)):
+            return self._breach(4003, "a request before identifying")
+        if not data.get("user_ids"):
+            return self._breach(4014, "a request for all members")
+        guild = self.discord.guilds[str(data["guild_id"])]
+        accounts = [self.discord.accounts[str(each)] for each in data["user_ids"]]
+        members = [guild.member_json(each) | {"user": each.json()} for each in accounts]
+        chunk = {"guild_id": guild.id, "members": members, "chunk_index": 0, "chunk_count": 1}
+        return session.dispatch("GUILD_MEMBERS_CHUNK", chunk)
 
     def _breach(self, code, what):
         self.discord.breaches.append(what)

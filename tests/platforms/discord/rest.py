@@ -119,8 +119,10 @@ class Rest:
 
     def edit_channel(self, request, body, _):
         thread = self._channel(request)
-        require(thread.parent and set(body) == {"archived"}, "a change that needs Manage Threads")
-        thread.archived = body["archived"]
+        require(thread.parent and set(body) <= {"archived", "invitable"}, "a change that needs Manage Threads")
+        if "invitable" in body and not self.discord.creator_sets_invitable:
+            raise Refused(403, 50013, "Missing Permissions")
+        vars(thread).update(body)
         self.discord.gateway.dispatch("THREAD_UPDATE", self.channel(request))
         return self.channel(request)
 
@@ -169,6 +171,8 @@ class Rest:
     def add_to_thread(self, request, *_):
         thread, user = self._channel(request), request.match_info["user"]
         self._need(thread, state.SEND_IN_THREADS)
+        if not thread.invitable:  # By discord.py's documentation, that needs Manage Messages.
+            raise Refused(403, 50013, "Missing Permissions", breach=True)
         if user not in thread.guild.members:
             raise Refused(403, 50001, "Missing Access")
         thread.members = list({*thread.members, self.discord.accounts[user]})

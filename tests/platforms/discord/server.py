@@ -50,6 +50,8 @@ class StandIn:
         # How many more times the opening of a private conversation is refused as too fast.
         self.openings_refused = 0
         self.sessions_left = 1000
+        # The documentation does not say whether a thread's creator may change `invitable`.
+        self.creator_sets_invitable = True
 
     @property
     def flags(self):

@@ -6,8 +6,7 @@ from rollkeeper.v1.gateway_pb2 import STAGE_ABORTED
 from rollkeeper_adapters.discord import Discord
 from rollkeeper_adapters.kit import Config, Notes
 from tests.platforms.discord import state
-from tests.platforms.driver import PATIENCE, saw, sees
-from tests.support.harness import command, until
+from tests.platforms.driver import PATIENCE, order_through_silence, saw, sees
 
 pytestmark = [pytest.mark.platforms, pytest.mark.timeout(900)]
 
@@ -68,6 +67,44 @@ async def test_each_team_gets_a_private_thread_which_is_archived_after_the_game(
     await until(lambda: all(each.archived for each in threads), PATIENCE)
 
 
+async def test_a_thread_that_members_could_invite_to_is_not_used(venues):
+    venue = await venues("discord")
+    venue.place.discord.creator_sets_invitable = False
+    ana, *_ = users = await venue.users("Ana", "Bo", "Cy", "Dee")
+    await venue.begin("ctf", *users)
+    await venue.bot.logs("relaying a team's talk", times=2)
+    await ana.whisper("team hello")
+    await sees(await venue.teammate(ana, users), "hello", "private")
+    assert [each.archived for each in ana.threads()] == [True]
+
+
+async def test_a_player_who_cannot_be_added_to_a_thread_is_logged_and_sent_the_talk(venues):
+    venue = await venues("discord")
+    ana, *_, dee = users = await venue.users("Ana", "Bo", "Cy", "Dee")
+    await venue.host(ana, "ctf")
+    await venue.join(*users)
+    del venue.place.guild.members[dee.account]
+    await ana.say(".start")
+    await venue.bot.logs("a player was not added to their team's thread")
+    await (await venue.teammate(dee, users)).whisper("team hello")
+    await sees(dee, "hello", "private")
+
+
+async def test_a_team_gets_no_thread_that_an_opponent_could_read(venues):
+    venue = await venues("discord", start=False)
+    ana, *_ = users = await venue.users("Ana", "Bo", "Cy", "Dee")
+    venue.place.guild.members[ana.account] = [venue.place.guild.role("Helpers", state.MANAGE_THREADS)]
+    await venue.start()
+    await venue.begin("ctf", *users)
+    await sees(ana, "your team's channel", "team")
+    await venue.bot.logs("relaying a team's talk")
+    mate = await venue.teammate(ana, users)
+    speaker, listener = (each for each in users if each not in (ana, mate))
+    await speaker.whisper("team hello")
+    assert (await sees(listener, "hello")).where == "private"
+    assert [each.members for each in venue.place.discord.channels.values() if each.parent] == [ana.threads()[0].members]
+
+
 async def test_without_the_content_intent_slash_commands_are_shown_and_talk_is_relayed(venues):
     venue = await venues("discord", start=False)
     venue.place.discord.content_intent = False
@@ -106,6 +143,13 @@ async def test_what_is_said_while_the_connection_is_down_is_heard_once(venues, r
     await ana.say(".pl")
     await sees(ana, "1 player: ", "room")
     assert len(saw(ana, "fair die")) == 1
+
+
+async def test_no_deadline_passes_while_the_connection_is_silent(venues):
+    venue = await venues("discord")
+    ana, *_ = users = await venue.users("Ana", "Bo", "Cy", "Dee")
+    await venue.begin("ctf round_time=10s", *users)
+    await order_through_silence(venue, ana, venue.place.discord.gateway.reachable)
 
 
 async def test_a_wrong_token_stops_the_adapter_and_doctor_gives_the_cure(venues):
@@ -168,7 +212,7 @@ async def test_the_check_finds_what_is_amiss_in_the_portal_and_keeps_off_the_gat
         discord.content_intent = discord.commands_scope = False
         discord.interactions_endpoint = "https://hook.example"
         intent, endpoint, scope = await faults(place)
-        assert ("Message Content Intent" in intent.cure, intent.optional) == (True, True)
+        assert ("Message Content Intent" in intent.cure, "10,000 users" in intent.cure, intent.optional) == (True,) * 3
         assert ("Interactions Endpoint URL" in endpoint.cure, endpoint.optional) == (True, False)
         assert ("applications.commands" in scope.cure, scope.optional) == (True, False)
         assert not discord.gateway.identified

@@ -1,9 +1,9 @@
 import pytest
 
 from rollkeeper.chat.vocabulary import VOCABULARY
-from rollkeeper.commands.declaration import ChatCommand
+from rollkeeper.messages import isolate
 from rollkeeper_adapters.discord.commands import COMMANDS, as_slash_command, chosen, definition, line_of
-from rollkeeper_adapters.discord.markup import buttons, length, render
+from rollkeeper_adapters.discord.markup import buttons, length, one_line, render
 from rollkeeper_adapters.kit import Key, Piece
 from tests.platforms.discord.markdown import read
 from tests.platforms.discord.rules import check_commands, check_message
@@ -77,3 +77,9 @@ def test_a_line_is_shown_as_the_slash_command_that_gives_it(line, slash):
     assert as_slash_command(line) == as_slash_command(f".{line}") == slash
     name, _, words = slash[1:].partition(" ")
     assert line_of({"name": name, "options": [{"value": words}] if words else []}) == line
+
+
+def test_a_right_to_left_name_stays_isolated():
+    name = isolate("דנה")
+    assert render([Piece("name", name)]) == f"**{name}**"
+    assert one_line(name, 80) == name
