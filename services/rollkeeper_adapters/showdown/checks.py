@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 
 from rollkeeper_adapters.kit import Config, Disconnected, Finding
 from rollkeeper_adapters.showdown.markup import room_id
-from rollkeeper_adapters.showdown.session import Refused, Session
+from rollkeeper_adapters.showdown.session import Refused, Session, Silenced
 
 _LADDER = "+*%@★#&~"
 
@@ -18,15 +18,32 @@ async def findings(config: Config) -> AsyncIterator[Finding]:
             for room in map(room_id, config.rooms):
                 async for finding in _room(session, room, name):
                     yield finding
+            # The server may have looked up the bot's address only now.
+            await session.require_voice()
+            yield await _links(session, name)
             if session.trusted:
                 yield Finding("Is trusted, so it sends a line every 100 ms, and can make group chats.")
             else:
                 fact = "Is not trusted, so it sends a line every 600 ms, and relays team talk in private."
-                cure = f"Have the owner of a public room type /roombot {name}, then restart the adapter."
+                cure = (
+                    f"Have the owner of a public room type /roombot {name}. Then stop the adapter, sign in as {name}, "
+                    "type /logout, and start it."
+                )
                 yield Finding(fact, cure, optional=True)
+    except Silenced as error:
+        yield Finding(error.fact, error.cure)
     except Disconnected as error:
         cure = "Check `server` and `login_server`. A server's address ends in /showdown/websocket."
         yield Finding(f"Cannot sign in at {config['server']}: {error}.", cure)
+
+
+async def _links(session: Session, name: str) -> Finding:
+    try:
+        await session.tell_self("Checking that I can send links: https://example.org")
+    except Refused:
+        fact = "Cannot send links, so players cannot log in to the console or open a proof."
+        return Finding(fact, f"Have the owner of a public room type /roombot {name}", optional=True)
+    return Finding("Can send links.")
 
 
 async def _room(session: Session, room: str, name: str) -> AsyncIterator[Finding]:

@@ -8,6 +8,7 @@ import re
 import time
 import uuid
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from urllib.parse import unquote
 
 from cachetools import LRUCache, TTLCache
@@ -35,14 +36,18 @@ class Hearing:
         self._unregistered: TTLCache[str, bool] = TTLCache(10_000, ttl=30)
         self._repeats: LRUCache[Event, int] = LRUCache(1000)
         self._strangers = Strangers()
-        self._waiting: asyncio.Queue[tuple[float, Event, Heard]] = asyncio.Queue()
+        # Each event, with when it may have been sent and what it says to the referee.
+        self._waiting: asyncio.Queue[tuple[float, Event, Heard | None]] = asyncio.Queue()
 
     def receive(self, session: Session, event: Event) -> None:
+        self._waiting.put_nowait((time.monotonic() - session.pulse.age() / SECOND, event, self._read(session, event)))
+
+    def _read(self, session: Session, event: Event) -> Heard | None:
         if event.kind in ("j", "n"):
             self._unregistered.pop(id_of(event.fields[0]), None)
         account = id_of(event.speaker)
         if account in ("", session.me) or event.speaker.startswith("*"):
-            return
+            return None
         text, private = event.text, event.kind == "pm"
         pressed, room = "", "" if private else event.room
         if private and text.startswith("/botmsg "):
@@ -50,11 +55,11 @@ class Hearing:
             pressed, room = unquote(data), claimed if account in session.rooms.get(claimed, ()) else ""
         # Whatever else starts with one slash is the server's own, such as a box or a challenge.
         if text.startswith("/") and not (pressed or text.lower().startswith(("/me ", "//"))):
-            return
+            return None
         ranks = {session.rooms.rank(listed, account) for listed in self._listed}
         named = {word: to_id(word) for word in re.findall(r"(?<!\S)@\w+", text)}
         present = {word: user for word, user in named.items() if any(user in each for each in session.rooms.values())}
-        heard = Heard(
+        return Heard(
             id=self._mint(event),
             minted=True,
             account=account,
@@ -67,7 +72,6 @@ class Hearing:
             staff=self.is_staff(session, account),
             roles=sorted(_ROLES[rank] for rank in ranks & _ROLES.keys()),
         )
-        self._waiting.put_nowait((time.monotonic(), event, heard))
 
     def is_staff(self, session: Session, account: str) -> bool:
         return account in self._staff or any(session.rooms.rank(room, account) in _STAFF for room in self._listed)
@@ -75,11 +79,12 @@ class Hearing:
     async def pass_on(self, session: Session, ears: Ears) -> None:
         """In order, so a line waits while the server is asked about a newcomer before it."""
         while True:
-            if self._waiting.empty():
-                ears.caught_up()
-            arrived, event, heard = await self._waiting.get()
-            # No deadline must pass while a line that came in time is waiting here.
-            ears.caught_up(ears.now() - round((time.monotonic() - arrived) * SECOND))
+            sent, event, heard = await self._waiting.get()
+            # No deadline must pass while a line that came in time is waiting here, or on a dead connection.
+            at = ears.now() - round((time.monotonic() - sent) * SECOND)
+            ears.caught_up(at)
+            if not heard:
+                continue
             if event.speaker[0] in _ROLES:  # Only registered names hold ranks.
                 self._registered[heard.account] = True
             # Asking uses up the bot's rate, so nobody is looked up for small talk.
@@ -87,7 +92,7 @@ class Hearing:
             if matters and heard.account not in self._registered and heard.account not in self._unregistered:
                 await self._look_up(session, heard.account)
             if self._registered.get(heard.account):
-                ears.hear(heard)
+                ears.hear(replace(heard, at=at))
             elif heard.account in self._unregistered:
                 await self._tell_stranger(session, event, heard)
 

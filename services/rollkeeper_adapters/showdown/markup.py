@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from urllib.parse import quote
 
 from rollkeeper_adapters.kit import Key, Piece
@@ -48,18 +48,18 @@ def line(pieces: Sequence[Piece]) -> str:
     return INVISIBLE + whole if _TRIGGER.match(whole) else whole
 
 
-def lines(pieces: Sequence[Piece]) -> Iterator[str]:
-    """For what was cut to fit a box, when it turns out that no box can be sent."""
-    row: list[Piece] = []
+def lines(pieces: Sequence[Piece]) -> list[Sequence[Piece]]:
+    """Each fits a line. There are several if it was cut to fit a box, and it turns out that no box can be sent."""
+    if length(line(pieces)) <= LONGEST_LINE and not any("\n" in piece.text for piece in pieces):
+        return [pieces]
+    found: list[list[Piece]] = [[]]
     for kind, text in pieces:
         for word in re.findall(r"\n|[^\n]{1,200}(?=\s|$)|[^\n]{1,200}", text):
-            if row and (word == "\n" or length(line([*row, Piece(kind, word)])) > LONGEST_LINE):
-                yield line(row)
-                row = []
+            if word == "\n" or length(line([*found[-1], Piece(kind, word)])) > LONGEST_LINE:
+                found.append([])
             if word != "\n":
-                row.append(Piece(kind, word))
-    if row:
-        yield line(row)
+                found[-1].append(Piece(kind, word))
+    return list(filter(None, found))
 
 
 def box(

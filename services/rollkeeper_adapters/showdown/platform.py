@@ -4,6 +4,8 @@ import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Sequence
 
+from cachetools import LRUCache
+
 from rollkeeper_adapters.kit import (
     PRIVATE_MESSAGES_CLOSED,
     Config,
@@ -21,16 +23,17 @@ from rollkeeper_adapters.kit import (
     To,
     Undeliverable,
 )
-from rollkeeper_adapters.showdown import checks, markup, pictures
+from rollkeeper_adapters.showdown import checks, markup, pictures, refusals
 from rollkeeper_adapters.showdown.hearing import Hearing
 from rollkeeper_adapters.showdown.markup import LONGEST_LINE, room_id
 from rollkeeper_adapters.showdown.protocol import Event, id_of
-from rollkeeper_adapters.showdown.session import GAP_SECONDS, Session
+from rollkeeper_adapters.showdown.session import GAP_SECONDS, Refused, Session
 from rollkeeper_adapters.showdown.teams import Teams
 
 LARGEST_BOX = 8000
 _INVITED = "showdown/room/"
 _REJOIN_SECONDS = 30
+_MUTED, _MUTED_SECONDS = "!", 5
 
 
 class Showdown(Platform):
@@ -51,6 +54,8 @@ class Showdown(Platform):
         self._listed = {room_id(room): room for room in config.rooms}
         self._hearing = Hearing(self._listed, config.staff)
         self._session: Session | None = None
+        # By a post's key, so that one which had to wait goes on where it stopped.
+        self._lines_sent: LRUCache[str, int] = LRUCache(1000)
         self._invitations: asyncio.Queue[str] = asyncio.Queue()
 
     @property
@@ -65,7 +70,7 @@ class Showdown(Platform):
             await self.teams.rejoin(session)
             self._session = session
             work = (session.ended.wait(), self._hearing.pass_on(session, ears), self._stay_in_rooms(session))
-            tasks = [asyncio.create_task(each) for each in work]
+            tasks = [asyncio.create_task(each) for each in (*work, session.keep_pulse())]
             try:
                 ears.connected()
                 await next(asyncio.as_completed(tasks))
@@ -74,7 +79,7 @@ class Showdown(Platform):
                 for task in tasks:
                     task.cancel()
                 await asyncio.gather(*tasks, return_exceptions=True)
-        raise Disconnected("the connection ended")
+        raise session.silenced or Disconnected("the connection ended")
 
     def limits(self, to: To) -> Limits:
         rates = [Rate("account", 1 / (self._session.gap if self._session else GAP_SECONDS))]
@@ -90,23 +95,55 @@ class Showdown(Platform):
         image = await asyncio.to_thread(pictures.image, post.picture) if post.picture else ""
         if kind == "account":
             await self.reachable(address)
-            room, command, to, refused = "", f"/pm {address}, ", address, PRIVATE_MESSAGES_CLOSED
-        else:
-            room, command, to, refused = room_id(address), "", "", "cannot_speak"
-            if room not in session.rooms or (kind == "team" and not self.teams.is_private(room)):
-                raise Undeliverable("not_in_room")
-        lines, home = list(markup.lines(post.pieces)), self._box_room(post.to)
-        if post.picture and not (image and home):
-            raise Undeliverable("no_pictures")
+        elif (room := room_id(address)) not in session.rooms or (kind == "team" and not self.teams.is_private(room)):
+            raise Undeliverable("not_in_room")
+        elif session.rooms.rank(room, session.me) == _MUTED:
+            # A mute ends by itself, within an hour.
+            raise SlowDown(_MUTED_SECONDS)
+        home = self._box_room(post.to)
         # A plain line is easier on a busy room, and highlights the players whom it names.
-        if home and (image or post.buttons or len(lines) > 1):
-            box = markup.box(post.pieces, post.buttons, room=home, bot=session.me, in_room=not to) + image
-            await session.say(home, f"/pminfobox {to}, " if to else "/addhtmlbox ", box, to=to, refused=refused)
+        wants_box = image if post.picture else post.buttons or len(markup.lines(post.pieces)) > 1
+        if home and wants_box and await self._send_box(session, post, home, image):
             return
-        whole = markup.line(post.pieces)
-        is_one = markup.length(whole) <= LONGEST_LINE and not any("\n" in piece.text for piece in post.pieces)
-        for line in [whole] if is_one else lines:
-            await session.say(room, command, line, to=to, refused=refused)
+        if post.picture:
+            raise Undeliverable("no_pictures")
+        await self._send_lines(session, post)
+
+    async def _send_box(self, session: Session, post: Post, home: str, image: str) -> bool:
+        """A room's settings can forbid a box even in private, where lines would pass."""
+        to = post.to.address if post.to.kind == "account" else ""
+        # The client shows only the last box of a name.
+        in_room = f"/adduhtml board{post.game}, " if image else "/addhtmlbox "
+        box = markup.box(post.pieces, post.buttons, room=home, bot=session.me, in_room=not to) + image
+        try:
+            await session.say(home, f"/pminfobox {to}, " if to else in_room, box, to=to, refused="refused")
+        except Refused:
+            return False
+        return True
+
+    async def _send_lines(self, session: Session, post: Post) -> None:
+        to, room = (post.to.address, "") if post.to.kind == "account" else ("", room_id(post.to.address))
+        for number, line in list(enumerate(markup.lines(post.pieces), 1))[self._lines_sent.get(post.key, 0) :]:
+            await self._send_line(session, line, room, to)
+            self._lines_sent[post.key] = number
+        self._lines_sent.pop(post.key, None)
+
+    async def _send_line(self, session: Session, pieces: Sequence[Piece], room: str, to: str) -> None:
+        objections: list[str] = []
+        while True:
+            line = refusals.line_avoiding(objections, pieces)
+            try:
+                return await session.say(room, to and f"/pm {to}, ", line, to=to, refused="cannot_speak")
+            except Refused as refusal:
+                if to and refusals.blames_recipient(refusal.words):
+                    raise Undeliverable(PRIVATE_MESSAGES_CLOSED) from None
+                objections.append(refusal.words)
+                if refusals.line_avoiding(objections, pieces) != line:
+                    continue
+                await session.require_voice()
+                if seconds := refusals.slow_chat_seconds(refusal.words):
+                    raise SlowDown(seconds) from None
+                raise
 
     def check(self) -> AsyncIterator[Finding]:
         return checks.findings(self.config)

@@ -11,6 +11,7 @@ from typing import Any, Self
 import aiohttp
 
 from rollkeeper_adapters.kit import Config, Disconnected, SetupError, SlowDown, Undeliverable
+from rollkeeper_adapters.pulse import Pulse
 from rollkeeper_adapters.showdown.login import assertion
 from rollkeeper_adapters.showdown.markup import to_id
 from rollkeeper_adapters.showdown.protocol import Event, Rooms, events, id_of
@@ -19,6 +20,8 @@ GAP_SECONDS, TRUSTED_GAP_SECONDS = 0.6, 0.1
 ECHO_SECONDS = 5
 PATIENCE_SECONDS = 30
 MOST_TRIES = 3
+# Joining a room sends its last 100 lines at once, each of up to 102,400 characters of three bytes.
+LARGEST_FRAME = 32 * 2**20
 
 
 class Refused(Undeliverable):
@@ -28,13 +31,31 @@ class Refused(Undeliverable):
         self.words = words
 
 
+class Silenced(Disconnected):
+    """The server lets the bot message nobody, so no game can be played until that is mended."""
+
+    def __init__(self, name: str, words: str) -> None:
+        self.fact = f"The server does not let {name} speak: {words.strip()}"
+        self.cure = "Ask the server's staff to lift that."
+        if "proxy" in words:
+            # A locked name cannot be promoted, and a rank brings trust only to a name that nobody was holding.
+            self.cure = (
+                f"It locks the addresses of hosting firms, unless the name is trusted. Stop the adapter, sign in as "
+                f"{name} from home, have the owner of a public room type /roombot {name}, type /logout, and start it."
+            )
+        super().__init__(f"{self.fact} {self.cure}")
+
+
 class Session:
     def __init__(self, config: Config, listener: Callable[["Session", Event], None] | None = None) -> None:
         self.config = config
         self.me = to_id(config["name"])
         self.rooms = Rooms()
         self.trusted = False
+        self.pulse = Pulse()
         self.ended = asyncio.Event()
+        # Why it was ended from this side, if it was.
+        self.silenced: Silenced | None = None
         self._listener = listener
         self._socket: aiohttp.ClientWebSocketResponse
         self._turn = asyncio.Lock()
@@ -52,7 +73,7 @@ class Session:
                 raise SetupError(f"`{name}` is not an address. In the settings file, start it with {schemes[0]}")
         async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(PATIENCE_SECONDS)) as http:
             try:
-                self._socket = await http.ws_connect(self.config["server"], heartbeat=20)
+                self._socket = await http.ws_connect(self.config["server"], heartbeat=20, max_msg_size=LARGEST_FRAME)
             except (aiohttp.ClientError, OSError) as error:
                 raise Disconnected(f"the server cannot be reached ({type(error).__name__})") from None
             reading = asyncio.create_task(self._read())
@@ -86,6 +107,22 @@ class Session:
             return bool(own) and event.kind == "queryresponse" and event.fields[0] == "roominfo"
 
         await self.ask(room, command + text, is_echo, refused)
+
+    async def tell_self(self, text: str) -> None:
+        """The server checks this as it does any private message, and nobody else sees it."""
+        await self.say("", f"/pm {self.me}, ", text, to=self.me, refused="refused")
+
+    async def require_voice(self) -> None:
+        """Ends the connection if the bot is locked, so that deadlines wait and its messages are kept."""
+        try:
+            await self.tell_self("Checking that I can speak.")
+        except Refused as refusal:
+            self.silenced = Silenced(self.config["name"], refusal.words)
+            self.ended.set()
+            raise self.silenced from None
+
+    async def keep_pulse(self) -> None:
+        await self.pulse.keep(lambda: self._write("", f"/cmd userdetails {self.me}"))
 
     async def join(self, room: str) -> None:
         answer = await self.ask(
@@ -171,6 +208,7 @@ class Session:
     async def _read(self) -> None:
         try:
             async for frame in self._socket:
+                self.pulse.beat()
                 for event in events(frame.data) if frame.type == aiohttp.WSMsgType.TEXT else ():
                     self.rooms.follow(event)
                     for watcher in self._watchers:
@@ -192,6 +230,7 @@ class Session:
         if answer.kind == "nametaken":
             raise SetupError(f"The server refused the bot's name. Check `name` and `login_server`: {answer.text}")
         self.trusted = ">(trusted" in await self.whois(self.me)
+        await self.require_voice()
 
 
 def _answer(event: Event) -> dict[str, Any]:

@@ -34,6 +34,10 @@ class Teams(TeamChannels):
                 await session.say("", f"/pm {account}, ", f"/invite {chat}", to=account, refused="not_invited")
         return chat
 
+    async def lets_in(self, account: str, room: str) -> bool:
+        """Any global rank does, and whoever enters is sent the last 100 lines."""
+        return bool((await self._showdown.session.details(account)).get("group", " ").strip())
+
     async def present(self, address: str) -> Collection[str]:
         """Nobody, once it has expired, or while anyone from outside the team would read it too."""
         return self._inside(address) if self.is_private(address) else ()

@@ -3,7 +3,6 @@
 import asyncio
 import base64
 import re
-import time
 from html.parser import HTMLParser
 
 from tests.platforms.showdown.servers import to_id
@@ -53,10 +52,10 @@ class Person(User):
         self.name, self.account, self.team = name, to_id(name), ""
         self.seen, self.rows = [], []
         self._logins, self._format_line = logins, format_line
-        self._commands, self._sent_at, self._turn = {}, 0, asyncio.Lock()
+        self._commands = {}
 
     async def connect(self, http, address, *, registered=True):
-        self._socket = await http.ws_connect(address)
+        self._socket = await http.ws_connect(address, max_msg_size=0)
         self._reading = asyncio.create_task(self._read())
         self._challenge = (await self._shown(r"\|challstr\|(.*)", 0))[1]
         await self.sign_in(self.name, registered=registered)
@@ -73,10 +72,7 @@ class Person(User):
         return await self._shown(answer, start)
 
     async def write(self, command):
-        async with self._turn:
-            await asyncio.sleep(self._sent_at + 0.65 - time.monotonic())
-            self._sent_at = time.monotonic()
-            await self._socket.send_str(command)
+        await self._socket.send_str(command)
 
     async def flood(self):
         """Keeps the account's queue at the server full, until it is cancelled."""
@@ -134,8 +130,8 @@ class Person(User):
         if invitation := re.fullmatch(r"/invite (groupchat-[a-z0-9-]+)", text):
             await self.write(f"|/join {invitation[1]}")
         elif not text.startswith("/log "):
-            is_box = text.startswith("/raw ")
-            page = Page(where, text.removeprefix("/raw ") if is_box else await self._format_line(text))
-            page.seen.live += [] if is_box else re.findall(r"^\s*(?:[/!]|>> )\S*", text)
+            box = re.match(r"/(?:raw |uhtml \w+,)(.*)", text)
+            page = Page(where, box[1] if box else await self._format_line(text))
+            page.seen.live += [] if box else re.findall(r"^\s*(?:[/!]|>> )\S*", text)
             self._commands |= page.commands
             self.seen.append(page.seen)

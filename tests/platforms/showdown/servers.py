@@ -13,11 +13,19 @@ from cryptography.hazmat.primitives.asymmetric import padding, rsa
 from tests.platforms.programs import free_port, installed, run, running
 
 VERSION = "0.11.11"
+# The server takes this loopback address for a hosting firm's.
+RENTED = "127.0.0.2"
 SETTINGS = """
 Object.assign(exports, %s);
 exports.startuphook = () => {
   LoginServer.disabled = true;
-  IPTools.getHost = async () => 'localhost';
+  IPTools.getHost = async ip => ip === Config.rented ? 'rented.test/proxy' : 'localhost';
+  // Only the bot is throttled, so that the people need not wait between their lines.
+  const chat = Users.User.prototype.chat;
+  Users.User.prototype.chat = function (...line) {
+    if (this.id !== 'referee') this.lastChatMessage = 0;
+    return chat.apply(this, line);
+  };
   // `noipchecks` stops look-ups, but would also lift the limit on group chats.
   const count = Monitor.countGroupChat.bind(Monitor);
   Monitor.countGroupChat = ip => {
@@ -57,15 +65,22 @@ class Logins:
         form = serialization.Encoding.PEM, serialization.PublicFormat.SubjectPublicKeyInfo
         self.public_key = self._key.public_key().public_bytes(*form).decode()
         self.passwords = {}
+        # In place of an assertion, after the right password.
+        self.refusal = ""
 
     def sign(self, name, challenge, *, registered=True):
         data = f"{challenge.partition('|')[2]},{to_id(name)},{2 if registered else 1},{int(time.time())},localhost"
         return f"{data};{self._key.sign(data.encode(), padding.PKCS1v15(), hashes.SHA1()).hex()}"
 
     async def login(self, request):
+        """As Showdown's own, it takes any password for an unregistered name."""
         form = await request.post()
-        right = self.passwords.get(to_id(form["name"])) == form["pass"]
-        answer = {"actionsuccess": right, "assertion": right and self.sign(form["name"], form["challstr"])}
+        if form.get("act") == "getassertion":
+            is_known = form["userid"] in self.passwords
+            return web.Response(text=";" if is_known else self.sign(form["userid"], form["challstr"], registered=False))
+        answer = {"actionerror": "Wrong password."}
+        if self.passwords.get(to_id(form["name"]), form["pass"]) == form["pass"]:
+            answer = {"actionsuccess": True, "assertion": self.refusal or self.sign(form["name"], form["challstr"])}
         return web.Response(text="]" + json.dumps(answer))
 
 
@@ -89,7 +104,7 @@ async def formatter(modules):
 
 
 @contextlib.asynccontextmanager
-async def server(modules, folder, logins, rooms):
+async def server(modules, folder, logins, rooms, config, global_ranks):
     """Gives its address. It keeps its state beside its code, so `folder` gets links to the code."""
     package = modules / "pokemon-showdown"
     for name in ("dist", "data", "server", "package.json"):
@@ -99,12 +114,14 @@ async def server(modules, folder, logins, rooms):
     for name in ("logs/repl", "logs/chat", "logs/modlog", "config/chat-plugins"):
         (folder / name).mkdir(parents=True)
     (folder / "config/chatrooms.json").write_text(json.dumps(rooms))
+    (folder / "config/usergroups.csv").write_text("".join(f"{name},{rank}\n" for name, rank in global_ranks.items()))
     async with contextlib.AsyncExitStack() as stack:
         port = free_port(stack)
         settings = {"port": port, "bindaddress": "127.0.0.1", "subprocesses": 0, "consoleips": []}
         settings |= {"loginserver": f"http://127.0.0.1:{port}/", "loginserverpublickey": logins.public_key}
         settings |= dict.fromkeys(("noNetRequests", "noipchecks"), True)
         settings |= dict.fromkeys(("repl", "watchconfig", "backdoor", "dnsbl"), False)
+        settings |= {"rented": RENTED, **config}
         (folder / "config/config.js").write_text(SETTINGS % json.dumps(settings))
         argv = ("node", "--preserve-symlinks", "--preserve-symlinks-main", "dist/server/index.js")
         await stack.enter_async_context(running(*argv, log=folder / "showdown.log", ready="Plugins are loaded"))

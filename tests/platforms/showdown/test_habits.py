@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from rollkeeper.v1 import gateway_pb2 as pb
-from tests.platforms.driver import PATIENCE, play_out, saw, sees, squeezed
+from tests.platforms.driver import PATIENCE, order_through_silence, play_out, saw, sees, squeezed
 from tests.platforms.showdown.people import BOT, ROOM
 from tests.support.harness import command, until
 
@@ -107,6 +107,25 @@ async def test_group_chats_end_with_their_game_and_the_fifth_in_an_hour_is_a_rel
     await venue.bot.logs("relaying a team's talk", times=2)
     await ana.whisper("team no chat now")
     await sees(await venue.teammate(ana, users), "no chat now", "private")
+
+
+async def test_a_team_gets_no_group_chat_that_an_opponent_could_enter(venues):
+    venue = await venues("showdown", global_ranks={"Ana": "+"})
+    ana, *_ = users = await venue.users("Ana", "Bo", "Cy", "Dee")
+    await venue.begin("ctf", *users)
+    await sees(ana, "your team's channel", "team")
+    await venue.bot.logs("relaying a team's talk")
+    mate = await venue.teammate(ana, users)
+    speaker, listener = (each for each in users if each not in (ana, mate))
+    await speaker.whisper("team hello")
+    assert (await sees(listener, "hello")).where == "private"
+
+
+async def test_no_deadline_passes_while_the_connection_is_silent(venues):
+    venue = await venues("showdown")
+    ana, *_ = users = await venue.users("Ana", "Bo", "Cy", "Dee")
+    await venue.begin("ctf round_time=10s", *users)
+    await order_through_silence(venue, ana, venue.place.reachable)
 
 
 async def test_only_staff_bring_the_bot_to_a_room_and_its_owner_is_not_staff(venues):

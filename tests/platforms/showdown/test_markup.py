@@ -38,7 +38,7 @@ def test_a_box_keeps_text_and_labels_plain_and_gives_a_buttons_data_back():
 
 def test_what_was_cut_for_a_box_can_still_go_as_lines():
     words = [f"w{number}😀" for number in range(600)]
-    lines = list(markup.lines([Piece("text", "First\n" + " ".join(words))]))
+    lines = list(map(markup.line, markup.lines([Piece("text", "First\n" + " ".join(words))])))
     assert lines[0] == "First"
     assert max(len(line.encode("utf-16-le")) for line in lines) <= 2000
     assert " ".join(lines[1:]).split() == words

@@ -25,11 +25,16 @@ COMPLAINTS = re.compile(r"message-throttle-notice|too many lines|message is too 
 class Room(Place):
     def __init__(self, stack, http, address, logins, format_line):
         self._stack, self._http, self._address = stack, http, address
-        self._logins, self._format_line = logins, format_line
+        self.logins, self._format_line = logins, format_line
         self._names = set()
         # Whether each of the bot's connections is in the room.
         self._taps = {}
         self._throttled_until = 0
+        # While it is clear, nothing reaches the bot, and neither end is told.
+        self.reachable = asyncio.Event()
+        self.reachable.set()
+        # Where the bot's next connection comes from.
+        self.bots_address = "127.0.0.1"
         # So many of the bot's next lines in the room are lost without a word.
         self.losses = 0
         self.breaches = []
@@ -38,7 +43,7 @@ class Room(Place):
 
     async def open(self):
         app = web.Application()
-        app.add_routes([web.post("/api/login", self._logins.login), web.get("/showdown/websocket", self._tap)])
+        app.add_routes([web.post("/api/login", self.logins.login), web.get("/showdown/websocket", self._tap)])
         runner = web.AppRunner(app, shutdown_timeout=1)
         await runner.setup()
         self._stack.push_async_callback(runner.cleanup)
@@ -60,7 +65,7 @@ class Room(Place):
         return person
 
     async def connect(self, name, *, registered=True):
-        person = Person(name, self._logins, self._format_line)
+        person = Person(name, self.logins, self._format_line)
         await person.connect(self._http, self._address, registered=registered)
         self._stack.push_async_callback(person.close)
         return person
@@ -81,7 +86,10 @@ class Room(Place):
         bot, transport = web.WebSocketResponse(), request.transport
         await bot.prepare(request)
         self._taps[transport] = False
-        async with self._http.ws_connect(self._address) as server:
+        async with (
+            aiohttp.ClientSession(connector=aiohttp.TCPConnector(local_addr=(self.bots_address, 0))) as http,
+            http.ws_connect(self._address, max_msg_size=0) as server,
+        ):
             pumps = [asyncio.create_task(each) for each in (self._up(bot, server), self._down(server, bot, transport))]
             try:
                 await asyncio.wait(pumps, return_when=asyncio.FIRST_COMPLETED)
@@ -109,6 +117,7 @@ class Room(Place):
                 self._taps[transport] = True
             elif "|c:|" not in frame.data and re.search(r"\|(raw|error|popup)\||\|/error ", frame.data):
                 self.breaches += COMPLAINTS.findall(frame.data)
+            await self.reachable.wait()
             await bot.send_str(frame.data)
 
 
@@ -121,13 +130,15 @@ class Showdown(World):
         self._modules, self._folder, self._format_line = modules, folder, format_line
 
     @contextlib.asynccontextmanager
-    async def place(self, *, rank=True):
+    async def place(self, *, rank=True, room=None, config=None, global_ranks=None):
+        """`room` has more settings for the room, and `config` for the server."""
         folder, logins = Path(tempfile.mkdtemp(prefix="showdown-", dir=self._folder)), servers.Logins()
         ranks = {"owner": "#"} | ({to_id(BOT): "*"} if rank else {})
-        rooms = [{"title": "Games", "auth": ranks}, {"title": "Closed", "auth": {}, "modjoin": "%"}]
+        rooms = [{"title": "Games", "auth": ranks, **(room or {})}, {"title": "Closed", "auth": {}, "modjoin": "%"}]
         rooms += [{"title": title, "auth": {"ana": "#"}} for title in ("Side", "Other")]
         async with contextlib.AsyncExitStack() as stack:
-            address = await stack.enter_async_context(servers.server(self._modules, folder, logins, rooms))
+            server = servers.server(self._modules, folder, logins, rooms, config or {}, global_ranks or {})
+            address = await stack.enter_async_context(server)
             http = await stack.enter_async_context(aiohttp.ClientSession())
             place = Room(stack, http, address, logins, self._format_line)
             await place.open()
