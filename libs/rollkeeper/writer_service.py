@@ -1,6 +1,6 @@
 """Running a writer behind its queues."""
 
-from rollkeeper.bus.inbox import Inbox
+from rollkeeper.bus.inbox import CommandConsumer
 from rollkeeper.bus.topology import Topology
 from rollkeeper.monitor.heartbeat import beat
 from rollkeeper.runtime.service import race, report_ready
@@ -15,5 +15,5 @@ async def serve_commands(
     settings: Settings, database: Database, topology: Topology, name: Log, decider: Decider[S]
 ) -> None:
     writer = Writer(database, name, decider, settings.cached_streams)
-    inbox = Inbox(topology, name, writer.handle, settings.replica, settings.replicas)
+    inbox = CommandConsumer(topology, name, writer.handle, settings.replica, settings.replicas)
     await race(inbox.run(), beat(database, name), report_ready(inbox.consuming))

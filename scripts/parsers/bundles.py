@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from rollkeeper.audit.bundle import (
     LARGEST_BUNDLE,
     Bundle,
-    Record,
+    EventRecord,
     VerificationError,
     read_bundle,
     signed_bytes,
@@ -65,7 +65,9 @@ def _forge(honest: Bundle, events: list[bytes], data: bytes) -> str:
     """The first byte says which event the rest replaces."""
     at = data[0] % len(events) if data else 0
     records = [
-        Record(number=each.version, nonce=_NONCE.hex(), data=base64.b64encode(each.data).decode(), head=each.head.hex())
+        EventRecord(
+            number=each.version, nonce=_NONCE.hex(), data=base64.b64encode(each.data).decode(), head=each.head.hex()
+        )
         for each in _entries([*events[:at], data[1:], *events[at + 1 :]])
     ]
     forged = replace(honest, events=records)

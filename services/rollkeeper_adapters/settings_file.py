@@ -14,8 +14,7 @@ from rollkeeper.files.kinds import kind_of_binary, kind_of_text
 from rollkeeper.files.text import HARD_SPACES, NotText, decode
 from rollkeeper.files.toml_format import parse_toml
 from rollkeeper.messages import echo
-from rollkeeper.runtime.settings import SetupError
-from rollkeeper.runtime.slugs import SLUG, SLUG_IN_WORDS
+from rollkeeper.runtime.settings import SLUG, SLUG_IN_WORDS, SetupError
 from rollkeeper_adapters.kit import Config, Platform
 
 LARGEST_FILE: Final = 2**16

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from rollkeeper.bus.connection import connect
-from rollkeeper.bus.inbox import Inbox
+from rollkeeper.bus.inbox import CommandConsumer
 from rollkeeper.bus.sender import Sender
 from rollkeeper.bus.topology import Topology
 from rollkeeper.v1 import gateway_pb2 as pb
@@ -35,7 +35,7 @@ def replica(topology, number, replicas):
     async def handle(commands):
         return [Outcome(reply=pb.Reply(status=pb.STATUS_ACCEPTED, code=str(number))) for _ in commands]
 
-    inbox = Inbox(topology, "lobby", handle, number, replicas)
+    inbox = CommandConsumer(topology, "lobby", handle, number, replicas)
     return running(inbox, inbox.consuming)
 
 

@@ -22,18 +22,18 @@ Hash = Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{64}\Z")]
 
 
 class VerificationError(Exception):
-    """A bundle was not found sound."""
+    """A bundle failed verification."""
 
 
 class Unsound(VerificationError):
-    """The first thing in a bundle that is shown to be false."""
+    """Something in the bundle is provably false."""
 
 
 class Uncheckable(VerificationError):
-    """What stopped the check. It says nothing for or against the game."""
+    """The check could not be finished, which says nothing for or against the game."""
 
 
-class Record(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+class EventRecord(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
     """One event. A withheld one has a digest in place of its nonce, data and readable form."""
 
     number: int
@@ -51,13 +51,13 @@ class Bundle(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     names: dict[str, str]
     luck: dict[str, str]
     texts: dict[str, str]
-    events: list[Record]
+    events: list[EventRecord]
     signer: Hash
     signature: Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{128}\Z")]
 
 
 def readable(data: bytes) -> dict[str, Any] | None:
-    """An event in protobuf's JSON form, or None if its game is not installed."""
+    """Return an event in protobuf's JSON form, or None if its game is not installed."""
     try:
         return json_format.MessageToDict(log_pb2.Event.FromString(data), preserving_proto_field_name=True)
     except (TypeError, json_format.Error):
@@ -65,7 +65,7 @@ def readable(data: bytes) -> dict[str, Any] | None:
 
 
 def signed_bytes(bundle: Bundle) -> bytes:
-    """Everything but the signature, as canonical JSON, so that reformatting a file does not break it."""
+    """Return all but the signature as canonical JSON, so that reformatting a file does not break it."""
     document = msgspec.to_builtins(bundle)
     del document["signature"]
     return json.dumps(document, sort_keys=True, separators=(",", ":"), ensure_ascii=False).encode()
@@ -86,7 +86,7 @@ def write_bundle(bundle: Bundle) -> bytes:
 
 
 def read_bundle(data: bytes, limit: int = LARGEST_BUNDLE) -> Bundle:
-    """Raises Uncheckable: a file that is no bundle shows nothing about any game."""
+    """Parse a bundle, or raise Uncheckable."""
     if len(data) > limit:
         cure = "`rollkeeper verify --max-size` reads a larger one."
         raise Uncheckable(f"The file is over the limit of {limit // 2**20} MiB. {cure}")
@@ -132,7 +132,7 @@ def _is_deeper_than(levels: int, value: object) -> bool:
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """With a repeated key, a reader could see one value while the other is checked."""
+    """Build an object, refusing repeated keys: a reader could see one value while the other is checked."""
     if len(unique := dict(pairs)) < len(pairs):
         raise Uncheckable("The bundle is malformed: an object has the same key twice.")
     return unique

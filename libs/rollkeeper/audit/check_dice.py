@@ -1,9 +1,10 @@
-"""Checking every roll against its commitment. This needs no secret event, and no game's rules."""
+"""Checking every roll against its commitment, and finding weak salts, with no secret event and no game's rules."""
 
 from collections.abc import Iterable, Mapping
 
 from rollkeeper.audit.bundle import Uncheckable, Unsound
 from rollkeeper.dice import scheme
+from rollkeeper.dice.salting import Salting, salting_of
 from rollkeeper.dice.state import Chain, DiceState, evolve_dice
 from rollkeeper.engine.battle import rolls_in
 from rollkeeper.engine.events import Event
@@ -14,7 +15,7 @@ from rollkeeper.v1.table_pb2 import BattleFought, Seated, TableCommand, Throw
 
 
 def check_dice(events: Iterable[Event | None], luck_texts: Mapping[str, str], texts: Mapping[str, str]) -> int:
-    """Gives the number of rolls."""
+    """Check every roll, and return how many there are."""
     state, throw = DiceState(), Throw()
     # By commitment.
     last_links: dict[bytes, bytes] = {}
@@ -107,3 +108,29 @@ def _check_rolls(chain: Chain, rolls_before: int, last_link: bytes, rolled: Dice
         face = scheme.face(rolled.link, rolled.salt or chain.salt, roll.number, roll.sides)
         if face != roll.face:
             raise Unsound(f"Roll {roll.number} has been changed: it shows {roll.face}, but the dice give {face}.")
+
+
+def weakly_salted(events: Iterable[Event | None], texts: Mapping[str, str]) -> dict[Salting, list[int]]:
+    """Group the numbers of weakly salted rolls by what their salt lacks. The dice must have been checked."""
+    state, command, salting = DiceState(), TableCommand(), Salting.NONE
+    committed_at: dict[bytes, int] = {}
+    joins: list[TableCommand] = []
+    rolls: dict[Salting, list[int]] = {}
+    for event in filter(None, events):
+        match body := event.body:
+            case TableCommand():
+                command = body
+                joins += [body] if body.HasField("join") and state.current is None else []
+            case ChainCommitted():
+                state, committed_at[body.commitment] = evolve_dice(state, body), event.at
+            case SaltFixed() if chain := state.upcoming:
+                salting = salting_of(chain.commitment, committed_at[chain.commitment], body.luck, joins, texts)
+                state, joins = evolve_dice(state, body), []
+            case DiceRolled() if chain := state.current:
+                if chain.per_message:
+                    at = committed_at[chain.commitment]
+                    salting = salting_of(chain.commitment, at, [body.salt], [command], texts)
+                if salting is not Salting.PLAYERS:
+                    rolls.setdefault(salting, []).extend(roll.number for roll in body.rolls)
+                state = evolve_dice(state, body)
+    return rolls

@@ -6,14 +6,14 @@ import json
 from google.protobuf import json_format
 from google.protobuf.message import DecodeError
 
-from rollkeeper.audit.bundle import Bundle, Record, Uncheckable, Unsound, readable
+from rollkeeper.audit.bundle import Bundle, EventRecord, Uncheckable, Unsound, readable
 from rollkeeper.audit.hashchain import digest_of, first_head, game_stream, next_head
 from rollkeeper.engine.events import Event, decode
 from rollkeeper.v1 import log_pb2
 
 
 def read_events(bundle: Bundle) -> list[Event | None]:
-    """None stands for a withheld event."""
+    """Decode the events and check their numbering. None stands for a withheld event."""
     numbers = [record.number for record in bundle.events]
     for expected, number in enumerate(numbers, 1):
         if number == expected:
@@ -36,11 +36,11 @@ def check_hashes(bundle: Bundle) -> None:
             raise Unsound(f"Event {record.number} does not match its hash: {cause}.")
 
 
-def _data(record: Record) -> bytes:
+def _data(record: EventRecord) -> bytes:
     return base64.b64decode(record.data or "", validate=True)
 
 
-def _read(record: Record) -> Event | None:
+def _read(record: EventRecord) -> Event | None:
     if record.digest and (record.data, record.nonce, record.event) == (None, None, None):
         return None
     if record.digest or not (record.data and record.nonce):

@@ -16,7 +16,7 @@ from rollkeeper.v1.table_pb2 import TableCommand
 
 @dataclass(frozen=True)
 class _RecordedDice:
-    """The chain and link that one command revealed. Where it revealed none, the comparison fails."""
+    """Dice that replay the chain and link that one command revealed. If it has none, the comparison fails."""
 
     events: list[Event]
 

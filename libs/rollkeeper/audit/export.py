@@ -7,7 +7,7 @@ from typing import Final
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from rollkeeper.audit.bundle import FORMAT, VERSION, Bundle, Record, readable, signed_bytes
+from rollkeeper.audit.bundle import FORMAT, VERSION, Bundle, EventRecord, readable, signed_bytes
 from rollkeeper.audit.cited import cited_in
 from rollkeeper.audit.hashchain import Entry, digest_of
 from rollkeeper.engine.audience import SPECTATOR, may_see
@@ -52,7 +52,7 @@ def _only(ids: set[str], values: Mapping[str, str]) -> dict[str, str]:
 
 
 def _settled(events: list[Event]) -> int:
-    """How many events come before the open phase's orders, whose very number is a secret."""
+    """Count the events before the open phase's orders, whose very number is a secret."""
     settled = count = 0
     for group in by_command(events):
         count += len(group)
@@ -61,10 +61,10 @@ def _settled(events: list[Event]) -> int:
     return settled or count
 
 
-def _record(entry: Entry, shown: bool, is_readable: bool) -> Record:
+def _record(entry: Entry, shown: bool, is_readable: bool) -> EventRecord:
     if not shown:
-        return Record(number=entry.version, digest=digest_of(entry.nonce, entry.data).hex(), head=entry.head.hex())
-    return Record(
+        return EventRecord(number=entry.version, digest=digest_of(entry.nonce, entry.data).hex(), head=entry.head.hex())
+    return EventRecord(
         number=entry.version,
         event=readable(entry.data) if is_readable else None,
         nonce=entry.nonce.hex(),

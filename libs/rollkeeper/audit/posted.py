@@ -13,13 +13,13 @@ _LABELS: Final = {"signer": "signer|signed by", "commitment": "commitment", "hea
 
 
 def lone_hash(pasted: str) -> str | None:
-    """The hash, if there is nothing around it but marks and spaces."""
+    """Return the hash in pasted text, if there is nothing around it but punctuation and spaces."""
     found = re.fullmatch(rf"{_HASH}[\W_]*", _plain(pasted))
     return found[1] if found else None
 
 
 def hashes_in(pasted: str, what: str) -> list[str]:
-    """A hash that stands alone, or else those that the text calls `what`. A message may hold several kinds."""
+    """Return a hash that stands alone, or else those that the text labels as `what`."""
     if alone := lone_hash(pasted):
         return [alone]
     return re.findall(rf"(?:{_LABELS[what]})(?:\s+is)?{_HASH}", _plain(pasted))
@@ -32,7 +32,7 @@ def _plain(pasted: str) -> str:
 def check_posted(
     posted: Mapping[str, str], recorded: Mapping[str, Collection[str]], *, over: bool, restored: bool
 ) -> None:
-    """A value that the bundle lacks disproves it only if an honest bundle could not lack it."""
+    """Compare posted values with the bundle's. A missing one is Unsound only if no honest bundle could lack it."""
     doubts = []
     for what, pasted in posted.items():
         if pasted and not hashes_in(pasted, what):

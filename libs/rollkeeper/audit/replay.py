@@ -1,9 +1,9 @@
-"""Telling a verified bundle as the room heard it, with the orders once they are public."""
+"""Narrating a verified bundle as the room heard it, with the orders once they are public."""
 
 from collections.abc import Iterator
 
 from rollkeeper.audit.bundle import Bundle, Uncheckable
-from rollkeeper.audit.verify import Report
+from rollkeeper.audit.verify import Verification
 from rollkeeper.engine.audience import SPECTATOR
 from rollkeeper.engine.events import Event
 from rollkeeper.engine.registry import rules_for
@@ -12,8 +12,8 @@ from rollkeeper.messages import fill, plain, tidy
 from rollkeeper.v1.table_pb2 import TableCommand
 
 
-def replay(bundle: Bundle, report: Report) -> Iterator[tuple[int, str]]:
-    """Each message, with its time."""
+def replay(bundle: Bundle, report: Verification) -> Iterator[tuple[int, str]]:
+    """Yield each message with its time."""
     game = rules_for(report.opening.game)
     table = game.new_table()
     names = {name_id: tidy(label) for name_id, label in bundle.names.items()}
@@ -34,8 +34,8 @@ def replay(bundle: Bundle, report: Report) -> Iterator[tuple[int, str]]:
                 yield events[0].at, plain(fill(post.message, names, texts).spans, events[0].at)
 
 
-def _commands(bundle: Bundle, report: Report) -> Iterator[tuple[list[Event], bytes]]:
-    """The events that are shown, by command. A withheld one is taken to begin a command."""
+def _commands(bundle: Bundle, report: Verification) -> Iterator[tuple[list[Event], bytes]]:
+    """Group the events that are shown by command. A withheld one is taken to begin a command."""
     group: list[Event] = []
     head = b""
     for record, event in zip(bundle.events, report.events, strict=True):

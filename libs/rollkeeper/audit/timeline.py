@@ -1,4 +1,4 @@
-"""A game as a row of moments, one for each event that has something to tell."""
+"""A game as a sequence of moments, one for each event that has narration."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -17,7 +17,7 @@ from rollkeeper.v1.message_pb2 import Message
 
 
 class Mark(NamedTuple):
-    """Names a moment, alike for every viewer and for ever. An event's number would betray the count of orders."""
+    """A moment's stable id, the same for every viewer. An event's number would reveal the count of secret orders."""
 
     public_events: int = 0
     secret_ones_since: int = 0
@@ -48,7 +48,7 @@ class Timeline:
     mark: Mark = Mark()  # noqa: RUF009
 
     def with_events(self, events: list[Event]) -> "Timeline":
-        """They must be whole commands."""
+        """Return this timeline extended by the events, which must be whole commands."""
         moments, table, mark = list(self.moments), self.table, self.mark
         battle = moments[-1].battle if moments else None
         for command in by_command(events):
@@ -68,7 +68,7 @@ class Timeline:
         return replace(self, table=table, moments=tuple(moments), events=self.events + len(events), mark=mark)
 
     def seen_by(self, people: Collection[str]) -> list[Moment]:
-        """`people` are one person's ids. The open phase's secrets are left out even for those who know them."""
+        """Return the moments that the person with these ids may see. The open phase's secrets are always left out."""
         return [moment for moment in self.moments if not moment.is_secret or self._shows(moment, people)]
 
     def _shows(self, moment: Moment, people: Collection[str]) -> bool:
@@ -92,12 +92,12 @@ def _seats_of(table: AnyTable, people: Collection[str]) -> Iterator[int]:
 
 
 def index_of(moments: Sequence[Moment], mark: Mark) -> int:
-    """Of the moment, or of the last before it if this viewer may not see it."""
+    """Return the index of a moment, or of the last before it if this viewer may not see it."""
     return max((index for index, moment in enumerate(moments) if moment.mark <= mark), default=0)
 
 
 def index_of_roll(moments: Sequence[Moment], number: int) -> int | None:
-    """Of the moment that shows the die or, failing that, the first after it was rolled."""
+    """Return the index of the moment that shows a die or, failing that, of the first after it was rolled."""
     rolled = [index for index, moment in enumerate(moments) if moment.table.dice.rolls >= number > 0]
     shown = (index for index in rolled if any(span.die.number == number for span in moments[index].message.spans))
     return next(shown, rolled[0] if rolled else None)

@@ -19,7 +19,7 @@ from rollkeeper.v1.table_pb2 import Ended, Open, Restore, TableCommand
 
 
 @dataclass(frozen=True)
-class Report:
+class Verification:
     opening: Open
     # None stands for a withheld event.
     events: list[Event | None]
@@ -33,13 +33,13 @@ class Report:
 
     @property
     def restores(self) -> dict[int, Restore]:
-        """By the number of each event at which the game's dice were replaced."""
+        """The restores that replaced the game's dice, by event number."""
         bodies = enumerate((event and event.body for event in self.events), 1)
         return {n: body.restore for n, body in bodies if isinstance(body, TableCommand) and body.HasField("restore")}
 
 
-def verify(bundle: Bundle, *, signer: str = "", commitment: str = "", head: str = "") -> Report:
-    """Raises Unsound or Uncheckable. The keywords are what was posted in chat: a hash, or a message that has one."""
+def verify(bundle: Bundle, *, signer: str = "", commitment: str = "", head: str = "") -> Verification:
+    """Verify a bundle, or raise Unsound or Uncheckable. The keywords are hashes or messages posted in chat."""
     try:
         report = _check(bundle)
     except Uncheckable:
@@ -57,7 +57,7 @@ def verify(bundle: Bundle, *, signer: str = "", commitment: str = "", head: str 
     return report
 
 
-def _check(bundle: Bundle) -> Report:
+def _check(bundle: Bundle) -> Verification:
     # Any change breaks the hashes and the signature, so the checks that can say what changed go first.
     events = read_events(bundle)
     opening = _opening(bundle, events)
@@ -78,7 +78,7 @@ def _check(bundle: Bundle) -> Report:
         raise Unsound("The signer is not the one that the game named when it opened.")
     commitments = [event.body.commitment.hex() for event in shown if isinstance(event.body, ChainCommitted)]
     is_older = 0 < opening.rules_version < rules_for(opening.game).rules_version
-    return Report(opening, events, rolls, commitments, bool(end), unchecked, bool(lacking) and not is_older)
+    return Verification(opening, events, rolls, commitments, bool(end), unchecked, bool(lacking) and not is_older)
 
 
 def _opening(bundle: Bundle, events: list[Event | None]) -> Open:

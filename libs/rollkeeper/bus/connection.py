@@ -37,7 +37,7 @@ async def check_broker(url: str) -> None:
 async def stay_connected(
     url: str, session: Callable[[AbstractConnection], Coroutine[Any, Any, None]], *, quietly: bool = False
 ) -> None:
-    """Runs a new session on each new connection.
+    """Run a new session on each new connection to the broker.
 
     aio-pika's own recovery restores what was declared. A session must also drop what it had in flight.
     """

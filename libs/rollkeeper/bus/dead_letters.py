@@ -1,4 +1,4 @@
-"""Looking at the messages that the broker has set aside, and sending them again. Nothing shows what they say."""
+"""Listing, retrying and discarding dead letters. Their content is never shown."""
 
 import contextlib
 import hashlib
@@ -34,13 +34,13 @@ class DeadLetter(NamedTuple):
 
 
 async def look(topology: Topology) -> tuple[list[DeadLetter], int]:
-    """The first few, and how many there are."""
+    """Return the first few dead letters, and the total."""
     async with _borrowed(topology) as (_, messages, count):
         return sorted(map(_described, messages), key=lambda letter: (letter.at or 0, letter.id)), count
 
 
 async def settle(topology: Topology, letter_id: str, *, retry: bool) -> bool:
-    """Sends one again, or discards it. Receipts make a repeat harmless. False if it is not there to settle."""
+    """Retry or discard a dead letter, and return whether it was found. Receipts make a repeat harmless."""
     async with _borrowed(topology) as (channel, messages, _):
         for message in messages:
             letter = _described(message)
@@ -55,7 +55,7 @@ async def settle(topology: Topology, letter_id: str, *, retry: bool) -> bool:
 
 @contextlib.asynccontextmanager
 async def _borrowed(topology: Topology) -> AsyncIterator[tuple[AbstractChannel, list[AbstractIncomingMessage], int]]:
-    """AMQP cannot peek. Whatever is not acknowledged goes back when the connection closes."""
+    """Fetch dead letters without consuming them: what is not acknowledged is requeued on close."""
     async with await connect(topology.url) as connection:
         channel = await connection.channel(on_return_raises=True)
         queue = await topology.declare_dead_letters(channel)

@@ -1,4 +1,4 @@
-"""Taking a service's commands, in order and in batches, and answering them once they are handled."""
+"""Consuming a service's commands, in order and in batches, and replying once they are handled."""
 
 import asyncio
 import random
@@ -25,14 +25,14 @@ LARGEST_BATCH: Final = 1000
 Handle = Callable[[Sequence[Command]], Awaitable[Sequence[Outcome]]]
 
 
-class _Parcel(NamedTuple):
+class _Delivery(NamedTuple):
     channel: AbstractChannel
     message: AbstractIncomingMessage
     commands: Sequence[Command]
 
 
-class Inbox:
-    """A replica consumes its own queues at once, and another's only while that has no consumer."""
+class CommandConsumer:
+    """Consumes this replica's queues, and another replica's while that one has no consumer."""
 
     def __init__(self, topology: Topology, service: str, handle: Handle, replica: int, replicas: int) -> None:
         self.consuming = asyncio.Event()
@@ -49,34 +49,34 @@ class Inbox:
     async def _session(self, connection: AbstractConnection) -> None:
         channel = await connection.channel(publisher_confirms=False)
         await self._topology.declare(channel, self._service)
-        parcels = Batcher[_Parcel](LARGEST_BATCH, lambda parcel: len(parcel.commands))
+        deliveries = Batcher[_Delivery](LARGEST_BATCH, lambda each: len(each.commands))
         for queue in self._own:
-            await _consume(connection, queue, parcels)
+            await _consume(connection, queue, deliveries)
             await (await _owners_flag(channel, queue)).consume(_ignore, no_ack=True)
         self.consuming.set()
         between_batches = asyncio.Lock()
         try:
             await race(
-                self._work(channel, parcels, between_batches),
-                self._cover(connection, channel, parcels, between_batches),
+                self._work(channel, deliveries, between_batches),
+                self._cover(connection, channel, deliveries, between_batches),
             )
         finally:
             self.consuming.clear()
 
-    async def _work(self, replies: AbstractChannel, parcels: Batcher[_Parcel], lock: asyncio.Lock) -> None:
+    async def _work(self, replies: AbstractChannel, deliveries: Batcher[_Delivery], lock: asyncio.Lock) -> None:
         while True:
-            taken = await parcels.take()
+            taken = await deliveries.take()
             async with uninterrupted(), lock:
                 # What came from a queue that has been handed back is its owner's again.
-                if batch := [parcel for parcel in taken if not parcel.channel.is_closed]:
-                    outcomes = await self._handle([command for parcel in batch for command in parcel.commands])
+                if batch := [each for each in taken if not each.channel.is_closed]:
+                    outcomes = await self._handle([command for each in batch for command in each.commands])
                     await _answer(replies, batch, outcomes)
 
     async def _cover(
         self,
         connection: AbstractConnection,
         probe: AbstractChannel,
-        parcels: Batcher[_Parcel],
+        deliveries: Batcher[_Delivery],
         lock: asyncio.Lock,
     ) -> None:
         covered: dict[str, AbstractChannel] = {}
@@ -87,7 +87,7 @@ class Inbox:
                 if consumers == 0 and (queue in self._own or queue in covered):
                     raise ConnectionError(f"the broker has dropped the consumer of {queue}")
                 if consumers == 0:
-                    covered[queue] = await _consume(connection, queue, parcels)
+                    covered[queue] = await _consume(connection, queue, deliveries)
                     log.info("covering a queue", queue=queue)
                 elif queue in covered and (await _owners_flag(probe, queue)).declaration_result.consumer_count:
                     async with lock:
@@ -96,7 +96,7 @@ class Inbox:
 
 
 async def _owners_flag(channel: AbstractChannel, queue: str) -> AbstractQueue:
-    """An empty queue that the owner consumes to show that it is there. A waiting consumer is not counted."""
+    """Declare the empty queue whose consumer shows that the owner is alive. A waiting one is not counted."""
     # A classic queue lives on one node, and while that is down nobody can declare it, so no replica could start.
     return await channel.declare_queue(f"{queue}.owner-flag", durable=True, arguments={"x-queue-type": "quorum"})
 
@@ -105,14 +105,14 @@ async def _ignore(_: AbstractIncomingMessage) -> None:
     pass
 
 
-async def _consume(connection: AbstractConnection, queue: str, parcels: Batcher[_Parcel]) -> AbstractChannel:
+async def _consume(connection: AbstractConnection, queue: str, deliveries: Batcher[_Delivery]) -> AbstractChannel:
     channel = await connection.channel(publisher_confirms=False)
     await channel.set_qos(prefetch_count=PREFETCH)
 
     async def receive(message: AbstractIncomingMessage) -> None:
         # Nothing is awaited before the put, which keeps the queue's order.
         try:
-            parcels.put(_Parcel(channel, message, CommandBatch.FromString(message.body).commands[:]))
+            deliveries.put(_Delivery(channel, message, CommandBatch.FromString(message.body).commands[:]))
         except DecodeError:
             log.warning("dead-lettered a message that is not a CommandBatch", queue=queue, bytes=len(message.body))
             await message.reject(requeue=False)
@@ -121,16 +121,16 @@ async def _consume(connection: AbstractConnection, queue: str, parcels: Batcher[
     return channel
 
 
-async def _answer(replies: AbstractChannel, batch: Sequence[_Parcel], outcomes: Sequence[Outcome]) -> None:
+async def _answer(replies: AbstractChannel, batch: Sequence[_Delivery], outcomes: Sequence[Outcome]) -> None:
     answers: defaultdict[str, OutcomeBatch] = defaultdict(OutcomeBatch)
     in_turn = iter(outcomes)
-    for parcel in batch:
-        for command in parcel.commands:
+    for each in batch:
+        for command in each.commands:
             outcome = next(in_turn)
             outcome.ticket = command.ticket
-            if parcel.message.reply_to:
-                answers[parcel.message.reply_to].outcomes.append(outcome)
+            if each.message.reply_to:
+                answers[each.message.reply_to].outcomes.append(outcome)
     for reply_to, answer in answers.items():
         await replies.default_exchange.publish(aio_pika.Message(answer.SerializeToString()), reply_to, mandatory=False)
-    for last in {id(parcel.channel): parcel for parcel in batch}.values():
+    for last in {id(each.channel): each for each in batch}.values():
         await last.message.ack(multiple=True)

@@ -61,7 +61,7 @@ class Sender:
     def send(
         self, service: str, partition: int, command: Command, *, seconds: float = ANSWER_SECONDS
     ) -> "asyncio.Future[Outcome]":
-        """Commands to one partition arrive in the order sent. With no answer in time, the outcome is a retry."""
+        """Send a command, and return its future outcome, which is a retry on timeout. A partition keeps its order."""
         loop = asyncio.get_running_loop()
         answer: asyncio.Future[Outcome] = loop.create_future()
         queue = self._topology.queue_for(service, partition)
@@ -101,7 +101,7 @@ class Sender:
                 self._give_up(ticket, UNAVAILABLE)
 
     async def _expire(self) -> None:
-        """One timer does for all, since a timer for each call would cost more than looking."""
+        """Time out overdue calls. One polling loop costs less than a timer for each call."""
         while True:
             await asyncio.sleep(_LOOK_SECONDS)
             now = time.monotonic()

@@ -1,13 +1,13 @@
-"""The client."""
+"""The gateway's client."""
 
 import asyncio
 import os
 import random
 from bisect import bisect
-from collections.abc import AsyncGenerator, Callable, Iterable, Iterator, Mapping
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from operator import attrgetter
-from typing import Final, Literal, Self
+from typing import Final, Literal, Self, TypeVar
 from weakref import WeakValueDictionary
 
 import grpc
@@ -23,7 +23,10 @@ from rollkeeper.runtime.tracing import start_span, traceparent
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.gateway_pb2_grpc import GatewayServiceStub
 
+R = TypeVar("R")
+
 _CALL_SECONDS: Final = 15
+_LONG_CALL_SECONDS: Final = 120
 # Longer than any line or file that the gateway takes, so that it is the one to explain the limit.
 _LINE_SENT: Final = 33_000
 _FILE_SENT: Final = 2**20
@@ -86,15 +89,14 @@ class Client:
         await self._channel.close()
 
     async def hello(self) -> pb.HelloResponse:
-        """Checks the token, and from then on keeps this client's clock set by the server's."""
+        """Check the token, and start keeping this client's clock in step with the server's."""
         hello = pb.HelloResponse()
 
         async def ask() -> int:
-            hello.MergeFrom(await self._stub.Hello(pb.HelloRequest(), metadata=self._metadata, timeout=_CALL_SECONDS))
+            hello.MergeFrom(await self._call(self._stub.Hello, pb.HelloRequest()))
             return hello.now_us
 
-        with self._translated():
-            await self._clock.set(ask)
+        await self._clock.set(ask)
         if self._last_stamp > self._clock.now() + SECOND:
             # The server's clock has been put back, and it would refuse stamps that went on from the last.
             self._last_stamp = 0
@@ -102,14 +104,14 @@ class Client:
         return hello
 
     def now(self) -> int:
-        """The server's time in microseconds. No two calls give the same, so stamps keep their order."""
+        """Return the server's time in microseconds. It always increases, so that timestamps keep their order."""
         self._last_stamp = max(self._last_stamp + 1, self._clock.now())
         return self._last_stamp
 
     async def send(
         self, request: pb.Request, *, timeout: float | None = 30, on_retry: Callable[[str], None] | None = None
     ) -> pb.Reply:
-        """Sends until there is a definite answer. Fills in a missing `id` and `sent_at_us`, in place.
+        """Send a request until it has a definite answer. A missing `id` and `sent_at_us` are filled in, in place.
 
         `on_retry` is given the code of each try that fails, such as `too_fast`.
         """
@@ -145,7 +147,7 @@ class Client:
             span.end()
 
     async def feed(self, reader: str = "", *, skip_history: bool = False) -> AsyncGenerator[pb.ReadFeedResponse]:
-        """The adapter's messages from the reader's cursor on, for ever, reconnecting as needed.
+        """Yield the adapter's messages from the reader's cursor on, for ever, reconnecting as needed.
 
         Nothing comes twice from one call. What has not been acknowledged comes again to the next.
         """
@@ -166,112 +168,99 @@ class Client:
                 call.cancel()
 
     async def ack(self, through: int, reader: str = "", *, undeliverable: Mapping[int, str] | None = None) -> None:
-        """Moves the cursor, and parks the messages at these positions with a reason for each."""
+        """Move the cursor, and park the undeliverable messages with a reason for each."""
         request = pb.AckFeedRequest(reader=reader, through=through)
         for position, reason in (undeliverable or {}).items():
             request.undeliverable.add(position=position, reason=reason)
-        with self._translated():
-            await self._stub.AckFeed(request, metadata=self._metadata, timeout=_CALL_SECONDS)
+        await self._call(self._stub.AckFeed, request)
 
     async def feed_end(self) -> int:
-        """The position by which the feed will have told of everything accepted so far."""
+        """Return the feed position that covers everything accepted so far."""
         request = pb.GetFeedEndRequest()
-        with self._translated():
-            return (await self._stub.GetFeedEnd(request, metadata=self._metadata, timeout=_CALL_SECONDS)).position
+        return (await self._call(self._stub.GetFeedEnd, request)).position
 
     async def report_watermark(self, through_us: int, *, interrupted: bool = False) -> float:
-        """Gives the seconds to wait before the next, which then comes just in time for any deadline."""
+        """Report a watermark. Return the seconds to wait, so that the next comes in time for any deadline."""
         request = pb.ReportWatermarkRequest(through_us=through_us, interrupted=interrupted)
-        with self._translated():
-            wanted = await self._stub.ReportWatermark(request, metadata=self._metadata, timeout=_CALL_SECONDS)
+        wanted = await self._call(self._stub.ReportWatermark, request)
         return min(max((wanted.next_us - through_us) / 1e6, _WATERMARK_SECONDS[0]), _WATERMARK_SECONDS[1])
 
     async def hold_lease(self, holder: str, *, release: bool = False) -> bool:
-        """Whether this replica is the one to run, for the next five seconds."""
+        """Take or renew the five-second lease, and return whether this replica holds it."""
         request = pb.HoldLeaseRequest(holder=holder, release=release)
-        with self._translated():
-            return (await self._stub.HoldLease(request, metadata=self._metadata, timeout=_CALL_SECONDS)).held
+        return (await self._call(self._stub.HoldLease, request)).held
 
     async def notes(self) -> list[pb.Note]:
         with self._translated():
-            call = self._stub.ReadNotes(pb.ReadNotesRequest(), metadata=self._metadata, timeout=120)
+            call = self._stub.ReadNotes(pb.ReadNotesRequest(), metadata=self._metadata, timeout=_LONG_CALL_SECONDS)
             return [note async for response in call for note in response.notes]
 
     async def write_note(self, note: pb.Note) -> None:
-        """Replaces any with the same key. An empty value deletes it."""
-        with self._translated():
-            await self._stub.WriteNote(pb.WriteNoteRequest(note=note), metadata=self._metadata, timeout=_CALL_SECONDS)
+        """Store a note, replacing any with the same key. An empty value deletes it."""
+        await self._call(self._stub.WriteNote, pb.WriteNoteRequest(note=note))
 
     async def game(self, code: str, account: str = "") -> pb.GameView:
         request = pb.GetGameRequest(game=code, account=account)
-        with self._translated():
-            return (await self._stub.GetGame(request, metadata=self._metadata, timeout=_CALL_SECONDS)).view
+        return (await self._call(self._stub.GetGame, request)).view
 
     async def board(self, code: str, form: Literal["svg", "png", "text"]) -> bytes:
-        """The game's board as a spectator sees it now. Raises NotFound if it has none, or has not started."""
+        """Return the game's board as a spectator sees it. Raise NotFound if it has none, or has not started."""
         request = pb.GetBoardRequest(game=code, format=pb.BoardFormat.Value(f"BOARD_FORMAT_{form.upper()}"))
-        with self._translated():
-            return (await self._stub.GetBoard(request, metadata=self._metadata, timeout=_CALL_SECONDS)).content
+        return (await self._call(self._stub.GetBoard, request)).content
 
     async def proof(self, code: str, number: int) -> pb.Proof:
         request = pb.GetProofRequest(game=code, number=number)
-        with self._translated():
-            return (await self._stub.GetProof(request, metadata=self._metadata, timeout=_CALL_SECONDS)).proof
+        return (await self._call(self._stub.GetProof, request)).proof
 
     async def export(self, code: str) -> bytes:
-        """The game's signed bundle, as JSON."""
+        """Return the game's signed bundle, as JSON."""
         with self._translated():
-            call = self._stub.ExportGame(pb.ExportGameRequest(game=code), metadata=self._metadata, timeout=120)
+            call = self._stub.ExportGame(
+                pb.ExportGameRequest(game=code), metadata=self._metadata, timeout=_LONG_CALL_SECONDS
+            )
             return b"".join([response.piece async for response in call])
 
     async def characters(self, community: str, campaign: str) -> list[pb.CharacterRecord]:
         request = pb.ListCharactersRequest(community=community, campaign=campaign)
-        with self._translated():
-            listed = await self._stub.ListCharacters(request, metadata=self._metadata, timeout=_CALL_SECONDS)
+        listed = await self._call(self._stub.ListCharacters, request)
         return list(listed.characters)
 
     async def import_characters(
         self, community: str, campaign: str, characters: Iterable[pb.CharacterRecord], *, check_only: bool = False
     ) -> list[pb.CharacterFault]:
-        """Gives the faults. If there are any, nothing has changed."""
+        """Import characters, and return the faults. If there are any, nothing has changed."""
         request = pb.ImportCharactersRequest(
             community=community, campaign=campaign, characters=characters, check_only=check_only
         )
-        with self._translated():
-            return list((await self._stub.ImportCharacters(request, metadata=self._metadata, timeout=120)).faults)
+        return list((await self._call(self._stub.ImportCharacters, request, _LONG_CALL_SECONDS)).faults)
 
     async def points(self, community: str, season: str = "") -> list[pb.PointsRecord]:
-        """The whole leaderboard of the current season, of one with this name or number, or of "all"."""
+        """Return the whole leaderboard of the current season, of one with this name or number, or of "all"."""
         request = pb.ListPointsRequest(community=community, season=season)
-        with self._translated():
-            return list((await self._stub.ListPoints(request, metadata=self._metadata, timeout=120)).records)
+        return list((await self._call(self._stub.ListPoints, request, _LONG_CALL_SECONDS)).records)
 
     async def import_points(
         self, community: str, records: Iterable[pb.PointsRecord], season: str = "", *, check_only: bool = False
     ) -> pb.ImportPointsResponse:
-        """Sets these players' totals. If it has any `faults`, nothing has changed."""
+        """Set these players' totals. If the response has any `faults`, nothing has changed."""
         request = pb.ImportPointsRequest(community=community, season=season, records=records, check_only=check_only)
-        with self._translated():
-            return await self._stub.ImportPoints(request, metadata=self._metadata, timeout=120)
+        return await self._call(self._stub.ImportPoints, request, _LONG_CALL_SECONDS)
 
     async def data_files(self, community: str) -> list[pb.DataFileRecord]:
         request = pb.ListDataFilesRequest(community=community)
-        with self._translated():
-            return list((await self._stub.ListDataFiles(request, metadata=self._metadata, timeout=_CALL_SECONDS)).files)
+        return list((await self._call(self._stub.ListDataFiles, request)).files)
 
     async def import_data_file(
         self, community: str, kind: str, content: bytes, *, owner: str = ""
     ) -> pb.ImportDataFileResponse:
-        """If it has any `faults`, nothing has changed."""
+        """Import a data file. If the response has any `faults`, nothing has changed."""
         request = pb.ImportDataFileRequest(community=community, kind=kind, content=content[:_FILE_SENT], owner=owner)
-        with self._translated():
-            return await self._stub.ImportDataFile(request, metadata=self._metadata, timeout=120)
+        return await self._call(self._stub.ImportDataFile, request, _LONG_CALL_SECONDS)
 
     async def remove_data_file(self, community: str, kind: str, name: str = "", *, owner: str = "") -> list[str]:
-        """Gives the faults that the other files would then have. If there are any, nothing has changed."""
+        """Remove a data file. Return the faults that this would cause in others; if any, nothing changes."""
         request = pb.RemoveDataFileRequest(community=community, kind=kind, name=name, owner=owner)
-        with self._translated():
-            return list((await self._stub.RemoveDataFile(request, metadata=self._metadata, timeout=120)).faults)
+        return list((await self._call(self._stub.RemoveDataFile, request, _LONG_CALL_SECONDS)).faults)
 
     async def _keep_time(self) -> None:
         while True:
@@ -284,6 +273,10 @@ class Client:
         if self._conversation is None or self._conversation.broken:
             self._conversation = Conversation(lambda: self._stub.Converse(metadata=self._metadata), self._address)
         return self._conversation
+
+    async def _call(self, method: Callable[..., Awaitable[R]], request: object, seconds: float = _CALL_SECONDS) -> R:
+        with self._translated():
+            return await method(request, metadata=self._metadata, timeout=seconds)
 
     @contextmanager
     def _translated(self) -> Iterator[None]:

@@ -16,7 +16,7 @@ Call = Callable[[], "grpc.aio.StreamStreamCall[ConverseRequest, ConverseResponse
 
 
 class Conversation:
-    """Lasts until its stream breaks, and then fails every request that is still unanswered."""
+    """One bidirectional stream. When it breaks, every unanswered request fails."""
 
     def __init__(self, open_call: Call, address: str) -> None:
         self._call = open_call()

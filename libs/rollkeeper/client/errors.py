@@ -1,10 +1,10 @@
-"""Why a call failed. A refused command is not a failure: it is a Reply."""
+"""The client's exceptions. A refused command is not one: it is a Reply."""
 
 import grpc
 
 
 class ClientError(Exception):
-    """The message is fit to show to a person."""
+    """A call failed. The message is fit to show to a person."""
 
 
 class Unreachable(ClientError):

@@ -1,4 +1,4 @@
-"""Live dice, grown from the installation's secret key."""
+"""Live dice, derived from the installation's secret key."""
 
 import hmac
 from collections.abc import Callable
@@ -56,5 +56,5 @@ def _link(seed: bytes, length: int, steps: int) -> bytes:
 
 @lru_cache(maxsize=4096)
 def _milestones(seed: bytes, length: int) -> tuple[bytes, ...]:
-    """Links are used from the far end, so without these each would cost a walk of nearly the whole chain."""
+    """Cache every few links of a chain. They are used from the far end, so each would otherwise cost a full walk."""
     return tuple(accumulate(repeat(_STRIDE, length // _STRIDE), scheme.walk, initial=seed))

@@ -1,4 +1,4 @@
-"""How far some rolls are from what fair dice would give."""
+"""Statistics that compare rolls with what fair dice would give."""
 
 import math
 from collections import Counter
@@ -51,7 +51,7 @@ def distribution(sides: int, faces: Sequence[int]) -> Distribution:
 
 
 def longest_streak(flips: Sequence[bool]) -> Streak | None:
-    """The longest run of True, where each has an even chance."""
+    """Find the longest run of True, where each has an even chance."""
     best, at = (0, 0), 0
     for value, run in groupby(flips):
         length = len(list(run))
@@ -61,7 +61,7 @@ def longest_streak(flips: Sequence[bool]) -> Streak | None:
 
 
 def chance_of_run(length: int, flips: int) -> float:
-    """Of at least `length` heads in a row. A first such run ends at a flip if tails, then the run, follow none."""
+    """Return the chance of at least `length` heads in a row, summed over where the first such run ends."""
     by_then = [0.0] * length + [0.5**length]
     for flip in range(length + 1, flips + 1):
         by_then.append(by_then[-1] + (1 - by_then[flip - length - 1]) * 0.5 ** (length + 1))
@@ -69,7 +69,7 @@ def chance_of_run(length: int, flips: int) -> float:
 
 
 def chi_squared_tail(statistic: float, freedom: int) -> float:
-    """The upper incomplete gamma function, which is a finite sum for whole degrees of freedom."""
+    """Return the p-value, by the upper incomplete gamma function: a finite sum for whole degrees of freedom."""
     half = statistic / 2
     shape, tail = (0.5, math.erfc(math.sqrt(half))) if freedom % 2 else (1.0, math.exp(-half))
     while shape < freedom / 2:

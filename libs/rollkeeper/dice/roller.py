@@ -26,14 +26,14 @@ class Roller:
         self._number = rolls_before
 
     def roll(self, sides: int, why: Why, seat: int = 0, name_id: str = "") -> Roll:
-        """Only a scenario's scripted faces need the roller's name."""
+        """Roll one die. Only a scenario's scripted dice need `name_id`."""
         self._number += 1
         roll = self.record.rolls.add(number=self._number, sides=sides, seat=seat, purpose=why.purpose, rule=why.rule)
         roll.face = self._face(roll, name_id)
         return roll
 
     def pick(self, items: Sequence[T], count: int, why: Why, seats: Callable[[T], Iterable[int]]) -> list[T]:
-        """Draws items one at a time, each by a die with a side for every item left (G-2).
+        """Draw items one at a time, each by a die with a side for every item left (G-2).
 
         `seats` says whom an item stands for. Only a scenario's scripted order needs it.
         """
@@ -45,9 +45,9 @@ class Roller:
 
 
 class Dice(Protocol):
-    """Where chains come from: a key in play, the record in an audit, a script in a scenario."""
+    """A source of chains: a key in play, the record in an audit, a script in a scenario."""
 
     def new_chain(self) -> ChainCommitted: ...
 
     def roller(self, chain: Chain, rolls_before: int) -> Roller:
-        """A cup for the chain's next link."""
+        """Return a roller for the chain's next link."""

@@ -1,4 +1,4 @@
-"""Whether a salt holds any luck that the referee could not have known when it committed."""
+"""Judging whether a salt holds luck that the referee could not have known when it committed."""
 
 import hashlib
 from collections.abc import Iterable, Mapping
@@ -10,7 +10,7 @@ from rollkeeper.v1.table_pb2 import TableCommand
 
 
 class Salting(IntEnum):
-    """A salt is as good as its best luck, so these go from the worst to the best."""
+    """The quality of a salt's luck, from worst to best. A salt is as good as its best luck."""
 
     NONE = 0
     WORDS_ONLY = 1
@@ -35,7 +35,7 @@ WARNINGS: Final = {
 
 
 def blank_luck(commitment: bytes) -> bytes:
-    """What a join with no message id and no words adds."""
+    """Return the luck of a join with no message id and no words."""
     return scheme.text_digest(commitment, scheme.luck_text(""))
 
 
@@ -56,7 +56,7 @@ def salting_of(
     commands: Iterable[TableCommand],
     texts: Mapping[str, str],
 ) -> Salting:
-    """Judges a salt's luck. `commands` are the joins, or the one throw, that it may have come from."""
+    """Judge a salt's luck. `commands` are the joins, or the one throw, that it may have come from."""
     sources = {(sent.throw.message if sent.HasField("throw") else sent.join.luck).digest: sent for sent in commands}
 
     def judge(digest: bytes) -> Salting:
@@ -72,5 +72,5 @@ def salting_of(
 
 
 def text_id(sent: TableCommand) -> str:
-    """Of the text behind a join's or a throw's luck."""
+    """Return the id of the text behind a join's or a throw's luck."""
     return sent.throw.message.id or sent.join.luck.id

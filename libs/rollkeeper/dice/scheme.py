@@ -15,7 +15,7 @@ def sha256(data: bytes) -> bytes:
 
 
 def walk(link: bytes, steps: int) -> bytes:
-    """Hashes a link towards the commitment. Link k reaches it in k steps."""
+    """Hash a link towards the commitment. Link k reaches it in k steps."""
     for _ in range(steps):
         link = hashlib.sha256(link).digest()
     return link
@@ -26,7 +26,7 @@ def text_digest(nonce: bytes, text: str) -> bytes:
 
 
 def luck_text(message_id: str, words: str = "") -> str:
-    """What a message adds to the salt. Its nonce is the commitment, so the server chooses no part of it."""
+    """Return the text that a message adds to the salt. Its nonce is the commitment, so the server chooses nothing."""
     return f"{message_id}\n{words}"
 
 
@@ -35,7 +35,7 @@ def salt_of(luck: Iterable[bytes]) -> bytes:
 
 
 def face(link: bytes, salt: bytes, number: int, sides: int) -> int:
-    """The face of roll `number`. Draws above the last whole multiple of `sides` would favour low faces."""
+    """Return the face of roll `number`. Draws above the last whole multiple of `sides` are rejected, as biased."""
     if not 1 <= sides <= MOST_SIDES:
         raise ValueError(f"a die has 1 to {MOST_SIDES} sides, not {sides}")
     attempt = 0

@@ -1,4 +1,4 @@
-"""Where a stream stands in its dice chains."""
+"""A game's position in its dice chains."""
 
 from google.protobuf.message import Message as Proto
 from msgspec import Struct

@@ -10,10 +10,8 @@
 `collect_notices`, both say what they passed over or assumed.
 """
 
-from rollkeeper.files.layout import Layout
-from rollkeeper.files.notices import collect_notices
 from rollkeeper.files.reading import MOST_BYTES, read_records
-from rollkeeper.files.record import MOST_FAULTS, BadFile, Place, Record
+from rollkeeper.files.records import MOST_FAULTS, BadFile, Layout, Place, Record, collect_notices
 from rollkeeper.files.rows import Row, Rows
 from rollkeeper.files.toml_format import field_text
 from rollkeeper.files.values import INCH_MARK, inches_in, means_none, whole_number_in

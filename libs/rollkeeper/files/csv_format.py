@@ -1,4 +1,4 @@
-"""Records as the rows of a spreadsheet."""
+"""Reading and writing records as a spreadsheet's rows."""
 
 import csv
 import io
@@ -9,12 +9,8 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from rollkeeper.files.cells import protect, unprotect
-from rollkeeper.files.layout import NOTES, Layout
-from rollkeeper.files.notices import notice
-from rollkeeper.files.record import BadFile, Place, Record
-from rollkeeper.files.sharing import filled
-from rollkeeper.files.summaries import MOST_SUMMARIES, Line, summary_rows
+from rollkeeper.files.records import NOTES, BadFile, Layout, Place, Record, filled, notice
+from rollkeeper.files.summaries import MOST_SUMMARIES, SheetRow, summary_rows
 from rollkeeper.messages import echo
 
 _DELIMITERS = ",;\t|"
@@ -22,6 +18,11 @@ _DELIMITERS = ",;\t|"
 _DELIMITER_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t ]*+(?:\r\n?|\n)', re.IGNORECASE)
 _LAST_HEADER_ROW = 100
 _MOST_COLUMNS = 100
+# Apostrophes in front count for nothing, so that text which really begins with one is read back whole.
+_AT_RISK = re.compile(r"'*+(?:\s*+[-=+@]|[\t\r]|(?![1-9]\d{0,10}$)[.$]?\d[-+\d.,:/%e ]*+$|(?:true|false)$)", re.I)
+# What a spreadsheet leaves of a long numeric id, such as Discord's.
+ROUNDED_ID = re.compile(r"[0-9](?:[.,][0-9]+)?E\+[0-9]+", re.IGNORECASE)
+_TEXT_FORMULA = re.compile(r'="([^"]*)"')
 
 
 class Header(NamedTuple):
@@ -33,7 +34,7 @@ class Header(NamedTuple):
 
 
 def find_header(text: str, layout: Layout) -> Header | None:
-    """The row, and the way of splitting it, that names the most columns."""
+    """Find the row, and the delimiter, that name the most columns."""
     declared = _DELIMITER_LINE.match(text)
     best, most = None, 0
     for delimiter in dict.fromkeys((declared[1] if declared else "") + _DELIMITERS):
@@ -48,12 +49,12 @@ def find_header(text: str, layout: Layout) -> Header | None:
 
 
 def read_csv(text: str, header: Header, layout: Layout) -> tuple[Iterable[Record], list[str]]:
-    """The records, and the mistakes that belong to none of them."""
+    """Return the records, and the faults that belong to no record."""
     positions, faults = _positions(header, layout)
     headed = {index for index, cell in enumerate(header.cells) if cell}
     absent = (*layout.required, *(() if positions.keys() & layout.one_of else layout.one_of))
     blank = {name: "" for name in layout.columns if name not in absent}
-    lines: list[Line] = []
+    lines: list[SheetRow] = []
     strays: dict[int, list[str]] = {}
     for row, cells in _rows(text, header.delimiter, strict=True):
         values = {name: cells[index] if index < len(cells) else "" for name, index in positions.items()}
@@ -63,7 +64,7 @@ def read_csv(text: str, header: Header, layout: Layout) -> tuple[Iterable[Record
             continue
         if stray is not None:
             strays[row] = [_stray(row, stray, cells[stray], header.delimiter)]
-        lines.append(Line(row, {name: unprotect(cell) for name, cell in values.items()}, has_notes))
+        lines.append(SheetRow(row, {name: unprotect(cell) for name, cell in values.items()}, has_notes))
         if len(lines) > layout.most + MOST_SUMMARIES:
             break
     # With a column missing, every row would seem to lack what a record needs.
@@ -78,7 +79,7 @@ def read_csv(text: str, header: Header, layout: Layout) -> tuple[Iterable[Record
 
 
 def _rows(text: str, delimiter: str, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
-    """Those that are not blank, numbered as a spreadsheet would."""
+    """Yield the rows that are not blank, numbered as a spreadsheet would."""
     declared = _DELIMITER_LINE.match(text)
     lines = io.StringIO(text[declared.end() :] if declared else text, newline="")
     row = 0
@@ -138,3 +139,13 @@ def write_csv(rows: Iterable[Sequence[str | int]], layout: Layout) -> bytes:
     writer.writerows([protect(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
     # Without a BOM, Excel does not take the file for UTF-8.
     return text.getvalue().encode("utf-8-sig")
+
+
+def protect(text: str) -> str:
+    return f"'{text}" if _AT_RISK.match(text) else text
+
+
+def unprotect(cell: str) -> str:
+    if formula := _TEXT_FORMULA.fullmatch(cell):
+        return formula[1]
+    return cell[1:] if cell.startswith("'") and _AT_RISK.match(cell) else cell

@@ -1,4 +1,4 @@
-"""Saying what a file is, when it is not what was asked for."""
+"""Recognising a file of the wrong kind, so that an error can say what it is."""
 
 import re
 from typing import Final, NamedTuple
@@ -50,18 +50,18 @@ _LOOKED_AT: Final = 16_384
 
 
 def kind_of_text(text: str, wanted: str) -> str:
-    """Such as "a file of points, for `points import`". Empty if it is of the kind wanted, or of none that is known."""
+    """Describe a text file, such as "a file of points", or return "" if it is the wanted kind or unknown."""
     kind = _document(text[:_LOOKED_AT]) or _table(text[:_LOOKED_AT])
     return kind.what if kind and kind.id != wanted else ""
 
 
 def kind_of_document(text: str) -> str:
-    """Likewise, for any kind that holds no records."""
+    """Describe a text file of a kind that holds no records, or return ""."""
     return kind.what if (kind := _document(text[:_LOOKED_AT])) else ""
 
 
 def kind_of_binary(data: bytes, media_type: str, otherwise: str = "not text") -> str:
-    """Such as "a PDF"."""
+    """Describe a binary file, such as "a PDF"."""
     if data.startswith(_OLD_OFFICE):
         return "a workbook or document of an older Office (.xls or .doc)"
     return next((what for part, what in _FORMATS.items() if part in media_type), otherwise)

@@ -1,13 +1,11 @@
-"""From a file's bytes to its records."""
+"""Reading a file's bytes as records."""
 
 from collections.abc import Iterable
 from typing import Final
 
 from rollkeeper.files.csv_format import Header, find_header, read_csv
 from rollkeeper.files.kinds import kind_of_binary, kind_of_document, kind_of_text
-from rollkeeper.files.layout import Layout
-from rollkeeper.files.notices import notice
-from rollkeeper.files.record import BadFile, Record
+from rollkeeper.files.records import BadFile, Layout, Record, notice
 from rollkeeper.files.text import NotText, decode
 from rollkeeper.files.toml_format import is_surely_toml, read_toml, resembles_toml
 
@@ -15,7 +13,7 @@ MOST_BYTES: Final = 16 * 1024 * 1024
 
 
 def read_records(data: bytes, layout: Layout) -> tuple[Iterable[Record], list[str]]:
-    """The records, and the mistakes that belong to none of them. Raises BadFile if none can be read."""
+    """Return the records, and the faults that belong to no record. Raise BadFile if none can be read."""
     if len(data) > MOST_BYTES:
         cause = f"It is larger than {MOST_BYTES // 2**20} MB."
         raise BadFile([f"the file: {cause} {glimpse(data) or layout.if_too_many}"])
@@ -32,7 +30,7 @@ def read_records(data: bytes, layout: Layout) -> tuple[Iterable[Record], list[st
 
 
 def glimpse(data: bytes) -> str:
-    """Says what a file that is too large to read is, if it holds no records at all."""
+    """Describe an oversized file from its start, or return "" if it may hold records."""
     try:
         what = kind_of_document(decode(data[:4096]).text)
     except NotText as error:
@@ -41,7 +39,7 @@ def glimpse(data: bytes) -> str:
 
 
 def _fits(header: Header | None, layout: Layout) -> bool:
-    """An army list has the names and points that a leaderboard needs, among many columns that it does not."""
+    """Return whether a header is this layout's. An army list has names and points too, among many other columns."""
     if header is None or layout.lacking({layout.named(cell) for cell in header.cells}):
         return False
     return 3 * header.known >= sum(map(bool, header.cells))
@@ -62,7 +60,7 @@ def _text(data: bytes) -> str:
 
 
 def _refuse_a_mixture(data: bytes) -> None:
-    """No one encoding reads a file that was pasted together from two. A few lines may pass for UTF-8 by chance."""
+    """Raise BadFile for a file that mixes UTF-8 with another encoding. A few lines may pass by chance."""
     lines = {number: line for number, line in enumerate(data.splitlines(), 1) if not line.isascii()}
     others = [number for number, line in lines.items() if line.decode(errors="ignore").encode() != line]
     if others and len(others) <= 0.9 * len(lines):

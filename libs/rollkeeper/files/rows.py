@@ -7,9 +7,8 @@ from decimal import Decimal
 from typing import Final
 
 from rollkeeper.engine.names.matching import fold
-from rollkeeper.files.layout import Layout
 from rollkeeper.files.reading import read_records
-from rollkeeper.files.record import MOST_FAULTS, BadFile, Record
+from rollkeeper.files.records import MOST_FAULTS, BadFile, Layout, Record
 from rollkeeper.files.values import colour_in, flag_in, inches_in, means_none, whole_number_in
 from rollkeeper.messages import counted, echo, tidy
 
@@ -34,13 +33,13 @@ class Rows:
             yield row
 
     def fault(self, place: str, message: str) -> None:
-        """For a mistake in no one row, whose place is "the file"."""
+        """Record a mistake. One that is in no single row has the place "the file"."""
         self._faults[f"{place}: {message}"] = None
         if len(self._faults) >= MOST_FAULTS:
             raise BadFile([*self._faults, f"{place}: Checking stopped here. Mend the mistakes above first."])
 
     def check(self) -> None:
-        """Raises BadFile with every mistake so far, if there is any."""
+        """Raise BadFile with every mistake so far, if there is any."""
         if self._faults:
             raise BadFile(self._faults)
 
@@ -60,29 +59,29 @@ class Row:
         self._mistaken: set[str] = set()
 
     def fault(self, field: str, message: str) -> None:
-        """Records a mistake, with the field's place. The message gives the cause and the cure."""
+        """Record a mistake, with the field's place. The message gives the cause and the cure."""
         self._mistaken.add(field)
         self._rows.fault(self.record.place(field), message)
 
     def is_sound(self, *fields: str) -> bool:
-        """Whether these fields, or else all, have had no mistake so far. Ask before comparing stand-ins."""
+        """Return whether these fields, or else all, have had no mistake so far. Ask before comparing values."""
         if not fields:
             return not self._mistaken and not self.record.faults
         return all(field in self.record.values and field not in self._mistaken for field in fields)
 
     def raw(self, field: str) -> str:
-        """As written, with its line breaks. Empty if it was not given."""
+        """Read a field as written, with its line breaks. It is empty if it was not given."""
         return self.record.values.get(field, "")
 
     def text(self, field: str, longest: int, default: str | None = None) -> str:
-        """Any words, tidied onto one line."""
+        """Read any words, tidied onto one line."""
         text = self._given(field, default is None, "Write it in.")
         if len(text) > longest:
             self.fault(field, f"{echo(text)} is too long. Shorten it to {counted(longest, 'character')}.")
         return text[:longest] or default or ""
 
     def name(self, field: str, *, unique: bool = True) -> str:
-        """Safe in any message or picture. If `unique`, no other row's may fold to the same."""
+        """Read a name that is safe in any message or picture. If `unique`, no other row's may fold to the same."""
         name = self.text(field, LONGEST_PLAIN_NAME).replace("\u2019", "'")
         if not self.is_sound(field):
             return name
@@ -95,7 +94,7 @@ class Row:
         return name
 
     def number(self, field: str, allowed: range, default: int | None = None, *, or_none: bool = False) -> int:
-        """A whole number, also as `4.0` or `4+`. With `or_none`, `none`, `-` and 0 give 0."""
+        """Read a whole number, also written `4.0` or `4+`. With `or_none`, `none`, `-` and 0 give 0."""
         cure = f"Write a whole number from {allowed[0]:,} to {allowed[-1]:,}{', or none' if or_none else ''}."
         if not (text := self._given(field, default is None, cure)):
             return allowed[0] if default is None else default
@@ -111,7 +110,7 @@ class Row:
         return number
 
     def inches(self, field: str, least: float, most: float) -> Decimal:
-        """Such as `1.5`, `1,5`, `12"` or `12in`."""
+        """Read a length, such as `1.5`, `1,5`, `12"` or `12in`."""
         cure = f"Write a number of inches from {least:g} to {most:g}."
         text = self._given(field, True, cure)
         inches = inches_in(text)
@@ -122,7 +121,7 @@ class Row:
         return Decimal(least)
 
     def flag(self, field: str, default: bool = False) -> bool:
-        """Such as `true`, `yes`, `x` or 1."""
+        """Read a yes or no, such as `true`, `yes`, `x` or 1."""
         text = self._given(field, False, "")
         flag = flag_in(text) if text else default
         if flag is None:
@@ -130,7 +129,7 @@ class Row:
         return bool(flag)
 
     def word(self, field: str, words: Collection[str], default: str | None = None) -> str:
-        """One of the words, as it is spelt there. Case, punctuation and a plural s do not matter."""
+        """Read one of the words, and return it as it is spelt there. Case, punctuation and a plural s do not matter."""
         cure = f"Write one of {', '.join(words)}."
         if not (text := self._given(field, default is None, cure)):
             return next(iter(words), "") if default is None else default
@@ -142,7 +141,7 @@ class Row:
         return next(iter(words), "")
 
     def colour(self, field: str, default: str | None = None) -> str:
-        """As `#rrggbb`, from that, `#rgb` or a common name."""
+        """Read `#rrggbb`, `#rgb` or a common colour's name, and return `#rrggbb`."""
         cure = "Write it like #3366cc, or as a common name such as blue."
         text = self._given(field, default is None, cure)
         colour = colour_in(text) if text else default

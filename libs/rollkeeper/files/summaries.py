@@ -1,4 +1,4 @@
-"""Finding the rows that a spreadsheet's keeper has worked out from the others, such as Total and Average."""
+"""Finding a spreadsheet's summary rows, such as Total and Average."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -6,8 +6,7 @@ from statistics import fmean, median
 from typing import Final, NamedTuple
 
 from rollkeeper.engine.names.matching import fold
-from rollkeeper.files.layout import NOTES, Layout
-from rollkeeper.files.notices import notice
+from rollkeeper.files.records import NOTES, Layout, notice
 from rollkeeper.files.values import figures_in
 from rollkeeper.messages import echo
 
@@ -31,7 +30,7 @@ _NO_VALUE = re.compile(r"[=#].*|-")
 MOST_SUMMARIES: Final = 100
 
 
-class Line(NamedTuple):
+class SheetRow(NamedTuple):
     row: int
     # By column, in the file's order.
     values: dict[str, str]
@@ -44,8 +43,8 @@ class _Labelled(NamedTuple):
     figures: Mapping[str, str]
 
 
-def summary_rows(lines: Sequence[Line], layout: Layout) -> tuple[set[int], list[str]]:
-    """The rows to leave out, and a fault for each that could be either a summary or a record."""
+def summary_rows(lines: Sequence[SheetRow], layout: Layout) -> tuple[set[int], list[str]]:
+    """Return the rows to leave out, and a fault for each that could be either a summary or a record."""
     labelled = {line.row: found for line in lines if (found := _labelled(line))}
     plain = [line for line in lines if line.row not in labelled]
     if not plain or len(labelled) > MOST_SUMMARIES:
@@ -71,8 +70,8 @@ def summary_rows(lines: Sequence[Line], layout: Layout) -> tuple[set[int], list[
     return rows, faults
 
 
-def _labelled(line: Line) -> _Labelled | None:
-    """If it begins with a word such as Total, and goes on with nothing but figures."""
+def _labelled(line: SheetRow) -> _Labelled | None:
+    """Split a row that is a word such as Total followed only by numbers, or return None."""
     filled = ((column, cell) for column, cell in line.values.items() if cell)
     _, label = next(filled, ("", ""))
     for word in map(fold, (label[:40], *label[:40].split()[:1])):
@@ -82,13 +81,13 @@ def _labelled(line: Line) -> _Labelled | None:
     return None
 
 
-def _is_no_record(line: Line, layout: Layout) -> bool:
+def _is_no_record(line: SheetRow, layout: Layout) -> bool:
     """Whether it lacks what every record needs."""
     given = {column for column, cell in line.values.items() if cell and not _NO_VALUE.fullmatch(cell)}
     return bool(layout.lacking(given | set(layout.shared)))
 
 
-def _adds_up(word: str, figures: Mapping[str, str], lines: Sequence[Line]) -> bool:
+def _adds_up(word: str, figures: Mapping[str, str], lines: Sequence[SheetRow]) -> bool:
     statistic = _STATISTICS.get(word) or _EXTREMES[word]
     for column, cell in figures.items():
         column_of = list(_column(lines, column))
@@ -98,5 +97,5 @@ def _adds_up(word: str, figures: Mapping[str, str], lines: Sequence[Line]) -> bo
     return True
 
 
-def _column(lines: Sequence[Line], column: str) -> Iterator[float]:
+def _column(lines: Sequence[SheetRow], column: str) -> Iterator[float]:
     return (figures[0] for line in lines if (figures := figures_in(line.values[column])))

@@ -31,11 +31,11 @@ class Decoded(NamedTuple):
     encoding: str
 
     def as_lines(self) -> str:
-        """With any line ending as a line feed. A code fence's line is kept, blank, so that lines keep their numbers."""
+        """Return the text with line feeds as line endings. Code fences are blanked, so lines keep their numbers."""
         return _FENCE.sub(r"\1", self.text.rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n"))
 
     def notice(self) -> str:
-        """Says which encoding was read, with some words to judge it by. Empty for what is as good as UTF-8."""
+        """Describe the encoding that was guessed, with sample words, or return "" if it is as good as UTF-8."""
         if self.encoding == "utf-8" or (self.text.isascii() and not self.encoding.startswith("utf")):
             return ""
         words = dict.fromkeys(word for word in _BEYOND_ASCII.findall(self.text[:100_000]) if word.isprintable())
@@ -43,13 +43,13 @@ class Decoded(NamedTuple):
 
 
 def encoding_of(data: bytes) -> tuple[str, str]:
-    """The likeliest encoding, and the media type."""
+    """Return the likeliest encoding, and the media type."""
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)
     return "utf-8" if found["encoding"] in _UTF_8 else str(found["encoding"]), found["mime_type"] or ""
 
 
 def decode(data: bytes) -> Decoded:
-    """Raises NotText."""
+    """Decode a file in its likeliest encoding, or raise NotText."""
     encoding, media_type = encoding_of(data)
     try:
         text = data.decode(encoding).lstrip("\ufeff")

@@ -1,4 +1,4 @@
-"""Records as a list of TOML tables."""
+"""Reading and writing records as TOML tables. `tomllib` keeps no positions, so keys' lines are found by pattern."""
 
 import json
 import re
@@ -7,11 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from rollkeeper.files.layout import NOTES, Layout
-from rollkeeper.files.notices import notice
-from rollkeeper.files.record import BadFile, Place, Record
-from rollkeeper.files.sharing import filled
-from rollkeeper.files.toml_lines import declares_list, line_of, lines_of_keys
+from rollkeeper.files.records import NOTES, BadFile, Layout, Place, Record, filled, notice
 from rollkeeper.messages import echo
 
 _NOT_A_COMMENT = re.compile(r"^[ \t]*+[^#\s].*", re.M)
@@ -21,10 +17,12 @@ _POSITION = re.compile(r"(.*) \(at (?:(line \d+, column \d+)|end of document)\)"
 _DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){20}""")
 _NO_BREAK_SPACES = re.compile(r"^[-\w \t\xa0]*+(?:=[ \xa0]*+)?", re.M)
 _MOST_KEYS = 100
+_KEY = re.compile(r"""[ \t]*+["']?([\w -]++)["']?[ \t]*+[=.]""")
+_LONG_QUOTES = ('"' * 3, "'" * 3)
 
 
 def is_surely_toml(text: str, layout: Layout) -> bool:
-    """Even if a comment in it looks like a spreadsheet's header."""
+    """Return whether the text is TOML, even if a comment in it looks like a spreadsheet's header."""
     first_line = _NOT_A_COMMENT.search(text)
     return bool(first_line and _TABLE_OR_KEY.match(first_line[0]) and declares_list(layout).search(text))
 
@@ -34,7 +32,7 @@ def resembles_toml(text: str) -> bool:
 
 
 def field_text(value: object) -> str:
-    """A field as text, from a table such as `{ Speed = 2 }` or `{ power = "Field", level = 2 }`, or from a list."""
+    """Flatten a value to text, from a list or a table such as `{ power = "Field", level = 2 }`."""
     if isinstance(value, Mapping):
         # A table of numbers lists several things, and one with words in it describes a single thing.
         separator = " " if any(isinstance(part, str) and not part.isdigit() for part in value.values()) else ", "
@@ -49,7 +47,7 @@ def field_text(value: object) -> str:
 
 
 def read_toml(text: str, layout: Layout) -> tuple[Iterable[Record], list[str]]:
-    """The records, and the mistakes that belong to none of them."""
+    """Return the records, and the faults that belong to no record."""
     document = parse_toml(text)
     listed = next((key for key in document if key.lower() == layout.table), None)
     tables = document.pop(listed, []) if listed else []
@@ -147,6 +145,40 @@ def write_toml(rows: Iterable[Sequence[str]], layout: Layout) -> bytes:
 
 
 def _string(text: str) -> str:
-    """JSON's escapes are also TOML's, but it leaves DEL alone. Dots are escaped where they would pass for a key's."""
+    """Quote text for TOML, which has JSON's escapes. DEL is escaped too, as are dots that would pass for a key's."""
     written = json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
     return written.replace(".", "\\u002e") if _DEEP_KEY.search(written) else written
+
+
+def declares_list(layout: Layout) -> re.Pattern[str]:
+    name = layout.table
+    return re.compile(rf"""^[ \t]*+(?:\[\[[ \t"']*+{name}[ \t"']*+\]\]|{name}[ \t]*+=)""", re.M | re.I)
+
+
+def lines_of_keys(text: str, layout: Layout) -> list[dict[str, int]]:
+    """Map keys to their lines, for the top level and then each record. The key "" has the record's own."""
+    declaration = declares_list(layout)
+    subtable = re.compile(rf"""[ \t]*+\[[ \t]*+{layout.table}[ \t]*+\.[ \t"']*+([\w-]++)""", re.I)
+    tables = [{"": 1}]
+    open_quotes = ""
+    has_headings = False
+    for number, line in enumerate(text.split("\n"), 1):
+        start = line.lstrip()
+        if open_quotes:
+            open_quotes = "" if open_quotes in line else open_quotes
+        elif start.startswith("[[") and declaration.match(line):
+            has_headings = True
+            tables.append({"": number})
+        elif start.startswith("{") and not has_headings:
+            tables.append({"": number})
+        elif key := subtable.match(line) or _KEY.match(line):
+            tables[-1].setdefault(layout.named(key[1]) or key[1].strip(), number)
+            value = line[key.end() :].lstrip()
+            if value.startswith(_LONG_QUOTES) and value[:3] not in value[3:]:
+                open_quotes = value[:3]
+    return tables
+
+
+def line_of(key: str, text: str) -> str:
+    found = re.search(rf"""^[ \t\["']*+{re.escape(key[:100])}\b""", text, re.M | re.I)
+    return "line " + str(text.count("\n", 0, found.start()) + 1) if found else "the file"

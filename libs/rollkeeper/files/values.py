@@ -51,7 +51,7 @@ def whole_number_in(text: str) -> int | None:
 
 
 def figures_in(text: str) -> list[float]:
-    """What a number may mean, the likeliest first: `1,250` may be a thousand and more, or one and a quarter."""
+    """Return the numbers that text may mean, the likeliest first: `1,250` may be 1250 or 1.25."""
     if not _FIGURE.fullmatch(plain := "".join(_plain(text).split())):
         return []
     readings = (plain.replace(",", ""), plain.replace(".", "").replace(",", "."))

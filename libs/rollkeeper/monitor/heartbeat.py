@@ -1,4 +1,4 @@
-"""Writing this process's figures to Postgres, from which the dashboard draws them."""
+"""Writing this process's metrics to Postgres, for the dashboard."""
 
 import asyncio
 import os
@@ -15,7 +15,7 @@ from rollkeeper.store.operations import heartbeats
 
 
 async def beat(database: Database, service: str) -> None:
-    """The write is also the readiness probe's test of the database."""
+    """Write a heartbeat every few seconds. The write is also the readiness probe's test of the database."""
     process, answers_until = f"{socket.gethostname()}:{os.getpid()}", time.monotonic() + heartbeats.SILENT / SECOND
     with health.needing("database", lambda: time.monotonic() < answers_until):
         # Long enough for most to be ready.
@@ -32,6 +32,6 @@ async def beat(database: Database, service: str) -> None:
 
 
 def until_next_beat(database: Database, ahead: int = 0) -> float:
-    """In seconds. Never next to nothing, or a timer that fires early would beat twice."""
+    """Return the seconds until the next beat: never almost zero, or an early timer would beat twice."""
     wait = -(database.now() + ahead) % heartbeats.EVERY
     return (wait if wait > SECOND // 10 else wait + heartbeats.EVERY) / SECOND

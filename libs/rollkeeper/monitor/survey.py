@@ -26,14 +26,14 @@ _OF_THE_DATABASE: Final = (
 
 
 async def survey_database(database: Database) -> None:
-    """The gateway and the timer both do this, so that the harm of either's absence is seen."""
+    """Keep measuring the database. Both the gateway and the timer do, so that either's absence shows."""
     while True:
         try:
             await database.run(_measure_database)
         # Not only outages: a failure to measure must never stop a service.
         except (*OUTAGES, asyncpg.PostgresError):
-            for figure in _OF_THE_DATABASE:
-                figure.values = {}
+            for metric in _OF_THE_DATABASE:
+                metric.values = {}
         await asyncio.sleep(until_next_beat(database, _AHEAD_OF_THE_BEAT))
 
 

@@ -18,7 +18,7 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 
 
 class Canvas:
-    """Later marks cover earlier ones. The height may be changed until `svg` is called."""
+    """An SVG drawing. Later marks cover earlier ones. The height may be changed until `svg` is called."""
 
     def __init__(self, width: int, height: int, title: str, description: str = "") -> None:
         self.width, self.height = width, height
@@ -53,7 +53,7 @@ class Canvas:
         anchor: Anchor = "start",
         width: float | None = None,
     ) -> float:
-        """Draws one line, with `y` halfway up its capitals, cut short to fit `width`. Returns how wide it is."""
+        """Draw one line, with `y` halfway up its capitals, cut short to fit `width`. Return its width."""
         line = lettering.shape(text if width is None else lettering.fit(text, width, size, weight), weight)
         scale = size / lettering.UNITS_PER_EM
         left = x - line.advance * scale * _SHARE_BEFORE_ANCHOR[anchor]
@@ -64,7 +64,7 @@ class Canvas:
 
     @contextmanager
     def at(self, x: float, y: float, scale: float = 1, turn: float = 0, **style: str | float) -> Iterator[None]:
-        """Moves the origin for what is drawn inside, which inherits the style. `turn` is clockwise, in degrees."""
+        """Move the origin for what is drawn inside, which inherits the style. `turn` is clockwise, in degrees."""
         place = f"translate({x:.1f} {y:.1f})"
         place += (f" scale({scale:.3g})" if scale != 1 else "") + (f" rotate({turn:.0f})" if turn else "")
         self._marks.append(f"<g{_attributes(transform=place, **style)}>")

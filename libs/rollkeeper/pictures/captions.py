@@ -1,4 +1,4 @@
-"""What every board says of its game and its players."""
+"""The text that every board shows: its banner, the players' names and the result."""
 
 from collections.abc import Mapping
 from typing import Final
@@ -18,12 +18,12 @@ def seat_names(view: GameView, labels: Mapping[str, str]) -> dict[int, str]:
 
 
 def drawn_name(names: Mapping[int, str], seat: int) -> str:
-    """Where the font lacks its letters, it is `#3`, which players can type for it."""
+    """Return a seat's name for drawing. If the font lacks its letters it is `#3`, which players can type."""
     return legible(names[seat], f"#{seat}")
 
 
 def outcome(view: GameView, names: Mapping[int, str]) -> str:
-    """Empty until the game is over."""
+    """Describe the result, or return "" until the game is over."""
     if view.stage != STAGE_FINISHED:
         return "Aborted" if view.stage == STAGE_ABORTED else ""
     winners = [names[seat.player.seat] for seat in view.seats if seat.won]
@@ -35,7 +35,7 @@ def drawn_outcome(view: GameView, names: Mapping[int, str]) -> str:
 
 
 def draw_banner(canvas: Canvas, title: str, moment: str) -> None:
-    """The strip along the top. `moment` says where the game stands, and has first call on the room."""
+    """Draw the strip along the top. `moment` says where the game stands, and gets its space first."""
     middle, room = BANNER_HEIGHT / 2, canvas.width - 3 * MARGIN
     canvas.rect(0, 0, canvas.width, BANNER_HEIGHT, fill=INK)
     used = canvas.text(

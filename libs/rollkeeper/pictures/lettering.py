@@ -24,8 +24,8 @@ class Glyph(NamedTuple):
     y: int
 
 
-class Line(NamedTuple):
-    """In the font's units, with y upward."""
+class ShapedText(NamedTuple):
+    """Positioned glyphs, in the font's units, with y upward."""
 
     glyphs: tuple[Glyph, ...]
     advance: int
@@ -36,7 +36,7 @@ def measure(text: str, size: float, weight: Weight = "regular") -> float:
 
 
 def fit(text: str, width: float, size: float, weight: Weight = "regular") -> str:
-    """The text, or as much of it as leaves room for an ellipsis."""
+    """Return the text, cut short with an ellipsis if it is wider than `width`."""
     if measure(text, size, weight) <= width:
         return text
     fits, too_long = 0, min(len(text), _MOST_CHARACTERS)
@@ -50,7 +50,7 @@ def fit(text: str, width: float, size: float, weight: Weight = "regular") -> str
 
 
 def legible(name: str, stand_in: str) -> str:
-    """A name without what the font lacks. If that loses any letter, `stand_in` comes first to tell it apart."""
+    """Return a name without the characters that the font lacks. If it loses a letter, `stand_in` comes first."""
     name = _cleaned(name)
     kept = " ".join("".join(filter(_in_font, name)).split())
     if kept == name:
@@ -61,14 +61,14 @@ def legible(name: str, stand_in: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def shape(text: str, weight: Weight) -> Line:
-    """A character that the font lacks is drawn as a dot."""
+def shape(text: str, weight: Weight) -> ShapedText:
+    """Lay out a line of text. A character that the font lacks is drawn as a dot."""
     import uharfbuzz
 
     buffer = uharfbuzz.Buffer()
     buffer.add_str("".join(char if _in_font(char) else "·" for char in _cleaned(text)))
     if not len(buffer):
-        return Line((), 0)
+        return ShapedText((), 0)
     buffer.guess_segment_properties()
     # Otherwise it is the machine's.
     buffer.language = "en"
@@ -78,12 +78,12 @@ def shape(text: str, weight: Weight) -> Line:
         if outline(info.codepoint, weight):
             glyphs.append(Glyph(info.codepoint, x + place.x_offset, place.y_offset))
         x += place.x_advance
-    return Line(tuple(glyphs), x)
+    return ShapedText(tuple(glyphs), x)
 
 
 @cache
 def outline(glyph: int, weight: Weight) -> str:
-    """As SVG path data."""
+    """Return a glyph as SVG path data."""
     pen = _Pen()
     _font(weight).draw_glyph_with_pen(glyph, pen)
     return pen.path

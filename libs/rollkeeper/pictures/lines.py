@@ -7,7 +7,7 @@ LONGEST_LINE: Final = 72
 
 
 def flowed(heading: str, entries: Iterable[str]) -> Iterator[str]:
-    """The heading and the entries, over as many lines as keep each entry whole. Nothing, if there are none."""
+    """Wrap a heading and its entries into lines, keeping each entry whole. Yield nothing if there are none."""
     line = ""
     for entry in entries:
         if not line:

@@ -2,7 +2,7 @@
 
 
 def to_png(svg: str) -> bytes:
-    """A canvas draws its letters as outlines, so no font of the machine's is loaded."""
+    """Render a canvas's SVG. Its letters are outlines, so no system font is loaded."""
     # Imported late, since most processes never draw.
     from resvg_py import svg_to_bytes
 

@@ -11,7 +11,7 @@ R = TypeVar("R")
 
 
 class Batcher(Generic[T]):
-    """Whoever calls `put` bounds the queue, by a limit on what they have in flight."""
+    """An unbounded queue that is read in batches. Callers of `put` must limit what they have in flight."""
 
     def __init__(self, limit: int, weight: Callable[[T], int] = lambda _: 1) -> None:
         self._limit = limit
@@ -27,7 +27,7 @@ class Batcher(Generic[T]):
         self._filled.set()
 
     async def take(self) -> list[T]:
-        """At least one item, and more until their weight reaches the limit."""
+        """Wait for an item, and return it with more until their weight reaches the limit."""
         while not self._items:
             self._filled.clear()
             await self._filled.wait()
@@ -40,7 +40,7 @@ class Batcher(Generic[T]):
 
 
 class BatchLoader(Generic[T, R]):
-    """One lookup at a time, for all who have asked since the last began. Each of them gets the whole result."""
+    """Combines concurrent lookups into one at a time. Every caller gets the whole batch's result."""
 
     def __init__(self, look_up: Callable[[Sequence[T]], Awaitable[R]]) -> None:
         self._look_up = look_up

@@ -1,4 +1,4 @@
-"""Keeping another machine's time, whatever is done to this one's clock."""
+"""A clock that follows another machine's time, whatever is done to this machine's."""
 
 import time
 from collections.abc import Awaitable, Callable
@@ -16,12 +16,12 @@ def _since_boot() -> int:
 
 
 def time_asleep() -> int:
-    """How long this machine has been suspended in all, in microseconds."""
+    """Return how long this machine has been suspended in all, in microseconds."""
     return _since_boot() - time.monotonic_ns() // 1000
 
 
 class Clock:
-    """Starts at this machine's time of day, and from then on is moved only by `set`."""
+    """A clock that starts at this machine's time of day, and is then corrected only by `set`."""
 
     def __init__(self) -> None:
         self._offset = self._booted_at = time.time_ns() // 1000 - _since_boot()
@@ -38,7 +38,7 @@ class Clock:
         return self._set_at is None or now > self._set_at + _CHECKED_EVERY or has_stepped
 
     async def set(self, ask: Callable[[], Awaitable[int]]) -> None:
-        """Moves it only as far as the answer shows it to be wrong, so a slow answer cannot spoil it."""
+        """Correct the clock by asking the other machine, only as far as the round trip proves it wrong."""
         before = _since_boot()
         theirs = await ask()
         self._set_at = after = _since_boot()

@@ -1,4 +1,4 @@
-"""Stopping between pieces of work, and never in the middle of one."""
+"""Graceful shutdown: work in progress is finished before the process stops."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -13,7 +13,7 @@ DRAIN_SECONDS: Final = 8
 
 
 class Drain:
-    """Governs every task that is started after it is made."""
+    """The shutdown state of every task that is started after it is made."""
 
     def __init__(self) -> None:
         self.begun = asyncio.Event()
@@ -22,7 +22,7 @@ class Drain:
         _current.set(self)
 
     async def finished(self) -> None:
-        """Returns once the drain has begun, and the work in hand is done or out of time."""
+        """Wait until shutdown has begun, and the work in progress is done or out of time."""
         await self.begun.wait()
         if self.in_hand:
             log.info("draining")
@@ -42,7 +42,7 @@ def is_draining() -> bool:
 
 @asynccontextmanager
 async def uninterrupted() -> AsyncIterator[None]:
-    """A stop waits for this block to end. Once a stop has begun, the block is never entered."""
+    """Delay shutdown until this block ends. Once shutdown has begun, the block is never entered."""
     drain = _current.get(None) or Drain()
     if drain.begun.is_set():
         await asyncio.Future()
@@ -60,7 +60,7 @@ async def stop_begun() -> None:
 
 
 async def before_stopping(*steps: Callable[[], Awaitable[object]]) -> None:
-    """Takes the steps in turn when a stop begins. Never returns, so that it can race a service's work."""
+    """Run the steps in order when shutdown begins. Never returns, so that it can race a service's work."""
     async with uninterrupted():
         await stop_begun()
         for step in steps:

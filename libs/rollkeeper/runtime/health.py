@@ -1,4 +1,4 @@
-"""Whether this process can do its job, and what it costs."""
+"""The process's readiness, and its own metrics."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -15,7 +15,7 @@ _started: list[object] = []
 
 @contextmanager
 def needing(what: str, is_there: Callable[[], bool]) -> Iterator[None]:
-    """Meanwhile, the process is ready only if this is there."""
+    """Make readiness depend on `is_there` during this block."""
     need = (what, is_there)
     _needs.append(need)
     try:
@@ -34,7 +34,7 @@ def serving() -> Iterator[None]:
 
 
 def lacking() -> str:
-    """Why the process is not ready, or else empty."""
+    """Return why the process is not ready, or "" if it is."""
     if not _started or is_draining():
         return "starting or stopping"
     return ", ".join(sorted({f"no {what}" for what, is_there in _needs if not is_there()}))

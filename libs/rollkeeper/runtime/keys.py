@@ -43,7 +43,7 @@ def signing_key(folder: str | Path, expected_signer: bytes) -> Ed25519PrivateKey
 
 
 def marking_key(signing: Ed25519PrivateKey) -> bytes:
-    """For the hashes of accounts. Chat ids are few enough to try, so a hash without a key would hide nothing."""
+    """Derive the key that hashes accounts. Chat ids are few enough to guess, so a plain hash hides nothing."""
     return hmac.digest(signing.private_bytes_raw(), b"rollkeeper account marks", "sha256")
 
 

@@ -20,7 +20,7 @@ METRICS: Final[list["Metric"]] = []
 
 
 class Metric:
-    """A process reports only those that it has touched."""
+    """A counter or gauge with at most one label. It is reported only once it has a value."""
 
     def __init__(
         self, kind: Literal["counter", "gauge", "histogram"], name: str, meaning: str, label: str = ""
@@ -31,7 +31,7 @@ class Metric:
         METRICS.append(self)
 
     def start(self, *labels: str) -> None:
-        """At zero, so that the first count shows as a rise."""
+        """Report these labels at zero, so that the first count shows as a rise."""
         for label in labels or ("",):
             self.values.setdefault(label, 0)
 
@@ -58,7 +58,7 @@ class Histogram(Metric):
         self.values["sum"] = self.values.get("sum", 0) + seconds
 
     def read(self) -> dict[str, float]:
-        """Each bucket includes those below it."""
+        """Return the cumulative buckets and the sum."""
         return dict(zip(BUCKETS, accumulate(self._counts), strict=True)) | self.values if self.values else {}
 
 

@@ -1,4 +1,4 @@
-"""A service's life, from its settings to SIGTERM."""
+"""Running a service, from its settings to SIGTERM."""
 
 import asyncio
 import contextlib
@@ -33,7 +33,7 @@ def start_again(cause: str) -> NoReturn:
 
 
 def run_service(name: str, serve: Serve, settings: Settings) -> int:
-    """Gives the exit status."""
+    """Run a service until it is signalled or fails, and return the exit status."""
     configure_logs(name, settings.log_level)
     configure_tracing(name)
     # A batch makes thousands of objects that all die with it. By default they would be searched for cycles first.
@@ -63,7 +63,7 @@ async def _observed(serve: Serve, settings: Settings) -> None:
 
 
 async def report_ready(*conditions: asyncio.Event) -> None:
-    """Logs READY once the conditions hold. Never returns, so that it can race a service's work."""
+    """Log READY once the conditions hold. Never returns, so that it can race a service's work."""
     for condition in conditions:
         await condition.wait()
     # Past structlog's level filter, because a supervisor waits for this line.
@@ -74,7 +74,7 @@ async def report_ready(*conditions: asyncio.Event) -> None:
 
 
 async def until_signalled(work: Coroutine[Any, Any, object]) -> bool:
-    """Drains the work, then cancels it, on Ctrl-C, SIGTERM or a closed terminal. Says whether it ran to its end."""
+    """Run the work until Ctrl-C, SIGTERM or SIGHUP, then drain and cancel it. Return whether it finished."""
     drain = Drain()
     task, drained = asyncio.ensure_future(work), asyncio.ensure_future(drain.finished())
     drained.add_done_callback(lambda _: task.cancel())
@@ -89,7 +89,7 @@ async def until_signalled(work: Coroutine[Any, Any, object]) -> bool:
 
 
 async def race(*work: Coroutine[Any, Any, object] | asyncio.Future[Any]) -> None:
-    """Runs all until the first ends, then cancels the rest. Its exception is raised as it is, not in a group."""
+    """Run all until the first ends, then cancel the rest. Its exception is raised as it is, not in a group."""
     tasks = [asyncio.ensure_future(each) for each in work]
     try:
         done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
@@ -104,7 +104,7 @@ async def race(*work: Coroutine[Any, Any, object] | asyncio.Future[Any]) -> None
 
 
 def backoff(longest: float = 1.0) -> Iterator[float]:
-    """Seconds to wait between tries, jittered so that replicas do not return in step."""
+    """Yield exponential delays in seconds, jittered so that replicas do not retry in step."""
     delay = 0.05
     while True:
         yield delay * random.uniform(0.5, 1)

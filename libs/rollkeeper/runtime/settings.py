@@ -1,6 +1,7 @@
 """Settings, read from the environment. The manual's table is generated from the fields of `Settings`."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -14,6 +15,9 @@ DEFAULT_CONSOLE_PORT: Final = 7656
 SECRETS: Final = ("database_url", "broker_url", "token")
 LARGEST_SECRET: Final = 4096
 _LEVELS: Final = "debug, info, warning or error"
+# The allowed names of adapters, platforms and communities.
+SLUG: Final = re.compile("[a-z0-9][a-z0-9_-]{0,63}")
+SLUG_IN_WORDS: Final = "1 to 64 letters, digits, hyphens or underscores"
 
 
 class SetupError(Exception):

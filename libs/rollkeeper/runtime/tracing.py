@@ -17,7 +17,7 @@ _ENDPOINTS = ("OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT
 
 
 def configure_tracing(service: str) -> None:
-    """Exports over OTLP/gRPC if an endpoint is set. Otherwise spans are not recorded."""
+    """Export spans over OTLP/gRPC if an endpoint is set. Otherwise they are not recorded."""
     if not any(os.environ.get(name) for name in _ENDPOINTS):
         return
     from opentelemetry.exporter.otlp.proto.grpc.trace_exporter import OTLPSpanExporter
@@ -32,7 +32,7 @@ def configure_tracing(service: str) -> None:
 
 
 def start_span(name: str, kind: SpanKind, parent: str, attributes: Attributes) -> Span:
-    """`parent` is a traceparent header, or empty. The caller ends the span."""
+    """Start a span, which the caller ends. `parent` is a traceparent header, or empty."""
     context = _PROPAGATOR.extract({"traceparent": parent}) if parent else None
     return _TRACER.start_span(name, context, kind, attributes)
 

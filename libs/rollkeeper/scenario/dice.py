@@ -16,7 +16,7 @@ TABLE: Final = "The table"
 
 class ScriptedDice:
     def __init__(self, scenario: Scenario, name_of: Callable[[str], str]) -> None:
-        """`name_of` turns a name id into what the scenario calls that player or NPC."""
+        # `name_of` turns a name id into what the scenario calls that player or NPC.
         self._scenario = scenario
         self._name_of = name_of
         self._faces = {name: deque(faces) for name, faces in scenario.dice.items()}
@@ -33,7 +33,7 @@ class ScriptedDice:
         }
 
     def rank(self, seats: Iterable[int], why: Why) -> int:
-        """Where the earliest of these seats stands. An extra seat, or an item that is nobody, stands last."""
+        """Return the scripted rank of the earliest of these seats. An extra seat, or no seat, ranks last."""
         players = self._scenario.players
         order = [*self._scenario.set_up.drawn_first.get(why.purpose, ()), *self._scenario.order]
         return min((order.index(players[seat - 1]) for seat in seats if seat <= len(players)), default=len(order))

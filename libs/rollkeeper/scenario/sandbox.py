@@ -30,7 +30,7 @@ CODE: Final = "SNDBX"
 
 
 class Sandbox:
-    """HOST is also the staff. A campaign's game can be given another `host`, and that host's brief."""
+    """A game in memory. HOST is also the staff. A campaign's game can have another `host`, with a brief."""
 
     def __init__(
         self,
@@ -86,7 +86,7 @@ class Sandbox:
         self.characters[who] = Entry.Named(character=character, name=name)
 
     def enter(self, who: str, entry: str | Proto | None = None, *, message_id: str = "") -> Reply:
-        """With no entry, the game finds the character a place."""
+        """Enter this person's character. With no entry, the game finds it a place."""
         if who not in self.characters:
             return Refusal("needs_character", "You have no character.").reply()
         cast = list(self.characters.values())
@@ -101,7 +101,7 @@ class Sandbox:
         return self.say(HOST, "start") if self.table.due_at is None else self.run_out_the_clock()
 
     def say(self, who: str, typed: str) -> Reply:
-        """A private message to the referee."""
+        """Send a private message to the referee."""
         try:
             line = grammar.parse(typed)
             if line.verb in (*LOBBY_VERBS, *LOBBY_QUESTIONS, "proof", "queue") or line.code not in ("", CODE):

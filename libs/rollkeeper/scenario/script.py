@@ -17,7 +17,7 @@ from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import require_game
 from rollkeeper.files import BadFile
 from rollkeeper.files.kinds import kind_of_binary, kind_of_text
-from rollkeeper.files.notices import notice
+from rollkeeper.files.records import notice
 from rollkeeper.files.text import HARD_SPACES, NotText, decode
 from rollkeeper.files.toml_format import parse_toml
 from rollkeeper.messages import as_text

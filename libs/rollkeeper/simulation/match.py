@@ -1,9 +1,11 @@
-"""One seeded game, with real dice and no narration."""
+"""Playing one seeded game, with real dice and no narration."""
 
-from collections.abc import Sequence
+import traceback
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import PurePath
 from random import Random
-from typing import Final
+from typing import Final, NamedTuple, TypeAlias
 
 from google.protobuf.message import Message as Proto
 
@@ -14,7 +16,7 @@ from rollkeeper.engine.game import AnyTable
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.table import Stage
 from rollkeeper.engine.view import view_for
-from rollkeeper.messages import as_text
+from rollkeeper.messages import as_text, counted, tidy
 from rollkeeper.scenario.sandbox import Sandbox
 from rollkeeper.simulation.plan import Plan
 from rollkeeper.v1 import table_pb2 as pb
@@ -25,6 +27,12 @@ MOST_MOVES: Final = 100_000
 
 # Each command that rolls hashes its way down the chain, so a short one is quicker. Its faces are just as fair.
 _CHAIN_LENGTH = 32
+# What a seat played with: a kind and a name, such as ("squad", "Wardens").
+Thing: TypeAlias = tuple[str, str]
+Team: TypeAlias = frozenset[int]
+
+# The kind that tells the bot from the random players.
+PLAYER: Final = "player"
 
 
 class Broken(Exception):
@@ -32,7 +40,7 @@ class Broken(Exception):
 
 
 class Match:
-    """Raises a Refusal if so many players cannot be seated."""
+    """One game between bots. It raises a Refusal if so many players cannot be seated."""
 
     def __init__(self, plan: Plan, seed: int) -> None:
         self._game = plan.game
@@ -60,7 +68,7 @@ class Match:
         raise Broken(f"The game had not ended after {MOST_MOVES:,} moves, in {self._moment()}.")
 
     def move(self) -> None:
-        """One of those awaited gives their orders, or else the clock runs out."""
+        """Have one awaited player give their orders, or else run out the clock."""
         awaited = self._game.waiting_for(self.table)
         self._random.shuffle(awaited)
         for seat in awaited:
@@ -107,3 +115,47 @@ class Match:
 def _require(reply: Reply, otherwise: str) -> None:
     if reply.status != STATUS_ACCEPTED:
         raise Refusal(reply.code, otherwise, list(reply.message.spans))
+
+
+class MatchResult(NamedTuple):
+    seed: int
+    # Why the game did not finish. The rest is then empty.
+    error: str = ""
+    rounds: int = 0
+    winners: frozenset[int] = frozenset()
+    # By seat, without NPCs.
+    things: Mapping[int, frozenset[Thing]] = {}
+    # As they were dealt. A seat with no teammate is a team of one.
+    teams: frozenset[Team] = frozenset()
+
+
+def play(plan: Plan, seed: int) -> MatchResult:
+    try:
+        match = Match(plan, seed)
+        dealt = {seat: frozenset({seat, *plan.game.team(match.table, seat)}) for seat in range(1, plan.players + 1)}
+        match.finish()
+        winners, things = frozenset(match.table.winners), _things(plan, seed, dealt, match.table)
+        teams = frozenset(team.intersection(dealt) for team in dealt.values())
+        return MatchResult(seed, rounds=match.rounds, winners=winners, things=things, teams=teams)
+    except Broken as broken:
+        return MatchResult(seed, tidy(str(broken)))
+    except Refusal as refusal:
+        return MatchResult(seed, tidy(as_text(refusal.words)))
+    except Exception as error:
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        where = f"{'/'.join(PurePath(frame.filename).parts[-2:])}:{frame.lineno}"
+        return MatchResult(seed, tidy(f"{type(error).__name__} at {where}: {error}"))
+
+
+def _things(plan: Plan, seed: int, dealt: Mapping[int, Team], end: AnyTable) -> dict[int, frozenset[Thing]]:
+    # Teams have no names in the engine, but uneven ones can be told apart.
+    team_sizes = {seat: len(team) for seat, team in dealt.items()}
+    found = {}
+    for seat in dealt:
+        things = {(kind, name) for kind, names in plan.game.played_with(end, seat).items() for name in names}
+        if plan.against_random:
+            things.add((PLAYER, "bot" if seat in plan.bot_seats(seed) else "random"))
+        if len(set(team_sizes.values())) > 1:
+            things.add(("team size", counted(team_sizes[seat], "player")))
+        found[seat] = frozenset(things)
+    return found

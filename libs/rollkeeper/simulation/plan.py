@@ -30,7 +30,7 @@ class Plan:
     against_random: bool = False
 
     def seeds(self, first: int, games: int) -> Iterator[int]:
-        """Any of them, as the first, plays the same game again. Runs from different firsts share no games."""
+        """Yield each game's seed. Any of them, as `first`, replays its game. Different firsts share no games."""
         random = Random(f"seeds {first}")
         yield first
         for number in range(1, games):
@@ -56,7 +56,7 @@ def plan_for(
     against_random: bool = False,
     reading: _Reading = nullcontext,
 ) -> Plan:
-    """`files` are by their kind, and each is read within `reading` of that. Raises a Refusal, or BadData."""
+    """Build a plan, or raise a Refusal or BadData. `files` are by kind, and each is read within `reading(kind)`."""
     if game.by_hand:
         raise Refusal("no_bots", f"{game.title} is refereed by its host, so bots cannot play it. Choose another game.")
     if players is None:

@@ -7,7 +7,7 @@ from math import ceil
 from rollkeeper.pictures.canvas import Canvas
 from rollkeeper.pictures.captions import BANNER_HEIGHT, MARGIN, draw_banner
 from rollkeeper.pictures.colours import FAINT, INK, MUTED, series
-from rollkeeper.simulation.report import Rate, Report
+from rollkeeper.simulation.report import Report, WinRate
 from rollkeeper.simulation.text import circumstances, summary
 
 _WIDTH = 900
@@ -20,7 +20,7 @@ _MOST_LABELS = 12
 
 
 def draw(report: Report) -> str:
-    """As SVG."""
+    """Draw a report as SVG."""
     canvas = Canvas(_WIDTH, 0, f"{report.plan.game.title}: {circumstances(report)}", " ".join(summary(report)))
     draw_banner(canvas, report.plan.game.title, circumstances(report))
     top = BANNER_HEIGHT
@@ -62,7 +62,7 @@ def _lengths(canvas: Canvas, top: int, rounds: Mapping[int, int]) -> int:
     return floor + 14
 
 
-def _rates(canvas: Canvas, top: int, rates: Mapping[str, Rate], fair_share: float, colour: str) -> int:
+def _rates(canvas: Canvas, top: int, rates: Mapping[str, WinRate], fair_share: float, colour: str) -> int:
     top += 14
     floor = top + _ROW * len(rates)
     for quarter in range(5):

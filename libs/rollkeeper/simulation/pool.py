@@ -10,8 +10,7 @@ from itertools import islice
 from threading import Thread
 from typing import Final, NoReturn
 
-from rollkeeper.simulation.match import Broken
-from rollkeeper.simulation.outcome import Outcome, play
+from rollkeeper.simulation.match import Broken, MatchResult, play
 from rollkeeper.simulation.plan import Plan
 
 # For a rule or a bot that never returns, which no count of moves would catch.
@@ -28,14 +27,14 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0))
 
 
-def outcomes(plan: Plan, seed: int, games: int, cores: int) -> Generator[Outcome, None, None]:
-    """In the order of their seeds, whatever the cores. Closing it stops the workers at once."""
+def outcomes(plan: Plan, seed: int, games: int, cores: int) -> Generator[MatchResult, None, None]:
+    """Play the games, and yield their results in seed order. Closing the generator stops the workers at once."""
     seeds, workers = plan.seeds(seed, games), min(cores, games)
     size = max(1, min(_LARGEST_BATCH, games // (100 * workers)))
     others = set(multiprocessing.active_children())
     # A game is made of functions that cannot be pickled, so the workers inherit it.
     with ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _become_worker, (plan,)) as pool:
-        pending: deque[Future[list[Outcome]]] = deque()
+        pending: deque[Future[list[MatchResult]]] = deque()
         try:
             while True:
                 while len(pending) < _BATCHES_AHEAD * workers and (batch := list(islice(seeds, size))):
@@ -67,7 +66,7 @@ def _give_up(*_: object) -> NoReturn:
     raise Broken(f"The game had not ended after {MOST_CPU_SECONDS} seconds of CPU time.")
 
 
-def _play_batch(seeds: Sequence[int]) -> list[Outcome]:
+def _play_batch(seeds: Sequence[int]) -> list[MatchResult]:
     played = []
     for seed in seeds:
         signal.setitimer(signal.ITIMER_VIRTUAL, MOST_CPU_SECONDS)

@@ -1,4 +1,4 @@
-"""Adding games up."""
+"""Aggregating games into win rates and lengths."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
@@ -8,7 +8,7 @@ from statistics import NormalDist, fmean, median
 from typing import Final, NamedTuple
 
 from rollkeeper.engine.options import values_of, words_of
-from rollkeeper.simulation.outcome import PLAYER, Outcome, Team, Thing
+from rollkeeper.simulation.match import PLAYER, MatchResult, Team, Thing
 from rollkeeper.simulation.plan import Plan
 
 SEAT: Final = "seat"
@@ -20,8 +20,8 @@ _Z = NormalDist().inv_cdf(0.975)
 
 
 @dataclass
-class Rate:
-    """Of the entries that had something, those that won. An entry is one seat, or one team, in one game."""
+class WinRate:
+    """The wins among entries that had something. An entry is one seat, or one team, in one game."""
 
     entries: int = 0
     wins: int = 0
@@ -40,7 +40,7 @@ class Rate:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Wilson's, at 95%."""
+        """The Wilson score interval, at 95%."""
         centre = self.wins + _Z**2 / 2
         reach = _Z * sqrt(self.wins * (1 - self.share) + _Z**2 / 4)
         return max(0, (centre - reach) / (self.entries + _Z**2)), min(1, (centre + reach) / (self.entries + _Z**2))
@@ -54,22 +54,22 @@ class Length(NamedTuple):
 
 
 class Report:
-    """Each game is decided, drawn or an error. Errors are in no rate and no length."""
+    """The totals of many games, each decided, drawn or an error. Errors are in no rate and no length."""
 
     def __init__(self, plan: Plan, seed: int) -> None:
         self.plan, self.seed = plan, seed
         self.decided = self.draws = self.errors = 0
-        self.failures: list[Outcome] = []
+        self.failures: list[MatchResult] = []
         # How many games lasted each number of rounds.
         self.rounds: Counter[int] = Counter()
-        self._rates: defaultdict[Thing, Rate] = defaultdict(Rate)
-        self._every_seat, self._every_team = Rate(), Rate()
+        self._rates: defaultdict[Thing, WinRate] = defaultdict(WinRate)
+        self._every_seat, self._every_team = WinRate(), WinRate()
 
     @property
     def games(self) -> int:
         return self.decided + self.draws + self.errors
 
-    def add(self, outcome: Outcome) -> None:
+    def add(self, outcome: MatchResult) -> None:
         if outcome.error:
             self.errors += 1
             self.failures = [*self.failures, outcome][:MOST_FAILURES_KEPT]
@@ -91,24 +91,24 @@ class Report:
                 self._rates[kind, name].count(holders, outcome.winners)
 
     def fair_share(self, kind: str) -> float:
-        """The rate of all entries together, which is that of a thing that makes no difference."""
+        """Return the win rate of all entries together, which is that of a thing that makes no difference."""
         return (self._every_seat if kind in _OF_ONE_SEAT else self._every_team).share
 
-    def decided_rate(self) -> Rate:
-        return Rate(self.decided + self.draws, self.decided, self.draws)
+    def decided_rate(self) -> WinRate:
+        return WinRate(self.decided + self.draws, self.decided, self.draws)
 
     def length(self) -> Length | None:
         every = list(self.rounds.elements())
         return Length(round(fmean(every), 2), median(every), min(every), max(every)) if every else None
 
-    def rates(self) -> dict[str, dict[str, Rate]]:
-        """By kind, then by name. Seats come first and in order, and the rest with the best first."""
+    def rates(self) -> dict[str, dict[str, WinRate]]:
+        """Return the win rates by kind and name. Seats come first and in order, and the rest with the best first."""
 
         def order(thing: Thing) -> tuple[bool, str, float, str]:
             (kind, name), rate = thing, self._rates[thing]
             return kind != SEAT, kind, int(name) if kind == SEAT else -rate.share if rate.entries else 1, name
 
-        by_kind: dict[str, dict[str, Rate]] = {}
+        by_kind: dict[str, dict[str, WinRate]] = {}
         for kind, name in sorted(self._rates, key=order):
             by_kind.setdefault(kind, {})[name] = self._rates[kind, name]
         return by_kind
@@ -133,6 +133,6 @@ class Report:
         }
 
 
-def _rate_json(rate: Rate) -> dict[str, object]:
+def _rate_json(rate: WinRate) -> dict[str, object]:
     shares = [round(share, 4) for share in (rate.share, *rate.interval)] if rate.entries else [None] * 3
     return {**vars(rate), **dict(zip(("rate", "low", "high"), shares, strict=True))}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from rollkeeper.messages import counted
-from rollkeeper.simulation.report import Rate, Report
+from rollkeeper.simulation.report import Report, WinRate
 
 
 def describe(report: Report) -> str:
@@ -31,12 +31,12 @@ def summary(report: Report) -> Iterator[str]:
         yield f"Rounds: mean {length.mean:.1f}, median {length.median:g}, from {length.shortest} to {length.longest}."
 
 
-def interval(rate: Rate) -> str:
+def interval(rate: WinRate) -> str:
     low, high = rate.interval
     return f"{100 * low:.1f} to {high:.1%}"
 
 
-def _table(kind: str, rates: Mapping[str, Rate], fair_share: float) -> Iterator[str]:
+def _table(kind: str, rates: Mapping[str, WinRate], fair_share: float) -> Iterator[str]:
     width = max(map(len, [kind, *rates]))
     any_left_out = any(rate.left_out for rate in rates.values())
 

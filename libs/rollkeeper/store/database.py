@@ -1,4 +1,4 @@
-"""Connections to Postgres, and waiting out its absence."""
+"""Connecting to Postgres, and retrying through outages."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
@@ -88,7 +88,7 @@ class Database:
             return await work(connection)
 
     async def run_with_retry(self, work: Callable[[Connection], Awaitable[T]]) -> T:
-        """Does the work, trying again for as long as Postgres is away."""
+        """Run the work, retrying for as long as Postgres is unavailable."""
         delays, reported = backoff(), False
         while True:
             try:
@@ -107,11 +107,11 @@ class Database:
                 return result
 
     def now(self) -> int:
-        """The database's time, which is the one clock that all services share."""
+        """Return the database's time, which is the one clock that all services share."""
         return self._clock.now()
 
     async def set_clock(self, connection: Connection) -> None:
-        """Measures this machine's clock against the database's, at most every ten seconds."""
+        """Synchronise with the database's clock, at most every ten seconds."""
         if self._clock.is_due:
             await self._clock.set(lambda: connection.fetchval("SELECT clock_timestamp()"))
 
@@ -129,7 +129,7 @@ class Database:
 
 @asynccontextmanager
 async def open_database(url: str, size: int = 4, *, for_lookups: bool = False) -> AsyncIterator[Database]:
-    """`for_lookups` suits a service whose queries find their rows by key."""
+    """Open a connection pool. `for_lookups` tunes it for queries that find their rows by key."""
     try:
         database = Database(url, size, for_lookups=for_lookups)
         await database._pool
@@ -167,17 +167,17 @@ async def replicated_transaction(connection: Connection) -> AsyncIterator[None]:
 
 
 def describe(error: BaseException) -> str:
-    """Only the first line: Postgres quotes the row's values in the rest."""
+    """Return the first line of an error's message. Postgres quotes the row's values in the rest."""
     return str(error).partition("\n")[0].rstrip(".") or type(error).__name__
 
 
 def columns(rows: Iterable[Sequence[Any]]) -> list[Sequence[Any]]:
-    """Rows as one array for each column, which `unnest` turns back into rows."""
+    """Transpose rows into one array for each column, for `unnest`."""
     return list(zip(*rows, strict=True))
 
 
 async def add_rows(connection: Connection, table: str, names: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
-    """`table` may have its schema before it. COPY costs the least for each row, but takes a second round trip."""
+    """Insert rows, by COPY if there are enough to repay its second round trip. `table` may name its schema."""
     if len(rows) >= _FEWEST_TO_COPY:
         schema, _, name = table.rpartition(".")
         await connection.copy_records_to_table(name, schema_name=schema or None, columns=names, records=rows)
@@ -187,4 +187,4 @@ async def add_rows(connection: Connection, table: str, names: Sequence[str], row
 
 
 async def _leave_as_it_is(_: object) -> None:
-    """No session state is ever set, so the pool's usual reset would be a wasted round trip."""
+    """Skip the pool's reset, which would be a wasted round trip, since no session state is ever set."""

@@ -10,8 +10,8 @@ import click
 from rollkeeper.audit import replay as replaying
 from rollkeeper.audit import verify as verifying
 from rollkeeper.audit.bundle import LARGEST_BUNDLE, Bundle, Unsound, VerificationError, read_bundle
+from rollkeeper.audit.check_dice import weakly_salted
 from rollkeeper.audit.posted import hashes_in, lone_hash
-from rollkeeper.audit.salts import weakly_salted
 from rollkeeper.dice.proof import fault_in
 from rollkeeper.dice.salting import WARNINGS, Salting, is_blank_salt
 from rollkeeper.dice.scheme import MOST_SIDES
@@ -90,7 +90,7 @@ def verify(file: Path, signer: str, commitment: str, head: str, max_size: int) -
         raise SystemExit(2)
 
 
-def _tell_luck(bundle: Bundle, report: verifying.Report) -> Iterator[str]:
+def _tell_luck(bundle: Bundle, report: verifying.Verification) -> Iterator[str]:
     weak = weakly_salted(report.events, bundle.luck)
     for salting, rolls in weak.items():
         yield f"{len(rolls)} of {counted(report.rolls, 'roll')}, starting at roll {rolls[0]}: {WARNINGS[salting]}"
@@ -98,7 +98,7 @@ def _tell_luck(bundle: Bundle, report: verifying.Report) -> Iterator[str]:
         yield "every salt has luck from a player's message"
 
 
-def _tell_restores(report: verifying.Report) -> Iterator[tuple[str, str]]:
+def _tell_restores(report: verifying.Verification) -> Iterator[tuple[str, str]]:
     events: dict[bool, list[str]] = {False: [], True: []}
     for number, restore in report.restores.items():
         events[restore.cause == Restore.CAUSE_INTERRUPTION].append(str(number))
@@ -160,7 +160,7 @@ def check_roll(commitment: str, salt: str, link: str, link_index: int, number: i
         click.echo(WARNINGS[Salting.NONE])
 
 
-def _verified(file: Path, max_size: int, **posted: str) -> tuple[Bundle, verifying.Report]:
+def _verified(file: Path, max_size: int, **posted: str) -> tuple[Bundle, verifying.Verification]:
     with _exit_unless_verified():
         try:
             data = read_file(file, max_size * _MIB)

@@ -4,8 +4,7 @@ import click
 
 from rollkeeper.chat.intake import BOTS
 from rollkeeper.messages import counted
-from rollkeeper.runtime.settings import Settings, SetupError
-from rollkeeper.runtime.slugs import SLUG, SLUG_IN_WORDS
+from rollkeeper.runtime.settings import SLUG, SLUG_IN_WORDS, Settings, SetupError
 from rollkeeper.store.directory import adapters
 from rollkeeper_cli.reach import database_of
 from rollkeeper_cli.running import run

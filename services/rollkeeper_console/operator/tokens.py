@@ -8,7 +8,7 @@ from starlette.responses import Response
 
 from rollkeeper.chat.intake import BOTS
 from rollkeeper.runtime.logs import log
-from rollkeeper.runtime.slugs import SLUG, SLUG_IN_WORDS
+from rollkeeper.runtime.settings import SLUG, SLUG_IN_WORDS
 from rollkeeper.store.directory import adapters
 from rollkeeper.store.directory.adapters import Adapter
 from rollkeeper_console.routes import Access, Problem, Routes, Visit

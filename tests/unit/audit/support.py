@@ -12,7 +12,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from rollkeeper.audit.bundle import Bundle, Unsound, VerificationError, read_bundle, write_bundle
 from rollkeeper.audit.export import make_bundle
 from rollkeeper.audit.hashchain import Entry, digest_of, first_head, game_stream, next_head
-from rollkeeper.audit.verify import Report, verify
+from rollkeeper.audit.verify import Verification, verify
 from rollkeeper.engine.events import Event, decode, encode
 from rollkeeper.scenario.sandbox import CODE, HOST, Sandbox
 from tests.support.tables import do, signed_up
@@ -75,7 +75,7 @@ def records(document: dict, kind: type) -> list[dict]:
     return [record for record in shown if isinstance(decode(base64.b64decode(record["data"])).body, kind)]
 
 
-def check(document: dict | bytes, **posted: str) -> Report:
+def check(document: dict | bytes, **posted: str) -> Verification:
     return verify(read_bundle(document if isinstance(document, bytes) else json.dumps(document).encode()), **posted)
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from rollkeeper.audit.bundle import Uncheckable, VerificationError
+from rollkeeper.audit.check_dice import weakly_salted
 from rollkeeper.audit.hashchain import digest_of
-from rollkeeper.audit.salts import weakly_salted
 from rollkeeper.dice import scheme
 from rollkeeper.dice.salting import WARNINGS
 from rollkeeper.engine.room_dice import ROOM_DICE

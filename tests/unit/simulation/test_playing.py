@@ -6,7 +6,7 @@ import pytest
 
 from rollkeeper.engine.registry import games
 from rollkeeper.simulation import match, pool
-from rollkeeper.simulation.outcome import play
+from rollkeeper.simulation.match import play
 from rollkeeper.simulation.plan import plan_for
 from rollkeeper.v1.ctf_pb2 import CtfAttack
 

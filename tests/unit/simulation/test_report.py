@@ -3,21 +3,21 @@ from xml.etree import ElementTree
 import pytest
 
 from rollkeeper.engine.registry import games
-from rollkeeper.simulation.outcome import Outcome
+from rollkeeper.simulation.match import MatchResult
 from rollkeeper.simulation.plan import plan_for
 from rollkeeper.simulation.plot import draw
-from rollkeeper.simulation.report import Rate, Report
+from rollkeeper.simulation.report import Report, WinRate
 from rollkeeper.simulation.text import describe
 
 
-def duel(first: str, second: str, winners: set[int], rounds: int) -> Outcome:
+def duel(first: str, second: str, winners: set[int], rounds: int) -> MatchResult:
     return game([{("squad", first)}, {("squad", second)}], winners)._replace(rounds=rounds)
 
 
-def game(things, winners, teams=None) -> Outcome:
+def game(things, winners, teams=None) -> MatchResult:
     by_seat = dict(enumerate(map(frozenset, things), 1))
     teams = frozenset(map(frozenset, teams or ([seat] for seat in by_seat)))
-    return Outcome(0, winners=frozenset(winners), things=by_seat, teams=teams)
+    return MatchResult(0, winners=frozenset(winners), things=by_seat, teams=teams)
 
 
 def report_of(outcomes) -> Report:
@@ -35,7 +35,7 @@ def report():
     report.add(duel("Owls", "<Bats>", set(), 400))
     report.add(duel("Owls", "Owls", {1}, 3))
     report.add(duel("Rats", "Rats", {1}, 2))
-    report.add(Outcome(77, "It broke."))
+    report.add(MatchResult(77, "It broke."))
     return report
 
 
@@ -43,20 +43,20 @@ def report():
     ("wins", "played", "interval"), [(5, 10, (0.2366, 0.7634)), (0, 20, (0, 0.1611)), (81, 263, (0.2553, 0.3662))]
 )
 def test_an_interval_is_wilsons(wins, played, interval):
-    assert Rate(played, wins).interval == pytest.approx(interval, abs=1e-4)
+    assert WinRate(played, wins).interval == pytest.approx(interval, abs=1e-4)
 
 
 def test_a_rate_counts_draws_but_neither_mirror_matches_nor_errors(report):
     assert report.rates() == {
-        "seat": {"1": Rate(5, 3, 1), "2": Rate(5, 1, 1)},
-        "squad": {"Owls": Rate(3, 2, 1, left_out=1), "<Bats>": Rate(3, 0, 1), "Rats": Rate(left_out=1)},
+        "seat": {"1": WinRate(5, 3, 1), "2": WinRate(5, 1, 1)},
+        "squad": {"Owls": WinRate(3, 2, 1, left_out=1), "<Bats>": WinRate(3, 0, 1), "Rats": WinRate(left_out=1)},
     }
 
 
 def test_a_common_item_and_a_rare_one_rate_alike_if_neither_helps():
     common, rare = ("item", "common"), ("item", "rare")
     report = report_of(game([{common}, {common}, {common, rare}, ()], {winner}) for winner in range(1, 5))
-    assert report.rates()["item"] == {"common": Rate(12, 3), "rare": Rate(4, 1)}
+    assert report.rates()["item"] == {"common": WinRate(12, 3), "rare": WinRate(4, 1)}
     assert report.fair_share("item") == 0.25
 
 
@@ -64,8 +64,8 @@ def test_a_team_is_one_entry_that_wins_with_any_member_but_a_bot_wins_only_for_i
     red, blue, bot, random = ("team", "red"), ("team", "blue"), ("player", "bot"), ("player", "random")
     things = [{red, bot}, {red, random}, {red, random}, {blue, random}]
     report = report_of(game(things, {winner}, [[1, 2, 3], [4]]) for winner in range(1, 5))
-    assert report.rates()["team"] == {"red": Rate(4, 3), "blue": Rate(4, 1)}
-    assert report.rates()["player"] == {"bot": Rate(4, 1), "random": Rate(12, 3)}
+    assert report.rates()["team"] == {"red": WinRate(4, 3), "blue": WinRate(4, 1)}
+    assert report.rates()["player"] == {"bot": WinRate(4, 1), "random": WinRate(12, 3)}
     assert [report.fair_share(kind) for kind in ("team", "player", "seat")] == [0.5, 0.25, 0.25]
 
 

@@ -10,7 +10,7 @@ from rollkeeper.engine.campaign import BadSheet, Campaign, Fault
 from rollkeeper.engine.names.labels import LONGEST_NAME
 from rollkeeper.engine.names.matching import fold
 from rollkeeper.files import MOST_FAULTS, BadFile, Record
-from rollkeeper.files.cells import ROUNDED_ID
+from rollkeeper.files.csv_format import ROUNDED_ID
 from rollkeeper.messages import echo, tidy
 
 _STATUSES: dict[str, Status] = {status: status for status in get_args(Status)}

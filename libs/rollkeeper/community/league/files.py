@@ -8,7 +8,7 @@ from typing import Final, NamedTuple
 from rollkeeper.engine.names.labels import LONGEST_NAME
 from rollkeeper.engine.names.matching import fold
 from rollkeeper.files import MOST_BYTES, Layout, Place, Row, Rows, csv_format
-from rollkeeper.files.cells import ROUNDED_ID
+from rollkeeper.files.csv_format import ROUNDED_ID
 from rollkeeper.messages import echo
 from rollkeeper.v1.gateway_pb2 import PointsRecord
 

@@ -50,7 +50,7 @@ class Epoch:
         self._on_end = on_end
 
     async def confirm(self, connection: Connection) -> None:
-        """Keeps the epoch going, or raises if there has been a break. The first call joins it."""
+        """Extend the epoch, or raise EpochEnded if there has been a break. The first call joins it."""
         ((current, looks),) = await connection.fetch(_LOOK, self._looks)
         if self.id not in (b"", current):
             self._on_end()
@@ -62,7 +62,7 @@ class Epoch:
 async def open_for_service(
     settings: Settings, size: int = 4, *, for_lookups: bool = False
 ) -> AsyncIterator[tuple[Database, Installation]]:
-    """Opens the database for one epoch. When that ends, the process starts again."""
+    """Open the database for one epoch. When that ends, the process restarts."""
     async with open_database(settings.required("database_url"), size, for_lookups=for_lookups) as database:
         installation = await database.run_with_retry(require_installation)
         epoch = Epoch(partial(start_again, "the database was interrupted"))

@@ -1,4 +1,4 @@
-"""How the installation and its adapters are doing, as the database sees it."""
+"""Queries about the health of the installation and its adapters."""
 
 from typing import Final, NamedTuple
 
@@ -46,7 +46,7 @@ class StuckGame(NamedTuple):
 
 
 async def of_adapters(connection: Connection, also: str = "") -> dict[str, AdapterHealth]:
-    """Those that are meant to be always there: they report watermarks, and have a token."""
+    """Return the health of each adapter that should be running: it reports watermarks, and has a token."""
     rows = await connection.fetch(
         """
         SELECT name, platform, EXISTS (SELECT FROM leases WHERE adapter = name AND until > now()),
@@ -69,7 +69,7 @@ async def of_adapter(connection: Connection, adapter: str) -> AdapterHealth:
 
 
 async def projector_lag(connection: Connection) -> dict[str, float]:
-    """In events, by the log."""
+    """Return the number of unprojected events in each log."""
     query = """
         SELECT h.log, sum(h.position - coalesce(c.position, 0))::bigint FROM heads h
         LEFT JOIN checkpoints c ON (c.reader, c.log, c.partition) = ($1, h.log, h.partition) GROUP BY h.log
@@ -78,7 +78,7 @@ async def projector_lag(connection: Connection) -> dict[str, float]:
 
 
 async def overdue_deadlines(connection: Connection) -> dict[str, float]:
-    """By whom they are waiting for."""
+    """Count the overdue deadlines that wait for an adapter, and those that wait for the referee."""
     query = f"""
         WITH overdue AS MATERIALIZED ({_OVERDUE})
         SELECT count(*) FILTER (WHERE absent <> '{{}}') AS adapter, count(*) FILTER (WHERE absent = '{{}}') AS referee
@@ -98,7 +98,7 @@ async def live_games(connection: Connection) -> dict[str, float]:
 
 
 async def stuck_games(connection: Connection, limit: int) -> list[StuckGame]:
-    """The broken ones first, and then the longest overdue."""
+    """List the games that are not moving: the broken ones first, and then the longest overdue."""
     query = f"""
         SELECT code, game, community, quarantined, parked, due_at, absent
         FROM views.games LEFT JOIN ({_OVERDUE}) AS overdue USING (code)

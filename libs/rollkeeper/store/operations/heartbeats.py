@@ -1,4 +1,4 @@
-"""Each process's figures, every few seconds for the last hour."""
+"""The last hour of each process's metrics, sampled every few seconds."""
 
 from typing import Final, NamedTuple
 
@@ -29,7 +29,7 @@ async def write(connection: Connection, heartbeat: Heartbeat) -> None:
 
 
 async def since(connection: Connection, instant: int) -> list[Heartbeat]:
-    """Oldest first."""
+    """Return the heartbeats after an instant, oldest first."""
     rows = await connection.fetch("SELECT * FROM heartbeats WHERE at > $1 ORDER BY at", instant)
     return [Heartbeat(row[0], row[1], row[2], row[3], msgspec.json.decode(row[4])) for row in rows]
 

@@ -30,12 +30,12 @@ def migration_names() -> list[str]:
 
 
 def table_names() -> list[str]:
-    """In the order of their making. The read models are not among them."""
+    """List the tables in the order of their creation, without the read models."""
     return [table for _, sql in sorted(_migrations().items()) for table in _TABLE.findall(sql)]
 
 
 async def migrate(connection: Connection, only: Container[str] | None = None) -> list[str]:
-    """Applies, in one transaction, the migrations that have not been, and names them."""
+    """Apply the pending migrations in one transaction, and return their names."""
     async with connection.transaction():
         await connection.execute("SELECT pg_advisory_xact_lock($1)", _MIGRATION_LOCK)
         await connection.execute(

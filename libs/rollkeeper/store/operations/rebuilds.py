@@ -25,7 +25,7 @@ class Rebuild(NamedTuple):
 
 
 async def ask(connection: Connection, latest_seen: int | None = None) -> bool:
-    """False if one is waiting or running already, or is newer than the one with the id `latest_seen`."""
+    """Request a rebuild. Return False if one is waiting or running, or is newer than the id `latest_seen`."""
     query = f"""
         INSERT INTO rebuilds (from_console) SELECT true
         WHERE NOT {_IS_RUNNING} AND NOT EXISTS (SELECT FROM rebuilds WHERE id > $1) ON CONFLICT DO NOTHING RETURNING 1
@@ -49,7 +49,7 @@ async def unlock(connection: Connection) -> None:
 
 
 async def start(connection: Connection, *, only_if_asked: bool) -> int | None:
-    """Under the lock. Takes the job that is waiting, if there is one, and gives its id."""
+    """Claim the waiting rebuild, if there is one, and return its id. The caller must hold the lock."""
     await connection.execute("UPDATE rebuilds SET state = 'interrupted' WHERE state = 'running'")
     if not only_if_asked:
         await connection.execute(

@@ -1,4 +1,4 @@
-"""Deleting receipts, feed messages, heartbeats and the marks of the forgotten once they have served."""
+"""Deleting expired receipts, feed messages, heartbeats and marks of forgotten accounts."""
 
 from typing import Final
 
@@ -10,7 +10,7 @@ _AT_A_TIME: Final = 10_000
 
 
 async def purge(connection: Connection) -> int:
-    """Gives the number of receipts and messages deleted."""
+    """Delete all that has expired, and return the count without heartbeats."""
     await heartbeats.purge(connection)
     deleted = 0
     for table in ("receipts", "feed_messages", "web_lines"):
