@@ -6,6 +6,7 @@ from rollkeeper.chat.grammar import parse
 from rollkeeper.chat.vocabulary import VOCABULARY
 from rollkeeper.commands.declaration import Invocation
 from rollkeeper.commands.draft import Draft
+from rollkeeper.community import people
 from rollkeeper.community.features import decider_for
 from rollkeeper.v1.bus_pb2 import Sender
 from rollkeeper.v1.gateway_pb2 import Request
@@ -36,3 +37,9 @@ def decided(state, typed, who="Ana", *, staff=False, now=NOW, facts=None, **wher
     draft = Draft(command, now, 0, facts_from(facts or {}), Random(0).randbytes)
     decider_for(command)(draft, state)
     return draft
+
+
+def members(*names):
+    """The facts by which `person_named` finds these people, whose ids are their names."""
+    accounts = [people.Account(name, name, name, "chat", "chat") for name in names]
+    return {people.ACCOUNTS_CALLED: accounts, people.FORMER_IDS: {name: [] for name in names}}

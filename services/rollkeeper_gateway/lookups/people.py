@@ -4,6 +4,7 @@ import re
 from typing import Final
 
 from rollkeeper.chat.intake import BOTS
+from rollkeeper.community.people import Account
 from rollkeeper.engine.names.labels import LONGEST_NAME
 from rollkeeper.engine.names.matching import fold
 from rollkeeper.engine.refusal import Refusal
@@ -11,7 +12,7 @@ from rollkeeper.messages import Words, code, listed, quote, tidy
 from rollkeeper.punctuation import bare
 from rollkeeper.store.database import Connection
 from rollkeeper.store.directory import accounts as directory
-from rollkeeper.store.directory.accounts import Account, Address
+from rollkeeper.store.directory.accounts import Address
 from rollkeeper.store.directory.adapters import Adapter
 from rollkeeper.v1.bus_pb2 import NamedPerson, Sender
 from rollkeeper.v1.gateway_pb2 import Request

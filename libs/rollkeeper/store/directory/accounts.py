@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from rollkeeper.community.office import RANK_LASTS
+from rollkeeper.community.people import Account
 from rollkeeper.engine.names.matching import fold
 from rollkeeper.store.database import Connection, columns
 from rollkeeper.store.directory.offices import office_of
@@ -16,15 +17,6 @@ class Address(NamedTuple):
 
     community: str
     id: str
-
-
-class Account(NamedTuple):
-    id: str
-    person: str
-    name: str
-    platform: str = ""
-    # Empty if it has never spoken.
-    adapter: str = ""
 
 
 _ACCOUNT = "account, person, name, platform, adapter"
@@ -72,6 +64,13 @@ async def find_accounts(connection: Connection, community: str, platform: str, i
     """
     rows = await connection.fetch(query, community, platform, list(set(ids)))
     return [Account(*row) for row in rows]
+
+
+async def find_or_enrol(connection: Connection, community: str, platform: str, account: str, name: str) -> Account:
+    if known := await find_accounts(connection, community, platform, [account]):
+        return known[0]
+    (person,) = (await enrol(connection, platform, {Address(community, account): name})).values()
+    return Account(account, person, name, platform)
 
 
 async def accounts_of(connection: Connection, platform: str, people: Collection[str]) -> dict[str, str]:
