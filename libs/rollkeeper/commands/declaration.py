@@ -26,6 +26,23 @@ class Activity(Enum):
     HOST = auto()
 
 
+class Scope(Enum):
+    """Which games a command may mean, when its line gives no code."""
+
+    # One that the sender is still playing, or else the room's.
+    ANY = auto()
+    # Only one in this room.
+    JOINABLE = auto()
+    # One where the sender has a seat, even if they are out.
+    SEATED = auto()
+    # The same, once it has started. The command is as secret as an order.
+    PLAYING = auto()
+    # One that the sender hosts. This is implied by `who="host"`.
+    HOSTED = auto()
+    # One that this room follows.
+    FOLLOWED = auto()
+
+
 class Listing(NamedTuple):
     """A game, as the read models list it."""
 
@@ -77,6 +94,12 @@ class Send(NamedTuple):
 
     stream: str
     command: Command
+    # The sender's next line needs the game or the seat that this makes, so it is retried until that is listed.
+    must_be_listed: bool = False
+    # The lobby passes it on to a game as an entry, and the game's reply is the answer.
+    is_entry: bool = False
+    # For a command that only opens a game: makes the one that is meant for that game, from its code.
+    then: "Callable[[str], Send] | None" = None
 
 
 def answer(*words: Words) -> Reply:
@@ -120,6 +143,24 @@ class ChatCommand:
     free_text: Literal["", "lower case", "any case"] = ""
     # It cannot be taken back, so a question is not taken for it.
     final: bool = False
+    # Rewrites the argument in its standard form, or raises a Refusal.
+    normalize: Callable[[str], str] | None = None
+    # Finds a game's code in the argument, or raises a Refusal.
+    find_code: Callable[[str], str] | None = None
+    # Its argument is a list, which may be written one item to a line.
+    takes_list: bool = False
+    scope: Scope = Scope.ANY
+    # It also takes the code of a room's dice.
+    room_dice: bool = False
+    # Players need it during any game, so no game may have an order with its verb. This is implied unless it is for
+    # `anyone`. For any other verb, a game's order takes the command's place for those who have a seat in that game.
+    reserved: bool = False
+    # Its handler needs only the argument, so it is answered before anything is looked up, even in an outage.
+    static: bool = False
+    # Gives an example line for `help`, or nothing.
+    example: Callable[[], str] | None = None
+    # Its label, if it is in the short menu that some platforms show.
+    menu: str = ""
     variants: tuple[Variant, ...] = ()
 
     @property

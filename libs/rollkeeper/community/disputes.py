@@ -13,11 +13,27 @@ FEATURE: Final = Feature(
             public=True,
             activity=Activity.SPEAK,
             free_text="any case",
+            room_dice=True,
+            reserved=True,
         ),
-        ChatCommand("disputes [CODE]", "list the open disputes, or show one game's", who="staff", keywords=".*"),
-        ChatCommand("uphold CODE [why]", "let a disputed game stand", who="staff", public=True, free_text="lower case"),
         ChatCommand(
-            "void CODE why", "reverse a game's points and winnings", who="staff", public=True, free_text="lower case"
+            "disputes [CODE]", "list the open disputes, or show one game's", who="staff", keywords=".*", room_dice=True
+        ),
+        ChatCommand(
+            "uphold CODE [why]",
+            "let a disputed game stand",
+            who="staff",
+            public=True,
+            free_text="lower case",
+            room_dice=True,
+        ),
+        ChatCommand(
+            "void CODE why",
+            "reverse a game's points and winnings",
+            who="staff",
+            public=True,
+            free_text="lower case",
+            room_dice=True,
         ),
     ]
 )

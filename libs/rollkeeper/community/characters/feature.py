@@ -4,6 +4,16 @@ from typing import Final
 
 from rollkeeper.commands.declaration import Activity, ChatCommand, Variant
 from rollkeeper.commands.draft import Feature
+from rollkeeper.engine.registry import campaigns
+
+
+def character_example() -> str:
+    """Return a line that makes a character, or nothing if no campaign is installed."""
+    for campaign in campaigns().values():
+        fields = (f"{name} {example}" for name, example in campaign.fields.items())
+        return "; ".join(["character new Blaze", "faction Heroes", *fields])
+    return ""
+
 
 FEATURE: Final = Feature(
     commands=[
@@ -13,6 +23,7 @@ FEATURE: Final = Feature(
             public=True,
             activity=Activity.READ,
             free_text="lower case",
+            example=character_example,
             variants=(Variant("(new|edit|retire)( .*)?", Activity.PLAY),),
         ),
         ChatCommand("characters", "list the community's characters", public=True, activity=Activity.READ),
