@@ -6,8 +6,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Final
 
+from rollkeeper.audit.hashchain import game_stream
 from rollkeeper.bus.sender import ANSWER_SECONDS, UNAVAILABLE, Sender
-from rollkeeper.commands.declaration import Listing
+from rollkeeper.commands.declaration import Listing, Send
+from rollkeeper.durations import MINUTE
 from rollkeeper.messages import UnfilledSpans
 from rollkeeper.runtime.batcher import BatchLoader
 from rollkeeper.runtime.service import backoff
@@ -16,8 +18,9 @@ from rollkeeper.store.eventlog import receipts, words
 from rollkeeper.store.eventlog.log import Log, partition_of
 from rollkeeper.store.eventlog.wakeups import Wakeups
 from rollkeeper.store.read_models import queries
+from rollkeeper.streams import room_stream
 from rollkeeper.v1.bus_pb2 import Command, Outcome
-from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED
+from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, Reply
 from rollkeeper.v1.message_pb2 import Message
 from rollkeeper_gateway.lookups import people
 from rollkeeper_gateway.lookups.context import RequestContext
@@ -34,6 +37,32 @@ class CommandClient:
         self._projected = projected
         self._listings = BatchLoader(self._read_listings)
         self._words = BatchLoader(self._read_words)
+
+    async def deliver(self, context: RequestContext, send: Send) -> Reply:
+        """Send a handler's command, and hold the reply until the sender's next line would find what it did."""
+        to_a_game, room = send.stream.startswith(game_stream("")), context.origin.room
+        if send.then:
+            opened = (await self.send_unsigned("lobby", send.stream, send.command)).reply
+            if opened.status != STATUS_ACCEPTED:
+                return opened
+            listed = await self.until_listed(opened.game, lambda _: True)
+            return await self.deliver(context, send.then(opened.game)) if listed else UNAVAILABLE
+        outcome = await self.send(context, "resolver" if to_a_game else "lobby", send.stream, send.command)
+        reply, version = outcome.reply, outcome.version if to_a_game else 0
+        if send.is_entry and reply.status == STATUS_ACCEPTED:
+            entered = await self.answer_to_entry(context)
+            # A game that its host's character fails to enter has been hosted all the same.
+            reply, version = reply if send.command.HasField("host_game") else entered.reply, entered.version
+        takes_room = send.stream == room_stream(room)
+        waits = send.must_be_listed or takes_room or (version and not context.line.is_play)
+        if waits and reply.status == STATUS_ACCEPTED and reply.game:
+            listed = await self.until_listed(
+                reply.game, lambda game: game.is_in(room) if takes_room else game.version >= version
+            )
+            # The adapter sends it again, and the repeat finds the receipt.
+            if not listed and send.must_be_listed and self._database.now() < context.request.sent_at_us + MINUTE:
+                return UNAVAILABLE
+        return reply
 
     async def answer_to_entry(self, case: RequestContext) -> Outcome:
         """The lobby passes the entry on, whatever becomes of this process. The game's answer is its receipt."""

@@ -11,6 +11,8 @@ from rollkeeper.store.database import Connection, Database
 from rollkeeper.store.eventlog import checkpoints, feeds
 from rollkeeper.store.eventlog.log import Log, Stored, read_stretches
 from rollkeeper.store.eventlog.wakeups import Wakeups, wake
+from rollkeeper.store.facts.bindings import Caches
+from rollkeeper.store.facts.source import FactSource
 from rollkeeper.store.operations.epochs import open_for_service
 from rollkeeper.store.operations.schemas import require_compatible_games
 from rollkeeper.store.read_models import views
@@ -34,15 +36,17 @@ async def serve(settings: Settings) -> None:
         metrics.PROJECTED.start()
         await race(
             _follow(database, "resolver", projection.apply),
-            _follow(database, "lobby", partial(_notices, settings.console_url), asked),
+            _follow(database, "lobby", partial(_notices, FactSource(Caches()), settings.console_url), asked),
             rebuild.rebuild_when_asked(database, asked),
             beat(database, "projector"),
             report_ready(),
         )
 
 
-async def _notices(console_url: str, connection: Connection, events: Sequence[Stored]) -> list[feeds.Outgoing]:
-    told = [message for tell in (notices, office_notices) for message in await tell(connection, events)]
+async def _notices(
+    facts: FactSource, console_url: str, connection: Connection, events: Sequence[Stored]
+) -> list[feeds.Outgoing]:
+    told = await notices(facts, connection, events) + await office_notices(connection, events)
     return told + await league_notices(connection, events, console_url)
 
 

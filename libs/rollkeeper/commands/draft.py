@@ -1,6 +1,6 @@
 """A lobby feature, and the decision that it drafts for one command."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
@@ -76,6 +76,22 @@ class Draft:
             raise Refusal("not_staff", f"Only staff can {to}.")
 
 
+class Notice(NamedTuple):
+    """A message that an event causes."""
+
+    # The id of a person, or of a room.
+    recipient: str
+    adapter: str
+    words: Words
+    to_room: bool = False
+    # Needed only if the event's stream is not named after the community.
+    community: str = ""
+    # Of an event's notices with one recipient and part, only the last is sent.
+    part: int = 0
+
+
+# Takes an event and the name of its stream.
+Notify: TypeAlias = Callable[[Any, str, Facts], Iterable[Notice]]
 # Takes the state of the command's stream.
 Decide: TypeAlias = Callable[[Draft, Any], None]
 
@@ -85,3 +101,5 @@ class Feature:
     commands: Sequence[ChatCommand] = ()
     # By the kind of stream and the path through the Command's `oneof`s, such as "league.league.score".
     deciders: Mapping[str, Decide] = field(default_factory=dict)
+    # By the type of event. The projector posts them.
+    notices: Mapping[type[Proto], Notify] = field(default_factory=dict)

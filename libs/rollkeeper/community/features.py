@@ -34,6 +34,7 @@ FEATURES: Final = (
     seasons.FEATURE,
     disputes.FEATURE,
 )
+NOTICES: Final = {kind.DESCRIPTOR.full_name: tell for feature in FEATURES for kind, tell in feature.notices.items()}
 _DECIDERS: Final = {path: decide for feature in FEATURES for path, decide in feature.deciders.items()}
 
 

@@ -1,11 +1,11 @@
 """A room's host queue: who hosts next, and how long the room is held for them. Its last event is its whole state."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Final
 
 from rollkeeper.commands.declaration import Activity, ChatCommand, Invocation, Send, Variant
-from rollkeeper.commands.draft import Deadline, Draft, Feature
-from rollkeeper.commands.facts import LABELS
+from rollkeeper.commands.draft import Deadline, Draft, Feature, Notice
+from rollkeeper.commands.facts import LABELS, Facts
 from rollkeeper.community.room_state import IS_TAKEN, RoomState
 from rollkeeper.durations import MINUTE
 from rollkeeper.engine.names.labels import label_for
@@ -81,6 +81,27 @@ def _named(draft: Draft, queue: Queue) -> int:
 def _labels(draft: Draft, queue: Queue) -> list[str]:
     labels = draft.facts(LABELS, [each.name_id for each in queue.people])
     return [label_of(each.name_id, labels) for each in queue.people]
+
+
+def _notify(queue: Queue, stream: str, _: Facts) -> Iterator[Notice]:
+    if queue.cause:
+        yield Notice(stream.partition(":")[2], queue.adapter, _tell_change(queue), True, queue.community)
+
+
+def _tell_change(queue: Queue) -> Words:
+    who = named(queue.name_id)
+    causes: dict[int, Words] = {
+        queue.CAUSE_JOINED: [who, f" is #{len(queue.people)} in the queue to host."],
+        queue.CAUSE_LEFT: [who, " leaves the queue to host."],
+        queue.CAUSE_REMOVED: ["Staff take ", who, " off the queue to host."],
+        queue.CAUSE_CLEARED: "Staff clear the queue to host.",
+        queue.CAUSE_ROOM_FREE: "The room is free.",
+        queue.CAUSE_TURN_MISSED: [who, "'s turn to host has passed.", "" if queue.people else " Anyone may now host."],
+    }
+    if not queue.new_turn:
+        return causes[queue.cause]
+    turn: Words = [named(queue.people[0].name_id), " is next: say ", command("host GAME")]
+    return [causes[queue.cause], " ", turn, " within ", time_left(queue.turn_ends_at_us), "."]
 
 
 def show(queue: Queue) -> Words:
@@ -166,4 +187,5 @@ FEATURE: Final = Feature(
         )
     ],
     deciders={"room.use_queue": _decide, "room.advance_queue_at_us": _pass_turn},
+    notices={Queue: _notify},
 )

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from google.protobuf.message import Message as Proto
 
+from rollkeeper.commands.facts import Fact
 from rollkeeper.engine import options
 from rollkeeper.engine.campaign import Campaign
 from rollkeeper.engine.data import Data, built_in, renamed
@@ -122,6 +123,9 @@ class Community:
 
     def as_written(self, content: Proto) -> Proto:
         return renamed(content, lambda name_id: given_name(label_of(name_id, self.labels)))
+
+
+COMMUNITY: Final = Fact[[str], Community]("The state of the community with this id.")
 
 
 def _campaign_of(game: AnyGame) -> str:

@@ -4,7 +4,6 @@ from contextlib import nullcontext
 from functools import partial
 from typing import Final
 
-from rollkeeper.audit.hashchain import game_stream
 from rollkeeper.chat import lobby_grammar
 from rollkeeper.chat.dispute_reports import tell_void
 from rollkeeper.chat.vocabulary import VOCABULARY
@@ -13,7 +12,6 @@ from rollkeeper.engine.refusal import Refusal
 from rollkeeper.messages import command as typed
 from rollkeeper.runtime.turns import Turns
 from rollkeeper.store.database import Database
-from rollkeeper.store.eventlog.log import Log
 from rollkeeper.store.facts.source import FactSource
 from rollkeeper.store.read_models.leagues import LeagueStates
 from rollkeeper.store.read_models.wardrobe import Wardrobe
@@ -87,8 +85,7 @@ class Dispatcher:
             first = None if command.activity is Activity.READ else await self._client.first_answer(context)
             action = first.reply if first else refusal.reply()
         if isinstance(action, Send):
-            service: Log = "resolver" if action.stream.startswith(game_stream("")) else "lobby"
-            action = (await self._client.send(context, service, action.stream, action.command)).reply
+            action = await self._client.deliver(context, action)
         await self._client.fill_in(action.message)
         action.private |= not command.public
         return action

@@ -3,6 +3,7 @@
 from rollkeeper.audit.hashchain import game_stream
 from rollkeeper.commands.facts import LABELS
 from rollkeeper.community.room_state import IS_TAKEN, RoomState
+from rollkeeper.community.state import COMMUNITY, Community
 from rollkeeper.engine.game import AnyTable
 from rollkeeper.engine.handlers import sharing
 from rollkeeper.store.database import Connection
@@ -10,11 +11,16 @@ from rollkeeper.store.eventlog import words
 from rollkeeper.store.eventlog.log import read_last
 from rollkeeper.store.eventlog.tables import load_tables
 from rollkeeper.store.facts.bindings import Binding, Caches, loads
+from rollkeeper.store.read_models.communities import Communities
+from rollkeeper.streams import community_stream
 from rollkeeper.v1.table_pb2 import Ended
 
 
 def bindings(caches: Caches) -> list[Binding]:
-    return [loads(LABELS, words.labels_by_id), loads(IS_TAKEN, is_taken)]
+    async def community(connection: Connection, community_id: str) -> Community:
+        return (await caches[Communities].load(connection, community_stream(community_id))).state
+
+    return [loads(LABELS, words.labels_by_id), loads(COMMUNITY, community), loads(IS_TAKEN, is_taken)]
 
 
 async def is_taken(connection: Connection, room_id: str, room: RoomState) -> bool:
