@@ -14,8 +14,8 @@ def draw(view: GameView, labels: Mapping[str, str]) -> str:
     draw_banner(canvas, "Updraft", f"Round {view.round}")
     for landmark in scene.landmarks:
         y = 440 - landmark.height * scale
-        canvas.line(120, y, 884, y, stroke=FAINT, stroke_width=2)
-        canvas.text(16, y, landmark.name, 20, fill=MUTED, width=100)
+        canvas.line(16, y, 884, y, stroke=FAINT, stroke_width=2)
+        canvas.text(16, y - 16, landmark.name, 22, fill=MUTED, width=400)
     for seat, height in enumerate(scene.heights, 1):
         canvas.circle(70 + 95 * seat, 440 - height * scale, 22, fill=series(seat))
         canvas.text(70 + 95 * seat, 480, drawn_name(names, seat), 20, anchor="middle", width=90)
