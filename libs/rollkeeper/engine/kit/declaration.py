@@ -17,7 +17,7 @@ from rollkeeper.engine.options import Option
 
 # Of one order's numbers and words. Every combination is listed for buttons and bots.
 MOST_COMBINATIONS: Final = 1000
-_FIELDS: Final[Mapping[object, type[fields.Field]]] = {
+_FIELDS: Final[Mapping[object, type[fields.OrderField]]] = {
     Target: fields.TargetField,
     NicknameTarget: fields.NicknameTargetField,
     Text: fields.TextField,
@@ -35,7 +35,7 @@ class BadGame(Exception):
     """A game's class cannot be used. The message gives the cause and the cure."""
 
 
-class Ruling(NamedTuple):
+class RulingSignature(NamedTuple):
     is_turn: bool
     orders: Sequence[type[Order]]
 
@@ -76,15 +76,15 @@ class Declaration:
         return schema
 
 
-def _rulings(rules: type[SmallGame]) -> Iterator[tuple[str, Ruling]]:
+def _rulings(rules: type[SmallGame]) -> Iterator[tuple[str, RulingSignature]]:
     for name, method in inspect.getmembers(rules, inspect.isfunction):
         hints = [hint for parameter, hint in get_type_hints(method).items() if parameter != "return"]
         if len(hints) == 1 and (phase := get_origin(hints[0])) in (Orders, Turn):
             (orders,) = get_args(hints[0])
-            yield name, Ruling(phase is Turn, get_args(orders) or [orders])
+            yield name, RulingSignature(phase is Turn, get_args(orders) or [orders])
 
 
-def _fields(order: type[Order]) -> list[fields.Field]:
+def _fields(order: type[Order]) -> list[fields.OrderField]:
     if not (inspect.isclass(order) and issubclass(order, Order) and order.__doc__):
         raise BadGame(f"{order} must be a subclass of Order, with a docstring to show as its help.")
     hints = get_type_hints(order, include_extras=True)
@@ -98,7 +98,7 @@ def _fields(order: type[Order]) -> list[fields.Field]:
     return found
 
 
-def _field(order: type[Order], name: str, hint: Any) -> fields.Field:
+def _field(order: type[Order], name: str, hint: Any) -> fields.OrderField:
     origin, arguments = get_origin(hint), get_args(hint)
     if origin is Literal and all(isinstance(word, str) and word.isalnum() for word in arguments):
         return fields.WordField(name, arguments)

@@ -22,7 +22,7 @@ LONGEST_TEXT: Final = 100
 
 
 @dataclass(frozen=True)
-class Field(ABC):
+class OrderField(ABC):
     name: str
 
     # As it is pinned in a game's schema.
@@ -55,7 +55,7 @@ class Field(ABC):
 
 
 @dataclass(frozen=True)
-class NumberField(Field):
+class NumberField(OrderField):
     allowed: range
 
     kind = "number"
@@ -82,7 +82,7 @@ class NumberField(Field):
 
 
 @dataclass(frozen=True)
-class WordField(Field):
+class WordField(OrderField):
     words: tuple[str, ...]
 
     kind = "word"
@@ -109,7 +109,7 @@ class WordField(Field):
         return Refusal("bad_argument", "Choose ", listed([code(word) for word in self.words], "or"), ".")
 
 
-class TargetField(Field):
+class TargetField(OrderField):
     kind = "player"
 
     @property
@@ -131,7 +131,7 @@ class TargetField(Field):
         return _not_a_target(table, seat, argument.seat, player(argument.seat))
 
 
-class NicknameTargetField(Field):
+class NicknameTargetField(OrderField):
     kind = "player by nickname"
 
     @property
@@ -166,7 +166,7 @@ class NicknameTargetField(Field):
         }
 
 
-class TextField(Field):
+class TextField(OrderField):
     kind = "text"
 
     def offered(self, table: KitTable, seat: int) -> list[Argument]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 
-from rollkeeper.engine.kit.fields import Field, spell_argument
+from rollkeeper.engine.kit.fields import OrderField, spell_argument
 from rollkeeper.engine.kit.orders import Order
 from rollkeeper.engine.kit.play import KitTable, unwrapped
 from rollkeeper.engine.reader import Reader
@@ -18,7 +18,7 @@ from rollkeeper.v1.kit_pb2 import KitOpenOrder, KitOrder
 @dataclass(frozen=True)
 class OrderKind:
     type: type[Order]
-    fields: Sequence[Field]
+    fields: Sequence[OrderField]
     # Only turns take it, so it is no secret.
     is_open: bool
 

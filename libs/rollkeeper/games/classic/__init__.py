@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Final
 
 from rollkeeper.engine import EARLY, Game, Option, QuickStart, Rulebook, idle_limit
-from rollkeeper.games.classic import bot, grammar, narration, orders, rounds, state, view
+from rollkeeper.games.classic import bot, narration, orders, rounds, state
 
 _RULES = Rulebook.of(__name__)
 _ROUND_OPTIONS = (
@@ -27,7 +27,7 @@ CLASSIC: Final[Game[state.Classic]] = Game(
         Option("max_alliance", "number", 0, "the most members in an alliance", range(1, 65), "none"),
         *_ROUND_OPTIONS,
     ),
-    orders=grammar.FORMS,
+    orders=orders.FORMS,
     blank=state.Classic(),
     evolve=state.evolve,
     take_order=state.take_order,
@@ -39,18 +39,18 @@ CLASSIC: Final[Game[state.Classic]] = Game(
     eliminated=lambda table: table.play.out,
     missed=orders.missed,
     team=orders.team,
-    read=grammar.read,
-    spell=grammar.spell,
+    read=orders.read,
+    spell=orders.spell,
     acknowledge=narration.acknowledge,
     narrate=narration.narrate,
     draws_behind=narration.draws_behind,
     prompt=narration.prompt,
-    view=view.view,
+    view=state.view,
     describe=narration.describe,
     given=orders.given,
     choices=orders.choices,
     bot=bot.play,
-    result=view.classic_result,
+    result=state.classic_result,
     quick_start=QuickStart(
         "Classic",
         "Make a secret alliance, then attack or betray. The last one standing wins.",
@@ -69,8 +69,8 @@ HUNGER_GAMES: Final[Game[state.Classic]] = replace(
     rulebook=Rulebook({rule: text for rule, text in _RULES.rules.items() if rule not in ("CL-1", "CL-2", "CL-3")}),
     players=range(2, 65),
     options=_ROUND_OPTIONS,
-    orders=(grammar.ATTACK,),
+    orders=(orders.ATTACK,),
     begin=rounds.begin_hunger_games,
-    result=view.hunger_games_result,
+    result=state.hunger_games_result,
     quick_start=None,
 )

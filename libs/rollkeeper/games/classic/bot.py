@@ -23,7 +23,7 @@ def play(view: GameView, random: Random) -> list[Proto]:
 
 
 def _declare(view: GameView, random: Random) -> Proto:
-    """Bots cannot talk, so by convention each may pair with its neighbour among the bots."""
+    """Declare an alliance. Bots cannot talk, so by convention each may pair with its neighbour among the bots."""
     bots = [seat.player.seat for seat in view.seats if (seat.bot or seat.player.seat == view.seat) and not seat.out]
     neighbour = bots.index(view.seat) ^ 1
     may_ally = neighbour < len(bots) and values_of(view.options)["max_alliance"] != 1
@@ -33,7 +33,7 @@ def _declare(view: GameView, random: Random) -> Proto:
 
 
 def _target(view: GameView, detail: pb.ClassicView, random: Random) -> int:
-    """An ally's choice, or else one of the smallest parties, which have the fewest dice."""
+    """Pick an ally's choice, or else one of the smallest parties, which have the fewest dice."""
     for aim in detail.targets:
         if aim.attacker != view.seat and not view.seats[aim.target - 1].out:
             return aim.target

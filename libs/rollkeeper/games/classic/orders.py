@@ -1,11 +1,54 @@
-"""Which orders are legal, who sees them, and who is awaited (CL-1, CL-2, CL-5)."""
+"""Reading, spelling and checking orders, and finding who is awaited (CL-1, CL-2, CL-5)."""
+
+from typing import Final
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.engine import Audience, Refusal, only, require_in_play
+from rollkeeper.engine import (
+    Audience,
+    Names,
+    OrderForm,
+    Refusal,
+    only,
+    require_argument,
+    require_in_play,
+    require_no_argument,
+)
 from rollkeeper.games.classic.state import ClassicTable, alive
-from rollkeeper.messages import Words, code, player
+from rollkeeper.messages import Words, code, joined, player
 from rollkeeper.v1 import classic_pb2 as pb
+
+ALLY: Final = OrderForm(
+    pb.ClassicAlly,
+    ("ally", "teaming with"),
+    "ally NAME, NAME",
+    "name everyone else in the alliance that you want",
+)
+SOLO: Final = OrderForm(pb.ClassicSolo, ("solo",), "solo", "play without allies")
+ATTACK: Final = OrderForm(pb.ClassicAttack, ("attack",), "attack NAME", "attack that player's whole party")
+BETRAY: Final = OrderForm(
+    pb.ClassicBetray, ("betray",), "betray", "secretly fight your own allies this round", slots=lambda _: ["flag"]
+)
+LOYAL: Final = OrderForm(pb.ClassicLoyal, ("loyal",), "loyal", "take back a betrayal", slots=lambda _: ["flag"])
+FORMS: Final = (ALLY, SOLO, ATTACK, BETRAY, LOYAL)
+
+
+def read(form: OrderForm, argument: str, names: Names) -> Proto:
+    if form is ALLY:
+        return pb.ClassicAlly(seats=sorted(set(names.find_all(require_argument(form, argument)))))
+    if form is ATTACK:
+        return pb.ClassicAttack(seat=names.find(require_argument(form, argument)))
+    require_no_argument(form.usage, argument)
+    return form.message()
+
+
+def spell(order: Proto) -> Words:
+    match order:
+        case pb.ClassicAlly():
+            return ["ally ", joined(map(player, order.seats), ", ")]
+        case pb.ClassicAttack():
+            return ["attack ", player(order.seat)]
+    return next(form.usage for form in FORMS if isinstance(order, form.message))
 
 
 def check_order(table: ClassicTable, seat: int, order: Proto) -> Audience:
@@ -42,7 +85,7 @@ def _require_its_phase(table: ClassicTable, order: Proto) -> None:
 
 
 def choices(table: ClassicTable, seat: int) -> list[Proto]:
-    """Larger alliances are too many to list, and are typed."""
+    """List solo and the smallest alliances. Larger ones are too many to list, and are typed."""
     state = table.play
     others = [other for other in alive(table) if other not in state.party_of(seat)]
     if state.forming:

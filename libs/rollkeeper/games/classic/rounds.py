@@ -1,10 +1,9 @@
-"""Resolving a phase, and what comes after it (CL-6 to CL-12)."""
+"""Forming alliances, resolving a phase, and opening the next (CL-3, CL-6 to CL-12)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Final, TypeAlias
 
 from rollkeeper.engine import Step, Why, roll_battle
-from rollkeeper.games.classic.alliances import form_parties
 from rollkeeper.games.classic.state import Classic, Party, alive
 from rollkeeper.v1 import classic_pb2 as pb
 from rollkeeper.v1.table_pb2 import BattleFought
@@ -118,3 +117,17 @@ def _message(party: Sequence[int]) -> pb.ClassicParty:
 
 def _itself(party: Party) -> Party:
     return party
+
+
+def form_parties(players: Sequence[int], declared: Mapping[int, frozenset[int]]) -> list[Party]:
+    lists = {seat: declared.get(seat, frozenset([seat])) for seat in players}
+    alliances = {group for group in lists.values() if len(group) > 1 and _qualifies(group, lists)}
+    allied = frozenset[int]().union(*alliances)
+    solos = [(seat,) for seat in players if seat not in allied]
+    return sorted([*(tuple(sorted(group)) for group in alliances), *solos])
+
+
+def _qualifies(group: frozenset[int], lists: Mapping[int, frozenset[int]]) -> bool:
+    theirs = [lists[member] for member in group]
+    everyone_named = group.union(*theirs)
+    return all(group <= names for names in theirs) and 2 * theirs.count(group) > len(everyone_named)

@@ -1,6 +1,6 @@
-"""The state of a game of Classic, and how events change it."""
+"""Classic's state, how events change it, and what a viewer may know of it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
@@ -41,7 +41,7 @@ class Classic:
         return tuple(ally for ally in self.living(self.party_of(seat)) if ally != seat)
 
     def standing(self) -> list[Party]:
-        """What is left of each party."""
+        """List what is left of each party."""
         return sorted(left for party in self.parties if (left := self.living(party)))
 
 
@@ -101,3 +101,26 @@ def _without(state: Classic, gone: frozenset[int]) -> Classic:
         attacks={seat: target for seat, target in state.attacks.items() if seat not in gone},
         betrayers=state.betrayers - gone,
     )
+
+
+def view(table: ClassicTable, viewer: int) -> pb.ClassicView:
+    state = table.play
+    own_party = () if viewer in state.out else state.living(state.party_of(viewer))
+    return pb.ClassicView(
+        parties=[pb.ClassicParty(seats=party) for party in state.standing()],
+        quiet_rounds=state.quiet_rounds,
+        targets=[
+            pb.ClassicView.Target(attacker=seat, target=state.attacks[seat])
+            for seat in own_party
+            if seat in state.attacks and not table.over
+        ],
+    )
+
+
+def hunger_games_result(table: ClassicTable, name: Callable[[int], str]) -> dict[str, object]:
+    return {"alive": list(map(name, alive(table)))}
+
+
+def classic_result(table: ClassicTable, name: Callable[[int], str]) -> dict[str, object]:
+    parties = [list(map(name, party)) for party in table.play.standing()]
+    return hunger_games_result(table, name) | {"parties": parties}

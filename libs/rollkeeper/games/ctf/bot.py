@@ -35,7 +35,7 @@ def play(view: GameView, random: Random) -> list[Proto]:
 
 
 def _choose(team: _Members, enemies: Sequence[int], random: Random) -> Action:
-    """An attack risks nothing and ends on guard, so it is the usual choice."""
+    """Choose an action. An attack risks nothing and ends on guard, so it is the usual choice."""
     ordered = [Action.of(member.order) for member in team]
     untended = [member for member in team if member.dead and Action("heal", member.seat) not in ordered]
     at_home = [member for member in untended if not member.in_enemy_territory]

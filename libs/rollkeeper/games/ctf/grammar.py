@@ -47,7 +47,7 @@ def read(form: OrderForm, argument: str, reader: Reader) -> Proto:
 
 
 def _read_npc_order(argument: str, reader: Reader) -> Proto:
-    """Tries each word that could be the verb, since an NPC may be called Attack Dog."""
+    """Read an order for an NPC, trying each word as the verb, since an NPC may be called Attack Dog."""
     words, state = argument.lstrip(", ").split(), reader.table.play
     own = own_npcs(state, reader.seat)
     if not own:

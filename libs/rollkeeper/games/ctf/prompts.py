@@ -6,10 +6,9 @@ from google.protobuf.message import Message as Proto
 
 from rollkeeper.engine import SPECTATOR, within
 from rollkeeper.games.ctf.grammar import spell_action
-from rollkeeper.games.ctf.odds import capture_chance
 from rollkeeper.games.ctf.orders import npc_usage
 from rollkeeper.games.ctf.state import CAPTURE, Action, Ctf, CtfTable
-from rollkeeper.games.ctf.view import rosters, tell_chance, view
+from rollkeeper.games.ctf.view import capture_chance, rosters, tell_chance, view
 from rollkeeper.messages import Words, code, joined, lines, named, player, players
 from rollkeeper.v1 import ctf_pb2 as pb
 

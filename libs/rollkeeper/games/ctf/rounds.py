@@ -1,9 +1,8 @@
-"""Resolving a round (CTF-4, CTF-7 to CTF-14)."""
+"""Resolving a round, and ending the game."""
 
 from typing import Final
 
 from rollkeeper.engine import Step, Why, roll_battle
-from rollkeeper.games.ctf import ending
 from rollkeeper.games.ctf.state import DEFEND, TEAMS, Action, Ctf
 from rollkeeper.v1 import ctf_pb2 as pb
 
@@ -23,7 +22,7 @@ def resolve(step: Step[Ctf]) -> None:
     if step.table.over:
         return
     if step.table.phase.round >= step.table.options["max_rounds"]:
-        ending.draw(step, pb.CtfDecided.CAUSE_MAX_ROUNDS)
+        draw(step, pb.CtfDecided.CAUSE_MAX_ROUNDS)
     else:
         open_round(step)
 
@@ -69,7 +68,7 @@ class _Round:
                     return
 
     def _action_of(self, seat: int) -> Action:
-        """A defence resolves here, before anything that it could affect."""
+        """Get the seat's action, resolving a defence at once, before anything that it could affect."""
         state = self._state
         action = agreed_action(state, seat) if seat in state.npcs else state.orders.get(seat, DEFEND)
         if action is None:
@@ -101,7 +100,7 @@ class _Round:
             roll = self._step.roll(100, Why("capture", "CTF-14"), seat)
             self._step.announce(pb.CtfCaptureRolled(roll=roll, to_beat=to_beat))
             if roll.face > to_beat and self._gets_through(seat):
-                ending.win(self._step, self._state.teams[seat], pb.CtfDecided.CAUSE_CAPTURE, capturer=seat)
+                win(self._step, self._state.teams[seat], pb.CtfDecided.CAUSE_CAPTURE, capturer=seat)
 
     def _gets_through(self, intruder: int) -> bool:
         guards, why = self._defense_step(intruder), Why("fight with an intruder", "CTF-11")
@@ -119,4 +118,33 @@ class _Round:
 
     def _kill(self, seat: int) -> None:
         self._step.announce(pb.CtfKilled(seat=seat, in_enemy_territory=seat in self._abroad))
-        ending.end_if_decided(self._step)
+        end_if_decided(self._step)
+
+
+CAPTURERS_DIE: Final = 130
+
+
+def end_if_decided(step: Step[Ctf]) -> None:
+    state = step.table.play
+    standing = [team for team in TEAMS if state.living(team) and state.players(team)]
+    if not standing:
+        draw(step, pb.CtfDecided.CAUSE_BOTH_LOST)
+    elif len(standing) == 1:
+        (beaten,) = TEAMS.keys() - standing
+        cause = pb.CtfDecided.CAUSE_ENEMIES_DEAD if state.players(beaten) else pb.CtfDecided.CAUSE_NO_ENEMY_PLAYERS
+        win(step, standing[0], cause)
+
+
+def draw(step: Step[Ctf], cause: pb.CtfDecided.Cause.ValueType) -> None:
+    step.announce(pb.CtfDecided(cause=cause))
+    step.end([])
+
+
+def win(step: Step[Ctf], team: str, cause: pb.CtfDecided.Cause.ValueType, capturer: int = 0) -> None:
+    step.announce(pb.CtfDecided(winner=TEAMS[team], cause=cause, capturer=capturer))
+    contenders, why = step.table.play.players(team), Why("roll-off", "CTF-16")
+    while len(contenders) > 1:
+        rolls = [step.roll(CAPTURERS_DIE if seat == capturer else 100, why, seat) for seat in contenders]
+        step.announce(pb.CtfRolledOff(rolls=rolls))
+        contenders = [roll.seat for roll in rolls if roll.face == max(each.face for each in rolls)]
+    step.end(contenders)

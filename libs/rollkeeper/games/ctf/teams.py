@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Final
 
 from rollkeeper.engine import SetUp, Step, Why, fold
-from rollkeeper.games.ctf.ending import end_if_decided
-from rollkeeper.games.ctf.rounds import open_round
+from rollkeeper.games.ctf.rounds import end_if_decided, open_round
 from rollkeeper.games.ctf.state import Ctf
 from rollkeeper.messages import given_name
 from rollkeeper.v1 import ctf_pb2 as pb
@@ -33,7 +32,7 @@ def after_modkill(step: Step[Ctf]) -> None:
 
 
 def set_up(keys: Mapping[str, Any], players: Sequence[str]) -> SetUp:
-    """A scenario's `red` fixes who is dealt to Red."""
+    """Read a scenario's `red`, which fixes who is dealt to Red."""
     if "red" not in keys:
         return SetUp()
     typed = [str(name) for name in keys["red"]] if isinstance(keys["red"], list) else []

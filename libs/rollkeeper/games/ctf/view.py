@@ -1,10 +1,13 @@
-"""What one viewer may know, and that in words."""
+"""What one viewer may know, with the exact chance of a capture."""
 
 from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import cache
+from math import comb
 
 from rollkeeper.games.ctf.grammar import spell, spell_action
-from rollkeeper.games.ctf.odds import capture_chance
 from rollkeeper.games.ctf.orders import proposals_by
+from rollkeeper.games.ctf.rounds import CAPTURE_PER_ENEMY, JOINS_ON
 from rollkeeper.games.ctf.state import TEAMS, Action, CtfTable
 from rollkeeper.messages import Words, joined, lines, player
 from rollkeeper.v1 import ctf_pb2 as pb
@@ -74,3 +77,25 @@ def result(table: CtfTable, name: Callable[[int], str]) -> dict[str, object]:
 def _orders_of(member: pb.CtfView.Member) -> list[Words]:
     own = [spell_action(Action.of(member.order))] if member.HasField("order") else []
     return [*own, *map(spell, member.proposals)]
+
+
+@cache
+def capture_chance(enemies: int) -> Fraction:
+    """Compute the chance of a capture against that many living enemies, all of them on guard."""
+    roll = Fraction(max(0, 100 - CAPTURE_PER_ENEMY * enemies), 100)
+    return roll and roll * _gets_through(enemies) ** 2
+
+
+def _gets_through(guards: int) -> Fraction:
+    joins = Fraction(101 - JOINS_ON, 100)
+    chances = (comb(guards, k) * joins**k * (1 - joins) ** (guards - k) * _beats(k) for k in range(guards + 1))
+    return sum(chances, Fraction())
+
+
+def _beats(rivals: int) -> Fraction:
+    """Compute the chance that one d100 beats the best of several, with ties rolled again."""
+    if not rivals:
+        return Fraction(1)
+    wins = sum((face - 1) ** rivals for face in range(1, 101))
+    losses = sum(100**rivals - face**rivals for face in range(1, 101))
+    return Fraction(wins, wins + losses)

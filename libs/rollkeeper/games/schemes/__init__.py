@@ -22,7 +22,6 @@ from rollkeeper.games.schemes import (
     scenarios,
     sheets,
     state,
-    threads,
     view,
 )
 
@@ -138,7 +137,7 @@ MEGASCHEME: Final[Game[state.Scheme]] = replace(
     ),
     orders=(*SCHEME.orders, grammar.SIDE, grammar.FOUND, grammar.NAME, grammar.FALLBACK, grammar.TEAMMATES),
     in_campaign=_played("[MEGASCHEME] TITLE; goal: TEXT; how: TEXT", ("goal", "how"), "support"),
-    threads=threads.FRONTS,
+    threads=prompts.FRONTS,
     demo=demos.MEGASCHEME,
     quick_start=None,
 )

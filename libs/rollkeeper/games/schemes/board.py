@@ -69,7 +69,7 @@ class _Scene:
             self.moment = "The battle is over"
 
     def heading(self, front: SchemesView.Front) -> str:
-        """Empty for a lone battle that is not drawn."""
+        """Word a front's heading, which is empty for a lone battle that is not drawn."""
         number = [f"Front {front.number}"] if len(self.fronts) > 1 else []
         return " · ".join([*number, *(["Drawn"] if front.over and not front.winner else [])])
 
@@ -115,7 +115,7 @@ def _svg(view: GameView, labels: Mapping[str, str]) -> str:
 
 
 def _draw_front(canvas: Canvas, scene: _Scene, front: SchemesView.Front, top: int) -> int:
-    """Returns where it ends."""
+    """Draw one front, and return where it ends."""
     heading, bars = scene.heading(front), list(_bars(front))
     first, pitch = top + (48 if heading else 14), 84
     bottom = first + pitch * len(bars)
@@ -156,7 +156,7 @@ def _draw_fighters(canvas: Canvas, scene: _Scene, fighters: list[_Fighter], x: f
 
 
 def _draw_overview(canvas: Canvas, scene: _Scene, top: int) -> int:
-    """A key to the sides, then small fronts in which each side goes by its letter. Returns where it ends."""
+    """Draw a key to the sides, then small fronts with a letter for each side. Return where it ends."""
     sides = sorted({score.side for front in scene.fronts for score in front.advantage})
     letters = dict(zip(sides, "ABCD", strict=False))
     for index, side in enumerate(sides):

@@ -35,7 +35,7 @@ def play(view: GameView, random: Random) -> list[Proto]:
 
 
 def _way_to_take(openings: list[pb.SchemesOpening], random: Random) -> pb.SchemesOpening:
-    """A NEGATE is wanted only for oneself, which is what it means with no ally named."""
+    """Choose how to take an opening. A NEGATE is wanted only for oneself, so it names no ally."""
     return random.choice([opening for opening in openings if not opening.target] or openings)
 
 

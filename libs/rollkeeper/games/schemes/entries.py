@@ -119,7 +119,7 @@ def _announce_choices(
 
 
 def holds(table: SchemeTable, seat: int) -> bool:
-    """Whether the character still counts as being in this scheme (SC-5, SC-55)."""
+    """Say whether the character still counts as being in this scheme (SC-5, SC-55)."""
     if table.stage is not Stage.PLAYING:
         return table.stage is Stage.SIGN_UP
     if battle := table.play.battle_of(seat):

@@ -41,7 +41,7 @@ def _dissolve(step: Step[Scheme], side: int) -> None:
 
 
 def split(step: Step[Scheme]) -> list[list[int]]:
-    """The seats on each front."""
+    """Divide the seats among the fronts."""
     state = step.table.play
     count = max(2, ceil(max(_sizes(state).values()) / MOST_ON_A_SIDE))
     by_side = [_place(step, _wished_groups(state, side, count), count) for side in state.standing()]
@@ -64,7 +64,7 @@ def _wished_groups(state: Scheme, side: int, fronts: int) -> list[list[int]]:
 
 
 def _place(step: Step[Scheme], groups: list[list[int]], count: int) -> list[list[int]]:
-    """Groups of several go first, each to a front of its own. No front is doubled up while another is empty."""
+    """Place groups on fronts, those of several first. No front is doubled up while another is empty."""
     fronts: list[list[int]] = [[] for _ in range(count)]
     for group in sorted(step.shuffle(groups, _PLACING, lambda group: group), key=lambda group: len(group) == 1):
         empty = [front for front in fronts if not front]

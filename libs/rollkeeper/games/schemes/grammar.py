@@ -97,7 +97,7 @@ def _read_entry(form: OrderForm, argument: str, reader: Reader) -> Proto:
 
 
 def _sides(typed: str, reader: Reader) -> list[int]:
-    """One side, whose name may have an "and" of its own, or else a list of them."""
+    """Read one side, whose name may have an "and" of its own, or else a list of them."""
     try:
         return [_side(typed, reader)]
     except Refusal:
@@ -126,7 +126,7 @@ def spell(order: Proto) -> Words:
 
 
 def read_brief(usage: str, needs: Sequence[str], words: str, reader: Reader) -> pb.SchemesBrief:
-    """`TITLE; goal: ...; how: ...`. A fight, which needs stakes, has its sides for a title."""
+    """Read `TITLE; goal: ...; how: ...`. A fight, which needs stakes, has its sides for a title."""
     fields = _fields(words)
     if missing := [name for name in ("title", *needs) if not fields.get(name)]:
         rule = "SC-9" if "stakes" in needs else "SC-3"

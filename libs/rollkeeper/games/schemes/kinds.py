@@ -22,7 +22,7 @@ class _Downgradable(Protocol):
 _State = TypeVar("_State", bound=_Downgradable)
 
 
-class Kind(NamedTuple):
+class GameKind(NamedTuple):
     joining_hours: int
     round_hours: int
     # Otherwise a round always runs to its deadline.
@@ -31,15 +31,15 @@ class Kind(NamedTuple):
 
 
 _KINDS: Final = {
-    SCHEME: Kind(48, 48, resolves_early=True, has_prizes=True),
-    MEGASCHEME: Kind(72, 48, resolves_early=False, has_prizes=True),
-    EVENT_BATTLE: Kind(0, 24, resolves_early=False, has_prizes=False),
-    FIGHT: Kind(0, 48, resolves_early=True, has_prizes=False),
-    SCHEME_BATTLE: Kind(0, 48, resolves_early=True, has_prizes=False),
+    SCHEME: GameKind(48, 48, resolves_early=True, has_prizes=True),
+    MEGASCHEME: GameKind(72, 48, resolves_early=False, has_prizes=True),
+    EVENT_BATTLE: GameKind(0, 24, resolves_early=False, has_prizes=False),
+    FIGHT: GameKind(0, 48, resolves_early=True, has_prizes=False),
+    SCHEME_BATTLE: GameKind(0, 48, resolves_early=True, has_prizes=False),
 }
 
 
-def kind_of(table: Table[_State]) -> Kind:
+def kind_of(table: Table[_State]) -> GameKind:
     return _KINDS[SCHEME if table.play.downgraded else table.game]
 
 

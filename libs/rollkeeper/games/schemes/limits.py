@@ -21,7 +21,7 @@ _DEFAULT_LIMITS: Final = {limit.name: int(limit.default) for limit in LIMITS}
 
 
 def over_limits(sheet: Proto, limits: Mapping[str, int]) -> list[Fault]:
-    """A limit that is not given has its default."""
+    """List the limits that a sheet breaks. A limit that is not given has its default."""
     assert isinstance(sheet, SchemesSheet)
     most = {**_DEFAULT_LIMITS, **limits}
     placed = [("immunities" if item.immunity else "powers", item) for item in sheet.items]
@@ -49,7 +49,7 @@ def most_games(sheet: Proto) -> int:
 
 
 def random_sheet(random: Random) -> SchemesSheet:
-    """Within the default limits, and with a power that gains enough advantage to end a battle."""
+    """Make a sheet within the default limits, with a power that gains enough advantage to end a battle."""
     most = _DEFAULT_LIMITS
     main = random.choice([power for power in TYPES if ROLES[power] in (Role.MANEUVER, Role.AGGRESSION)])
     others = random.sample([power for power in TYPES if power != main], random.randrange(most["max_powers"]))

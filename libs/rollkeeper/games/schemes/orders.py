@@ -49,7 +49,7 @@ def given(table: SchemeTable, seat: int) -> list[Proto]:
 
 
 def awaited(table: SchemeTable) -> list[int]:
-    """Nobody is asked for an action who has no power left to act with."""
+    """List who is awaited, which is nobody who has no power left to act with."""
     state = table.play
     deciders = [prize.decider for prize in state.prizes if prize.decider not in state.votes]
     able = (seat for battle in state.battles for seat in battle.yet_to_act() if battle.fighters[seat].usable_powers)
@@ -57,7 +57,7 @@ def awaited(table: SchemeTable) -> list[int]:
 
 
 def closes_early(table: SchemeTable) -> bool:
-    """A round in which nobody is expected runs to its deadline. The powerless keep their two rounds (SC-13)."""
+    """Say whether the phase may close early. A round in which nobody is expected runs to its deadline (SC-13)."""
     state = table.play
     all_in = any(battle.expected() and not battle.yet_to_act() for battle in state.battles)
     return bool(state.prizes) or (kinds.kind_of(table).resolves_early and all_in)

@@ -5,7 +5,7 @@ from functools import partial
 
 from rollkeeper.engine import Refusal, Step
 from rollkeeper.games.schemes import fronts, kinds, prizes
-from rollkeeper.games.schemes.battle.resolution import Referee
+from rollkeeper.games.schemes.battle.resolution import BattleResolver
 from rollkeeper.games.schemes.battle.state import Battle
 from rollkeeper.games.schemes.state import SUPPORT, Scheme, SchemeTable
 from rollkeeper.messages import code
@@ -62,11 +62,11 @@ def after_modkill(step: Step[Scheme]) -> None:
     _conclude_if_fought_out(step)
 
 
-def _referees(step: Step[Scheme]) -> Iterator[Referee]:
+def _referees(step: Step[Scheme]) -> Iterator[BattleResolver]:
     def current(front: int) -> Battle:
         return step.table.play.battles[front - 1]
 
-    return (Referee(step, partial(current, each.front)) for each in step.table.play.battles if not each.over)
+    return (BattleResolver(step, partial(current, each.front)) for each in step.table.play.battles if not each.over)
 
 
 def _conclude_if_fought_out(step: Step[Scheme]) -> bool:

@@ -38,7 +38,7 @@ PRIZES: Final[Mapping[int, Size]] = {
 
 
 def options(table: SchemeTable) -> list[pb.SchemesView.Option]:
-    """Of the prizes on offer, which are all of one size."""
+    """List the options of the prizes on offer, which are all of one size."""
     if not table.play.prizes:
         return []
     size = PRIZES[table.play.prizes[0].size]
@@ -55,7 +55,7 @@ def tell_options(offered: Iterable[pb.SchemesView.Option]) -> Words:
 
 
 def conclude(step: Step[Scheme]) -> None:
-    """Once every battle is over."""
+    """Award the prizes or end the game, once every battle is over."""
     state, has_prizes = step.table.play, kinds.kind_of(step.table).has_prizes
     if len(state.battles) > 1:
         won = Counter(battle.winner for battle in state.battles)

@@ -1,12 +1,14 @@
-"""Asking for orders, and saying how one was understood."""
+"""Prompts, acknowledgements, and a thread for each front of a megascheme."""
+
+from typing import Final
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.engine import SPECTATOR, within
+from rollkeeper.engine import SPECTATOR, Threads, within
 from rollkeeper.games.schemes import prizes
 from rollkeeper.games.schemes.battle import grammar
 from rollkeeper.games.schemes.battle.narration import tell_offer
-from rollkeeper.games.schemes.state import SchemeTable
+from rollkeeper.games.schemes.state import Scheme, SchemeTable
 from rollkeeper.messages import Words, code, lines, player, players
 from rollkeeper.v1 import schemes_pb2 as pb
 
@@ -44,3 +46,28 @@ def acknowledge(table: SchemeTable, seat: int, order: Proto) -> Words:
     opening = f" That takes {offer.opening}." if offer and order.HasField("opening") else ""
     alone = " An opening alone is no action." if not order.HasField("action") and seat not in battle.actions else ""
     return ["Your order: ", grammar.spell(order), ".", opening, alone]
+
+
+def _thread_of(table: SchemeTable, event: Proto) -> str:
+    return _thread(table, getattr(event, "front", 0))
+
+
+def _prompts(table: SchemeTable) -> dict[str, Words]:
+    return {
+        thread: [
+            f"{thread}, round {table.phase.round}: ",
+            players(battle.present()),
+            ", act in private",
+            within(table),
+            ".",
+        ]
+        for battle in table.play.battles
+        if not battle.over and (thread := _thread(table, battle.front))
+    }
+
+
+def _thread(table: SchemeTable, front: int) -> str:
+    return f"Front {front}" if front and len(table.play.battles) > 1 else ""
+
+
+FRONTS: Final[Threads[Scheme]] = Threads(of=_thread_of, prompts=_prompts)

@@ -36,7 +36,7 @@ def _entrant(name: str, table: object, spellings: dict[str, str]) -> tuple[Proto
 
 
 def result(table: SchemeTable, name: Callable[[int], str]) -> dict[str, object]:
-    """Over all fronts, where there are several. A side's advantage is then its first front's."""
+    """Report a scenario's result over all fronts. With several, a side's advantage is its first front's."""
     state = table.play
     scores = [score for battle in reversed(state.battles) for score in battle.advantage.items()]
     powers = sorted(power for battle in state.battles for power in battle.resolved)

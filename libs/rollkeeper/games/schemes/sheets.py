@@ -113,7 +113,7 @@ class _Reader:
         return [part.strip() for part in _SEPARATOR.split(self._texts.get(field, "")) if part.strip()]
 
     def _items_in(self, field: str, typed: str, words: Sequence[str], *, immunity: bool) -> Iterator[SchemesItem]:
-        """An item with a wrong level is still given, so that its other mistakes are found."""
+        """Read a field's items. One with a wrong level is still given, so that its other mistakes are found."""
         if len(words) == 1 and not _is_number(words[0]):
             if power := self._type(field, words[0]):
                 self.fault(field, f"{power} has no level. Write it like {power} 2.")

@@ -75,12 +75,12 @@ class Scheme:
         return self.entrants[seat - 1]
 
     def members(self, side: int) -> list[int]:
-        """In the order in which they took the side."""
+        """List a side's members, in the order in which they took it."""
         seats = [seat for seat, entrant in enumerate(self.entrants, 1) if entrant.side == side]
         return sorted(seats, key=lambda seat: self.entrant(seat).sided_at)
 
     def standing(self) -> list[int]:
-        """The sides that have members."""
+        """List the sides that have members."""
         return sorted({entrant.side for entrant in self.entrants} - {0})
 
     def side_name(self, side: int) -> Words:
@@ -90,7 +90,7 @@ class Scheme:
         return next((battle for battle in self.battles if seat in battle.fighters), None)
 
     def fighting(self, seat: int) -> Battle | None:
-        """The battle in which the seat can act now."""
+        """Find the battle in which the seat can act now."""
         battle = self.battle_of(seat)
         return battle if battle and not battle.over and battle.is_present(seat) else None
 
@@ -177,7 +177,7 @@ def _entered(state: Scheme, event: pb.SchemesEntered) -> Scheme:
 
 
 def _joined(state: Scheme, seat: int, side: int) -> Scheme:
-    """As the side's latest member."""
+    """Add the seat to a side, as its latest member."""
     state = replace(state, entries=state.entries + 1)
     return _changed(state, seat, side=side, sided_at=state.entries)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from rollkeeper.games.scrolls.artifacts import Artifact, Kind
+from rollkeeper.games.scrolls.artifacts import Artifact, ArtifactKind
 from rollkeeper.games.scrolls.plans import KEEP, Action
 from rollkeeper.games.scrolls.player import Player
 from rollkeeper.games.scrolls.spells import cast_all
@@ -18,7 +18,7 @@ def pick_up(step: ScrollsStep) -> None:
 
 
 def resolve_actions(step: ScrollsStep) -> None:
-    """May end the match."""
+    """Resolve everyone's actions, which may end the match."""
     state = step.table.play
     actions = {seat: state.actions.get(seat, KEEP) for seat in state.standing()}
     hands = [_hand(seat, state.players[seat], action) for seat, action in actions.items()]
@@ -34,11 +34,11 @@ def resolve_actions(step: ScrollsStep) -> None:
 
 def making_way(options: Mapping[str, int], player: Player, new: Artifact) -> Artifact | None:
     alike = [each for each in player.worn if each.kind is new.kind]
-    return alike[0] if len(alike) >= options["hats" if new.kind is Kind.HAT else "implements"] else None
+    return alike[0] if len(alike) >= options["hats" if new.kind is ArtifactKind.HAT else "implements"] else None
 
 
 def left_over(player: Player, action: Action) -> list[str]:
-    """What is in hand and is neither used nor held, and so is kept."""
+    """List what is in hand and is neither used nor held, and so is kept."""
     names = [each.name for each in player.held]
     if action.artifact in names:
         names.remove(action.artifact)

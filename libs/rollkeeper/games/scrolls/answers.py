@@ -6,13 +6,12 @@ from rollkeeper.games.scrolls.actions import left_over, making_way
 from rollkeeper.games.scrolls.areas import obstacle
 from rollkeeper.games.scrolls.artifacts import Effect
 from rollkeeper.games.scrolls.grammar import spell
-from rollkeeper.games.scrolls.grid import Cell
+from rollkeeper.games.scrolls.grid import Cell, drift
 from rollkeeper.games.scrolls.landing import DEFENCE_BONUS
 from rollkeeper.games.scrolls.orders import after_own
 from rollkeeper.games.scrolls.plans import Action, Movement, action_in, movement_in
 from rollkeeper.games.scrolls.spells import prepare
 from rollkeeper.games.scrolls.state import ACTION, ScrollsTable, usable
-from rollkeeper.games.scrolls.wind import drift
 from rollkeeper.games.scrolls.wording import effect_of
 from rollkeeper.messages import Words, code, listed, player, players
 from rollkeeper.v1 import scrolls_pb2 as pb
@@ -55,7 +54,7 @@ def _use(table: ScrollsTable, seat: int, use: Action) -> Words:
 
 
 def _earlier_movement(table: ScrollsTable, seat: int, action: Action | None) -> Words:
-    """It may have counted on a blink or on Speed that the new action gives up."""
+    """Warn of a move that may have counted on a blink, or on Speed, that the new action gives up."""
     movement, mover = table.play.movements[seat], after_own(table, seat, action)
     if movement.to and not mover.can_move_to(movement.to):
         return [" Warning: your ", code(str(movement)), f" cannot be made from {mover.cell} now. Send another move."]

@@ -8,7 +8,7 @@ from rollkeeper.games.scrolls.grid import Cell, Location
 
 
 def is_in_line(caster: Cell, aim: Cell) -> bool:
-    """On the same row, column or diagonal."""
+    """Say whether the cells are on the same row, column or diagonal."""
     return aim != caster and caster.shifted(caster.heading(aim), caster.distance(aim)) == aim
 
 
@@ -18,7 +18,7 @@ def aims(location: Location, scroll: Artifact, caster: Cell) -> list[Cell]:
 
 
 def covered(location: Location, scroll: Artifact, caster: Cell, aim: Cell | None) -> frozenset[Cell]:
-    """A spell that is not aimed is centred on its caster."""
+    """Find the cells that a spell covers. One that is not aimed is centred on its caster."""
     centre = aim or caster
     if scroll.shape is Shape.LINE:
         return frozenset(takewhile(location.is_open, _ray(scroll, caster, centre)))
@@ -26,7 +26,7 @@ def covered(location: Location, scroll: Artifact, caster: Cell, aim: Cell | None
 
 
 def obstacle(location: Location, scroll: Artifact, caster: Cell, aim: Cell | None) -> Cell | None:
-    """The blocked cell that cuts a line short."""
+    """Find the blocked cell that cuts a line short."""
     ray = _ray(scroll, caster, aim) if aim and scroll.shape is Shape.LINE else []
     return next((cell for cell in ray if cell in location.blocked), None)
 
@@ -36,7 +36,7 @@ def _ray(scroll: Artifact, caster: Cell, aim: Cell) -> list[Cell]:
 
 
 def aims_covering(location: Location, scroll: Artifact, caster: Cell, target: Cell) -> list[Cell]:
-    """The legal aims that would cover the target, those nearest to it first."""
+    """List the legal aims that would cover the target, those nearest to it first."""
     if scroll.shape is Shape.LINE:
         return [target] if target in covered(location, scroll, caster, target) else []
     # The other shapes are symmetrical.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from rollkeeper.v1.scrolls_pb2 import ScrollsArtifact
 
 
-class Kind(StrEnum):
+class ArtifactKind(StrEnum):
     SCROLL = "scroll"
     HAT = "hat"
     IMPLEMENT = "implement"
@@ -33,7 +33,7 @@ class Artifact(NamedTuple):
     """A danger is one too, as far as the wind is concerned."""
 
     name: str
-    kind: Kind
+    kind: ArtifactKind
     effect: Effect
     shape: Shape = Shape.BURST
     value: int = 0
@@ -49,7 +49,7 @@ class Artifact(NamedTuple):
     def of(cls, message: ScrollsArtifact) -> "Artifact":
         return cls(
             message.name,
-            Kind[ScrollsArtifact.Kind.Name(message.kind).removeprefix("KIND_")],
+            ArtifactKind[ScrollsArtifact.Kind.Name(message.kind).removeprefix("KIND_")],
             Effect[ScrollsArtifact.Effect.Name(message.effect).removeprefix("EFFECT_")],
             Shape[ScrollsArtifact.Shape.Name(message.shape).removeprefix("SHAPE_")],
             *(getattr(message, field) for field in cls._fields[4:]),
@@ -62,8 +62,8 @@ class Artifact(NamedTuple):
 
     @property
     def is_danger(self) -> bool:
-        return self.kind is Kind.DANGER
+        return self.kind is ArtifactKind.DANGER
 
     @property
     def is_equipment(self) -> bool:
-        return self.kind in (Kind.HAT, Kind.IMPLEMENT)
+        return self.kind in (ArtifactKind.HAT, ArtifactKind.IMPLEMENT)

@@ -8,11 +8,10 @@ from google.protobuf.message import Message as Proto
 from rollkeeper.engine import MOST_BUTTONS
 from rollkeeper.games.scrolls.areas import aims_covering, covered
 from rollkeeper.games.scrolls.artifacts import Artifact, Effect
-from rollkeeper.games.scrolls.grid import Cell
+from rollkeeper.games.scrolls.grid import Cell, drift
 from rollkeeper.games.scrolls.orders import after_own, names_for
 from rollkeeper.games.scrolls.plans import DEFEND, KEEP, Action, Movement
 from rollkeeper.games.scrolls.state import ACTION, START, Scrolls, ScrollsTable, usable
-from rollkeeper.games.scrolls.wind import drift
 from rollkeeper.v1 import scrolls_pb2 as pb
 
 _MOST_STARTS = 12
@@ -61,7 +60,7 @@ def _movements(table: ScrollsTable, seat: int) -> list[Movement]:
 
 
 def _by_interest(state: Scrolls, seat: int, origin: Cell, reach: int) -> list[Cell]:
-    """Where artifacts will land and rivals stand, and then the nearest."""
+    """Sort the cells in reach: where artifacts will land and rivals stand, and then the nearest."""
     landings = drift(state.location, state.lying, state.next_wind)
     marked = {lands for cell, lands in landings.items() if not state.lying[cell].is_danger}
     marked |= {cell for other, cell in state.cells().items() if other != seat}

@@ -1,4 +1,4 @@
-"""Potency, damage and knock-outs (SS-2, SS-17)."""
+"""Potency, damage, knock-outs, and the end of a match with what it pays (SS-2, SS-17 to SS-21)."""
 
 from collections.abc import Mapping
 from fractions import Fraction
@@ -8,7 +8,7 @@ from rollkeeper.v1 import scrolls_pb2 as pb
 
 
 def potency(options: Mapping[str, int], amount: int, power: int) -> Fraction:
-    """Exact, since damage is rounded only once."""
+    """Scale an amount by Power. It is exact, since damage is rounded only once."""
     return Fraction(amount * (100 + options["power_bonus"] * (power - 1)), 100)
 
 
@@ -27,3 +27,19 @@ def knock_out_the_fallen(step: ScrollsStep) -> None:
     state = step.table.play
     if fallen := [seat for seat in state.standing() if not state.players[seat].hp]:
         step.announce(pb.ScrollsKnockedOut(seats=fallen))
+
+
+def end_if_decided(step: ScrollsStep) -> None:
+    state, damaged_share = step.table.play, step.table.options["damaged_share"]
+    if len(standing := state.standing()) <= 1:
+        # A bot cannot protest, so a host could otherwise sit alone with one and put it out for the money.
+        if any(seat.member.bot and seat.modkilled for seat in step.table.seats):
+            step.announce(pb.ScrollsPayForfeited())
+        else:
+            step.pay({seat: each.worth(damaged_share) for seat, each in state.players.items() if not each.modkilled})
+        step.end(standing)
+
+
+def call_the_librarians(step: ScrollsStep) -> None:
+    step.announce(pb.ScrollsLibrariansArrived())
+    step.end([])

@@ -7,11 +7,10 @@ from typing import Any, TypeVar
 from google.protobuf.message import Message as Proto
 
 from rollkeeper.games.scrolls.artifacts import Artifact
-from rollkeeper.games.scrolls.grid import Cell, Location
+from rollkeeper.games.scrolls.grid import Cell, Location, Wind
 from rollkeeper.games.scrolls.plans import action_in, movement_in
 from rollkeeper.games.scrolls.player import Boost, Player, Stats
 from rollkeeper.games.scrolls.state import ACTION, Scrolls, ScrollsTable
-from rollkeeper.games.scrolls.wind import Wind
 from rollkeeper.v1 import scrolls_pb2 as pb
 from rollkeeper.v1.table_pb2 import Modkilled, Paid, PhaseClosed
 
@@ -182,7 +181,7 @@ def _used(state: Scrolls, seat: int, name: str, into: str) -> Scrolls:
 
 
 def _transfer(state: Scrolls, seat: int, name: str, source: str, into: str) -> Scrolls:
-    """Between two of a player's lists of artifacts."""
+    """Move an artifact between two of a player's lists."""
     player, artifact = state.players[seat], state.catalogue[name]
     changes = {source: _less(getattr(player, source), artifact), into: (*getattr(player, into), artifact)}
     return state.with_player(seat, **changes)

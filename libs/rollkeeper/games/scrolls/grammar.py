@@ -64,7 +64,7 @@ def read(form: OrderForm, argument: str, reader: Reader) -> Proto:
 
 
 def _run_together(piece: str, reader: Reader) -> Iterator[str]:
-    """Parts with no `;` between them. A verb starts a new one, unless it is in a name such as Stand and Defend."""
+    """Split parts with no `;` between them at each verb, unless it is in a name such as Stand and Defend."""
     start = 0
     for found in _NEXT_VERB.finditer(piece):
         verb, so_far = split_verb(piece[start : found.end()])
@@ -108,7 +108,7 @@ def _read_cell(typed: str, example: str) -> Cell:
 
 
 def _name_and_aim(typed: str, reader: Reader) -> re.Match[str] | None:
-    """None if it is all a name, which may have an "at" of its own."""
+    """Split a name from its aim, or return None if it is all a name, which may have an "at" of its own."""
     key = fold(typed)
     begins_one = any(fold(reader.spelt(name)).startswith(key) for name in names_for(reader.table, reader.seat, "use"))
     if begins_one or key in (fold(reader.spelt(name)) for name in reader.table.play.catalogue):
@@ -117,7 +117,7 @@ def _name_and_aim(typed: str, reader: Reader) -> re.Match[str] | None:
 
 
 def _read_artifact(typed: str, verb: str, reader: Reader) -> str:
-    """A whole name, or else the start of a name or of any word in it. With nothing typed, the only one."""
+    """Find an artifact by its name, or the start of any word in it. With nothing typed, take the only one."""
     table: ScrollsTable = reader.table
     require_something_to_decide(table, reader.seat)
     offered, key = names_for(table, reader.seat, verb), fold(typed)

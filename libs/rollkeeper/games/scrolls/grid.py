@@ -1,11 +1,12 @@
-"""Cells, and the locations that they make up (SS-2, SS-3)."""
+"""Cells, directions and locations, and where a wind takes what is lying (SS-2, SS-3, SS-6)."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 from string import ascii_uppercase
 from typing import Final, NamedTuple
 
 from rollkeeper.v1 import scrolls_pb2 as pb
+from rollkeeper.v1.scrolls_pb2 import ScrollsWind
 
 LONGEST_SIDE: Final = 16
 
@@ -27,7 +28,7 @@ class Cell(NamedTuple):
         return max(abs(self.row - other.row), abs(self.column - other.column))
 
     def heading(self, other: "Cell") -> "Cell":
-        """One king's move towards the other, as an offset."""
+        """Return one king's move towards the other, as an offset."""
         return Cell(_sign(other.row - self.row), _sign(other.column - self.column))
 
     def shifted(self, heading: "Cell", times: int = 1) -> "Cell":
@@ -71,7 +72,7 @@ class Location(NamedTuple):
         return self.within(Cell(1, 1), LONGEST_SIDE)
 
     def within(self, centre: Cell, distance: int) -> tuple[Cell, ...]:
-        """The open cells, the centre included."""
+        """List the open cells within a distance, the centre included."""
         return _within(self, centre, distance)
 
     def nearest_free(self, centre: Cell, taken: Collection[Cell]) -> list[Cell]:
@@ -89,3 +90,47 @@ def _within(location: Location, centre: Cell, distance: int) -> tuple[Cell, ...]
 
 def _sign(number: int) -> int:
     return (number > 0) - (number < 0)
+
+
+HEADINGS: Final = {"north": Cell(-1, 0), "east": Cell(0, 1), "south": Cell(1, 0), "west": Cell(0, -1)}
+
+
+class Wind(NamedTuple):
+    towards: str
+    strength: int
+
+    @classmethod
+    def of(cls, message: ScrollsWind) -> "Wind":
+        return cls(ScrollsWind.Direction.Name(message.towards).removeprefix("DIRECTION_").lower(), message.strength)
+
+    def message(self) -> ScrollsWind:
+        return ScrollsWind(
+            towards=ScrollsWind.Direction.Value(f"DIRECTION_{self.towards.upper()}"), strength=self.strength
+        )
+
+    def __str__(self) -> str:
+        return f"{self.strength} {self.towards}"
+
+
+def drift(location: Location, lying: Iterable[Cell], wind: Wind | None) -> dict[Cell, Cell | None]:
+    """Find where the thing on each cell lands, or None if it is lost."""
+    if wind is None:
+        return {cell: cell for cell in lying}
+    heading = HEADINGS[wind.towards]
+    landings: dict[Cell, Cell | None] = {}
+    obstacles = set(location.blocked)
+    for origin in sorted(lying, key=lambda cell: (-cell.row * heading.row - cell.column * heading.column, cell)):
+        cell = origin
+        for _ in range(wind.strength):
+            if (ahead := cell.shifted(heading)) in obstacles:
+                break
+            cell = ahead
+        if location.has(cell):
+            obstacles.add(cell)
+        landings[origin] = cell if location.has(cell) else None
+    return landings
+
+
+def windward_border(location: Location, wind: Wind) -> list[Cell]:
+    heading = HEADINGS[wind.towards]
+    return [cell for cell in location.open_cells() if not location.has(cell.shifted(heading, -1))]

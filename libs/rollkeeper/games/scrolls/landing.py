@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from typing import Final
 
 from rollkeeper.engine import Why
-from rollkeeper.games.scrolls.damage import hit, knock_out_the_fallen
-from rollkeeper.games.scrolls.ending import end_if_decided
+from rollkeeper.games.scrolls.damage import end_if_decided, hit, knock_out_the_fallen
 from rollkeeper.games.scrolls.grid import Cell
 from rollkeeper.games.scrolls.plans import Movement
 from rollkeeper.games.scrolls.state import ScrollsStep, is_free_for_all
@@ -18,7 +17,7 @@ LONGEST_KNOCK_BACK: Final = 2
 
 
 def land(step: ScrollsStep, movements: Mapping[int, Movement]) -> None:
-    """May end the match."""
+    """Put the movers on their cells and settle what they meet, which may end the match."""
     ordered = sorted(movements.items())
     moves = [pb.ScrollsPosition(seat=seat, cell=each.to.message()) for seat, each in ordered if each.to]
     defenders = [seat for seat, each in ordered if not each.to]

@@ -6,9 +6,8 @@ from google.protobuf.message import Message as Proto
 
 from rollkeeper.engine import are
 from rollkeeper.games.scrolls import landing, rounds, spells, weather
-from rollkeeper.games.scrolls.grid import Cell
+from rollkeeper.games.scrolls.grid import Cell, Wind
 from rollkeeper.games.scrolls.state import Scrolls, ScrollsTable, is_free_for_all, last_round
-from rollkeeper.games.scrolls.wind import Wind
 from rollkeeper.games.scrolls.wording import cells, name_round
 from rollkeeper.messages import Words, counted, joined, listed, player, players
 from rollkeeper.v1 import scrolls_pb2 as pb

@@ -80,7 +80,7 @@ def _why_not_offered(table: ScrollsTable, seat: int, action: Action) -> str:
 
 
 def names_for(table: ScrollsTable, seat: int, verb: str) -> list[str]:
-    """What the seat may use, or hold."""
+    """List what the seat may use, or hold."""
     artifacts = usable(table, seat) if verb == "use" else table.play.players[seat].held
     return list(dict.fromkeys(each.name for each in artifacts))
 
@@ -109,7 +109,7 @@ def _check_aim(location: Location, artifact: Artifact, caster: Cell, aim: Cell |
 
 
 def after_own(table: ScrollsTable, seat: int, action: Action | None) -> Player:
-    """The player as their own action would leave them, for a move that is sent ahead of it."""
+    """Return the player as their own action would leave them, for a move that is sent ahead of it."""
     state, now = table.play, table.play.players[seat]
     action = action or state.actions.get(seat)
     if table.phase.name != ACTION or not action or action.verb != "use":

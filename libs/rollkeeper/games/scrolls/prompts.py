@@ -4,10 +4,9 @@ from collections.abc import Iterable
 
 from rollkeeper.engine import SPECTATOR, within
 from rollkeeper.games.scrolls.artifacts import Artifact
-from rollkeeper.games.scrolls.grid import Cell
+from rollkeeper.games.scrolls.grid import Cell, drift
 from rollkeeper.games.scrolls.orders import awaited
 from rollkeeper.games.scrolls.state import ACTION, START, ScrollsTable, usable
-from rollkeeper.games.scrolls.wind import drift
 from rollkeeper.games.scrolls.wording import effect_of, name_round
 from rollkeeper.messages import Words, code, counted, joined, lines, listed, player, players
 
@@ -26,7 +25,7 @@ def prompt(table: ScrollsTable, viewer: int) -> Words:
 
 
 def _storm_warning(table: ScrollsTable) -> str:
-    """The last storm round's moves land in the free-for-all (SS-19)."""
+    """Warn that the last storm round's moves land in the free-for-all (SS-19)."""
     factor = table.options["face_off_factor"]
     if table.play.round != table.options["storm_rounds"] or factor == 1:
         return ""

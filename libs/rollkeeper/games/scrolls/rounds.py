@@ -5,7 +5,7 @@ from typing import Final
 from rollkeeper.engine import Why, count_misses, only
 from rollkeeper.games.scrolls import orders, weather
 from rollkeeper.games.scrolls.actions import pick_up, resolve_actions
-from rollkeeper.games.scrolls.ending import call_the_librarians
+from rollkeeper.games.scrolls.damage import call_the_librarians
 from rollkeeper.games.scrolls.landing import land
 from rollkeeper.games.scrolls.player import FULL_HP, STARTING
 from rollkeeper.games.scrolls.state import ACTION, MOVEMENT, START, ScrollsStep, last_round
@@ -102,7 +102,7 @@ def _open_movement(step: ScrollsStep) -> None:
 
 
 def _is_needed(step: ScrollsStep, phase: str) -> bool:
-    """A sub-phase that would close as it opened is passed over (G-7)."""
+    """Say whether to open a sub-phase. One that would close as it opened is passed over (G-7)."""
     return bool(orders.awaited_in(step.table, phase)) or not step.game.closes_early(step.table)
 
 

@@ -12,9 +12,8 @@ from rollkeeper.games.scrolls.artifacts import Artifact
 from rollkeeper.games.scrolls.files import CATALOGUE, FILES
 from rollkeeper.games.scrolls.files.catalogue import read_catalogue
 from rollkeeper.games.scrolls.files.locations import BLOCKED, OPEN
-from rollkeeper.games.scrolls.grid import LONGEST_SIDE, Cell, Location
+from rollkeeper.games.scrolls.grid import HEADINGS, LONGEST_SIDE, Cell, Location, Wind
 from rollkeeper.games.scrolls.player import FULL_HP, MAXIMUM, STARTING, Stats
-from rollkeeper.games.scrolls.wind import HEADINGS, Wind
 from rollkeeper.v1 import scrolls_pb2 as pb
 
 _MARK = re.compile(r"([1-8]?)([A-Za-z]?)")
@@ -92,7 +91,7 @@ def _player(seat: int, has: _Player, known: Mapping[str, Artifact]) -> pb.Scroll
 
 
 def _board(keys: _Keys, position: pb.ScrollsSetUp, known: Mapping[str, Artifact]) -> Location:
-    """Also puts what is drawn on it into the position."""
+    """Read a scenario's board, and put what is drawn on it into the position."""
     _require_among("`legend`", list(keys.legend.values()), list(known))
     lines = [line.split() for line in keys.board.strip().splitlines()] or [[]]
     if any(len(line) != len(lines[0]) for line in lines) or max(len(lines), len(lines[0])) > LONGEST_SIDE:

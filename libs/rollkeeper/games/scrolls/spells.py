@@ -7,8 +7,7 @@ from typing import Final, NamedTuple
 from rollkeeper.engine import Why
 from rollkeeper.games.scrolls.areas import covered
 from rollkeeper.games.scrolls.artifacts import Artifact, Effect
-from rollkeeper.games.scrolls.damage import hit, knock_out_the_fallen, potency
-from rollkeeper.games.scrolls.ending import end_if_decided
+from rollkeeper.games.scrolls.damage import end_if_decided, hit, knock_out_the_fallen, potency
 from rollkeeper.games.scrolls.grid import Cell
 from rollkeeper.games.scrolls.plans import Action
 from rollkeeper.games.scrolls.player import FULL_HP, Boost
@@ -108,7 +107,7 @@ def _blast(step: ScrollsStep, spells: Sequence[Spell]) -> None:
 
 
 def _push(step: ScrollsStep, spell: Spell, caught: Mapping[int, Cell]) -> None:
-    """The farthest go first, to make room. A caster who is caught is blown back from the aim."""
+    """Push those caught, the farthest first to make room. A caster who is caught is blown back from the aim."""
     state, pushed = step.table.play, pb.ScrollsPushed(caster=spell.seat)
     cells = state.cells()
     for seat in sorted(caught, key=lambda seat: -spell.origin.distance(caught[seat])):

@@ -6,10 +6,9 @@ from typing import Any, Final, TypeAlias
 
 from rollkeeper.engine import Step, Table
 from rollkeeper.games.scrolls.artifacts import Artifact
-from rollkeeper.games.scrolls.grid import Cell, Location
+from rollkeeper.games.scrolls.grid import Cell, Location, Wind
 from rollkeeper.games.scrolls.plans import Action, Movement
 from rollkeeper.games.scrolls.player import Player
-from rollkeeper.games.scrolls.wind import Wind
 
 # The names of the phases.
 START: Final = "start"
@@ -45,7 +44,7 @@ class Scrolls:
         return [seat for seat, each in sorted(self.players.items()) if not (each.knocked_out or each.modkilled)]
 
     def cells(self) -> dict[int, Cell]:
-        """Of everyone who is on the board."""
+        """Map everyone who is on the board to their cell."""
         return {seat: each.cell for seat, each in sorted(self.players.items()) if each.cell}
 
     def cell_of(self, seat: int) -> Cell:
@@ -74,6 +73,6 @@ def last_round(table: ScrollsTable) -> int:
 
 
 def usable(table: ScrollsTable, seat: int) -> tuple[Artifact, ...]:
-    """What is in hand and, in the free-for-all, what was kept (SS-10, SS-19)."""
+    """List what is in hand and, in the free-for-all, what was kept (SS-10, SS-19)."""
     player = table.play.players[seat]
     return player.held + player.kept if is_free_for_all(table) else player.held

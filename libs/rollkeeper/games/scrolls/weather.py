@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from typing import Final, TypeVar
 
 from rollkeeper.engine import Why
-from rollkeeper.games.scrolls.grid import Cell
+from rollkeeper.games.scrolls.grid import HEADINGS, Cell, Wind, drift, windward_border
 from rollkeeper.games.scrolls.state import ScrollsStep
-from rollkeeper.games.scrolls.wind import HEADINGS, Wind, drift, windward_border
 from rollkeeper.v1 import scrolls_pb2 as pb
 
 T = TypeVar("T")
@@ -17,7 +16,7 @@ NEXT_WIND: Final = Why("weather", "SS-7")
 
 
 def draw(step: ScrollsStep, items: Sequence[T], why: Why, count: int = 1) -> list[T]:
-    """Things that stand for no player, so that a scenario takes the first of them."""
+    """Draw things that stand for no player, so that a scenario takes the first of them."""
     return step.pick(items, count, why, lambda _: ())
 
 
@@ -35,7 +34,7 @@ def blow(step: ScrollsStep, wind: Wind) -> None:
 
 
 def bring(step: ScrollsStep, wind: Wind) -> None:
-    """Onto cells with nothing and nobody, so that no danger strikes without a forecast."""
+    """Bring arrivals onto cells with nothing and nobody, so that no danger strikes without a forecast."""
     state, location = step.table.play, step.table.play.location
     taken = {*state.lying, *state.cells().values()}
     usual = location.arriving * len(state.players)

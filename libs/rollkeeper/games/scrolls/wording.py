@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from rollkeeper.games.scrolls.artifacts import Artifact, Effect, Kind, Shape
+from rollkeeper.games.scrolls.artifacts import Artifact, ArtifactKind, Effect, Shape
 from rollkeeper.games.scrolls.damage import potency
 from rollkeeper.games.scrolls.grid import Cell
 from rollkeeper.games.scrolls.state import FREE_FOR_ALL_ROUNDS
@@ -21,7 +21,7 @@ def name_round(options: Mapping[str, int], number: int) -> str:
 
 
 def effect_of(options: Mapping[str, int], artifact: Artifact, power: int) -> str:
-    """What it does for a player with this Power."""
+    """Word what an artifact does for a player with this Power."""
     force = int(potency(options, artifact.amount, power))
     match artifact.effect:
         case Effect.DAMAGE:
@@ -34,7 +34,7 @@ def effect_of(options: Mapping[str, int], artifact: Artifact, power: int) -> str
             return f"shields you from {force} damage"
         case Effect.BLINK:
             return f"takes you to a cell up to {artifact.range} away"
-    lasting = f"for {counted(artifact.rounds, 'round')}" if artifact.kind is Kind.SCROLL else "while worn"
+    lasting = f"for {counted(artifact.rounds, 'round')}" if artifact.kind is ArtifactKind.SCROLL else "while worn"
     return f"+{artifact.amount} {artifact.stat.title()} {lasting}"
 
 

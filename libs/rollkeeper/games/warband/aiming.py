@@ -1,16 +1,18 @@
-"""Whether a model can shoot, with what, and whom it would hit (WB-22, WB-23)."""
+"""Choosing targets, and resolving a squad's shooting one model at a time (WB-4, WB-22, WB-23)."""
 
 from collections.abc import Iterator
 from typing import Final, NamedTuple
 
-from rollkeeper.games.warband.field import Field
+from rollkeeper.engine import Why
+from rollkeeper.games.warband.dice import passes, roll_test
+from rollkeeper.games.warband.field import Field, cover_from, screen_between
 from rollkeeper.games.warband.geometry import INCH, RADIUS, Point, apart, gap, inches
-from rollkeeper.games.warband.pieces import label
-from rollkeeper.games.warband.problems import OFF_TABLE, OrderProblem
-from rollkeeper.games.warband.sight import cover_from, screen_between
+from rollkeeper.games.warband.pieces import OFF_TABLE, OrderProblem, label
+from rollkeeper.games.warband.state import Ruling
 from rollkeeper.games.warband.tasks import Task
-from rollkeeper.games.warband.wounds import chance_to_kill, to_hit_by_shooting, to_save, to_wound
+from rollkeeper.games.warband.wounds import chance_to_kill, roll_wounds, to_hit_by_shooting, to_save, to_wound
 from rollkeeper.messages import named
+from rollkeeper.v1 import warband_pb2 as pb
 from rollkeeper.v1.warband_pb2 import WarbandWeapon as Weapon
 
 RAPID_RANGE: Final = 12 * INCH
@@ -45,7 +47,7 @@ def aim(field: Field, model: int, task: Task) -> Shot | OrderProblem:
 
 
 def covered(field: Field, model: int, shot: Shot) -> Iterator[tuple[int, bool]]:
-    """The models under a blast or a template, and whether each is wholly under it."""
+    """Yield the models under a blast or a template, and whether each is wholly under it."""
     eye, centre = field.places[model], field.places[shot.target]
     for other, at in field.places.items():
         if at.level != centre.level:
@@ -62,7 +64,7 @@ def covered(field: Field, model: int, shot: Shot) -> Iterator[tuple[int, bool]]:
 
 
 def _inside_template(eye: Point, target: Point, length: int, at: Point) -> int:
-    """How far a point is inside the strip that runs from the firer's base through the target."""
+    """Measure how far a point is inside the strip that runs from the firer's base through the target."""
     whole = apart(eye, target)
     if not whole:
         return TEMPLATE_WIDTH // 2 - apart(eye, at)
@@ -110,10 +112,43 @@ def _volley(gun: Weapon, target: int, distance: int, *, moved: bool, once: bool)
 
 
 def worth(field: Field, model: int, shot: Shot) -> int:
-    """The kills to be expected of it at its target, in 216ths."""
+    """Compute the kills to be expected of a shot, in 216ths."""
     gun, target = shot.weapon, field.profile(shot.target)
     hit = 1 if gun.template else to_hit_by_shooting(field.profile(model).ballistic_skill)
     cover = cover_from(field, field.places[model], field.places[shot.target])
     return shot.shots * chance_to_kill(
         hit, to_wound(gun.strength, target.toughness), to_save(target.save, gun.ap, cover)
     )
+
+
+_HIT = Why("shot", "WB-22")
+_PARTLY = Why("model partly covered", "WB-23")
+
+
+def shoot_squad(step: Ruling) -> None:
+    for model, task in step.table.play.tasks().items():
+        if isinstance(shot := aim(step.table.play.field, model, task), Shot):
+            step.announce(fired := _fire(step, model, shot))
+            if killed := [blows.target for blows in fired.blows if blows.killed]:
+                step.announce(pb.WarbandKilled(models=killed))
+
+
+def _fire(step: Ruling, model: int, shot: Shot) -> pb.WarbandFired:
+    field, gun = step.table.play.field, shot.weapon
+    fired = pb.WarbandFired(model=model, name_id=gun.name_id, target=shot.target, may_charge=shot.may_charge)
+    seat, needs = field.seat(model), to_hit_by_shooting(field.profile(model).ballistic_skill)
+
+    def strike(target: int, hit: pb.WarbandTest | None) -> None:
+        cover = cover_from(field, field.places[model], field.places[target])
+        fired.blows.append(roll_wounds(step, model, target, hit, gun.strength, gun.ap, cover))
+
+    if not gun.blast and not gun.template:
+        strike(shot.target, roll_test(step, shot.shots, needs, _HIT, seat))
+        return fired
+    if gun.blast:
+        fired.aim.CopyFrom(roll_test(step, shot.shots, needs, _HIT, seat))
+    for _ in range(passes(fired.aim) if gun.blast else shot.shots):
+        for target, wholly in covered(field, model, shot):
+            if not any(blows.killed and blows.target == target for blows in fired.blows):
+                strike(target, None if wholly else roll_test(step, 1, 4, _PARTLY, seat))
+    return fired

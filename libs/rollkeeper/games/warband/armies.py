@@ -30,7 +30,7 @@ STANDARD: Final = Variants()
 LOOSEST: Final = Variants("", any_list=True, any_size=True, any_wargear=True)
 
 
-class Breach(NamedTuple):
+class RuleViolation(NamedTuple):
     rule: str
     words: Words
     # Where it is in the army's file: which of the profiles, from 0, and which field.
@@ -40,13 +40,13 @@ class Breach(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def unpacked(army: bytes) -> pb.WarbandArmy:
-    """The state holds an army as bytes, which nothing can change."""
+    """Parse an army, which the state holds as bytes so that nothing can change it."""
     return pb.WarbandArmy.FromString(army)
 
 
 @lru_cache(maxsize=1024)
 def roster(army: bytes) -> tuple[pb.WarbandProfile, ...]:
-    """Each model's profile, in the order of their numbers."""
+    """List each model's profile, in the order of their numbers."""
     return tuple(profile for profile in unpacked(army).profiles for _ in range(profile.count))
 
 
@@ -58,7 +58,7 @@ def points_of(army: pb.WarbandArmy) -> int:
     return sum(profile.count * profile.points for profile in army.profiles)
 
 
-def broken_rules(army: pb.WarbandArmy, variants: Variants) -> list[Breach]:
+def broken_rules(army: pb.WarbandArmy, variants: Variants) -> list[RuleViolation]:
     return [
         *_of_the_squad(army, variants),
         *(() if variants.any_wargear else _of_wargear(army)),
@@ -66,24 +66,24 @@ def broken_rules(army: pb.WarbandArmy, variants: Variants) -> list[Breach]:
     ]
 
 
-def _of_the_squad(army: pb.WarbandArmy, variants: Variants) -> Iterator[Breach]:
+def _of_the_squad(army: pb.WarbandArmy, variants: Variants) -> Iterator[RuleViolation]:
     size, points = size_of(army), points_of(army)
     if points > MOST_POINTS:
-        yield Breach("WB-1", f"It costs {points} points, and the limit is {MOST_POINTS}.", None, "points")
+        yield RuleViolation("WB-1", f"It costs {points} points, and the limit is {MOST_POINTS}.", None, "points")
     if variants.selection not in ("", army.selection):
         words = f"Its selection is {army.selection}, and must be {variants.selection}."
-        yield Breach("WB-1", words, None, "selection")
+        yield RuleViolation("WB-1", words, None, "selection")
     if size < army.fewest_models and not variants.any_size:
         words = f"It has {counted(size, 'model')}, and its list asks for at least {army.fewest_models}."
-        yield Breach("WB-1", words, None, "min_size")
+        yield RuleViolation("WB-1", words, None, "min_size")
     if 0 < army.most_models < size:
-        yield Breach("WB-1", f"It has {size} models, and its list allows {army.most_models}.", None, "max_size")
+        yield RuleViolation("WB-1", f"It has {size} models, and its list allows {army.most_models}.", None, "max_size")
     if not army.list.allowed and not variants.any_list:
         cause: Words = [named(army.list.name_id), " is not a core list, one of the nine books or a house list."]
-        yield Breach("WB-2", cause, None, "list")
+        yield RuleViolation("WB-2", cause, None, "list")
 
 
-def _of_wargear(army: pb.WarbandArmy) -> Iterator[Breach]:
+def _of_wargear(army: pb.WarbandArmy) -> Iterator[RuleViolation]:
     for limit in army.limits:
         weapons, carriers = [w.name_id for w in limit.weapons], [c.name_id for c in limit.carriers]
         what, taken = listed([named(weapon) for weapon in weapons], "or"), 0
@@ -93,14 +93,20 @@ def _of_wargear(army: pb.WarbandArmy) -> Iterator[Breach]:
             if each and carriers and profile.name_id not in carriers:
                 who = listed([named(carrier) for carrier in carriers], "or")
                 cause: Words = [named(profile.name_id), " carries ", what, ", which only ", who, " may."]
-                yield Breach("WB-1", cause, index, "weapons")
+                yield RuleViolation("WB-1", cause, index, "weapons")
         if taken > limit.most:
-            yield Breach("WB-1", [f"It has {taken} of ", what, f", and its list allows {limit.most}."], None, "wargear")
+            yield RuleViolation(
+                "WB-1", [f"It has {taken} of ", what, f", and its list allows {limit.most}."], None, "wargear"
+            )
 
 
-def _of_models(army: pb.WarbandArmy) -> Iterator[Breach]:
+def _of_models(army: pb.WarbandArmy) -> Iterator[RuleViolation]:
     for index, profile in enumerate(army.profiles):
         if profile.kind in _BARRED:
-            yield Breach("WB-3", [named(profile.name_id), f" {_BARRED[profile.kind]}, which is barred."], index, "kind")
+            yield RuleViolation(
+                "WB-3", [named(profile.name_id), f" {_BARRED[profile.kind]}, which is barred."], index, "kind"
+            )
         if profile.wounds > 1:
-            yield Breach("WB-3", [named(profile.name_id), f" has {profile.wounds} wounds, and may have 1."], index, "w")
+            yield RuleViolation(
+                "WB-3", [named(profile.name_id), f" has {profile.wounds} wounds, and may have 1."], index, "w"
+            )

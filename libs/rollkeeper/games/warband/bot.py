@@ -14,9 +14,8 @@ from rollkeeper.games.warband.flags import is_on_base
 from rollkeeper.games.warband.geometry import BASE, INCH, Point, apart, gap, towards
 from rollkeeper.games.warband.movement import MOVE, along
 from rollkeeper.games.warband.paths import is_difficult
-from rollkeeper.games.warband.pieces import opponent_of, side_of
-from rollkeeper.games.warband.placement import snag_at
-from rollkeeper.games.warband.problems import OrderProblem
+from rollkeeper.games.warband.pieces import OrderProblem, opponent_of, side_of
+from rollkeeper.games.warband.placement import problem_at
 from rollkeeper.games.warband.state import ARMIES, ASSAULT, DEPLOYMENT, SHOOTING, TERRAIN
 from rollkeeper.games.warband.tasks import Task, Verb, grouped
 from rollkeeper.games.warband.wounds import chance_to_kill, to_hit_in_a_fight, to_save, to_wound
@@ -51,7 +50,7 @@ def play(game: GameView, random: Random) -> Sequence[Proto]:
 
 
 def _move(field: Field, model: int) -> Task:
-    """Their flag comes first. A squad that turns back to guard its own can only draw."""
+    """Choose a move, putting the enemy's flag first. A squad that turns back to guard its own can only draw."""
     side = side_of(model)
     own, theirs = field.flags[side], field.flags[opponent_of(side)]
     if model in (own.carrier, theirs.carrier):
@@ -64,12 +63,12 @@ def _move(field: Field, model: int) -> Task:
 
 
 def _run_home(field: Field, model: int) -> Task:
-    """Swerves from enemies who could reach it, and from terrain that would slow it."""
+    """Head for home, swerving from enemies who could reach the model and from terrain that would slow it."""
     at, home = field.places[model], field.sides[side_of(model)].base
     ahead = towards(at, home, MOVE)
     x, y = ahead.x - at.x, ahead.y - at.y
     stops = (Point(at.x + (x * cos - y * sin) // 10, at.y + (x * sin + y * cos) // 10) for cos, sin in _SWERVES)
-    free = [stop for stop in stops if not snag_at(field, model, stop, carrying=True)]
+    free = [stop for stop in stops if not problem_at(field, model, stop, carrying=True)]
     if apart(at, home) <= MOVE or not free:
         return Task(Verb.VERB_MOVE_TOWARD, base=side_of(model))
     enemies = [field.places[enemy] for enemy in field.enemies_of(model) if enemy not in field.contacts]
@@ -93,7 +92,7 @@ def _escort(field: Field, side: int, carrier: int) -> Task:
 
 
 def _shots(field: Field, side: int) -> Iterator[tuple[int, Task]]:
-    """Spreads its fire, so that little is spent on a model that is probably dead."""
+    """Choose targets, spreading fire so that little is spent on a model that is probably dead."""
     survival = dict.fromkeys(field.places, _SURE)
     thief = field.flags[side].carrier
     for model in field.on_table(side):

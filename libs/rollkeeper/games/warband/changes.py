@@ -10,7 +10,7 @@ from rollkeeper.games.warband.armies import size_of
 from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.flags import with_flags_dropped, with_weapons_dropped
 from rollkeeper.games.warband.geometry import Point
-from rollkeeper.games.warband.pieces import Feature, Find, Flag, Model, model_id
+from rollkeeper.games.warband.pieces import DroppedWeapon, Feature, Flag, Model, model_id
 from rollkeeper.v1 import warband_pb2 as pb
 
 _Box = pb.WarbandModel
@@ -71,12 +71,12 @@ def after_move(field: Field, move: _Moved.Move, kind: _Moved.Kind.ValueType) -> 
     carried = {side: Flag(at, model.id) for side in (*field.carried_by(model.id), *move.flags)}
     finds = list(field.finds)
     if move.find.model:
-        finds.remove(Find(move.find.model, Point.of(move.find.at)))
+        finds.remove(DroppedWeapon(move.find.model, Point.of(move.find.at)))
     charged = [field.models[move.target]._replace(was_charged=True)] if move.target else []
     return replace(field, flags={**field.flags, **carried}, finds=tuple(finds)).with_models([model, *charged])
 
 
 def _next_turn(model: Model) -> Model:
-    """Each model on the track moves one box along (WB-15)."""
+    """Ready a model for the next turn. One on the track moves one box along (WB-15)."""
     box = _Box.Box.ValueType(min(model.box + 1, _Box.BOX_TWO)) if model.box else model.box
     return Model(model.id, model.at, box, model.found, model.falling_back)

@@ -9,9 +9,8 @@ from rollkeeper.games.warband.changes import after_move
 from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.geometry import BASE, Path, Point, apart, gap, length_of, towards
 from rollkeeper.games.warband.movement import MOVE, Move, rolled, too_far
-from rollkeeper.games.warband.pieces import label, side_of
-from rollkeeper.games.warband.placement import is_by_own_base, snag_at
-from rollkeeper.games.warband.problems import FAILED_CLIMB, OFF_TABLE, OrderProblem
+from rollkeeper.games.warband.pieces import FAILED_CLIMB, OFF_TABLE, OrderProblem, label, side_of
+from rollkeeper.games.warband.placement import is_by_own_base, problem_at
 from rollkeeper.games.warband.state import Ruling
 from rollkeeper.games.warband.tasks import Task
 from rollkeeper.v1.warband_pb2 import WarbandMoved
@@ -23,7 +22,7 @@ _MOST_TARGETS_TRIED: Final = 3
 
 
 def charge_of(field: Field, model: int, target: int) -> tuple[int, Path] | OrderProblem:
-    """With no target: the one that it fired at, or the nearest that it can reach."""
+    """Plan a charge. With no target, it is at the one that the model fired at, or the nearest in reach."""
     each = field.models[model]
     if each.at is None:
         return OFF_TABLE
@@ -36,18 +35,18 @@ def charge_of(field: Field, model: int, target: int) -> tuple[int, Path] | Order
     if each.fired_at and target not in (0, each.fired_at):
         return OrderProblem("cannot_charge", f"fired at {label(each.fired_at)}, and may charge no other", "WB-26")
     named = target or each.fired_at
-    snags = []
+    problems = []
     for enemy in [named] if named else field.enemies_of(model)[:_MOST_TARGETS_TRIED]:
         if not isinstance(way := _way_into_contact(field, model, enemy), OrderProblem):
             return enemy, way
-        snags.append(way)
-    return snags[0] if snags else OrderProblem("bad_target", "has no enemy to charge", "WB-26")
+        problems.append(way)
+    return problems[0] if problems else OrderProblem("bad_target", "has no enemy to charge", "WB-26")
 
 
 def assault(
     field: Field, tasks: Mapping[int, Task], walk: Callable[[Field, int, Path], Move]
 ) -> Iterator[tuple[int, Move | OrderProblem]]:
-    """Those nearest the enemy go first, so that they do not block the rest."""
+    """Yield each charge, those nearest the enemy first, so that they do not block the rest."""
 
     def distance(model: int) -> int:
         enemies = field.enemies_of(model) if model in field.places else ()
@@ -81,12 +80,12 @@ def _way_into_contact(field: Field, model: int, target: int) -> Path | OrderProb
     if not field.carried_by(model):
         # A spot by its own flag's base will do only if it picks a flag up on the way (WB-10).
         spots.sort(key=lambda spot: is_by_own_base(field, model, spot))
-    free = (spot for spot in spots if not snag_at(field, model, spot, carrying=True, charging=True))
-    snag = None
+    free = (spot for spot in spots if not problem_at(field, model, spot, carrying=True, charging=True))
+    problem = None
     for spot in islice(free, _MOST_SPOTS_TRIED):
         if path := paths.path_to(field, model, spot, MOVE, charging=True):
             far = length_of(path) > MOVE and too_far(length_of(path), MOVE, label(target), "WB-26", by_detour=True)
-            if not (fault := far or paths.snag_at_end(field, model, path, charging=True)):
+            if not (fault := far or paths.problem_at_end(field, model, path, charging=True)):
                 return path
-            snag = snag or fault
-    return snag or OrderProblem("no_way", f"has no way into contact with {label(target)}", "WB-26")
+            problem = problem or fault
+    return problem or OrderProblem("no_way", f"has no way into contact with {label(target)}", "WB-26")

@@ -7,8 +7,8 @@ from rollkeeper.engine import Why
 from rollkeeper.games.warband.dice import passes, roll_test
 from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.geometry import Point
+from rollkeeper.games.warband.pieces import NOT_RETURNED, OrderProblem
 from rollkeeper.games.warband.placement import deployment_spot, usual_spot
-from rollkeeper.games.warband.problems import NOT_RETURNED, OrderProblem
 from rollkeeper.games.warband.state import DEPLOYMENT, Ruling, Warband
 from rollkeeper.games.warband.tasks import Task
 from rollkeeper.v1 import warband_pb2 as pb
@@ -23,9 +23,9 @@ def deployable(state: Warband) -> list[int]:
 
 
 def deployed(state: Warband) -> Iterator[tuple[int, Point | OrderProblem | None]]:
-    """Those that were given a place take it, and then the rest stand where they usually would.
+    """Yield each model's spot. Those that were given a place take it, and the rest stand where they usually would.
 
-    A model whose place will not do is given twice: with its snag, and with its usual spot.
+    A model whose place will not do is given twice: with its problem, and with its usual spot.
     """
     models = deployable(state)
     told: Mapping[int, Task] = {model: task for model, task in sorted(state.orders.spots.items()) if task.point}

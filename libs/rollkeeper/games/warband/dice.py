@@ -17,7 +17,7 @@ def d6s(step: Ruling, count: int, why: Why, seat: int) -> list[Roll]:
 
 
 def brief(roll: Roll) -> Roll:
-    """The log already has who rolled it, and why."""
+    """Strip a roll of who rolled it and why, which the log already has."""
     return Roll(number=roll.number, sides=roll.sides, face=roll.face)
 
 

@@ -1,4 +1,4 @@
-"""Everything on the table, which is all public."""
+"""Everything on the table, which is all public, with line of sight and cover (WB-22, WB-25)."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import Final
 
 from rollkeeper.games.warband.armies import roster, unpacked
-from rollkeeper.games.warband.geometry import BASE, Point, Rect, apart
-from rollkeeper.games.warband.pieces import AREA, Feature, Find, Flag, Model, Side, number_of, side_of
+from rollkeeper.games.warband.geometry import BASE, INCH, RADIUS, WHOLE, Point, Rect, apart
+from rollkeeper.games.warband.pieces import AREA, DroppedWeapon, Feature, Flag, Model, Side, number_of, side_of
 from rollkeeper.v1 import warband_pb2 as pb
 
 # Between the centres of bases that touch. The slack takes up rounding.
@@ -22,11 +22,11 @@ class Field:
     features: tuple[Feature, ...] = ()
     models: Mapping[int, Model] = field(default_factory=dict)
     flags: Mapping[int, Flag] = field(default_factory=dict)
-    finds: tuple[Find, ...] = ()
+    finds: tuple[DroppedWeapon, ...] = ()
 
     @staticmethod
     def empty(width: int, depth: int, seats: Sequence[int]) -> "Field":
-        """The seats take the sides in order (WB-7)."""
+        """Make an empty table, whose seats take the sides in order (WB-7)."""
         inset, x, y = AREA // 2, width // 2, depth // 2
         bases = (Point(inset, y), Point(width - inset, y), Point(x, inset), Point(x, depth - inset))
         sides = {side: Side(seat, bases[side - 1]) for side, seat in enumerate(seats, 1)}
@@ -41,7 +41,7 @@ class Field:
             tuple(map(Feature.of, seen.features)),
             {model.id: Model.of(model) for model in seen.models},
             {flag.side: Flag(Point.of(flag.at), flag.carrier) for flag in seen.flags},
-            tuple(Find(find.model, Point.of(find.at)) for find in seen.finds),
+            tuple(DroppedWeapon(find.model, Point.of(find.at)) for find in seen.finds),
         )
 
     def message(self) -> pb.WarbandField:
@@ -85,7 +85,7 @@ class Field:
         return [model for model in self.places if side_of(model) == side]
 
     def enemies_of(self, model: int) -> list[int]:
-        """Those on the table, nearest first."""
+        """List a model's enemies on the table, nearest first."""
         side, at = side_of(model), self.places[model]
         ranked = sorted((apart(at, there), other) for other, there in self.places.items() if side_of(other) != side)
         return [other for _, other in ranked]
@@ -114,3 +114,29 @@ class Field:
 
     def with_models(self, models: Iterable[Model]) -> "Field":
         return replace(self, models={**self.models, **{model.id: model for model in models}})
+
+
+def screen_between(field: Field, eye: Point, target: Point) -> Feature | None:
+    """Find a feature that blocks sight. A model sees into and out of one, but not through it."""
+    for feature in field.features:
+        area = feature.area
+        if feature.blocks_sight and not (area.holds(eye) or area.holds(target)) and _meets(feature, eye, target):
+            return feature
+    return None
+
+
+def cover_from(field: Field, eye: Point, target: Point) -> int:
+    """Find the best cover save, or 0: of the feature that the target is in, or of one just in front of it."""
+    saves = (
+        feature.cover
+        for feature in field.features
+        if feature.cover and (distance := feature.area.distance(target)) <= RADIUS + INCH
+        if not distance or (not feature.area.holds(eye) and _meets(feature, eye, target))
+    )
+    return min(saves, default=0)
+
+
+def _meets(feature: Feature, eye: Point, target: Point) -> bool:
+    """Say whether the line goes through a feature, not past or over it. It stands at least one level high."""
+    heights = (eye.level * WHOLE + (target.level - eye.level) * at for at in feature.area.crossing(eye, target) or ())
+    return any(height < max(1, feature.levels) * WHOLE for height in heights)

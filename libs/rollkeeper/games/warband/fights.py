@@ -7,12 +7,11 @@ from typing import Final
 from rollkeeper.engine import Why
 from rollkeeper.games.warband.changes import after_move
 from rollkeeper.games.warband.dice import d6s, roll_test, total
-from rollkeeper.games.warband.field import Field
+from rollkeeper.games.warband.field import Field, cover_from
 from rollkeeper.games.warband.geometry import INCH
 from rollkeeper.games.warband.movement import Move, along
 from rollkeeper.games.warband.paths import path_toward
 from rollkeeper.games.warband.pieces import side_of
-from rollkeeper.games.warband.sight import cover_from
 from rollkeeper.games.warband.state import Ruling
 from rollkeeper.games.warband.wounds import roll_wounds, to_hit_in_a_fight
 from rollkeeper.v1 import warband_pb2 as pb
@@ -49,7 +48,7 @@ def attacks_of(field: Field, model: int) -> int:
 
 
 def _exchange_blows(step: Ruling, fighters: Sequence[int]) -> Counter[int]:
-    """Gives the wounds that each side caused."""
+    """Resolve the blows, and return the wounds that each side caused."""
     speeds = {model: _speed(step.table.play.field, model) for model in fighters}
     wounds: Counter[int] = Counter()
     for speed in sorted(set(speeds.values()), reverse=True):

@@ -6,7 +6,7 @@ from typing import Final
 
 from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.geometry import INCH, RADIUS, Path, Point, legs_on, passes_within
-from rollkeeper.games.warband.pieces import Find, Flag, opponent_of, side_of
+from rollkeeper.games.warband.pieces import DroppedWeapon, Flag, opponent_of, side_of
 
 MOST_FINDS: Final = 12
 
@@ -30,8 +30,8 @@ def flags_passed(field: Field, model: int, path: Path) -> list[int]:
     ]
 
 
-def find_passed(field: Field, model: int, path: Path) -> Find | None:
-    """It takes only a weapon of a kind that it lacks."""
+def find_passed(field: Field, model: int, path: Path) -> DroppedWeapon | None:
+    """Find a dropped weapon on the model's path, of a kind that it lacks."""
     passed = (find for find in field.finds if _passes(path, find.at))
     return next((find for find in passed if field.first_weapon(find.model) not in field.weapons(model)), None)
 
@@ -42,8 +42,8 @@ def with_flags_dropped(field: Field, models: Collection[int]) -> Field:
 
 
 def with_weapons_dropped(field: Field, models: Collection[int]) -> Field:
-    """Each drops the weapon that it has found, or else its first. The oldest on the table make way."""
-    dropped = (Find(field.models[model].found or model, field.places[model]) for model in models)
+    """Have each model drop the weapon that it has found, or else its first. The oldest on the table make way."""
+    dropped = (DroppedWeapon(field.models[model].found or model, field.places[model]) for model in models)
     finds = (*field.finds, *(find for find in dropped if field.first_weapon(find.model)))
     return replace(field, finds=finds[-MOST_FINDS:])
 

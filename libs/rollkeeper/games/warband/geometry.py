@@ -60,7 +60,7 @@ class Rect(NamedTuple):
         return self.holds(Point(other.left, other.top)) and self.holds(Point(other.right, other.bottom))
 
     def overlaps(self, other: "Rect") -> bool:
-        """Touching is not overlapping."""
+        """Say whether the two overlap. Touching does not count."""
         return (
             self.left < other.right and other.left < self.right and self.top < other.bottom and other.top < self.bottom
         )
@@ -71,7 +71,7 @@ class Rect(NamedTuple):
         return isqrt(across * across + down * down)
 
     def crossing(self, start: Point, end: Point) -> tuple[int, int] | None:
-        """Where along the line it enters and leaves, out of WHOLE. A line along an edge does not cross."""
+        """Find where a line enters and leaves, out of WHOLE. A line along an edge does not cross."""
         enter, leave = 0, WHOLE
         for low, high, origin, run in (
             (self.left, self.right, start.x, end.x - start.x),
@@ -87,7 +87,7 @@ class Rect(NamedTuple):
 
 
 def inches(length: int, *, up: bool = False) -> str:
-    """To a tenth. A length that is over a limit is rounded `up`, so that it never reads as the limit."""
+    """Show a length to a tenth. One that is over a limit is rounded `up`, so that it never reads as the limit."""
     tenths = -(-length * 10 // INCH) if up else (length * 10 + INCH // 2) // INCH
     return f"{tenths / 10:g}"
 
@@ -98,12 +98,12 @@ def apart(a: Point, b: Point) -> int:
 
 
 def gap(a: Point, b: Point) -> int:
-    """Between the bases of models that stand at these points."""
+    """Measure between the bases of models that stand at these points."""
     return max(0, apart(a, b) - BASE)
 
 
 def towards(start: Point, end: Point, length: int) -> Point:
-    """So far from `start`, on its level, in the direction of `end`."""
+    """Find the point so far from `start`, on its level, in the direction of `end`."""
     whole = apart(start, end.on(start.level)) or 1
 
     def step(run: int) -> int:
@@ -113,7 +113,7 @@ def towards(start: Point, end: Point, length: int) -> Point:
 
 
 def passes_within(start: Point, end: Point, x: int, y: int, radius: int) -> bool:
-    """Whether any of the line is nearer than the radius."""
+    """Say whether any of the line is nearer than the radius."""
     run_x, run_y, to_x, to_y = end.x - start.x, end.y - start.y, x - start.x, y - start.y
     along, whole = run_x * to_x + run_y * to_y, run_x * run_x + run_y * run_y
     if along <= 0:
@@ -128,7 +128,7 @@ def length_of(path: Path) -> int:
 
 
 def cut(path: Path, length: int) -> tuple[list[Point], bool]:
-    """The start of the path, and whether that length runs out between floors, where it stops short."""
+    """Cut a path to a length, and say whether that runs out between floors, where it stops short."""
     kept = [path[0]]
     for start, end in pairwise(path):
         if (leg := apart(start, end)) > length:
@@ -140,7 +140,7 @@ def cut(path: Path, length: int) -> tuple[list[Point], bool]:
 
 
 def legs_on(path: Path, level: int) -> Iterator[tuple[Point, Point]]:
-    """With a leg of no length wherever a climb meets that level."""
+    """Yield a path's legs on one level, with a leg of no length wherever a climb meets it."""
     for start, end in pairwise(path):
         if level in (start.level, end.level):
             yield start, end

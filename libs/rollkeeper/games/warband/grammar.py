@@ -139,7 +139,7 @@ def _tasks(state: Warband, verb: str, rest: str, reader: Reader) -> Iterator[pb.
 
 
 def _split_off_target(typed: str, side: int) -> tuple[str, str]:
-    """With no `at` before it, a label is a target only if it is an enemy's."""
+    """Split off the target. With no `at` before it, a label is a target only if it is an enemy's."""
     found = _BARE_TARGET.search(typed)
     if found and found[2] != COLOURS[side][0].lower():
         return typed[: found.start()], found[1]
@@ -147,7 +147,7 @@ def _split_off_target(typed: str, side: int) -> tuple[str, str]:
 
 
 def _armed(field: Field, side: int, task: pb.WarbandTask, typed: str, reader: Reader) -> Iterator[pb.WarbandTask]:
-    """A task knows a weapon by its place in a model's list, so there is one for each place that it has."""
+    """Yield a task for each place that the weapon has in the models' lists, since a task knows it by place."""
     if re.fullmatch("(weapon )?[1-9]", typed):
         task.weapon = int(typed[-1])
         yield task

@@ -10,9 +10,8 @@ from rollkeeper.games.warband.dice import d6s
 from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.flags import find_passed, flags_passed
 from rollkeeper.games.warband.geometry import INCH, Path, Point, apart, inches, length_of
-from rollkeeper.games.warband.pieces import side_of
-from rollkeeper.games.warband.placement import formation, snag_at
-from rollkeeper.games.warband.problems import FAILED_CLIMB, OFF_TABLE, OrderProblem
+from rollkeeper.games.warband.pieces import FAILED_CLIMB, OFF_TABLE, OrderProblem, side_of
+from rollkeeper.games.warband.placement import formation, problem_at
 from rollkeeper.games.warband.state import CONSOLIDATION, Kind, Ruling
 from rollkeeper.games.warband.tasks import Task, Verb
 from rollkeeper.v1 import warband_pb2 as pb
@@ -44,7 +43,7 @@ def immobility(field: Field, model: int, kind: Kind) -> OrderProblem | None:
 
 
 def goal_of(field: Field, model: int, task: Task) -> Point | None:
-    """Whoever carries the flag that it was sent for makes for home."""
+    """Find where a task leads. Whoever carries the flag that it was sent for makes for home."""
     if task.flag:
         flag = field.flags[task.flag]
         return field.sides[side_of(model)].base if flag.carrier == model else flag.at
@@ -56,11 +55,11 @@ def goal_of(field: Field, model: int, task: Task) -> Point | None:
 def march(
     field: Field, tasks: Mapping[int, Task], kind: Kind, walk: Callable[[Field, int, Path], Move]
 ) -> Iterator[tuple[int, Move | OrderProblem]]:
-    """Those nearest their goals go first, and one whose place was taken tries again after the rest."""
+    """Yield each move, those nearest their goals first. One whose place was taken tries again after the rest."""
     distances = {}
     for model, task in tasks.items():
-        if snag := immobility(field, model, kind):
-            yield model, snag
+        if problem := immobility(field, model, kind):
+            yield model, problem
         elif goal := goal_of(field, model, task):
             distances[model] = apart(field.places[model], goal)
     waiting = sorted(distances, key=lambda model: (distances[model], model))
@@ -99,7 +98,7 @@ def along(field: Field, model: int, path: Path) -> Move:
 
 
 def rolled(step: Ruling, field: Field, model: int, path: Path, *, all_or_nothing: bool = False) -> Move:
-    """As much of the path as the terrain allows."""
+    """Roll for the terrain, and move along as much of the path as it allows."""
     if not paths.is_difficult(field, path):
         return along(field, model, path)
     rolls = d6s(step, 2, _DIFFICULT, field.seat(model))
@@ -124,7 +123,7 @@ def too_far(length: int, reach: int, where: str, rule: str, *, by_detour: bool =
 
 
 def _way(field: Field, model: int, task: Task, reach: int) -> Path | OrderProblem | None:
-    """None if it has nowhere better to be."""
+    """Find a model's path, or None if it has nowhere better to be."""
     goal, start = goal_of(field, model, task), field.places[model]
     if goal is None or goal == start:
         return None
@@ -132,7 +131,7 @@ def _way(field: Field, model: int, task: Task, reach: int) -> Path | OrderProble
         return paths.path_toward(field, model, goal, reach)
     if task.group > 1:
         near = (spot for spot in formation(goal, task.group) if apart(start, spot) <= reach)
-        free = [spot for spot in near if not snag_at(field, model, spot, carrying=bool(field.carried_by(model)))]
+        free = [spot for spot in near if not problem_at(field, model, spot, carrying=bool(field.carried_by(model)))]
         for spot in free[:_MOST_PLACES_TRIED]:
             if not isinstance(way := None if spot == start else _way_to(field, model, spot, reach), OrderProblem):
                 return way
@@ -141,15 +140,15 @@ def _way(field: Field, model: int, task: Task, reach: int) -> Path | OrderProble
 
 def _way_to(field: Field, model: int, goal: Point, reach: int) -> Path | OrderProblem:
     start, rule = field.places[model], "WB-28" if reach == CONSOLIDATE else "WB-21"
-    snag = snag_at(field, model, goal, carrying=True)
-    if snag and snag.code == "off_table":
-        return snag
+    problem = problem_at(field, model, goal, carrying=True)
+    if problem and problem.code == "off_table":
+        return problem
     if (distance := length_of([start, start.on(goal.level), goal])) > reach:
         return too_far(distance, reach, str(goal), rule)
-    if snag:
-        return snag
+    if problem:
+        return problem
     if (path := paths.path_to(field, model, goal, reach)) is None:
         return OrderProblem("no_way", f"has no way through to {goal}", "WB-21")
     if length_of(path) > reach:
         return too_far(length_of(path), reach, str(goal), rule, by_detour=True)
-    return paths.snag_at_end(field, model, path) or path
+    return paths.problem_at_end(field, model, path) or path

@@ -149,7 +149,7 @@ def _summary(event: _Moved) -> str:
 
 
 def _move(field: Field, move: _Moved.Move) -> Words:
-    """Only what the summary and the board do not show."""
+    """Word only what the summary and the board do not show of a move."""
     told: list[Words] = []
     if move.rolls:
         told.append(["rolls ", listed([die(roll) for roll in move.rolls]), " for difficult terrain"])

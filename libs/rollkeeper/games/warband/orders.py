@@ -11,8 +11,7 @@ from rollkeeper.games.warband import preview, terrain
 from rollkeeper.games.warband.armies import Variants, broken_rules
 from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.geometry import Point
-from rollkeeper.games.warband.pieces import COLOURS, label, labels
-from rollkeeper.games.warband.problems import NOT_RETURNED, OFF_TABLE, OrderProblem
+from rollkeeper.games.warband.pieces import COLOURS, NOT_RETURNED, OFF_TABLE, OrderProblem, label, labels
 from rollkeeper.games.warband.state import (
     ARMIES,
     ASSAULT,
@@ -123,7 +122,7 @@ def wrong_step(step: Kind) -> Refusal:
 def foreseen(
     table: WarbandTable, seat: int, order: pb.WarbandTasks
 ) -> Iterator[tuple[pb.WarbandTask, Mapping[int, preview.Prospect | None]]]:
-    """Each task, with what would become of the models that no later task takes from it."""
+    """Yield each task, with what would become of the models that no later task takes from it."""
     state = take_order(table, seat, order)
     spots = preview.spots(state) if any(task.verb == Verb.VERB_DEPLOY for task in order.tasks) else {}
     prospects = preview.prospects(state) if order.tasks and state.step != DEPLOYMENT else {}
@@ -135,35 +134,37 @@ def foreseen(
 
 
 def upset(table: WarbandTable, seat: int, order: pb.WarbandTasks) -> dict[int, OrderProblem]:
-    """The models whose earlier orders could be carried out until this one took their place or their way."""
+    """Find the models whose earlier orders could be carried out until this one took their place or their way."""
     before, after = table.play, take_order(table, seat, order)
-    snags: dict[int, OrderProblem] = {}
+    problems: dict[int, OrderProblem] = {}
     for old, new, foresee in (
         (before.orders.spots, after.orders.spots, preview.spots),
         (before.orders.tasks, after.orders.tasks, preview.prospects),
     ):
         if order.tasks and (kept := [model for model in sorted(old) if new[model] is old[model]]):
             was, now = foresee(before), foresee(after)
-            snags |= {
+            problems |= {
                 m: s
                 for m in kept
                 if isinstance(s := now.get(m), OrderProblem) and not isinstance(was.get(m), OrderProblem)
             }
-    return snags
+    return problems
 
 
-def worth_telling(task: pb.WarbandTask, snags: Mapping[int, OrderProblem]) -> dict[int, OrderProblem]:
-    """`all` does not mean the dead, nor, with `deploy`, those who were on the table already."""
-    return {model: snag for model, snag in snags.items() if task.models or snag not in (OFF_TABLE, NOT_RETURNED)}
+def worth_telling(task: pb.WarbandTask, problems: Mapping[int, OrderProblem]) -> dict[int, OrderProblem]:
+    """Keep the problems worth telling. `all` means neither the dead nor, with `deploy`, those already placed."""
+    return {
+        model: problem for model, problem in problems.items() if task.models or problem not in (OFF_TABLE, NOT_RETURNED)
+    }
 
 
-def tell_snags(snags: Mapping[int, OrderProblem]) -> Words:
-    """Models that are stopped by the same thing are told of together."""
+def tell_problems(problems: Mapping[int, OrderProblem]) -> Words:
+    """Word the problems, with the models that are stopped by the same thing together."""
     told: list[Words] = []
-    for _, alike in groupby(snags, key=lambda model: spans(snags[model].words)):
+    for _, alike in groupby(problems, key=lambda model: spans(problems[model].words)):
         first, *rest = models = list(alike)
         who = f"Each of {labels(models)}" if rest else label(first)
-        told.append([who, " ", snags[first].words, f" ({snags[first].rule})."])
+        told.append([who, " ", problems[first].words, f" ({problems[first].rule})."])
     return joined(told, " ")
 
 
@@ -173,13 +174,13 @@ def _check_tasks(table: WarbandTable, seat: int, order: pb.WarbandTasks) -> None
     for task in order.tasks:
         _check_form(table.play.field, table.play.side, table.play.step, task)
     for task, prospects in foreseen(table, seat, order):
-        snags = {model: each for model, each in prospects.items() if isinstance(each, OrderProblem)}
-        if snags and len(snags) == len(prospects) and not Task.of(task, 1).stands:
+        problems = {model: each for model, each in prospects.items() if isinstance(each, OrderProblem)}
+        if problems and len(problems) == len(prospects) and not Task.of(task, 1).stands:
             # The dead are the least likely to be the ones that were meant.
-            first = min(snags.values(), key=lambda snag: snag.rule == "WB-15")
+            first = min(problems.values(), key=lambda problem: problem.rule == "WB-15")
             far = first.code == "out_of_range" and task.verb == Verb.VERB_MOVE_TO
             cure: Words = [" To go part of the way, say ", code("toward"), " for ", code("to"), "."] if far else ""
-            refusal = Refusal(first.code, tell_snags(worth_telling(task, snags) or snags), cure)
+            refusal = Refusal(first.code, tell_problems(worth_telling(task, problems) or problems), cure)
             refusal.rule = first.rule
             raise refusal
 

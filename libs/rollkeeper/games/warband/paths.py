@@ -7,9 +7,8 @@ from typing import Final, TypeAlias
 from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.flags import flags_passed
 from rollkeeper.games.warband.geometry import BASE, INCH, RADIUS, Path, Point, apart, cut, length_of
-from rollkeeper.games.warband.pieces import side_of
-from rollkeeper.games.warband.placement import formation, snag_at
-from rollkeeper.games.warband.problems import OrderProblem
+from rollkeeper.games.warband.pieces import OrderProblem, side_of
+from rollkeeper.games.warband.placement import formation, problem_at
 from rollkeeper.games.warband.routes import Obstacle, blocker, route
 
 # A model that could come no further than this stays still, and so can fire as one that has not moved.
@@ -25,13 +24,13 @@ _ByLevel: TypeAlias = dict[int, list[Obstacle]]
 
 
 def path_to(field: Field, model: int, goal: Point, reach: int, *, charging: bool = False) -> Path | None:
-    """All the way there. It may be somewhat longer than the reach, so that a refusal can say by how much."""
+    """Find a path all the way. It may be somewhat longer than the reach, so that a refusal can say by how much."""
     obstacles = _obstacles(field, model, goal, reach, charging=charging)
     return _way(field, field.places[model], goal, obstacles, obstacles, reach + (INCH if charging else reach))
 
 
 def path_toward(field: Field, model: int, goal: Point, reach: int) -> Path | None:
-    """As far along the way as it can go and stand."""
+    """Find a path as far along the way as the model can go and stand."""
     start, obstacles = field.places[model], _obstacles(field, model, goal, reach)
     if goal in map(field.places.get, field.on_table(side_of(model))) and not field.carried_by(model):
         obstacles[goal.level].append(Obstacle.disc(goal, BASE + _ELBOW_ROOM, start.on(goal.level)))
@@ -54,14 +53,14 @@ def path_toward(field: Field, model: int, goal: Point, reach: int) -> Path | Non
 def as_far_as(field: Field, model: int, path: Path, length: int) -> Path | None:
     for shorter in range(length, _LEAST_MOVE, -_BACK_STEP):
         walked = cut(path, shorter)[0]
-        if len(walked) > 1 and not snag_at_end(field, model, walked):
+        if len(walked) > 1 and not problem_at_end(field, model, walked):
             return walked
     return None
 
 
-def snag_at_end(field: Field, model: int, path: Path, *, charging: bool = False) -> OrderProblem | None:
+def problem_at_end(field: Field, model: int, path: Path, *, charging: bool = False) -> OrderProblem | None:
     carrying = bool(field.carried_by(model) or flags_passed(field, model, path))
-    return snag_at(field, model, path[-1], carrying=carrying, charging=charging)
+    return problem_at(field, model, path[-1], carrying=carrying, charging=charging)
 
 
 def is_difficult(field: Field, path: Path) -> bool:
@@ -76,7 +75,7 @@ def ends_in_a_climb(field: Field, path: Path, length: int) -> bool:
 
 
 def _obstacles(field: Field, model: int, goal: Point, reach: int, *, charging: bool = False) -> _ByLevel:
-    """On the ground, and on the goal's level. The nearest come first, as the likeliest to be in the way."""
+    """List the obstacles on the ground and the goal's level, the nearest first as the likeliest in the way."""
     start, side, found = field.places[model], side_of(model), {}
     for level in {0, goal.level}:
         here = start.on(level)
@@ -93,7 +92,7 @@ def _obstacles(field: Field, model: int, goal: Point, reach: int, *, charging: b
 def _way(
     field: Field, start: Point, goal: Point, avoided: _ByLevel, present: _ByLevel, longest: int = _ANY_LENGTH
 ) -> Path | None:
-    """It goes down where it stands, and up at the goal or at the nearest place to it that is clear on both levels."""
+    """Find a way that goes down where it starts, and up as near the goal as is clear on both levels."""
     table = field.edges.grown(-RADIUS)
     floor = field.feature_at(goal) if goal.level else None
     if floor is None:

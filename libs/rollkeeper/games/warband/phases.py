@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping
 from typing import Final
 
 from rollkeeper.games.warband import setting_up
+from rollkeeper.games.warband.aiming import shoot_squad
 from rollkeeper.games.warband.charges import charge_squad
 from rollkeeper.games.warband.deploying import deploy_squad
 from rollkeeper.games.warband.movement import move_squad
-from rollkeeper.games.warband.shooting import shoot_squad
 from rollkeeper.games.warband.state import (
     ARMIES,
     ASSAULT,

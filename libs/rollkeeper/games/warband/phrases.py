@@ -21,7 +21,7 @@ _GOALS: Final = ("flag", "home", "red flag", "blue base", "nearest", "B3", "24,1
 
 
 def read_models(typed: str, side: int) -> list[int]:
-    """By number, or none for the whole squad."""
+    """Read models' numbers, or none for the whole squad."""
     if typed in ("all", "everyone"):
         return []
     numbers: set[int] = set()
@@ -46,7 +46,7 @@ def read_point(typed: str) -> Point:
 
 
 def read_target(typed: str) -> WarbandTask:
-    """A task with nothing but its aim."""
+    """Read a target, as a task with nothing but its aim."""
     if model := _MODEL.fullmatch(typed):
         return WarbandTask(model=model_id(INITIALS[model[1]], int(model[2])))
     if typed.removeprefix("the ") in _NEAREST:
@@ -56,7 +56,7 @@ def read_target(typed: str) -> WarbandTask:
 
 
 def read_goal(typed: str, side: int) -> WarbandTask:
-    """A task with nothing but its aim."""
+    """Read a place to go, as a task with nothing but its aim."""
     bare = typed.removeprefix("the ")
     whose, _, thing = bare.rpartition(" ")
     other = opponent_of(side)
@@ -72,7 +72,7 @@ def read_goal(typed: str, side: int) -> WarbandTask:
 
 
 def which(typed: str, names: Sequence[str], what: str, usage: str, reader: Reader) -> int:
-    """A plural will do. Of several that have the very name, the first."""
+    """Find which name was typed. A plural will do, and of several that have the very name the first is taken."""
     key, shown = fold(typed), list(map(reader.spelt, names))
     near = meant_by(typed, shown) or [index for index, name in enumerate(shown) if f"{fold(name)}s" == key]
     if key and near and (len(near) == 1 or fold(shown[near[0]]) == key):

@@ -1,10 +1,11 @@
-"""The things on the table: sides, models, flags, terrain and dropped weapons."""
+"""The sides, models, flags and terrain on the table, and why a model cannot do as it is told."""
 
 from collections.abc import Iterable
 from itertools import groupby
 from typing import Final, NamedTuple
 
 from rollkeeper.games.warband.geometry import INCH, Point, Rect
+from rollkeeper.messages import Words
 from rollkeeper.v1 import warband_pb2 as pb
 
 COLOURS: Final = {1: "Red", 2: "Blue", 3: "Green", 4: "Yellow"}
@@ -39,13 +40,13 @@ def label(model: int) -> str:
 
 
 def runs(numbers: Iterable[int]) -> list[tuple[int, int]]:
-    """The first and last of each unbroken run."""
+    """List the first and last of each unbroken run."""
     groups = ([n for _, n in run] for _, run in groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0]))
     return [(group[0], group[-1]) for group in groups]
 
 
 def labels(models: Iterable[int]) -> str:
-    """`R1-4, R7`."""
+    """Label models, as in `R1-4, R7`."""
     return ", ".join(label(first) + (f"-{number_of(last)}" if last > first else "") for first, last in runs(models))
 
 
@@ -108,7 +109,7 @@ class Flag(NamedTuple):
     carrier: int = 0
 
 
-class Find(NamedTuple):
+class DroppedWeapon(NamedTuple):
     """A dropped weapon, known by the model that began with it."""
 
     model: int
@@ -141,3 +142,15 @@ class Feature(NamedTuple):
     def message(self) -> pb.WarbandFeature:
         kind = pb.WarbandTerrain.Type(**{name: getattr(self, name) for name in self._fields[1:]})
         return pb.WarbandFeature(type=kind, **self.area._asdict())
+
+
+class OrderProblem(NamedTuple):
+    code: str
+    # They follow the model's label: `is in a fight`.
+    words: Words
+    rule: str
+
+
+OFF_TABLE = OrderProblem("off_table", "is not on the table", "WB-15")
+NOT_RETURNED = OrderProblem("cannot_deploy", "has not just returned", "WB-17")
+FAILED_CLIMB = OrderProblem("failed_climb", "failed a climb, and does not move this turn", "WB-13")

@@ -6,8 +6,7 @@ from typing import Final
 
 from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.geometry import BASE, INCH, RADIUS, Point, apart, gap, inches, towards
-from rollkeeper.games.warband.pieces import label, side_of
-from rollkeeper.games.warband.problems import OrderProblem
+from rollkeeper.games.warband.pieces import OrderProblem, label, side_of
 
 _OVER_AN_INCH: Final = INCH + 1
 _SPACING: Final = 3 * INCH // 2
@@ -22,11 +21,11 @@ _FORMATION: Final = sorted(
 )
 
 
-def snag_at(
+def problem_at(
     field: Field, model: int, at: Point, *, carrying: bool = False, charging: bool = False, clear: int = INCH
 ) -> OrderProblem | None:
-    if snag := _snag_in_terrain(field, at):
-        return snag
+    if problem := _problem_in_terrain(field, at):
+        return problem
     side, near = side_of(model), BASE + clear
     for other, there in field.places.items():
         if abs(there.x - at.x) < near and abs(there.y - at.y) < near and other != model:
@@ -45,7 +44,7 @@ def is_by_own_base(field: Field, model: int, at: Point) -> bool:
     return field.sides[side_of(model)].plinth.distance(at) - RADIUS < 2 * INCH
 
 
-def _snag_in_terrain(field: Field, at: Point) -> OrderProblem | None:
+def _problem_in_terrain(field: Field, at: Point) -> OrderProblem | None:
     if not field.edges.grown(-RADIUS).holds(at):
         size = f"{inches(field.width)} by {inches(field.depth)} inches"
         return OrderProblem("off_table", f"would have its base off the table, which is {size}", "WB-6")
@@ -61,27 +60,27 @@ def _snag_in_terrain(field: Field, at: Point) -> OrderProblem | None:
 
 
 def formation(centre: Point, models: int) -> Iterator[Point]:
-    """The places among which so many models gather round a point, nearest first."""
+    """Yield the places among which so many models gather round a point, nearest first."""
     for offset in islice(_FORMATION, 1 if models == 1 else 3 * models + 1):
         yield Point(centre.x + offset.x, centre.y + offset.y, centre.level)
 
 
 def deployment_spot(field: Field, model: int, centre: Point, models: int) -> Point | OrderProblem:
-    """In its deployment area, at the point or among those who gather round it (WB-8, WB-17)."""
+    """Find a spot in the deployment area, at the point or among those who gather round it (WB-8, WB-17)."""
     area = field.sides[side_of(model)].area.grown(-RADIUS)
     spots = (spot for spot in formation(centre, models) if area.holds(spot))
-    if spot := next((spot for spot in spots if not snag_at(field, model, spot, clear=_OVER_AN_INCH)), None):
+    if spot := next((spot for spot in spots if not problem_at(field, model, spot, clear=_OVER_AN_INCH)), None):
         return spot
     if not area.holds(centre):
         corners = f"{Point(area.left, area.top)} to {Point(area.right, area.bottom)}"
         return OrderProblem("outside_area", f"must stand in its deployment area, from {corners}", "WB-8")
-    return snag_at(field, model, centre, clear=_OVER_AN_INCH) or OrderProblem(
+    return problem_at(field, model, centre, clear=_OVER_AN_INCH) or OrderProblem(
         "occupied", f"finds no room near {centre}", "WB-8"
     )
 
 
 def usual_spot(field: Field, model: int) -> Point | None:
-    """As near as can be to the front of its deployment area."""
+    """Find a spot as near as can be to the front of the deployment area."""
     front = towards(field.sides[side_of(model)].base, Point(field.width // 2, field.depth // 2), 11 * INCH // 2)
     spot = deployment_spot(field, model, front, len(_FORMATION))
     return spot if isinstance(spot, Point) else None

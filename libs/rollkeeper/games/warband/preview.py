@@ -9,7 +9,7 @@ from rollkeeper.games.warband.deploying import deployed
 from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.geometry import Point
 from rollkeeper.games.warband.movement import Move, along, immobility, march
-from rollkeeper.games.warband.problems import OrderProblem
+from rollkeeper.games.warband.pieces import OrderProblem
 from rollkeeper.games.warband.state import ASSAULT, SHOOTING, Warband
 from rollkeeper.games.warband.tasks import Verb
 
@@ -25,7 +25,7 @@ def spots(state: Warband) -> Mapping[int, Point | OrderProblem]:
 
 
 def prospects(state: Warband) -> Mapping[int, Prospect]:
-    """A model that has nothing to do, or only heads for something, may be left out."""
+    """Preview each model's task. One that has nothing to do, or only heads for something, may be left out."""
     field, tasks = _with_spots_taken(state), state.tasks()
     if state.step == SHOOTING:
         return {model: aim(field, model, task) for model, task in tasks.items()}
@@ -33,7 +33,7 @@ def prospects(state: Warband) -> Mapping[int, Prospect]:
         return dict(assault(field, tasks, along))
     if any(task.verb == Verb.VERB_MOVE_TO for task in tasks.values()):
         return dict(march(field, tasks, state.step, along))
-    return {model: snag for model in tasks if (snag := immobility(field, model, state.step))}
+    return {model: problem for model in tasks if (problem := immobility(field, model, state.step))}
 
 
 def _with_spots_taken(state: Warband) -> Field:

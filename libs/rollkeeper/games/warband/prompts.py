@@ -12,11 +12,10 @@ from rollkeeper.games.warband.deploying import deployable
 from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.geometry import RADIUS, Point, inches
 from rollkeeper.games.warband.movement import Move, reach_in
-from rollkeeper.games.warband.orders import USAGES, foreseen, tell_snags, upset, worth_telling
+from rollkeeper.games.warband.orders import USAGES, foreseen, tell_problems, upset, worth_telling
 from rollkeeper.games.warband.paths import is_difficult
-from rollkeeper.games.warband.pieces import COLOURS, label, labels, opponent_of
+from rollkeeper.games.warband.pieces import COLOURS, OrderProblem, label, labels, opponent_of
 from rollkeeper.games.warband.preview import Prospect
-from rollkeeper.games.warband.problems import OrderProblem
 from rollkeeper.games.warband.spelling import spell, spell_task
 from rollkeeper.games.warband.state import (
     ARMIES,
@@ -95,8 +94,8 @@ def acknowledge(table: WarbandTable, seat: int, order: Proto) -> Words:
     if not isinstance(order, pb.WarbandTasks):
         return ["Your order: ", spell(order), "."]
     told = [_tell_task(table.play.field, task, prospects) for task, prospects in foreseen(table, seat, order)]
-    if snags := upset(table, seat, order):
-        told.append([f"That upsets your earlier order to {labels(snags)}: ", tell_snags(snags)])
+    if problems := upset(table, seat, order):
+        told.append([f"That upsets your earlier order to {labels(problems)}: ", tell_problems(problems)])
     return lines(
         [*told, "Done." if order.done or table.play.orders.done else ["Say ", code("done"), " to carry it out."]]
     )
@@ -104,14 +103,14 @@ def acknowledge(table: WarbandTable, seat: int, order: Proto) -> Words:
 
 def _tell_task(field: Field, task: pb.WarbandTask, prospects: Mapping[int, Prospect | None]) -> Words:
     stands = Task.of(task, 1).stands
-    snags = worth_telling(task, {model: each for model, each in prospects.items() if isinstance(each, OrderProblem)})
+    problems = worth_telling(task, {model: each for model, each in prospects.items() if isinstance(each, OrderProblem)})
     foreseeable = {} if task.verb == Verb.VERB_MOVE_TOWARD else prospects
     outcomes = [told for model, each in foreseeable.items() if (told := _tell_prospect(field, model, each))]
     return [
         f"Your {'standing ' * stands}order: {spell_task(task)}.",
         [" ", joined(outcomes, "; "), "."] if outcomes else "",
         " Whoever picks it up will make for home." if task.flag else "",
-        [f" {labels(snags)} cannot comply{' for now' * stands}. ", tell_snags(snags)] if snags else "",
+        [f" {labels(problems)} cannot comply{' for now' * stands}. ", tell_problems(problems)] if problems else "",
     ]
 
 

@@ -19,7 +19,7 @@ class Obstacle(NamedTuple):
 
     @staticmethod
     def disc(centre: Point, radius: int, leaving: Point) -> "Obstacle":
-        """Whoever starts inside it may leave, but come no nearer."""
+        """Make a round obstacle. Whoever starts inside it may leave, but come no nearer."""
         box = Rect(centre.x - radius, centre.y - radius, centre.x + radius, centre.y + radius)
         return Obstacle(box, min(radius, apart(centre, leaving)))
 
@@ -52,7 +52,7 @@ def blocker(obstacles: Iterable[Obstacle], start: Point, end: Point) -> Obstacle
 
 
 def route(start: Point, goal: Point, obstacles: Sequence[Obstacle], within: Rect, longest: int) -> list[Point] | None:
-    """A*, which heads straight for the goal, and learns of an obstacle's corners only on meeting it."""
+    """Find a route by A*, which heads for the goal and learns of an obstacle's corners only on meeting it."""
     came_from = {start: start}
     met: set[tuple[Point, Obstacle]] = set()
     legs = [(0, 0, start, goal)]

@@ -29,7 +29,7 @@ from rollkeeper.games.warband.pieces import (
     model_id,
     side_of,
 )
-from rollkeeper.games.warband.placement import snag_at
+from rollkeeper.games.warband.placement import problem_at
 from rollkeeper.games.warband.state import ASSAULT, MOVEMENT, SHOOTING, name_of
 from rollkeeper.messages import as_text
 from rollkeeper.v1 import warband_pb2 as pb
@@ -96,8 +96,8 @@ def _field(written: _Position, players: int) -> Field:
         field = replace(field, sides={**field.sides, side: each._replace(army=army.SerializeToString())})
     field = replace(field, models=models, features=tuple(_features(written.table, cells)))
     for model, at in field.places.items():
-        if snag := snag_at(field, model, at, carrying=True, charging=True):
-            raise ValueError(f"{label(model)} {as_text(snag.words)}. Put it elsewhere.")
+        if problem := problem_at(field, model, at, carrying=True, charging=True):
+            raise ValueError(f"{label(model)} {as_text(problem.words)}. Put it elsewhere.")
     return replace(field, flags={**field.flags, **dict(_flags(written.flags, field))})
 
 
@@ -109,7 +109,7 @@ def _cells(table: _Table) -> Iterator[tuple[str, Point]]:
 
 
 def _features(table: _Table, cells: Sequence[tuple[str, Point]]) -> Iterator[Feature]:
-    """Each covers the least rectangle that holds all its marks."""
+    """Yield the features, each covering the least rectangle that holds all its marks."""
     known = built_in(FILES)["terrain"]
     assert isinstance(known, pb.WarbandTerrain)
     for symbol, name in table.terrain.items():
@@ -139,7 +139,7 @@ def _model(name: str, field: Field) -> int:
 
 
 def _placed(model: int, details: dict[str, Any]) -> Model:
-    """Takes out of the details all that is not its profile."""
+    """Apply and remove all of the details that are not the model's profile."""
     at, box = details.pop("at", None), details.pop("track", None)
     level, moved = details.pop("level", 0), details.pop("moved", False)
     if (at is None) == (box is None) or level not in range(10):
@@ -153,7 +153,7 @@ def _placed(model: int, details: dict[str, Any]) -> Model:
 
 
 def _army(side: int, profiles: Sequence[Mapping[str, object]]) -> pb.WarbandArmy:
-    """Goes through an army's file, so that a profile is written and checked in one way only."""
+    """Build an army by way of a file, so that a profile is written and checked in one way only."""
     squad = {
         "army": COLOURS[side],
         "list": "house",

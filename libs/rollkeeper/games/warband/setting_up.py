@@ -7,7 +7,7 @@ from rollkeeper.games.warband import terrain
 from rollkeeper.games.warband.armies import unpacked
 from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.geometry import INCH
-from rollkeeper.games.warband.state import ARMIES, DEPLOYMENT, MOVEMENT, TERRAIN, Choice, Ruling, live_sides
+from rollkeeper.games.warband.state import ARMIES, DEPLOYMENT, MOVEMENT, TERRAIN, ArmyChoice, Ruling, live_sides
 from rollkeeper.games.warband.steps import draw_initiative, draw_order, open_step
 from rollkeeper.games.warband.turns import play_on
 from rollkeeper.v1 import warband_pb2 as pb
@@ -42,7 +42,7 @@ def muster(step: Ruling) -> None:
     state, sides = step.table.play, live_sides(step.table)
     squads = state.files.house_squads()
 
-    def army_of(choice: Choice | None) -> pb.WarbandArmy:
+    def army_of(choice: ArmyChoice | None) -> pb.WarbandArmy:
         if choice is None:
             return step.pick(squads, 1, SQUAD, lambda _: ())[0]
         return squads[choice.squad - 1] if choice.squad else unpacked(choice.army)

@@ -30,7 +30,7 @@ def name_of(step: Kind) -> str:
     return pb.WarbandStep.Name(step).removeprefix("WARBAND_STEP_").lower()
 
 
-class Files(NamedTuple):
+class PinnedFiles(NamedTuple):
     """What the game opened with, as bytes."""
 
     terrain: bytes = b""
@@ -42,7 +42,7 @@ class Files(NamedTuple):
         return list(pb.WarbandSquads.FromString(self.squads).squads)
 
 
-class Choice(NamedTuple):
+class ArmyChoice(NamedTuple):
     """A house squad's number, or a player's own army."""
 
     squad: int = 0
@@ -57,10 +57,10 @@ class Placing(NamedTuple):
     turned: bool = False
 
 
-class Orders(NamedTuple):
+class StepOrders(NamedTuple):
     """Those given in this step."""
 
-    armies: Mapping[int, Choice] = {}
+    armies: Mapping[int, ArmyChoice] = {}
     placing: Placing | None = None
     # By model.
     spots: Mapping[int, Task] = {}
@@ -78,7 +78,7 @@ class Attendance(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Warband:
-    files: Files = Files()  # noqa: RUF009
+    files: PinnedFiles = PinnedFiles()  # noqa: RUF009
     field: Field = default(default_factory=Field)
     turn: int = 0
     order: tuple[int, ...] = ()
@@ -89,19 +89,19 @@ class Warband:
     placed: Mapping[int, int] = default(default_factory=dict)
     passed: frozenset[int] = frozenset()
     attendance: Attendance = Attendance()  # noqa: RUF009
-    orders: Orders = Orders()  # noqa: RUF009
+    orders: StepOrders = StepOrders()  # noqa: RUF009
     # Standing orders, by model.
     marching: Mapping[int, Task] = default(default_factory=dict)
     firing: Mapping[int, Task] = default(default_factory=dict)
 
     def tasks(self) -> dict[int, Task]:
-        """What the models of the side whose step it is will do."""
+        """Get what the models of the side whose step it is will do."""
         standing = {MOVEMENT: self.marching, CONSOLIDATION: self.marching, SHOOTING: self.firing}.get(self.step, {})
         tasks = {**standing, **self.orders.tasks}
         return {m: tasks[m] for m in sorted(tasks) if side_of(m) == self.side and tasks[m].verb != Verb.VERB_HOLD}
 
     def told(self) -> list[pb.WarbandTask]:
-        """Their places and their tasks, as orders."""
+        """List the side's places and tasks, as orders."""
         return [*grouped(self.orders.spots), *grouped(self.tasks())]
 
 
@@ -122,7 +122,9 @@ def evolve(table: WarbandTable, event: Proto) -> Warband:
             return replace(state, order=tuple(event.sides), turn=event.turn, attendance=Attendance())
         case pb.WarbandStepBegun():
             seen = seen._replace(asked=seen.asked | {event.side})
-            return replace(state, step=event.step, side=event.side, step_is_open=True, orders=Orders(), attendance=seen)
+            return replace(
+                state, step=event.step, side=event.side, step_is_open=True, orders=StepOrders(), attendance=seen
+            )
         case table_pb2.PhaseClosed():
             seen = seen._replace(excused=seen.excused | {state.side}) if event.outage else seen
             return replace(state, step_is_open=False, attendance=seen)
@@ -140,7 +142,7 @@ def evolve(table: WarbandTable, event: Proto) -> Warband:
                 event.SerializeToString() if type(event) is kind else old
                 for kind, old in zip(_FILES, state.files, strict=True)
             )
-            return replace(state, files=Files(*files))
+            return replace(state, files=PinnedFiles(*files))
     field = changed(state.field, event, pickups=bool(table.options.get("pickups")))
     return state if field is state.field else replace(state, field=field)
 
@@ -151,9 +153,9 @@ def take_order(table: WarbandTable, seat: int, order: Proto) -> Warband:
     orders = state.orders
     match order:
         case pb.WarbandChooseSquad():
-            orders = orders._replace(armies={**orders.armies, side: Choice(order.number)})
+            orders = orders._replace(armies={**orders.armies, side: ArmyChoice(order.number)})
         case pb.WarbandChooseArmy():
-            orders = orders._replace(armies={**orders.armies, side: Choice(army=order.army.SerializeToString())})
+            orders = orders._replace(armies={**orders.armies, side: ArmyChoice(army=order.army.SerializeToString())})
         case pb.WarbandPlace():
             orders = orders._replace(placing=Placing(order.terrain, Point.of(order.at), order.turned))
         case pb.WarbandPass():

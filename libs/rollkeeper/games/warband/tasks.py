@@ -48,6 +48,6 @@ def models_in(field: Field, side: int, task: pb.WarbandTask) -> list[int]:
 
 
 def grouped(tasks: Mapping[int, Task]) -> Iterator[pb.WarbandTask]:
-    """One message for all the models that have the same task."""
+    """Yield one message for all the models that have the same task."""
     for task in dict.fromkeys(tasks[model] for model in sorted(tasks)):
         yield task.message([model for model in tasks if tasks[model] == task])

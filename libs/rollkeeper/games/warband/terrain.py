@@ -10,17 +10,17 @@ from rollkeeper.engine import Refusal, fold
 from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.geometry import RADIUS, Point, Rect, inches
 from rollkeeper.games.warband.pieces import COLOURS, Feature
-from rollkeeper.games.warband.state import Files, Placing
+from rollkeeper.games.warband.state import PinnedFiles, Placing
 from rollkeeper.v1 import warband_pb2 as pb
 
 MOST_EACH: Final = 6
 
 
-def types_in(files: Files) -> dict[str, pb.WarbandTerrain.Type]:
+def types_in(files: PinnedFiles) -> dict[str, pb.WarbandTerrain.Type]:
     return {kind.name: kind for kind in pb.WarbandTerrain.FromString(files.terrain).types}
 
 
-def feature_for(files: Files, placing: Placing) -> Feature:
+def feature_for(files: PinnedFiles, placing: Placing) -> Feature:
     return Feature.placed(types_in(files)[placing.terrain], placing.at.on(0), turned=placing.turned)
 
 
@@ -38,8 +38,8 @@ def misplacement(field: Field, feature: Feature) -> Refusal | None:
     return None
 
 
-def laid_out(field: Field, files: Files, name: str) -> list[Feature]:
-    """A layout's pieces, but for any that this table or this terrain has no place for."""
+def laid_out(field: Field, files: PinnedFiles, name: str) -> list[Feature]:
+    """List a layout's pieces, but for any that this table or this terrain has no place for."""
     types = {fold(name): kind for name, kind in types_in(files).items()}
     (layout,) = (each for each in pb.WarbandLayouts.FromString(files.layouts).layouts if each.name == name)
     for piece in layout.pieces:
@@ -62,7 +62,7 @@ def _cut_off(field: Field, feature: Feature) -> Iterator[int]:
 
 
 def _is_connected(start: Point, goal: Point, walls: Sequence[Rect], within: Rect) -> bool:
-    """Floods the cells between the walls' edges. Unlike the search for a route, this never gives up."""
+    """Say whether any way exists, by flooding the cells between the walls' edges. This never gives up."""
     xs = sorted({min(max(x, within.left), within.right) for r in (within, *walls) for x in (r.left, r.right)})
     ys = sorted({min(max(y, within.top), within.bottom) for r in (within, *walls) for y in (r.top, r.bottom)})
 

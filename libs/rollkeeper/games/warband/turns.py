@@ -10,7 +10,7 @@ from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.fights import fight_all
 from rollkeeper.games.warband.flags import has_won
 from rollkeeper.games.warband.movement import immobility
-from rollkeeper.games.warband.problems import OrderProblem
+from rollkeeper.games.warband.pieces import OrderProblem
 from rollkeeper.games.warband.state import ASSAULT, CONSOLIDATION, MOVEMENT, SHOOTING, Kind, Ruling, live_sides
 from rollkeeper.games.warband.steps import draw_initiative, open_step
 from rollkeeper.games.warband.tasks import Task, Verb
@@ -20,7 +20,7 @@ _STEPS: Final = (MOVEMENT, SHOOTING, ASSAULT, CONSOLIDATION)
 
 
 def play_on(step: Ruling, kind: Kind = MOVEMENT, after: int = 0) -> None:
-    """From the start of this kind of step, or from just after one side's."""
+    """Play on from the start of this kind of step, or from just after one side's."""
     while not _opened_a_step(step, kind, after) and not _end_turn(step):
         draw_initiative(step)
         kind, after = MOVEMENT, 0
@@ -60,7 +60,7 @@ def _rally(step: Ruling, side: int) -> None:
 
 
 def _end_turn(step: Ruling) -> bool:
-    """Says whether that ended the game."""
+    """End the turn, and say whether that ended the game."""
     state = step.table.play
     silent = (state.attendance.asked - state.attendance.answered) & set(live_sides(step.table))
     missed = frozenset(state.field.sides[side].seat for side in silent)

@@ -32,7 +32,7 @@ def describe(game: GameView) -> Words:
 
 
 def tell_army(army: pb.WarbandArmy, side: int = 0) -> Words:
-    """With a side, its models go by their labels."""
+    """Word an army. With a side, its models go by their labels."""
     parts: list[Words] = []
     first = 1
     for each in army.profiles:

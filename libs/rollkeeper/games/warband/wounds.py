@@ -28,14 +28,14 @@ def to_save(armour: int, ap: int = 0, cover: int = 0) -> int:
 
 
 def chance_to_kill(hit: int, wound: int, save: int) -> int:
-    """Of one attack, in 216ths."""
+    """Compute the chance that one attack kills, in 216ths."""
     return (NEVER - hit) * (NEVER - wound) * (save - 1)
 
 
 def roll_wounds(
     step: Ruling, attacker: int, target: int, hit: pb.WarbandTest | None, strength: int, ap: int = 0, cover: int = 0
 ) -> pb.WarbandBlows:
-    """With no test to hit, the target has been hit once."""
+    """Roll to hit, wound and save. With no test to hit, the target has been hit once."""
     field = step.table.play.field
     profile, blows = field.profile(target), pb.WarbandBlows(target=target, hit=hit)
     if hits := 1 if hit is None else passes(hit):

@@ -13,9 +13,9 @@ from rollkeeper.games.schemes.battle.pieces import (
     Grant,
     Item,
     Offer,
+    OpeningArguments,
     Resolved,
     Sheet,
-    Taken,
 )
 from rollkeeper.games.schemes.battle.state import Battle
 from rollkeeper.games.schemes.powers import Role
@@ -40,12 +40,12 @@ def take_order(battle: Battle, seat: int, order: pb.SchemesOrder) -> Battle:
     if order.HasField("action"):
         battle = replace(battle, actions={**battle.actions, seat: Action.of(order.action)})
     if order.HasField("opening"):
-        battle = replace(battle, taken={**battle.taken, seat: Taken.of(order.opening)})
+        battle = replace(battle, taken={**battle.taken, seat: OpeningArguments.of(order.opening)})
     return battle
 
 
 def evolve(battle: Battle, event: Proto, sheet_of: Callable[[int], Sheet]) -> Battle:
-    """Is given every event of the game, and heeds those of its own front."""
+    """Fold an event into a battle, ignoring those of other fronts."""
     if isinstance(event, Modkilled) and not battle.over:
         for seat in filter(battle.is_present, event.seats):
             battle = _without(battle, seat, "left")
@@ -124,7 +124,7 @@ def _after_opening(battle: Battle, event: pb.SchemesOpeningResolved) -> Battle:
 
 
 def _lifted(battle: Battle, seat: int, staying: frozenset[int]) -> Battle:
-    """Lifts INJURE, CAPTURE and DISABLE, apart from those put there by these seats."""
+    """Lift INJURE, CAPTURE and DISABLE, apart from those put there by these seats."""
     fighter = battle.fighters[seat]
     return battle.with_fighter(
         seat,

@@ -7,7 +7,7 @@ from typing import Final
 from rollkeeper.engine import Names, Refusal, bare, narrowed, split_verb
 from rollkeeper.games.schemes.battle.openings import OPENINGS, spell_item
 from rollkeeper.games.schemes.battle.orders import require_offer
-from rollkeeper.games.schemes.battle.pieces import Action, Item, Offer, Taken
+from rollkeeper.games.schemes.battle.pieces import Action, Item, Offer, OpeningArguments
 from rollkeeper.games.schemes.battle.state import Battle
 from rollkeeper.games.schemes.powers import ROLES, TYPES, Role, type_named
 from rollkeeper.messages import Words, code, joined, player, quote
@@ -75,21 +75,21 @@ def _read_action(words: str, names: Names) -> Action:
     )
 
 
-def _read_opening(words: str, offer: Offer, names: Names) -> Taken:
+def _read_opening(words: str, offer: Offer, names: Names) -> OpeningArguments:
     first, rest = split_verb(words)
     # Its own name may come first, as in `take opening INJURE`.
     words = rest if bare(first).upper() == offer.opening else words
     first, rest = split_verb(words)
     # NEGATE may name an ally who is called by an emoji.
     if not (words.strip(".") if offer.opening == "NEGATE" else bare(words)):
-        return Taken()
+        return OpeningArguments()
     if offer.opening == "NEGATE":
-        return Taken(names.find(words))
+        return OpeningArguments(names.find(words))
     if offer.opening == "BYPASS" and rest:
         enemy, _, typed = words[: len(bare(words))].rpartition(" ")
-        return Taken(names.find(enemy), Item(True, _read_type(typed)))
+        return OpeningArguments(names.find(enemy), Item(True, _read_type(typed)))
     if offer.opening == "DISARM" and first.lower() in ("power", "immunity"):
-        return Taken(item=Item(first.lower() == "immunity", _read_type(rest)))
+        return OpeningArguments(item=Item(first.lower() == "immunity", _read_type(rest)))
     opening = OPENINGS[offer.opening]
     raise Refusal(
         "illegal_order", f"Your opening is {offer.opening}. Say ", code(opening.usage), ".", rule=opening.rule
@@ -108,7 +108,7 @@ def _read_type(typed: str) -> str:
 def spell(order: pb.SchemesOrder) -> Words:
     parts: list[Words] = []
     if order.HasField("opening"):
-        target, item = Taken.of(order.opening)
+        target, item = OpeningArguments.of(order.opening)
         what = "" if item is None else f" {item.type if target else spell_item(item)}"
         parts.append(["Action: take opening", [" ", player(target)] if target else "", what])
     if order.HasField("action"):

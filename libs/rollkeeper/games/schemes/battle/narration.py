@@ -32,7 +32,7 @@ _ENDINGS: Final[Mapping[int, tuple[str, str]]] = {
 
 
 def narrate(battle: Battle, event: Proto, side_name: SideName, title: str, round_number: int) -> Words:
-    """`title` is what the battle is called, such as `front 2`."""
+    """Word a battle's event. `title` is what the battle is called, such as `front 2`."""
     match event:
         case pb.SchemesRoundClosed():
             idle: Words = [" ", are(list(event.idle), "sends", "send"), " no action."] if event.idle else ""
@@ -76,7 +76,7 @@ def tell_advantage(advantage: Mapping[int, int], side_name: SideName) -> Words:
 
 
 def tell_offer(battle: Battle, offer: Offer) -> Words:
-    """What follows `Ana may`."""
+    """Word an offer, to follow `Ana may`."""
     opening = OPENINGS[offer.opening]
     before, _, after = opening.purpose.partition("{}")
     target: Words = [player(offer.target), f"'s {offer.power}" if offer.power else ""] if offer.target else ""

@@ -3,7 +3,7 @@
 from typing import Final, NamedTuple
 
 from rollkeeper.engine import Refusal
-from rollkeeper.games.schemes.battle.pieces import Item, Offer, Resolved, Taken
+from rollkeeper.games.schemes.battle.pieces import Item, Offer, OpeningArguments, Resolved
 from rollkeeper.games.schemes.battle.state import Battle
 from rollkeeper.games.schemes.powers import TYPES
 from rollkeeper.messages import Words, code, listed, player, players
@@ -80,7 +80,7 @@ def condition_holds(battle: Battle, offer: Offer) -> bool:
     return True
 
 
-def check_arguments(battle: Battle, offer: Offer, taken: Taken) -> None:
+def check_arguments(battle: Battle, offer: Offer, taken: OpeningArguments) -> None:
     opening = OPENINGS[offer.opening]
     if taken in arguments_for(battle, offer):
         return
@@ -99,17 +99,20 @@ def check_arguments(battle: Battle, offer: Offer, taken: Taken) -> None:
     raise Refusal("illegal_order", cause, rule=opening.rule)
 
 
-def arguments_for(battle: Battle, offer: Offer) -> list[Taken]:
-    """Every way in which the opening can be taken."""
+def arguments_for(battle: Battle, offer: Offer) -> list[OpeningArguments]:
+    """List every way in which the opening can be taken."""
     match offer.opening:
         case "BYPASS":
             enemies = [seat for seat in battle.enemies(offer.seat) if not battle.is_immune(seat, "Information")]
-            return [Taken(enemy, Item(True, each)) for enemy in enemies for each in TYPES]
+            return [OpeningArguments(enemy, Item(True, each)) for enemy in enemies for each in TYPES]
         case "DISARM":
-            return [Taken(), *(Taken(item=item._replace(level=0)) for item in battle.fighters[offer.target].items)]
+            return [
+                OpeningArguments(),
+                *(OpeningArguments(item=item._replace(level=0)) for item in battle.fighters[offer.target].items),
+            ]
         case "NEGATE":
-            return [Taken(), *map(Taken, battle.allies(offer.seat))]
-    return [Taken()]
+            return [OpeningArguments(), *map(OpeningArguments, battle.allies(offer.seat))]
+    return [OpeningArguments()]
 
 
 def spell_item(item: Item) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from rollkeeper.engine import Refusal
 from rollkeeper.games.schemes.battle.openings import arguments_for, check_arguments
-from rollkeeper.games.schemes.battle.pieces import Action, Offer, Taken
+from rollkeeper.games.schemes.battle.pieces import Action, Offer, OpeningArguments
 from rollkeeper.games.schemes.battle.state import MOST_ON_A_SIDE, Battle
 from rollkeeper.games.schemes.powers import ROLES, TYPES, Role
 from rollkeeper.messages import Words, listed, player, players
@@ -15,7 +15,7 @@ def check_order(battle: Battle, seat: int, order: pb.SchemesOrder) -> None:
     if not order.HasField("action") and not order.HasField("opening"):
         raise Refusal("malformed", "That order is empty. Give an action, an opening or both.", rule="SC-0")
     if order.HasField("opening"):
-        check_arguments(battle, require_offer(battle, seat), Taken.of(order.opening))
+        check_arguments(battle, require_offer(battle, seat), OpeningArguments.of(order.opening))
     if order.HasField("action"):
         _check_action(battle, seat, Action.of(order.action))
 
@@ -52,7 +52,7 @@ def _check_action(battle: Battle, seat: int, action: Action) -> None:
 
 
 def _repeat(battle: Battle, seat: int, action: Action) -> Words:
-    """Who has used this interference up, if anyone."""
+    """Name who has used this interference up, if anyone."""
     if action.role is not Role.INTERFERENCE:
         return ()
     if (battle.side_of(seat), action.type, action.target) in battle.aimed:
@@ -66,7 +66,7 @@ def _illegal(cause: Words, rule: str = "SC-11") -> Refusal:
 
 
 def choices(battle: Battle, seat: int) -> list[pb.SchemesOrder]:
-    """Of the accumulations and BYPASSes, only those that would matter. The rest are typed."""
+    """List the orders to offer, with only the accumulations and BYPASSes that would matter."""
     offer = battle.offer_to(seat)
     ways = arguments_for(battle, offer) if offer else []
     useful = [way for way in ways if not (way.target and way.item) or battle.fighters[way.target].item_like(way.item)]
@@ -95,6 +95,6 @@ def given(battle: Battle, seat: int) -> pb.SchemesOrder:
 
 
 def has_room(battle: Battle, side: int, seat: int) -> bool:
-    """Whether an outsider can arrive on this side."""
+    """Say whether an outsider can arrive on this side."""
     arriving = [other for other, arrival in battle.arriving.items() if arrival.side == side and other != seat]
     return not battle.over and side > 0 and 0 < len(battle.present(side)) < MOST_ON_A_SIDE - len(arriving)

@@ -75,14 +75,14 @@ class Offer(NamedTuple):
         return pb.SchemesOffer(**self._asdict())
 
 
-class Taken(NamedTuple):
+class OpeningArguments(NamedTuple):
     """The arguments with which an opening is taken."""
 
     target: int = 0
     item: Item | None = None
 
     @classmethod
-    def of(cls, message: pb.SchemesOpening) -> "Taken":
+    def of(cls, message: pb.SchemesOpening) -> "OpeningArguments":
         return cls(message.target, Item.of(message.item) if message.HasField("item") else None)
 
     def message(self) -> pb.SchemesOpening:

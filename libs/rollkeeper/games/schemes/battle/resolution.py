@@ -1,16 +1,16 @@
-"""Resolving one round of a battle (SC-14 to SC-16, SC-25 to SC-27)."""
+"""Resolving a battle's round, with what suppresses each power (SC-14 to SC-27)."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import Any, Final
 
 from rollkeeper.engine import Step, Why
 from rollkeeper.games.schemes.battle import openings
-from rollkeeper.games.schemes.battle.pieces import Action, Item, Offer, Taken
+from rollkeeper.games.schemes.battle.pieces import Action, Item, Offer, OpeningArguments, Resolved
 from rollkeeper.games.schemes.battle.state import Battle
-from rollkeeper.games.schemes.battle.suppression import outcome_of, suppressors
 from rollkeeper.games.schemes.powers import GAINS, Role
 from rollkeeper.v1 import schemes_pb2 as pb
+from rollkeeper.v1.schemes_pb2 import SchemesPowerResolved, SchemesSuppressor
 
 WINNING_ADVANTAGE: Final = 100
 MOST_STILL_ROUNDS: Final = 3
@@ -18,7 +18,7 @@ MOST_STILL_ROUNDS: Final = 3
 _Ended, _Power = pb.SchemesBattleEnded, pb.SchemesPowerResolved
 
 
-class Referee:
+class BattleResolver:
     """Rules on one battle. `current` gives that battle as the step's events have left it."""
 
     def __init__(self, step: Step[Any], current: Callable[[], Battle]) -> None:
@@ -47,7 +47,7 @@ class Referee:
         if len(sides := self.battle.sides_in()) <= 1 and not self.battle.over:
             self._end(sides[0] if sides else 0, _Ended.CAUSE_LAST_SIDE)
 
-    def _resolve_opening(self, offer: Offer, taken: Taken) -> None:
+    def _resolve_opening(self, offer: Offer, taken: OpeningArguments) -> None:
         battle, lapse = self.battle, pb.SchemesOpeningLapsed(front=self._front, offer=offer.message())
         if not battle.is_present(offer.seat):
             lapse.cause = lapse.CAUSE_USER_LEFT
@@ -83,7 +83,7 @@ class Referee:
         return target.item_like(named) if named else None
 
     def _order_of_powers(self) -> Iterator[int]:
-        """Lazily, so that no tie is rolled for after the battle has ended."""
+        """Yield the seats as their powers resolve. It is lazy, so that no tie is rolled for after the end."""
         battle = self.battle
 
         def rank(seat: int) -> tuple[Role, bool, int]:
@@ -139,3 +139,45 @@ class Referee:
 
     def _end(self, winner: int, cause: pb.SchemesBattleEnded.Cause.ValueType) -> None:
         self._step.announce(_Ended(front=self._front, winner=winner, cause=cause))
+
+
+def suppressors(battle: Battle, seat: int, action: Action) -> list[SchemesSuppressor]:
+    by_powers = [
+        SchemesSuppressor(rule=rule, seat=power.seat, type=power.action.type, level=power.level)
+        for power in battle.resolved
+        if not battle.fighters[power.seat].injured_by and (rule := _suppresses(battle, power, seat, action))
+    ]
+    return [*_immunities(battle, seat, action), *by_powers]
+
+
+def outcome_of(level: int, against: Sequence[SchemesSuppressor]) -> SchemesPowerResolved.Outcome.ValueType:
+    if not against:
+        return SchemesPowerResolved.OUTCOME_SUCCESS
+    if len(against) == 1 and against[0].level < level:
+        return SchemesPowerResolved.OUTCOME_PARTIAL
+    return SchemesPowerResolved.OUTCOME_FAILURE
+
+
+def _immunities(battle: Battle, seat: int, action: Action) -> Iterator[SchemesSuppressor]:
+    if not action.enemy:
+        return
+    for item in battle.fighters[action.enemy].items:
+        if item.immunity and item.type == action.type:
+            yield SchemesSuppressor(rule="SC-18", seat=action.enemy, type=item.type, level=item.level)
+    for grant in battle.grants_to(action.enemy):
+        # SC-23, for which a grant from someone injured does not qualify (SC-37).
+        if grant.type == action.type and not battle.is_immune(seat, grant.power, grant.level, from_the_injured=False):
+            yield SchemesSuppressor(rule="SC-22", seat=grant.user, type=grant.type, level=grant.level)
+
+
+def _suppresses(battle: Battle, earlier: Resolved, seat: int, action: Action) -> str:
+    """Find the rule by which a power that has resolved suppresses this one, if there is one."""
+    if earlier.action.role is Role.MANEUVER:
+        protects = action.role is Role.AGGRESSION and action.enemy == earlier.seat and not earlier.taken_away
+        return "SC-24" if protects else ""
+    if earlier.action.role is not Role.INTERFERENCE or earlier.outcome == "failure":
+        return ""
+    if not earlier.action.for_ally:
+        return "SC-19" if earlier.action.target == seat else ""
+    shields = action.enemy == earlier.action.target and not battle.is_immune(seat, earlier.action.type, earlier.level)
+    return "SC-20" if shields else ""

@@ -4,7 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Final
 
-from rollkeeper.games.schemes.battle.pieces import Action, Arrival, Fighter, Grant, Item, Offer, Resolved, Taken
+from rollkeeper.games.schemes.battle.pieces import (
+    Action,
+    Arrival,
+    Fighter,
+    Grant,
+    Item,
+    Offer,
+    OpeningArguments,
+    Resolved,
+)
 
 MOST_ON_A_SIDE: Final = 3
 IDLE_ROUNDS_AWAITED: Final = 2
@@ -24,7 +33,7 @@ class Battle:
     offers: tuple[Offer, ...] = ()
     # This round's orders.
     actions: Mapping[int, Action] = field(default_factory=dict)
-    taken: Mapping[int, Taken] = field(default_factory=dict)
+    taken: Mapping[int, OpeningArguments] = field(default_factory=dict)
     # The latest round that closed.
     resolved: tuple[Resolved, ...] = ()
     began_with: Mapping[int, int] = field(default_factory=dict)
@@ -42,7 +51,7 @@ class Battle:
         return self.fighters[seat].side
 
     def allies(self, seat: int) -> list[int]:
-        """Those present on a seat's side, itself included."""
+        """List those present on a seat's side, itself included."""
         return self.present(self.side_of(seat))
 
     def enemies(self, seat: int) -> list[int]:
@@ -52,7 +61,7 @@ class Battle:
         return [side for side in self.advantage if self.present(side)]
 
     def expected(self) -> list[int]:
-        """Those whom the battle still waits for each round (SC-13)."""
+        """List those whom the battle still waits for each round (SC-13)."""
         return [] if self.over else [s for s in self.present() if self.fighters[s].idle_rounds < IDLE_ROUNDS_AWAITED]
 
     def yet_to_act(self) -> list[int]:
@@ -62,15 +71,15 @@ class Battle:
         return next((offer for offer in self.offers if offer.seat == seat), None)
 
     def stillness(self) -> int:
-        """The rounds in a row, this one included, that end with every advantage as it began."""
+        """Count the rounds in a row, this one included, that end with every advantage as it began."""
         return self.still_rounds + 1 if self.advantage == self.began_with else 0
 
     def grants_to(self, seat: int) -> list[Grant]:
-        """A grant counts only while the power that made it works (SC-42)."""
+        """List the seat's grants. One counts only while the power that made it works (SC-42)."""
         return [g for g in self.grants if g.subject == seat and g.power in self.fighters[g.user].usable_powers]
 
     def immunities(self, seat: int, *, from_the_injured: bool = True) -> list[Item]:
-        """Own and granted alike."""
+        """List the seat's immunities, its own and granted alike."""
         grants = (g for g in self.grants_to(seat) if from_the_injured or not self.fighters[g.user].injured_by)
         own = [item for item in self.fighters[seat].items if item.immunity]
         return [*own, *(Item(True, grant.type, grant.level) for grant in grants)]

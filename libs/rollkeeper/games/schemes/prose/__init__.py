@@ -8,6 +8,6 @@ __all__ = ["find_commands"]
 
 
 def find_commands(post: str) -> str:
-    """The post's commands as one chat line, or nothing if it has none."""
+    """Return the post's commands as one chat line, or nothing if it has none."""
     page = render(post)
     return hosting_line(page.text) or "; ".join(dict.fromkeys(commands_in(page)))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rollkeeper.engine import bare, narrowed
 from rollkeeper.games.schemes.powers import TYPES, Role
-from rollkeeper.games.schemes.prose.page import Page
+from rollkeeper.games.schemes.prose.page import PostText
 from rollkeeper.messages import tidy
 
 _LABELS = "action|side|found|name|fallback|teammates"
@@ -42,8 +42,8 @@ class _Found(NamedTuple):
     commands: list[str]
 
 
-def commands_in(page: Page) -> list[str]:
-    """Those in bold, and the others too if the post has no other words."""
+def commands_in(page: PostText) -> list[str]:
+    """List the commands in bold, and the others too if the post has no other words."""
     in_bold: list[str] = []
     in_all: list[str | None] = []
     at = 0
@@ -56,7 +56,7 @@ def commands_in(page: Page) -> list[str]:
 
 
 def _unbolded(text: str) -> Iterator[str | None]:
-    """None stands for a line of prose."""
+    """Yield each line's commands, with None for a line of prose."""
     for line in text.split("\n"):
         if any(char.isalnum() for char in line):
             commands = _read_line(line)
@@ -65,7 +65,7 @@ def _unbolded(text: str) -> Iterator[str | None]:
                 yield None
 
 
-def _bold_commands(page: Page) -> Iterator[_Found]:
+def _bold_commands(page: PostText) -> Iterator[_Found]:
     text = page.text
     spans = _spans_that_begin_commands(page)
     for index, (start, end) in enumerate(spans):
@@ -84,11 +84,11 @@ def _bold_commands(page: Page) -> Iterator[_Found]:
 
 
 def _bare_verb_goes_on(verb: str, rest: str) -> bool:
-    """`**Arrive** opposing` is a command, and `they **arrive** too late` is not."""
+    """Say whether the words after a bold verb are its own: `**Arrive** opposing`, not `**arrive** too late`."""
     return verb.lower() != "arrive" or bool(_BARE_ARRIVE_GOES_ON.match(rest))
 
 
-def _spans_that_begin_commands(page: Page) -> list[tuple[int, int]]:
+def _spans_that_begin_commands(page: PostText) -> list[tuple[int, int]]:
     spans: list[tuple[int, int]] = []
     for start, end in page.bold:
         words = tidy(page.text[start:end])
@@ -107,7 +107,7 @@ def _may_hold_a_command(span: str) -> bool:
 
 
 def _read_span(span: str) -> list[str]:
-    """A command may be wrapped over several lines, or share its span with lines of prose."""
+    """Read a bold span's commands. One may be wrapped over several lines, or share the span with prose."""
     commands: list[list[str]] = []
     must_go_on = may_go_on = False
     for line in map(tidy, span.split("\n")):

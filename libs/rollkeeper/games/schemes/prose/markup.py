@@ -7,9 +7,52 @@ No pattern here scans past the place where it could next begin, unless what it s
 import html
 import re
 from bisect import bisect_left, bisect_right
+from typing import Literal, TypeAlias
 
-from rollkeeper.games.schemes.prose.page import Page, PageBuilder
-from rollkeeper.games.schemes.prose.tags import BLOCKS, KNOWN, effect_of
+from rollkeeper.games.schemes.prose.page import PostText, PostTextBuilder
+
+Effect: TypeAlias = Literal["bold", "struck", "other", "quotation", "code"]
+
+_NAMES: dict[Effect, str] = {
+    "bold": "b strong bold",
+    "struck": "s del strike",
+    "quotation": "quote blockquote q",
+    "code": "code pre tt kbd samp icode noparse plain php script style textarea",
+    "other": "a abbr big cite color colour em email font glow highlight i img ins ispoiler mark mention shadow size "
+    "small span sub sup u url user wbr",
+}
+BLOCKS = frozenset(
+    re.findall(
+        r"\S+",
+        "* align article aside body center centre dd details div dl dt figure footer h1 h2 h3 h4 h5 h6 header heading "
+        "hr html indent justify left li list ol p right section spoiler summary table tbody td th thead tr ul",
+    )
+)
+_EFFECTS: dict[str, Effect] = {name: effect for effect, names in _NAMES.items() for name in names.split()}
+# Anything else in brackets is text, as in the name `[Null] Hand`.
+KNOWN = frozenset({"br", *BLOCKS, *_EFFECTS})
+
+_CLASS = re.compile(r"""\bclass\s*+=\s*+(?:"([^"]*+)|'([^']*+)|(\S++))""")
+_QUOTATION_CLASSES = {"quote", "bbcode_quote", "bbcodeblock--quote", "gmail_quote", "ipsquote", "onebox"}
+_WEIGHT = re.compile(r"font-weight\s*+:\s*+(\w++)")
+_BOLD_WEIGHTS = {"bold", "bolder", "600", "700", "800", "900"}
+
+
+def effect_of(name: str, attributes: str) -> Effect:
+    """Find what a tag does to the text inside it. Both arguments are in lower case."""
+    effect = _EFFECTS.get(name, "other")
+    if effect in ("quotation", "code", "struck"):
+        return effect
+    classes = _CLASS.search(attributes)
+    if classes and not _QUOTATION_CLASSES.isdisjoint("".join(classes.groups("")).split()):
+        return "quotation"
+    if "line-through" in attributes or "bbcode-s" in attributes:
+        return "struck"
+    # Text pasted from a word processor can be wrapped whole in a `<b>` of normal weight.
+    if weight := _WEIGHT.search(attributes):
+        return "bold" if weight[1] in _BOLD_WEIGHTS else "other"
+    return "bold" if "bbcode-b" in attributes else effect
+
 
 _ADDRESS = r"\]\((?:https?:|/)[^()\s]*+\)"
 _TOKEN = re.compile(
@@ -40,7 +83,7 @@ _BLOCK_START = re.compile(r"\s*+(?:<(?:p|div|h[1-6]|hr|ul|ol|table)\b|\[quote|<b
 _CODE_SPAN_LIMIT = re.compile(r"\n[ \t]*+(?=\n|>|\[/?quote|</?blockquote)", re.IGNORECASE)
 
 
-def render(post: str) -> Page:
+def render(post: str) -> PostText:
     post = _LINE_END.sub("\n", post).lstrip("\ufeff")
     return _Scanner(_BLANK_LINES.sub("\n\n", post)).scan()
 
@@ -49,7 +92,7 @@ class _Scanner:
     def __init__(self, post: str) -> None:
         self._post = post
         self._at = 0
-        self._page = PageBuilder()
+        self._page = PostTextBuilder()
         # The tag that began the quotation being passed over, and how many of that tag are open.
         self._quotation_tag = ""
         self._quotation_depth = 0
@@ -66,7 +109,7 @@ class _Scanner:
         for ticks in re.finditer("`+", post):
             self._ticks_by_length.setdefault(len(ticks[0]), []).append(ticks.start())
 
-    def scan(self) -> Page:
+    def scan(self) -> PostText:
         self._begin_line()
         while token := _TOKEN.search(self._post, self._at):
             self._write(self._post[self._at : token.start()])
@@ -107,7 +150,7 @@ class _Scanner:
                 self._tag(text)
 
     def _begin_line(self) -> None:
-        """Deals with Markdown's blocks, which are told by how a line begins."""
+        """Handle Markdown's blocks, which are told by how a line begins."""
         end = self._post.find("\n", self._at)
         line = self._post[self._at : end if end >= 0 else None]
         bullets = _BULLETS.match(line)
@@ -157,7 +200,7 @@ class _Scanner:
         return True
 
     def _code_span(self, ticks: str, before: str) -> None:
-        """The backticks are kept, so that code can be part of an argument but never begins a command."""
+        """Read a code span, keeping its backticks so that it can be an argument but never begins a command."""
         closers = self._ticks_by_length.get(len(ticks), [])
         index = bisect_left(closers, self._at)
         limit = self._code_span_limits[bisect_right(self._code_span_limits, self._at - 1)]

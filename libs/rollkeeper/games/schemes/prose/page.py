@@ -10,7 +10,7 @@ _MARK_STYLES: dict[str, Style] = {"**": "bold", "__": "bold", "~~": "struck", "*
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
 
 
-class Page(NamedTuple):
+class PostText(NamedTuple):
     """The author's own words, without quotations or anything struck through."""
 
     text: str
@@ -26,7 +26,7 @@ class _Piece:
     step: int = 0
 
 
-class PageBuilder:
+class PostTextBuilder:
     def __init__(self) -> None:
         self._pieces: list[_Piece] = []
         self._open_marks: dict[str, list[_Piece]] = {}
@@ -48,7 +48,7 @@ class PageBuilder:
             _pair(opened.pop(), closer)
 
     def emphasis(self, run: str, before: str, after: str) -> None:
-        """A run of Markdown's `*`, `_` or `~`, between two other characters."""
+        """Handle a run of Markdown's `*`, `_` or `~`, between two other characters."""
         opens, closes = _flanks(after, before), _flanks(before, after)
         if run[0] == "_":
             opens, closes = opens and not before.isalnum(), closes and not after.isalnum()
@@ -72,7 +72,7 @@ class PageBuilder:
         self._open_marks.clear()
         self.write("\n\n")
 
-    def finish(self) -> Page:
+    def finish(self) -> PostText:
         self.end_paragraph()
         depth = {"bold": 0, "struck": 0, "other": 0}
         texts: list[str] = []
@@ -88,7 +88,7 @@ class PageBuilder:
             if not depth["struck"]:
                 texts.append(piece.text)
                 length += len(piece.text)
-        return Page("".join(texts), [*bold, (start, length)] if depth["bold"] else bold)
+        return PostText("".join(texts), [*bold, (start, length)] if depth["bold"] else bold)
 
 
 def _pair(opener: _Piece, closer: _Piece) -> None:
@@ -97,5 +97,5 @@ def _pair(opener: _Piece, closer: _Piece) -> None:
 
 
 def _flanks(inside: str, outside: str) -> bool:
-    """CommonMark's test of whether a mark can be the edge of the text on its inside."""
+    """Apply CommonMark's test of whether a mark can be the edge of the text on its inside."""
     return not inside.isspace() and (inside.isalnum() or not outside.isalnum())

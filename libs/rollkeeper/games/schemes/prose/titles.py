@@ -18,7 +18,7 @@ _FIELD_AFTER_TITLE = re.compile(rf"; ?{_LABEL}", _FLAGS)
 
 
 def hosting_line(text: str) -> str:
-    """The chat line that hosts the game, or nothing if the first line has no tag."""
+    """Return the chat line that hosts the game, or nothing if the first line has no tag."""
     heading, *body = [line for line in map(tidy, text.split("\n")) if line] or [""]
     tag = _LEADING_TAG.match(heading) or _TRAILING_TAG.search(heading)
     if not tag and (first_field := _FIELD_AFTER_TITLE.search(heading)):

@@ -2,8 +2,7 @@
 
 from typing import Final
 
-from rollkeeper.games.scrolls.board.figures import draw_figure
-from rollkeeper.games.scrolls.board.icons import draw_artifact
+from rollkeeper.games.scrolls.board.icons import draw_artifact, draw_figure
 from rollkeeper.games.scrolls.board.scene import WINDS, Scene, column_name
 from rollkeeper.pictures import INK, MUTED, WHITE, Box, Canvas, drawn_name, fit, measure, series
 from rollkeeper.v1.scrolls_pb2 import ScrollsArtifact, ScrollsCell, ScrollsView
@@ -81,7 +80,7 @@ class Ground:
             canvas.text(-18, (row - 0.5) * cell, str(row), 24, weight="bold", anchor="middle")
 
     def _draw_drift(self, lying: ScrollsView.Lying) -> None:
-        """A streak from the artifact to where it lands, or to a cross at the edge."""
+        """Draw a streak from the artifact to where it lands, or to a cross at the edge."""
         if lying.lands == lying.cell:
             return
         canvas, heading = self._canvas, WINDS[self._scene.match.next_wind.towards][1]
@@ -124,7 +123,7 @@ class Ground:
 
 
 def draw_landing(canvas: Canvas, at: complex, size: float, tag: str, is_danger: bool = False) -> None:
-    """A danger's is dark and square, and warns with a mark."""
+    """Draw where something will land. A danger's mark is dark and square, with a warning."""
     words = f"{tag}!" if is_danger else tag
     width, height = max(measure(words, size, "bold") + 7, size * 1.6), size * 1.15
     box = (at.real - width / 2, at.imag - height / 2, width, height)

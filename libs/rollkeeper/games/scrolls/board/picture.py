@@ -5,9 +5,8 @@ from collections.abc import Iterator, Mapping
 from math import ceil, degrees
 
 from rollkeeper.games.scrolls.board import text
-from rollkeeper.games.scrolls.board.figures import draw_figure
 from rollkeeper.games.scrolls.board.ground import WIND, Ground, draw_landing, draw_loss
-from rollkeeper.games.scrolls.board.icons import draw_artifact
+from rollkeeper.games.scrolls.board.icons import draw_artifact, draw_figure
 from rollkeeper.games.scrolls.board.scene import STATS, WINDS, Scene, cell_name, gist, with_commas
 from rollkeeper.pictures import (
     BANNER_HEIGHT,
@@ -51,12 +50,12 @@ def draw(view: GameView, labels: Mapping[str, str]) -> str:
 
 
 def ground_of(scene: Scene) -> Ground:
-    """Where `draw` puts it."""
+    """Find where `draw` puts the ground."""
     return Ground(Canvas(_WIDTH, 0, ""), scene, BANNER_HEIGHT + _WIND_HEIGHT * bool(scene.wind))
 
 
 def _draw_wind(canvas: Canvas, scene: Scene, top: int) -> int:
-    """This and the like return where they end."""
+    """Draw the wind. This and the like return where they end."""
     if not scene.wind:
         return top
     y = top + 21
@@ -103,7 +102,7 @@ def _draw_players(canvas: Canvas, scene: Scene, top: int) -> int:
 
 
 def _lay_out(belongings: Mapping[str, list[str]]) -> Iterator[tuple[float, int, str, str]]:
-    """Each verb and name, with its x, its row and its colour. A verb stays on the row of its first name."""
+    """Yield each verb and name, with its x, row and colour. A verb stays on the row of its first name."""
     x, row = float(_NAME), 0
     for verb, names in belongings.items():
         for index, name in enumerate(with_commas([legible(name, "?") for name in names])):

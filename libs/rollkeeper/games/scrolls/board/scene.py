@@ -47,7 +47,7 @@ class Scene:
         return f"Next wind: {self.wind.strength} {WINDS[self.wind.towards][0]}" if self.wind else ""
 
     def belongings(self, player: ScrollsView.Player) -> dict[str, list[str]]:
-        """Under a verb each: what is in hand, worn and kept. Nothing for one who is out of the match."""
+        """List what is in hand, worn and kept, under a verb each. Nothing for one who is out of the match."""
         if self.fate(player):
             return {}
         kept = _tally(player.kept)
@@ -57,7 +57,7 @@ class Scene:
         return {verb: names for verb, names in lists.items() if names}
 
     def fate(self, player: ScrollsView.Player) -> str:
-        """Empty for one who is still in the match."""
+        """Say how a player left the match, or nothing if they are still in it."""
         if self.view.seats[player.seat - 1].modkilled:
             return "has left"
         return "" if player.hp else "knocked out"
@@ -76,7 +76,7 @@ def cell_name(cell: ScrollsCell) -> str:
 
 
 def gist(artifact: ScrollsArtifact) -> str:
-    """What it does, in a few letters, unless its name says so."""
+    """Say what it does, in a few letters, unless its name says so."""
     match artifact.effect:
         case ScrollsArtifact.EFFECT_DAMAGE:
             return f"-{artifact.amount} HP"
@@ -94,7 +94,7 @@ def _tally(items: Iterable[ScrollsView.Item]) -> list[str]:
 
 
 def _tags(names: Iterable[str]) -> dict[str, str]:
-    """Two letters for each name, which no other has: `Oak Staff` is Os, and `Fireball` Fi."""
+    """Give each name two letters that no other has: `Oak Staff` is Os, and `Fireball` Fi."""
     tags: dict[str, str] = {}
     for name in names:
         words = "".join(char for char in name.lower() if char in f"{ascii_lowercase} ").split() or ["x"]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from rollkeeper.games.scrolls.areas import aims_covering, covered
-from rollkeeper.games.scrolls.artifacts import Artifact, Effect, Kind
+from rollkeeper.games.scrolls.artifacts import Artifact, ArtifactKind, Effect
 from rollkeeper.games.scrolls.bot.outlook import Figure, Outlook
 from rollkeeper.games.scrolls.damage import potency, through_barrier
 from rollkeeper.games.scrolls.grid import Cell
@@ -28,7 +28,7 @@ def choose_action(outlook: Outlook) -> Action:
 
 
 def appeal(outlook: Outlook, artifact: Artifact) -> float:
-    """Of having it in hand."""
+    """Score the worth of having an artifact in hand."""
     if artifact.is_danger:
         return -artifact.amount - KNOCK_OUT * (artifact.amount >= outlook.me.hp + outlook.me.shield)
     if artifact.effect is Effect.BOOST:
@@ -58,10 +58,10 @@ def _uses(outlook: Outlook, artifact: Artifact) -> Iterator[tuple[float, Action]
 
 def _gain(outlook: Outlook, artifact: Artifact) -> float:
     gain = _POINT_OF[artifact.stat] * artifact.amount
-    if artifact.kind is Kind.SCROLL:
+    if artifact.kind is ArtifactKind.SCROLL:
         return gain * min(1, artifact.rounds / _WORN_FOR)
     alike = [each for each in outlook.worn if each.kind is artifact.kind]
-    full = len(alike) >= outlook.options["hats" if artifact.kind is Kind.HAT else "implements"]
+    full = len(alike) >= outlook.options["hats" if artifact.kind is ArtifactKind.HAT else "implements"]
     return gain - _POINT_OF[alike[0].stat] * alike[0].amount if full else gain
 
 

@@ -13,7 +13,7 @@ from rollkeeper.v1.scrolls_pb2 import ScrollsView
 
 
 def choose_start(seen: ScrollsView, seat: int, random: Random) -> Cell:
-    """Near the middle. Each seat has its own share of the cells, since bots all answer at the same moment."""
+    """Choose a cell near the middle. Each seat has its own share of them, since bots all answer at once."""
     location = Location.of(seen.location)
     taken = {Cell.of(each.cell) for each in seen.players}
 
@@ -53,7 +53,7 @@ def choose_movement(outlook: Outlook, random: Random) -> Movement:
 
 
 def _face_offs(outlook: Outlook, cell: Cell, near: Sequence[Figure], prize: float) -> float:
-    """What is to be expected from the rivals who could end on this cell too."""
+    """Score what is to be expected from the rivals who could end on this cell too."""
     me, factor = outlook.me, outlook.options["face_off_factor"] if outlook.calm_next else 1
     own, expected = me.stats.strength + (cell == me.cell), 0.0
     for rival in near:
@@ -68,7 +68,7 @@ def _face_offs(outlook: Outlook, cell: Cell, near: Sequence[Figure], prize: floa
 
 
 def _threat(weapon: Artifact, cell: Cell, target: Cell) -> float:
-    """For being within the weapon's reach of the target, who may take a step meanwhile."""
+    """Score being within the weapon's reach of the target, who may take a step meanwhile."""
     distance = cell.distance(target)
     if weapon.shape is Shape.LINE:
         return weapon.amount * (0.15 * is_in_line(cell, target) - 0.1 * distance)

@@ -3,7 +3,7 @@
 from typing import Final
 
 from rollkeeper.files import Layout, Row, Rows, means_none
-from rollkeeper.games.scrolls.artifacts import Artifact, Effect, Kind, Shape
+from rollkeeper.games.scrolls.artifacts import Artifact, ArtifactKind, Effect, Shape
 from rollkeeper.games.scrolls.grid import LONGEST_SIDE
 from rollkeeper.games.scrolls.player import Stats
 from rollkeeper.messages import echo
@@ -34,19 +34,19 @@ def read_catalogue(content: bytes) -> ScrollsCatalogue:
 
 
 def _artifact(row: Row) -> Artifact:
-    name, kind = _name(row), Kind(row.word("kind", list(Kind)))
+    name, kind = _name(row), ArtifactKind(row.word("kind", list(ArtifactKind)))
     plain = Artifact(name, kind, Effect.DAMAGE, frequency=row.number("frequency", range(21), 1))
     if not row.is_sound("kind"):
         return plain
-    if kind is Kind.DANGER:
+    if kind is ArtifactKind.DANGER:
         _refuse_all_but(row, "A danger", "amount")
         return plain._replace(amount=row.number("amount", _AMOUNTS))
     valued = plain._replace(value=row.number("value", range(10_001)))
-    if kind is Kind.SCROLL:
+    if kind is ArtifactKind.SCROLL:
         return _scroll(row, valued)
-    _refuse_all_but(row, "A hat" if kind is Kind.HAT else "An implement", "value", "amount", "stat")
-    raisable = [stat for stat in Stats._fields if (stat == "power") == (kind is Kind.HAT)]
-    stat = row.word("stat", Stats._fields, "power" if kind is Kind.HAT else None)
+    _refuse_all_but(row, "A hat" if kind is ArtifactKind.HAT else "An implement", "value", "amount", "stat")
+    raisable = [stat for stat in Stats._fields if (stat == "power") == (kind is ArtifactKind.HAT)]
+    stat = row.word("stat", Stats._fields, "power" if kind is ArtifactKind.HAT else None)
     if row.is_sound("stat") and stat not in raisable:
         row.fault("stat", f"Hats raise Power, and implements the other stats. Write {' or '.join(raisable)}.")
     return valued._replace(effect=Effect.BOOST, stat=stat, amount=row.number("amount", _AMOUNTS))

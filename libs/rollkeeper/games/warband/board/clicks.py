@@ -9,8 +9,7 @@ from rollkeeper.games.warband.charges import charge_of
 from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.geometry import BASE, INCH, RADIUS, Point, Rect, inches
 from rollkeeper.games.warband.movement import reach_in
-from rollkeeper.games.warband.pieces import COLOURS, label, number_of, side_of
-from rollkeeper.games.warband.problems import OrderProblem
+from rollkeeper.games.warband.pieces import COLOURS, OrderProblem, label, number_of, side_of
 from rollkeeper.games.warband.state import ARMIES, ASSAULT, DEPLOYMENT, MOVEMENT, SHOOTING, TERRAIN
 from rollkeeper.games.warband.tasks import Task, Verb, models_in
 from rollkeeper.games.warband.turns import able

@@ -7,7 +7,7 @@ from rollkeeper.games.warband.board.scene import letter
 from rollkeeper.pictures import GOLD, INK, WHITE, Canvas, series
 
 
-class Look(NamedTuple):
+class Palette(NamedTuple):
     fill: str
     # For lines, and for words on a light ground.
     dark: str
@@ -19,10 +19,10 @@ class Look(NamedTuple):
 
 
 LOOKS: Final = {
-    1: Look(series(1), "#7d1720", WHITE, "#f3d3c8", "M-10 0A10 10 0 0 0 10 0A10 10 0 0 0-10 0Z"),
-    2: Look(series(2), "#123c7c", WHITE, "#cfdde9", "M-9-8.2H9V8.2H-9Z"),
-    3: Look(series(3), "#0f4a29", WHITE, "#cbe3c3", "M-9.2-8H9.2V5.5L0 11.5L-9.2 5.5Z"),
-    4: Look(GOLD, "#6b4e00", INK, "#f6e6a8", "M-11.2 0L-6-9H6L11.2 0L6 9H-6Z"),
+    1: Palette(series(1), "#7d1720", WHITE, "#f3d3c8", "M-10 0A10 10 0 0 0 10 0A10 10 0 0 0-10 0Z"),
+    2: Palette(series(2), "#123c7c", WHITE, "#cfdde9", "M-9-8.2H9V8.2H-9Z"),
+    3: Palette(series(3), "#0f4a29", WHITE, "#cbe3c3", "M-9.2-8H9.2V5.5L0 11.5L-9.2 5.5Z"),
+    4: Palette(GOLD, "#6b4e00", INK, "#f6e6a8", "M-11.2 0L-6-9H6L11.2 0L6 9H-6Z"),
 }
 FLAG_RADIUS: Final = 15
 _CLASH = "#ff8a1e"
@@ -42,13 +42,13 @@ def token(canvas: Canvas, at: complex, radius: float, side: int, words: str, *, 
 
 
 def clash(canvas: Canvas, at: complex, radius: float) -> None:
-    """Spikes, to go behind a token of this radius."""
+    """Draw spikes, to go behind a token of this radius."""
     points = (at + rect(radius + (1 if step % 2 else 8), step * pi / 10) for step in range(20))
     canvas.polygon(((point.real, point.imag) for point in points), fill=_CLASH, stroke=INK)
 
 
 def flag(canvas: Canvas, at: complex, side: int) -> None:
-    """Its cloth. The pole is at `hoist(at)`."""
+    """Draw a flag's cloth. The pole is at `hoist(at)`."""
     look = LOOKS[side]
     with canvas.at(at.real, at.imag):
         canvas.path("M-14-12H18L11 0L18 12H-14Z", fill=look.fill, stroke=INK, stroke_width=2)
@@ -56,7 +56,7 @@ def flag(canvas: Canvas, at: complex, side: int) -> None:
 
 
 def hoist(at: complex) -> complex:
-    """The lower corner of a flag's cloth."""
+    """Find the lower corner of a flag's cloth."""
     return at + complex(-14, 12)
 
 

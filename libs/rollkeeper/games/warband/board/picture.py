@@ -49,18 +49,18 @@ def draw(view: GameView, labels: Mapping[str, str]) -> str:
 
 
 def tabletop_of(scene: Scene) -> Tabletop:
-    """Where `draw` puts it."""
+    """Find where `draw` puts the table."""
     return Tabletop(Canvas(_WIDTH, 0, ""), scene, BANNER_HEIGHT)
 
 
 def _boxes() -> Iterator[tuple[int, str, int, int]]:
-    """Each box of the track, with its name, its left edge and its width."""
+    """Yield each box of the track, with its name, its left edge and its width."""
     for index, (box, name) in enumerate(BOXES.items()):
         yield box, name, _TRACK_LEFT + sum(_BOX_WIDTHS[:index]), _BOX_WIDTHS[index]
 
 
 def _draw_headings(canvas: Canvas, scene: Scene, top: int) -> int:
-    """This and the like return where they end."""
+    """Draw the headings. This and the like return where they end."""
     canvas.text(MARGIN, top + 16, "By initiative" if scene.order else "Players", 19, weight="semibold", fill=MUTED)
     for _, name, left, width in _boxes():
         canvas.text(left + width / 2, top + 16, name, 19, weight="semibold", fill=MUTED, anchor="middle")
@@ -115,7 +115,7 @@ def _signs(canvas: Canvas, scene: Scene) -> Iterator[tuple[str, Callable[[comple
     def swatch(trait: str, at: complex) -> None:
         kind = WarbandTerrain.Type()
         setattr(kind, trait, True)
-        terrain.draw_ground(canvas, kind, terrain.Box(at.real - 12, at.imag - 9, 24, 18))
+        terrain.draw_ground(canvas, kind, terrain.Area(at.real - 12, at.imag - 9, 24, 18))
 
     def figure(words: str, at: complex) -> None:
         canvas.text(at.real + 12, at.imag, words, _KEY, weight="semibold", anchor="end")

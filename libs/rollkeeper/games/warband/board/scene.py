@@ -41,7 +41,7 @@ class Scene:
         self.order = [*detail.order] if detail.step >= pb.WARBAND_STEP_MOVEMENT else []
 
     def waiting(self, side: int, box: int) -> list[str]:
-        """The numbers of a side's models in one box of the track, such as `1-3` and `7`."""
+        """List the numbers of a side's models in one box of the track, such as `1-3` and `7`."""
         models = (model.id for model in self.field.models if model.box == box and side_of(model.id) == side)
         return [told for first, last in runs(map(number_of, models)) for told in _run(first, last)]
 

@@ -21,7 +21,7 @@ class Disc(NamedTuple):
 
 
 def spread(discs: Sequence[Disc], corner: complex) -> list[complex]:
-    """Where to draw each, between 0 and `corner`. One with room stays put, and a crowd keeps its arrangement."""
+    """Place discs between 0 and `corner`. One with room stays put, and a crowd keeps its arrangement."""
     spots = [_within(disc.at, corner) for disc in discs]
     for _ in range(_MOST_ROUNDS):
         neighbours = list(_neighbours(discs, spots))
@@ -34,7 +34,7 @@ def spread(discs: Sequence[Disc], corner: complex) -> list[complex]:
 
 
 def _neighbours(discs: Sequence[Disc], spots: list[complex]) -> Iterator[tuple[int, int, float]]:
-    """Each pair that is near, with the room that it needs."""
+    """Yield each pair that is near, with the room that it needs."""
     reach = 2 * max((disc.radius for disc in discs), default=0) + _NEAR
     order = sorted(range(len(spots)), key=lambda index: spots[index].real)
     for place, one in enumerate(order, 1):

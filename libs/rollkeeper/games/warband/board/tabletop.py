@@ -51,12 +51,12 @@ class Tabletop:
         return Box(0, 0, self._canvas.width, self.bottom + _RIGHT_MARGIN)
 
     def box(self, left: float, top: float, right: float, bottom: float) -> Box:
-        """Where this much of the table is on the canvas."""
+        """Find where this much of the table is on the canvas."""
         x, y, width, height = (length * self._scale for length in (left, top, right - left, bottom - top))
         return Box(round(self._left) + x, self._top + y, width, height)
 
     def pieces(self) -> tuple[dict[int, Box], dict[int, Box]]:
-        """Where each model's token is on the canvas, and each side's flag."""
+        """Find where each model's token is on the canvas, and each side's flag."""
         models, flags, origin = self._scene.standing, self._scene.field.flags, complex(round(self._left), self._top)
         radii, spots = self._arrange()
         radii += [icons.FLAG_RADIUS] * len(flags)
@@ -92,7 +92,7 @@ class Tabletop:
     def _draw_terrain(self) -> None:
         features = self._scene.field.features
         edges = ((each.left, each.top, each.right - each.left, each.bottom - each.top) for each in features)
-        boxes = [terrain.Box(*(length * self._scale for length in each)) for each in edges]
+        boxes = [terrain.Area(*(length * self._scale for length in each)) for each in edges]
         models = [self._point(model.at) for model in self._scene.standing]
 
         def clutter(at: complex) -> float:
@@ -105,7 +105,7 @@ class Tabletop:
             terrain.draw_label(self._canvas, feature.type, box, clutter)
 
     def _arrange(self) -> tuple[list[float], list[complex]]:
-        """The models' radii, and the spots of the models and then the flags, moved so that none hides another."""
+        """Work out the models' radii, and spots for the models and then the flags at which none hides another."""
         models, flags = self._scene.standing, self._scene.field.flags
         sizes = Counter(side_of(model.id) for model in self._scene.field.models)
         radii = [_LARGE_TOKEN if sizes[side_of(model.id)] <= _MOST_WITH_LETTERS else _SMALL_TOKEN for model in models]
@@ -150,9 +150,9 @@ class Tabletop:
     def _point(self, at: WarbandPoint) -> complex:
         return complex(at.x, at.y) * self._scale
 
-    def _square(self, centre: WarbandPoint, side: int) -> terrain.Box:
+    def _square(self, centre: WarbandPoint, side: int) -> terrain.Area:
         lengths = (centre.x - side / 2, centre.y - side / 2, side, side)
-        return terrain.Box(*(round(length * self._scale) for length in lengths))
+        return terrain.Area(*(round(length * self._scale) for length in lengths))
 
     def _marks(self, length: int, inches: int) -> list[int]:
         return [round(along * self._scale) for along in range(0, length + 1, inches * INCH)]

@@ -13,16 +13,16 @@ _HATCH_APART = 14
 _POSTS_APART = 14
 
 
-class Box(NamedTuple):
+class Area(NamedTuple):
     x: float
     y: float
     width: float
     height: float
 
 
-def draw_ground(canvas: Canvas, kind: WarbandTerrain.Type, box: Box) -> None:
+def draw_ground(canvas: Canvas, kind: WarbandTerrain.Type, box: Area) -> None:
     fill, dark = _colours(kind)
-    box = Box(*(round(length) for length in box))
+    box = Area(*(round(length) for length in box))
     canvas.rect(*box, fill=fill, stroke=dark, stroke_width=4 if kind.blocks_sight else 1, shape_rendering="crispEdges")
     if kind.impassable:
         canvas.path(_hatching(box), stroke=WHITE, stroke_opacity=0.4)
@@ -32,8 +32,8 @@ def draw_ground(canvas: Canvas, kind: WarbandTerrain.Type, box: Box) -> None:
         canvas.path(_tufts(box), fill=dark, fill_opacity=0.45)
 
 
-def draw_label(canvas: Canvas, kind: WarbandTerrain.Type, box: Box, clutter: Callable[[complex], float]) -> None:
-    """Inside a broad feature, and beside a thin one, along whichever edge has less `clutter`."""
+def draw_label(canvas: Canvas, kind: WarbandTerrain.Type, box: Area, clutter: Callable[[complex], float]) -> None:
+    """Draw a label inside a broad feature, or beside a thin one, along the edge with less `clutter`."""
     name = legible(kind.name, "terrain")
     figures = (f" {kind.cover}+" if kind.cover else "") + (f" ↑{kind.levels}" if kind.levels else "")
     middle = complex(box.x + box.width / 2, box.y + box.height / 2)
@@ -67,7 +67,7 @@ def _colours(kind: WarbandTerrain.Type) -> tuple[str, str]:
     return ("#b5cf9a", "#48682f") if kind.difficult else ("#d8d3b4", "#756f4c")
 
 
-def _hatching(box: Box) -> str:
+def _hatching(box: Area) -> str:
     x, y, width, height = box
     strokes = []
     for reach in range(_HATCH_APART, int(width + height), _HATCH_APART):
@@ -76,7 +76,7 @@ def _hatching(box: Box) -> str:
     return "".join(strokes)
 
 
-def _rails(box: Box) -> str:
+def _rails(box: Area) -> str:
     x, y, width, height = box
     if width >= height:
         posts = (f"M{x + along:.0f} {y - 2}v{height + 4}" for along in _spaced(width, _POSTS_APART))
@@ -85,7 +85,7 @@ def _rails(box: Box) -> str:
     return f"M{x + width / 2} {y}v{height}{''.join(posts)}"
 
 
-def _tufts(box: Box) -> str:
+def _tufts(box: Area) -> str:
     return "".join(
         f"M{box.x + across:.0f} {box.y + down + (2 if column % 2 else -2) - 4:.0f}l4 7h-8Z"
         for column, across in enumerate(_spaced(box.width, _TUFTS_APART))

@@ -78,7 +78,7 @@ def _map(scene: Scene) -> Iterator[str]:
 
 
 def _covered(start: int, end: int, step: int) -> Sequence[int]:
-    """The characters that are at least half covered or, for something thinner, the one at its middle."""
+    """List the characters that are at least half covered or, for something thinner, the one at its middle."""
     return range((start + step // 2) // step, (end + step // 2) // step) or [(start + end) // 2 // step]
 
 

@@ -1,13 +1,17 @@
-"""Cells that list several things, each as `Name: what it is`."""
+"""Reading cells: lists of `Name: what it is`, lengths in inches, and a squad's limits on wargear."""
 
 import re
 import unicodedata
-from collections.abc import Callable
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Sequence
+from decimal import Decimal
+from functools import partial
+from typing import Final, TypeVar
 
-from rollkeeper.engine import LONGEST_NAME
+from rollkeeper.engine import LONGEST_NAME, fold
 from rollkeeper.files import Row
-from rollkeeper.messages import echo, tidy
+from rollkeeper.games.warband.geometry import INCH
+from rollkeeper.messages import echo, given_name, label_of, tidy
+from rollkeeper.v1 import warband_pb2 as pb
 
 T = TypeVar("T")
 
@@ -19,7 +23,7 @@ class BadItem(Exception):
 
 
 def read_items(row: Row, field: str, most: int, example: str, read: Callable[[str, str], T]) -> list[T]:
-    """`read` is given what stands before an item's colon, and what follows it."""
+    """Read a cell's items. `read` is given what stands before an item's colon, and what follows it."""
     parts = (unicodedata.normalize("NFC", tidy(part)) for part in re.split(r"[|\n]", row.raw(field)))
     items = [part for part in parts if part.lower() not in ("", "-", "none")]
     if len(items) > most:
@@ -42,3 +46,46 @@ def require_short(name: str) -> str:
     if len(name) > LONGEST_NAME:
         raise BadItem(f"has too long a name. Shorten it to {LONGEST_NAME} characters.")
     return name
+
+
+def units(inches: Decimal | int) -> int:
+    return round(inches * INCH)
+
+
+MOST_LIMITS: Final = 10
+
+_EXAMPLE = "Lobber / Torch: 2"
+_MOST_NAMES = 10
+_HOW_MANY = re.compile(r"([0-9]{1,3})(?:[ ,]+(.*))?")
+
+
+def read_limits(row: Row, profiles: Sequence[pb.WarbandProfile]) -> list[pb.WarbandArmy.Limit]:
+    return read_items(row, "wargear", MOST_LIMITS, _EXAMPLE, partial(_limit, profiles))
+
+
+def _limit(profiles: Sequence[pb.WarbandProfile], weapons: str, rest: str) -> pb.WarbandArmy.Limit:
+    if not (found := _HOW_MANY.fullmatch(rest)):
+        raise BadItem('needs a number after its colon, then any models that may carry it: "Sabre: 1 Captain".')
+    return pb.WarbandArmy.Limit(
+        weapons=_names(weapons, (weapon.name_id for profile in profiles for weapon in profile.weapons)),
+        most=int(found[1]),
+        carriers=_names(found[2] or "", (profile.name_id for profile in profiles)),
+    )
+
+
+def _names(written: str, name_ids: Iterable[str]) -> list[pb.WarbandArmy.Limit.Name]:
+    """Resolve each name to the ids of all that it matches. A list may limit what this squad does not have."""
+    known: dict[str, list[str]] = {}
+    for name_id in dict.fromkeys(name_ids):
+        known.setdefault(fold(label_of(name_id, {})), []).append(name_id)
+
+    def matches(name: str) -> list[str]:
+        key = fold(name)
+        return known.get(key) or known.get(key.removesuffix("s")) or known.get(key.removesuffix("es")) or []
+
+    # A name may have one of these in it, so the whole is tried first.
+    names = [written] if matches(written) else [name.strip() for name in re.split("[/,]| or ", written)]
+    if len(names) > _MOST_NAMES:
+        raise BadItem(f"names over {_MOST_NAMES} weapons or models. Remove some.")
+    found = (name_id for name in names if name for name_id in matches(name) or [given_name(require_short(name))])
+    return [pb.WarbandArmy.Limit.Name(name_id=name_id) for name_id in dict.fromkeys(found)]

@@ -8,7 +8,7 @@ from google.protobuf.message import Message as Proto
 
 from rollkeeper.engine import Data, fold
 from rollkeeper.files import Layout, Row, Rows
-from rollkeeper.games.warband.files.lengths import units
+from rollkeeper.games.warband.files.items import units
 from rollkeeper.messages import echo
 from rollkeeper.v1 import warband_pb2 as pb
 
@@ -70,7 +70,7 @@ def read_layouts(content: bytes, data: Data) -> pb.WarbandLayouts:
 
 
 def fits(layout: pb.WarbandLayouts.Layout, terrain: pb.WarbandTerrain) -> bool:
-    """A built-in layout may not, once the terrain is replaced."""
+    """Say whether the terrain has all that a layout needs. It may not for a built-in one, once replaced."""
     types = {fold(kind.name): kind for kind in terrain.types}
     if any(fold(piece.terrain) not in types for piece in layout.pieces):
         return False

@@ -1,5 +1,6 @@
-"""A player's army list, and the house squads, which have the same columns (WB-1 to WB-3)."""
+"""Reading a player's army list and the house squads, which have the same columns (WB-1 to WB-3, WB-20)."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -8,11 +9,61 @@ from typing import Final, TypeVar
 from rollkeeper.engine import LONGEST_NAME, Data, fold
 from rollkeeper.files import Layout, Row, Rows
 from rollkeeper.games.warband.armies import LOOSEST, SELECTIONS, STANDARD, Variants, broken_rules, size_of
-from rollkeeper.games.warband.files.books import is_allowed
-from rollkeeper.games.warband.files.profiles import MOST_MODELS, read_profile
-from rollkeeper.games.warband.files.wargear import MOST_LIMITS, read_limits
+from rollkeeper.games.warband.files.items import MOST_LIMITS, read_limits
+from rollkeeper.games.warband.files.weapons import read_weapons
 from rollkeeper.messages import as_text, echo, given_name
 from rollkeeper.v1 import warband_pb2 as pb
+from rollkeeper.v1.warband_pb2 import WarbandProfile as Profile
+
+MOST_MODELS: Final = 40
+
+_KINDS = {name.removeprefix("KIND_").lower(): kind for name, kind in Profile.Kind.items() if kind}
+_STAT = range(1, 11)
+
+
+def read_profile(row: Row) -> Profile:
+    return Profile(
+        name_id=given_name(row.text("model", LONGEST_NAME) or "This model"),
+        count=row.number("count", range(1, MOST_MODELS + 1), 1),
+        points=row.number("points", range(1, 10_000)),
+        kind=_KINDS[row.word("kind", _KINDS, "infantry")],
+        weapon_skill=row.number("ws", _STAT),
+        ballistic_skill=row.number("bs", range(11), or_none=True),
+        strength=row.number("s", _STAT),
+        toughness=row.number("t", _STAT),
+        wounds=row.number("w", _STAT),
+        initiative=row.number("i", _STAT),
+        attacks=row.number("a", _STAT),
+        leadership=row.number("ld", _STAT),
+        save=row.number("save", range(2, 7), or_none=True),
+        weapons=read_weapons(row),
+    )
+
+
+_BOOKS = (
+    "Space Marines",
+    "Imperial Guard",
+    "Eldar",
+    "Chaos Space Marines",
+    "Dark Eldar",
+    "Orks",
+    "Tyranids",
+    "Tau",
+    "Necrons",
+)
+_FILLER = re.compile(r"\b(?:the|codex|army|lists?|game(?:['\u2019]s)?|rules|(?:rule)?book)\b", re.IGNORECASE)
+
+
+def _key(name: str) -> str:
+    return fold(_FILLER.sub(" ", name)).removesuffix("s")
+
+
+_ALLOWED = {_key(name) for name in (*_BOOKS, "core", "standard", "core standard", "house")}
+
+
+def is_allowed(list_name: str) -> bool:
+    return _key(list_name) in _ALLOWED
+
 
 T = TypeVar("T")
 
@@ -55,7 +106,7 @@ _RESTS_ON = {
 
 
 def read_army(content: bytes, _: Data) -> pb.WarbandArmy:
-    """It is refused only for what no variant allows. The rest is checked when it is chosen for a game."""
+    """Read an army, refusing only what no variant allows. The rest is checked when it is chosen for a game."""
     rows = Rows(content, _ARMY)
     armies: list[pb.WarbandArmy] = []
     for squad in _by_squad(rows):

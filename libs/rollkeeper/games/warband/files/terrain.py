@@ -2,7 +2,7 @@
 
 from rollkeeper.engine import Data
 from rollkeeper.files import Layout, Row, Rows
-from rollkeeper.games.warband.files.lengths import units
+from rollkeeper.games.warband.files.items import units
 from rollkeeper.games.warband.geometry import INCH
 from rollkeeper.v1 import warband_pb2 as pb
 

@@ -6,8 +6,7 @@ from typing import Final
 
 from rollkeeper.engine import fold
 from rollkeeper.files import INCH_MARK, Row, inches_in, means_none, whole_number_in
-from rollkeeper.games.warband.files.items import BadItem, read_items, require_short
-from rollkeeper.games.warband.files.lengths import units
+from rollkeeper.games.warband.files.items import BadItem, read_items, require_short, units
 from rollkeeper.messages import echo, given_name
 from rollkeeper.v1.warband_pb2 import WarbandWeapon as Weapon
 
