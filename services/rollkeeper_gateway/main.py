@@ -6,6 +6,7 @@ import grpc
 
 from rollkeeper.bus.sender import Sender
 from rollkeeper.bus.topology import Topology
+from rollkeeper.commands.facts import CONSOLE_URL
 from rollkeeper.monitor.heartbeat import beat
 from rollkeeper.monitor.survey import survey_broker, survey_database
 from rollkeeper.runtime.drain import DRAIN_SECONDS, before_stopping
@@ -14,7 +15,7 @@ from rollkeeper.runtime.service import race, report_ready
 from rollkeeper.runtime.settings import DEFAULT_PORT, Settings, SetupError
 from rollkeeper.runtime.turns import Turns
 from rollkeeper.store.eventlog.wakeups import Wakeups
-from rollkeeper.store.facts.bindings import Caches
+from rollkeeper.store.facts.bindings import Caches, loads
 from rollkeeper.store.facts.source import FactSource
 from rollkeeper.store.operations.epochs import open_for_service
 from rollkeeper.store.operations.schemas import require_compatible_games
@@ -66,9 +67,10 @@ async def serve(settings: Settings) -> None:
         caches = Caches()
         communities, leagues, wardrobe = CommunityStates(database), caches[LeagueStates], caches[Wardrobe]
         boards = Boards(database, wardrobe)
+        facts = FactSource(caches, [loads(CONSOLE_URL, lambda _: asyncio.sleep(0, settings.console_url))])
         turns = Turns(_QUESTIONS_AT_A_TIME)
         dispatcher = Dispatcher(
-            database, client, communities, leagues, wardrobe, boards, turns, FactSource(caches), settings.console_url
+            database, client, communities, leagues, wardrobe, boards, turns, facts, settings.console_url
         )
         senders = Senders(marking_key(key))
         policies = RoomPolicies(senders)

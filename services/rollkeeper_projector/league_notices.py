@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 from rollkeeper.chat.dispute_reports import tell_ruling, tell_staff, tell_unsure_staff
 from rollkeeper.chat.league_reports import tell_new_season
-from rollkeeper.chat.reports import tell_proof
-from rollkeeper.chat.roll_pages import tell_page
 from rollkeeper.chat.wallet_reports import tell_reversal
+from rollkeeper.community.proofs import tell_page, tell_proof
 from rollkeeper.engine.composing import compose
 from rollkeeper.engine.events import decode
 from rollkeeper.messages import Words, named, spans

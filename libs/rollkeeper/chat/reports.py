@@ -3,11 +3,8 @@
 from collections.abc import Collection, Mapping
 from typing import Any, Final
 
-from rollkeeper.dice.proof import fault_in
-from rollkeeper.dice.salting import WARNINGS, Salting
-from rollkeeper.engine.battle import cite, rolls_in, tell_dice
+from rollkeeper.community.proofs import tell_battle
 from rollkeeper.engine.game import AnyGame, Board, OrderForm
-from rollkeeper.engine.handlers.by_hand import THROWN
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.view import MOST_BUTTONS
 from rollkeeper.messages import Words, code, command, counted, joined, lines, player, players, time_left
@@ -71,7 +68,7 @@ def _status(game: AnyGame, view: pb.GameView, last_battle: BattleFought | None) 
     return lines(
         [
             [heading, _stage(view)],
-            ["The last battle: ", _battle(last_battle)] if last_battle else "",
+            ["The last battle: ", tell_battle(last_battle)] if last_battle else "",
             game.describe(view) if in_play else "",
             ["Waiting for ", players(awaited), "."] if awaited else "",
         ]
@@ -130,42 +127,3 @@ def _is_among(form: OrderForm, kinds: Collection[tuple[str, str]], game: AnyGame
 
 def buttons(verb: str, view: pb.GameView) -> list[Button]:
     return [choice.button for choice in view.choices] if verb == "orders" and len(view.choices) <= MOST_BUTTONS else []
-
-
-def tell_proof(proof: pb.Proof, salting: Salting, message: str | None = None) -> Words:
-    """`message` is the text behind the salt of a `roll` or a `pick`, which is quoted."""
-    roll = proof.roll
-    roller: Words = Span(player=proof.roller) if proof.HasField("roller") else "The table"
-    why = f"for the {roll.purpose} ({roll.rule})"
-    warning = WARNINGS.get(salting, "")
-    source = ", from the roller's message" if roll.rule == THROWN else "" if warning else ", from the players' luck"
-    fault = fault_in(proof)
-    return lines(
-        [
-            [f"Roll {proof.game}-{roll.number}: ", roller, f" rolled {roll.face} on a d{roll.sides}, {why}."],
-            ["The battle: ", _battle(proof.battle)] if proof.HasField("battle") else "",
-            ["1. The commitment: ", code(proof.commitment.hex())],
-            [f"2. The salt{source}: ", code(proof.salt.hex())],
-            _salting(message) if message is not None else "",
-            warning,
-            [f"3. Link {proof.link_index}: ", code(proof.link.hex())],
-            f"SHA-256 of the link, taken {counted(proof.link_index, 'time')}, must give the commitment. "
-            f"HMAC-SHA256 of the salt and the number {roll.number}, keyed by the link, must give the face.",
-            f"THIS DOES NOT CHECK OUT: {fault}." if fault else "Both do. To check without trusting me:",
-            code(
-                f"rollkeeper check-roll {proof.commitment.hex()} {proof.salt.hex()} {proof.link.hex()} "
-                f"{proof.link_index} {roll.number} d{roll.sides}={roll.face}"
-            ),
-        ]
-    )
-
-
-def _salting(message: str) -> Words:
-    message_id, _, words = message.rpartition("\n")
-    its_id: Words = ["the message's id \"", Span(quote=message_id), '"'] if message_id else "an empty message id"
-    return ["It is SHA-256 of the commitment, ", its_id, ', a line feed and the words "', Span(quote=words), '".']
-
-
-def _battle(battle: BattleFought) -> Words:
-    sides: Words = [players(battle.attackers), " against ", players(battle.defenders)]
-    return [sides, ", ", tell_dice(battle), f". {cite(rolls_in(battle))}"]

@@ -9,6 +9,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Final, Generic, ParamSpec, Protocol, TypeVar
 
+from rollkeeper.engine.game import AnyGame, AnyTable
+
 P = ParamSpec("P")
 T = TypeVar("T")
 
@@ -49,3 +51,5 @@ def loaded_facts(answers: Sequence[Any]) -> Facts:
 
 
 LABELS: Final = Fact[[Collection[str]], Mapping[str, str]]("The names with these ids, but for any that are erased.")
+TABLE: Final = Fact[[str], tuple[AnyGame, AnyTable]]("The game with this code and its table, with every logged event.")
+CONSOLE_URL: Final = Fact[[], str]("The web console's address, or nothing. Only the gateway has it.")

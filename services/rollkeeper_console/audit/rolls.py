@@ -6,7 +6,7 @@ from typing import Final
 
 from starlette.responses import Response
 
-from rollkeeper.chat import roll_pages
+from rollkeeper.community import proofs
 from rollkeeper.engine.reader import LONGEST_TEXT
 from rollkeeper.engine.room_dice import ROOM_DICE
 from rollkeeper.messages import counted
@@ -31,9 +31,7 @@ async def roll(visit: Visit) -> Response:
 async def roll_by_key(visit: Visit) -> Response:
     """For whoever was given the link in chat, even if the community is private."""
     proof, given = await _find_proof(visit), visit.request.path_params["key"].lower()
-    if proof and hmac.compare_digest(
-        given.encode(errors="replace"), roll_pages.key_of(proof, visit.game.room).encode()
-    ):
+    if proof and hmac.compare_digest(given.encode(errors="replace"), proofs.page_key(proof, visit.game.room).encode()):
         return await _page(visit, proof)
     cure = "Copy the whole of it, or say `proof ROLL` in chat for a new one."
     raise Problem(404, "No such roll here", f"That link opens no roll. {cure}")
@@ -93,7 +91,7 @@ async def _page(visit: Visit, proof: Proof, refusal: str = "") -> Response:
         percent=percent,
         last=await _last_number(visit),
         has_replay=game.game != ROOM_DICE.id,
-        shared=visit.site.settings.console_url + roll_pages.path_of(proof, game.room),
+        shared=visit.site.settings.console_url + proofs.page_path(proof, game.room),
         case=case,
         disputes=disputes,
         said=said,

@@ -2,8 +2,8 @@
 
 from rollkeeper.chat import reports
 from rollkeeper.chat.grammar import Line
-from rollkeeper.chat.roll_pages import tell_page
 from rollkeeper.commands.codes import read_citation
+from rollkeeper.community.proofs import tell_page, tell_proof
 from rollkeeper.engine.audience import SPECTATOR
 from rollkeeper.engine.composing import bind
 from rollkeeper.engine.refusal import Refusal
@@ -54,7 +54,7 @@ async def _proof(connection: Connection, loaded: Loaded, argument: str, console_
     _, number = read_citation(argument) or ("", 0)
     if proof := await queries.find_proof(connection, table.code, number):
         salt = await find_salt(connection, proof)
-        told = reports.tell_proof(proof, salt.salting, await queries.message_behind(connection, table.code, number))
+        told = tell_proof(proof, salt.salting, await queries.message_behind(connection, table.code, number))
         return [told, tell_page(console_url, proof, table.room)]
     if 1 <= number <= table.dice.rolls:
         raise Refusal("unknown_roll", f"Roll {number} has not been announced yet. Ask again in a moment.")

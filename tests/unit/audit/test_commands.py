@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 from msgspec.structs import replace
 
-from rollkeeper.chat.reports import tell_proof
+from rollkeeper.community.proofs import tell_proof
 from rollkeeper.dice.salting import Salting
 from rollkeeper.messages import plain, spans
 from rollkeeper.v1.dice_pb2 import ChainCommitted, DiceRolled, SaltFixed

@@ -1,7 +1,28 @@
-"""The facts and effects of games."""
+"""The facts of games."""
 
-from rollkeeper.store.facts.bindings import Binding, Caches
+from rollkeeper.commands.facts import TABLE
+from rollkeeper.community.proofs import DICE_OF, PROOF
+from rollkeeper.dice.salting import Salting
+from rollkeeper.engine.game import AnyGame, AnyTable
+from rollkeeper.store.database import Connection
+from rollkeeper.store.eventlog.salts import find_salt
+from rollkeeper.store.eventlog.tables import load_tables
+from rollkeeper.store.facts.bindings import Binding, Caches, loads
+from rollkeeper.store.read_models import queries, views
+from rollkeeper.v1.gateway_pb2 import Proof
 
 
 def bindings(caches: Caches) -> list[Binding]:
-    return []
+    return [loads(TABLE, current_table), loads(PROOF, _proof), loads(DICE_OF, queries.dice_of)]
+
+
+async def current_table(connection: Connection, code: str) -> tuple[AnyGame, AnyTable]:
+    """Load a game's read model and any events that the projector has not reached, so one's own order always shows."""
+    game, table, _, _ = (await load_tables(connection, [code], f"{views.LIVE}.games"))[code]
+    return game, table
+
+
+async def _proof(connection: Connection, code: str, number: int) -> tuple[Proof, Salting, str | None] | None:
+    if not (proof := await queries.find_proof(connection, code, number)):
+        return None
+    return proof, (await find_salt(connection, proof)).salting, await queries.message_behind(connection, code, number)
