@@ -99,7 +99,7 @@ def platform_named(name: str) -> type[Platform]:
     try:
         kind: type[Platform] = entry_points(group=_GROUP)[name].load()
     except ImportError as error:
-        cure = f"Install Rollkeeper again with its `{name}` extra: see docs/installing.md."
+        cure = f"Install Rollkeeper again with its `{name}` extra: see docs/operating.md#installing."
         raise SetupError(f"The library for {name} is missing ({error.name}). {cure}") from None
     return kind
 

@@ -1,1 +1,1 @@
-"""Bots play on a throwaway stack while it is broken in every way that we know. docs/drill.md is the manual."""
+"""Bots play on a throwaway stack while it is broken in every way that we know. See docs/performance.md."""

@@ -1,11 +1,11 @@
-"""docs/failures.md quotes what is really logged and shown."""
+"""docs/observability.md#failures quotes what is really logged and shown."""
 
 import ast
 import re
 
 from tests.support import ROOT
 
-PAGE = (ROOT / "docs" / "failures.md").read_text()
+PAGE = (ROOT / "docs" / "observability.md").read_text().partition("\n## Failures\n")[2]
 ROWS = [line.split(" | ") for line in PAGE.splitlines() if line.startswith("| ") and "In the log" not in line]
 
 

@@ -1,4 +1,4 @@
-"""Discord, through discord.py. docs/platforms/discord.md is its manual."""
+"""Discord, through discord.py. docs/platforms.md#discord is its manual."""
 
 from rollkeeper_adapters.discord.platform import Discord
 

@@ -92,7 +92,7 @@ class Homeserver:
     @property
     def token_cure(self) -> str:
         return (
-            "Log in as the bot for a new token, as docs/platforms/matrix.md shows, "
+            "Log in as the bot for a new token, as docs/platforms.md#matrix shows, "
             f"and put it in {self._config.variable('token')}."
         )
 

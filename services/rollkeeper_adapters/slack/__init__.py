@@ -1,4 +1,4 @@
-"""Slack, in Socket Mode. docs/platforms/slack.md sets it up."""
+"""Slack, in Socket Mode. docs/platforms.md#slack sets it up."""
 
 from rollkeeper_adapters.slack.platform import Slack
 

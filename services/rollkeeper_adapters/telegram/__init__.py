@@ -1,4 +1,4 @@
-"""Telegram, through the Bot API. docs/platforms/telegram.md sets it up."""
+"""Telegram, through the Bot API. docs/platforms.md#telegram sets it up."""
 
 from rollkeeper_adapters.telegram.platform import Telegram
 

@@ -1,4 +1,4 @@
-"""The operator's pages. docs/dashboard.md describes them."""
+"""The operator's pages. docs/observability.md describes them."""
 
 from rollkeeper_console.operator import dead_letters, disputes, games, overview, rebuilds, tokens
 

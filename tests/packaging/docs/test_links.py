@@ -14,7 +14,7 @@ DOCS = ROOT / "docs"
 RELEASES = ROOT / "tests/compatibility/releases"
 SOURCES = ("examples", "infra", "k8s", "libs", "protos", "scripts", "services", "tests")
 
-PAGES = sorted([ROOT / "README.md", *DOCS.rglob("*.md"), *ROOT.glob("libs/**/*.md")])
+PAGES = sorted([ROOT / "README.md", ROOT / "CHANGELOG.md", *DOCS.rglob("*.md"), *ROOT.glob("libs/**/*.md")])
 
 
 def prose(page):
@@ -59,13 +59,13 @@ def test_every_page_that_the_code_names_exists():
         if file.is_file() and file.suffix != ".pyc" and not file.is_relative_to(RELEASES)
         for name in re.findall(rb"\bdocs/[\w/-]+\.md(?:#[\w-]+)?", file.read_bytes())
     }
-    assert "docs/failures.md" in named
+    assert "docs/observability.md" in named
     assert broken(ROOT / "README.md", sorted(named)) == []
 
 
-def test_the_index_lists_every_page():
-    index = DOCS / "README.md"
-    assert set(DOCS.rglob("*.md")) - {target(index, link) for link in links(index)} == {index}
+def test_the_readme_lists_every_page():
+    index = ROOT / "README.md"
+    assert set(DOCS.rglob("*.md")) - {target(index, link) for link in links(index)} == set()
 
 
 def test_every_picture_is_shown():

@@ -60,7 +60,7 @@ def test_whoever_has_a_servers_url_shares_its_network_and_no_adapter_does(servic
 
 @pytest.mark.parametrize("name", platforms())
 def test_a_platform_has_a_profile_that_passes_on_the_secrets_that_its_page_names(services, name):
-    secrets = re.findall(rf"ROLLKEEPER_{name.upper()}_\w+", (ROOT / f"docs/platforms/{name}.md").read_text())
+    secrets = re.findall(rf"ROLLKEEPER_{name.upper()}_\w+", (ROOT / "docs/platforms.md").read_text())
     assert (services[name]["profiles"], services[name]["command"]) == ([name], ["adapter", name])
     assert services[name]["environment"].keys() - services["bots"]["environment"] == {"ROLLKEEPER_SETTINGS", *secrets}
 

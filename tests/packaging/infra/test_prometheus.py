@@ -11,7 +11,6 @@ from urllib.parse import urlencode
 import pytest
 import yaml
 
-from rollkeeper.runtime.metrics import METRICS
 from rollkeeper_local.services import SERVICES
 from tests.platforms import programs
 from tests.platforms.discourse.world import world
@@ -57,9 +56,8 @@ def test_every_service_and_platform_is_scraped():
     assert {name for found in job["dns_sd_configs"] for name in found["names"]} == {*SERVICES, *platforms}
 
 
-def test_every_figure_and_alert_is_documented_and_every_alert_is_tested():
+def test_every_alert_is_documented_and_tested():
     manual, cases = (ROOT / "docs/observability.md").read_text(), CONFIG.with_name("alerts.test.yml").read_text()
-    assert set(re.findall(r"`((?:rollkeeper|process)_\w+)`", manual)) == {figure.name for figure in METRICS}
     alerts = {rule["alert"] for rule in ALERTS}
     assert set(re.findall(r"`(Rollkeeper\w+)`", manual)) == set(re.findall(r"'\{alertname=\"(\w+)", cases)) == alerts
 

@@ -1,4 +1,4 @@
-"""A workspace with the app of the manifest in docs/platforms/slack.md: its people, and Socket Mode."""
+"""A workspace with the app of the manifest in docs/platforms.md#slack: its people, and Socket Mode."""
 
 import asyncio
 import contextlib
@@ -12,7 +12,7 @@ from pathlib import Path
 
 from aiohttp import WSMsgType, web
 
-PAGE = Path(__file__).parents[3] / "docs/platforms/slack.md"
+PAGE = Path(__file__).parents[3] / "docs/platforms.md"
 MANIFEST = json.loads(re.search(r"```json\n(.*?)```", PAGE.read_text(), re.DOTALL)[1])
 WORKSPACE = "T0HOME"
 KINDS = {"public_channel": "channels", "private_channel": "groups", "im": "im"}

@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 
 import pytest
 
@@ -8,7 +9,7 @@ from tests.support import ROOT
 
 _PAGE = (ROOT / "docs" / "data-files.md").read_text("utf-8")
 TERRAIN, LAYOUTS, ARMY_CSV = re.findall(r"```csv\n(.*?)```", _PAGE, re.DOTALL)
-[ARMY_TOML] = re.findall(r"```toml\n(.*?)```", _PAGE, re.DOTALL)
+ARMY_TOML = Path(__file__).with_name("lamplighters.toml").read_text("utf-8")
 
 _READERS = {file.id: file.read for file in FILES}
 
