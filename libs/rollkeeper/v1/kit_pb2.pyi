@@ -307,6 +307,27 @@ class KitSaid(_message.Message):
 Global___KitSaid: _TypeAlias = KitSaid  # noqa: Y015
 
 @_typing.final
+class KitDrawn(_message.Message):
+    """Marks where in the story the table rolled, since a command's rolls are all logged ahead of it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PURPOSE_FIELD_NUMBER: _builtins.int
+    purpose: _builtins.str
+    def __init__(
+        self,
+        *,
+        purpose: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["purpose", b"purpose"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___KitDrawn: _TypeAlias = KitDrawn  # noqa: Y015
+
+@_typing.final
 class KitDuel(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 

@@ -142,6 +142,10 @@ async def test_both_games_are_played_in_the_browser_and_a_change_under_a_table_i
         with pytest.raises(AssertionError, match=rf"`risk` was \(dice: number\), .* In play: {code}. Undo .* abort"):
             await up(*ROLLKEEPER, env=env, cwd=tmp_path).__aenter__()
 
+        module.write_text(as_played.replace("class Risk", "class Dare"))
+        with pytest.raises(AssertionError, match=f"knockout no longer loads, .* In play: {code}. Undo"):
+            await up(*ROLLKEEPER, env=env, cwd=tmp_path).__aenter__()
+
         module.write_text(as_played)
         async with up(*ROLLKEEPER, env=env, cwd=tmp_path):
             await page.reload()

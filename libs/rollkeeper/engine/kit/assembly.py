@@ -79,6 +79,7 @@ def make_game(
         spell=spell,
         acknowledge=lambda table, seat, order: ["Your order: ", spell(order), "."],
         narrate=narration.narrate,
+        draws_behind=narration.draws_behind,
         prompt=prompt,
         view=lambda table, viewer: play.asked(table),
         describe=narration.describe,

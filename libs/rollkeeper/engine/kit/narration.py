@@ -38,6 +38,10 @@ def narrate(table: KitTable, event: Proto) -> Words:
     return ()
 
 
+def draws_behind(event: Proto) -> list[str]:
+    return [event.purpose] if isinstance(event, pb.KitDrawn) else ["duel"] * isinstance(event, pb.KitDuel)
+
+
 def prompt(table: KitTable, viewer: int, usages: Sequence[str]) -> Words:
     asked, number = play.asked(table), table.phase.round
     heading = f"Round {number}. " if viewer == SPECTATOR else f"{table.code}, round {number}. "

@@ -16,13 +16,17 @@ READY_MADE: Final = (
 )
 
 
+def secret_number(table: KitTable, seat: int) -> int:
+    """Derive a random number from the phase's secret orders and their times, since every roll is public."""
+    secrets = (seat, *(sorted(each.items()) for each in (table.play.orders, table.play.nicknames, table.phase.sent_at)))
+    return int.from_bytes(sha256(repr(secrets).encode()).digest())
+
+
 def settle(table: KitTable, seats: list[int], wanted: Mapping[int, str]) -> dict[int, str]:
     """Give each seat the name id that it wants, or a free one if it wants none or another wants it too."""
-    # Every roll is public, so the chance comes from the secret orders and the times that they were sent.
-    secret = repr((sorted(wanted.items()), sorted(table.phase.sent_at.items()), table.now))
     free = (given_name(name if lap == 1 else f"{name} {lap}") for lap in count(1) for name in READY_MADE)
     settled: dict[int, str] = {}
-    for seat in sorted(seats, key=lambda seat: sha256(f"{seat} {secret}".encode()).digest()):
+    for seat in sorted(seats, key=lambda seat: secret_number(table, seat)):
         if seat in wanted and wanted[seat] not in settled.values():
             settled[seat] = wanted[seat]
         else:

@@ -105,8 +105,13 @@ class Runner:
 
     def resolve(self, step: Step[Play]) -> None:
         rules, table = self.load(step.table, step), step.table
-        stored = {seat: pb.KitOrder.FromString(order) for seat, order in sorted(table.play.orders.items())}
-        self._rule(rules, play.asked(table), {s: order for s, order in stored.items() if s not in table.modkilled})
+        asked = play.asked(table)
+        stored = {seat: pb.KitOrder.FromString(order) for seat, order in table.play.orders.items()}
+        # Everyone knows who was silent, so a nickname that did nothing would give its owner away.
+        for seat in play.awaited(table) if table.play.nicknames and not asked.turn else ():
+            if legal := list(self._legal(table, seat)):
+                stored[seat] = play.unwrapped(legal[nicknames.secret_number(table, seat) % len(legal)])
+        self._rule(rules, asked, {seat: stored[seat] for seat in sorted(stored.keys() - table.modkilled)})
         self._go_on(rules)
 
     def after_modkill(self, step: Step[Play]) -> None:

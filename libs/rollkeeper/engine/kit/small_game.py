@@ -152,13 +152,21 @@ class SmallGame(Struct, dict=True):
 
     def roll(self, sides: int, why: Why, seat: int = 0, *, count: int = 1) -> Rolled:
         """Roll for a seat, or for the table."""
-        return Rolled([self._context.step.roll(sides, why, seat) for _ in range(count)])
+        rolled = Rolled([self._context.step.roll(sides, why, seat) for _ in range(count)])
+        if not seat:
+            self._context.step.announce(pb.KitDrawn(purpose=why.purpose))
+        return rolled
 
     def shuffle(self, seats: Iterable[int], why: Why) -> list[int]:
-        return self._context.step.shuffle(list(seats), why, lambda seat: [seat])
+        return self._draw(items := list(seats), len(items), why)
 
     def pick(self, seats: Iterable[int], why: Why) -> int:
-        return self._context.step.pick(list(seats), 1, why, lambda seat: [seat])[0]
+        return self._draw(list(seats), 1, why)[0]
+
+    def _draw(self, seats: list[int], count: int, why: Why) -> list[int]:
+        drawn = self._context.step.pick(seats, count, why, lambda seat: [seat])
+        self._context.step.announce(pb.KitDrawn(purpose=why.purpose))
+        return drawn
 
     def duel(
         self, attacker: int, defender: int, rule: str, *, sides: tuple[int, int] = (100, 100), low_wins: bool = False
@@ -228,7 +236,10 @@ class SmallGame(Struct, dict=True):
     # Nicknames.
 
     def disguise(self, wanted: Mapping[int, Nickname]) -> None:
-        """Give everyone who is in a secret nickname, by which duels and lives are then told."""
+        """Give everyone who is in a secret nickname, by which duels and lives are then told.
+
+        From then on, whoever is silent in a round is given a legal order at random.
+        """
         ids = {seat: nickname.id for seat, nickname in wanted.items()}
         settled = nicknames.settle(self._context.table, self.alive, ids)
         self._context.step.record(pb.KitDisguised(nicknames=settled))

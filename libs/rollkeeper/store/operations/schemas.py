@@ -1,6 +1,7 @@
 """Checking the installed games against the schemas that games in play have pinned."""
 
 from collections import defaultdict
+from importlib.metadata import entry_points
 
 from rollkeeper.audit.hashchain import code_of
 from rollkeeper.engine.events import decode
@@ -24,12 +25,15 @@ async def require_compatible_games(connection: Connection) -> None:
 
     Each service that rules, prompts or shows choices calls it, or a bot's prompt would be used up on an empty view.
     """
-    codes = defaultdict(list)
+    codes, published = defaultdict(list), entry_points(group="rollkeeper.games").names
     for stream, data in await connection.fetch(_IN_PLAY):
         pinned = decode(data).body
         assert isinstance(pinned, SchemaPinned)
-        game = games().get(pinned.game)
-        if game and (conflict := schema_conflict(game, pinned.types, pinned.rules_version)):
+        if game := games().get(pinned.game):
+            conflict = schema_conflict(game, pinned.types, pinned.rules_version)
+        else:
+            conflict = f"{pinned.game} no longer loads, and this log says why" if pinned.game in published else ""
+        if conflict:
             codes[conflict].append(code_of(stream))
     if codes:
         causes = " ".join(f"{conflict}. In play: {', '.join(each[:10])}." for conflict, each in codes.items())

@@ -1,4 +1,5 @@
-from itertools import permutations
+import re
+from itertools import permutations, takewhile
 
 import pytest
 
@@ -6,8 +7,7 @@ from rollkeeper.engine.audience import SPECTATOR, may_see
 from rollkeeper.engine.events import encode
 from rollkeeper.engine.view import view_for
 from rollkeeper.scenario.sandbox import HOST
-from rollkeeper.v1.kit_pb2 import KitOrder
-from rollkeeper.v1.table_pb2 import MissesCounted
+from rollkeeper.v1.kit_pb2 import KitEliminated, KitOrder
 from tests.support.tables import PLAYERS, do, started, told
 from tests.unit.engine.kit.samples import MASQUE
 from tests.unit.engine.kit.support import buttons, order
@@ -26,16 +26,25 @@ def test_nothing_public_and_no_other_players_view_depends_on_who_has_which_nickn
     def seen(owners):
         box = disguised(owners)
         choices, start = view_for(MASQUE, box.table, 1), len(box.events)
-        # Each loses at most one life, since going out would rightly reveal them.
-        for who, target in zip(owners, ("Otter", None, "Moth", None), strict=True):
-            assert not target or order(box, who, f"hunt {target}")[0] == ""
-        box.run_out_the_clock()
-        public = [e for e in box.events[start:] if may_see(SPECTATOR, e.audience) and type(e.body) is not MissesCounted]
-        return choices.SerializeToString(), tuple(map(encode, public)), told(box).partition("(G-10)")[2]
+        for who, target in zip(owners, ("Otter", "Zorro", "Moth", "Red"), strict=True):
+            assert order(box, who, f"hunt {target}")[0] == ""
+        public = [event for event in box.events[start:] if may_see(SPECTATOR, event.audience)]
+        # Going out rightly reveals a player.
+        hidden = takewhile(lambda event: type(event.body) is not KitEliminated, public)
+        return choices.SerializeToString(), tuple(map(encode, hidden))
 
     outcomes = {seen(("Ana", *others)) for others in permutations(PLAYERS[1:])}
     assert len(outcomes) == 1
-    assert "Red Queen duels Otter" in outcomes.pop()[2]
+    assert sum(b"KitDuel" in event for event in outcomes.pop()[1]) >= 2
+
+
+def test_a_silent_player_still_attacks_so_that_the_idle_nickname_is_not_theirs():
+    box = disguised()
+    for who in ("Ana", "Bo", "Dee"):
+        order(box, who, "hunt Zorro")
+    box.run_out_the_clock()
+    assert "Cy missed the round" in told(box)
+    assert re.search("^Zorro (duels|would duel)", told(box), re.MULTILINE)
 
 
 def test_a_button_and_a_typed_nickname_reach_its_owner():

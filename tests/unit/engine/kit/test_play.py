@@ -67,6 +67,13 @@ def test_a_turn_is_one_players_in_the_open_and_the_games_own_check_shapes_the_bu
     assert "Tries left: 2." in do(box, HOST, "status")
 
 
+def test_a_draw_is_told_where_it_was_made():
+    box = started(PARCEL, tries=1)
+    (holder,) = PARCEL.waiting_for(box.table)
+    box.order(holder, PARCEL.choices(box.table, holder)[0])
+    assert told(box).index(" duels ") < told(box).index(" is out.") < told(box).index("The dice draw the holder.")
+
+
 def test_a_turn_goes_on_when_its_player_is_modkilled_who_then_has_no_place():
     box = scripted(PARCEL, {}, tries=1)
     do(box, HOST, "modkill Ana")
