@@ -29,7 +29,7 @@ _SYMBOLS: Final = digits + ascii_uppercase
 
 
 class Original(NamedTuple):
-    """Each of its ids begins with its code, so that one replacement makes a copy."""
+    """A game to copy. Each of its ids begins with its code, so that one replacement makes a copy."""
 
     code: str
     commands: list[list[Stored]]
@@ -60,14 +60,14 @@ async def read_original(connection: Connection, code: str) -> Original:
 
 
 class Copier:
-    """The projector must have nothing left to read, since its checkpoints are moved past the copies."""
+    """Copies games. The projector must have nothing left to read, since its checkpoints are moved past them."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
         self._codes = _unused_codes()
 
     async def copy(self, originals: Sequence[Original], copies: int, tables: Collection[str]) -> list[str]:
-        """Gives the copies' codes."""
+        """Make the copies, and return their codes."""
         wanted = list(islice(zip(self._codes, cycle(originals)), copies))
         async with self._database.connection() as connection:
             for start in range(0, copies, _AT_A_TIME):
@@ -78,14 +78,14 @@ class Copier:
         return [code for code, _ in wanted]
 
     async def settle(self) -> None:
-        """A database that grew by play would have done this as it went."""
+        """Vacuum and checkpoint, as a database that grew by play would have done."""
         async with self._database.connection() as connection:
             for chore in ("VACUUM ANALYZE", "CHECKPOINT"):
                 await connection.execute(chore, timeout=_SETTLE_SECONDS)
 
 
 def _unused_codes() -> Iterator[str]:
-    """No real code has a vowel. They come in a scattered order, as real ones do."""
+    """Yield codes that no real game has, since they begin with a vowel, in a scattered order."""
     for number in count():
         scattered = number * 1_038_061
         yield "A" + "".join(_SYMBOLS[scattered // len(_SYMBOLS) ** place % len(_SYMBOLS)] for place in (3, 2, 1, 0))

@@ -12,7 +12,7 @@ from rollkeeper.store.eventlog import checkpoints
 from rollkeeper_bench.copies import LOG_ONLY, Copier, Original, read_original
 from rollkeeper_bench.load import until_projected
 from rollkeeper_bench.meters import cpu_seconds
-from rollkeeper_bench.players import PLAYERS, Venue
+from rollkeeper_bench.players import PLAYERS, BenchAdapter
 from rollkeeper_local.throwaway import Throwaway
 from rollkeeper_projector.rebuild import rebuild
 
@@ -30,9 +30,9 @@ class Rebuilt(NamedTuple):
     events_per_s: float
 
 
-async def cost_by_round(stack: Throwaway, venue: Venue, *, games: int, rounds: int) -> RoundCosts:
-    """For each order, in every process. Everyone always defends, so the rounds differ only in their past."""
-    rooms = [venue.room() for _ in range(games)]
+async def cost_by_round(stack: Throwaway, adapter: BenchAdapter, *, games: int, rounds: int) -> RoundCosts:
+    """Measure an order's CPU in the first and last rounds. Everyone defends, so only their history differs."""
+    rooms = [adapter.room() for _ in range(games)]
     codes = await asyncio.gather(*(room.open(f"max_rounds={rounds}") for room in rooms))
     used = []
     for number in range(rounds + 1):
@@ -45,14 +45,14 @@ async def cost_by_round(stack: Throwaway, venue: Venue, *, games: int, rounds: i
     return RoundCosts(1e6 * (used[span] - used[0]) / orders, 1e6 * (used[-1] - used[-1 - span]) / orders)
 
 
-async def finished_games(stack: Throwaway, venue: Venue, games: int) -> list[Original]:
-    codes = await asyncio.gather(*(venue.room().play_one() for _ in range(games)))
+async def finished_games(stack: Throwaway, adapter: BenchAdapter, games: int) -> list[Original]:
+    codes = await asyncio.gather(*(adapter.room().play_one() for _ in range(games)))
     await until_projected(stack.database)
     return [await stack.database.run(partial(read_original, code=code)) for code in codes]
 
 
 async def lengthen_log(stack: Throwaway, copier: Copier, originals: Sequence[Original], events: int) -> None:
-    """Until it has at least that many."""
+    """Copy games until the log has at least so many events."""
     each = mean(original.events for original in originals)
     while (short := events - await _events_in_log(stack)) > 0:
         await copier.copy(originals, ceil(short / each), LOG_ONLY)

@@ -19,7 +19,7 @@ from rollkeeper.store.eventlog import checkpoints
 from rollkeeper.store.eventlog.wakeups import Wakeups
 from rollkeeper.v1.table_pb2 import TableCommand
 from rollkeeper_bench.meters import cpu_seconds, percentile
-from rollkeeper_bench.players import Timed, Venue
+from rollkeeper_bench.players import BenchAdapter, Timed
 from rollkeeper_local.errors import LocalError
 from rollkeeper_local.output import note
 from rollkeeper_local.throwaway import Throwaway, throwaway_stack
@@ -56,16 +56,16 @@ async def bench_stack() -> AsyncIterator[Throwaway]:
 
 
 @asynccontextmanager
-async def open_venue(stack: Throwaway) -> AsyncIterator[Venue]:
-    """A new adapter, so that one stack can take several measures. Its feed is read meanwhile."""
+async def open_adapter(stack: Throwaway) -> AsyncIterator[BenchAdapter]:
+    """Connect a new adapter and read its feed, so that one stack can take several measures."""
     name = f"bench-{uuid.uuid4().hex[:8]}"
     token = await stack.token(Adapter(name, "bench", None, reports_watermarks=False))
     async with Client(stack.gateways[0], token) as client:
-        venue = Venue(client, name)
+        adapter = BenchAdapter(client, name)
         try:
             async with asyncio.TaskGroup() as tasks:
-                reading = tasks.create_task(venue.read_feed())
-                yield venue
+                reading = tasks.create_task(adapter.read_feed())
+                yield adapter
                 reading.cancel()
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
@@ -82,11 +82,11 @@ async def run_load(stack: Throwaway, *, games: int, seconds: float, warm_up: flo
             marks.append((time.monotonic(), cpu_seconds(stack)))
         stopping.set()
 
-    async with open_venue(stack) as venue:
-        playing = asyncio.gather(measure(), *(venue.room().play(stopping) for _ in range(games)))
+    async with open_adapter(stack) as adapter:
+        playing = asyncio.gather(measure(), *(adapter.room().play(stopping) for _ in range(games)))
         await race(playing, _watch_projector(stack.database, lags))
 
-    tally = venue.tally
+    tally = adapter.tally
     await stack.database.run(partial(stop_clocks, codes=tally.codes))
     orders_in_log, events = await stack.database.run(partial(_count_in_log, codes=tally.codes))
     if orders_in_log != len(tally.orders):
@@ -112,14 +112,14 @@ async def run_load(stack: Throwaway, *, games: int, seconds: float, warm_up: flo
 
 
 async def until_projected(database: Database) -> None:
-    """Until the projector has reached where the log now ends."""
+    """Wait until the projector has reached the log's current end."""
     ends = await database.run(checkpoints.ends)
     has_reached = partial(checkpoints.has_reached, reader=checkpoints.PROJECTOR, wanted=ends)
     await Wakeups(database, "projector", _LOOK_SECONDS).until(partial(database.run, has_reached))
 
 
 async def stop_clocks(connection: Connection, codes: Sequence[str]) -> None:
-    """Or these games' rounds would fall due in the middle of another measure."""
+    """Delete these games' deadlines, so that they do not fall due during another measure."""
     await connection.execute("DELETE FROM deadlines WHERE code = ANY($1::text[])", codes)
 
 
@@ -132,7 +132,7 @@ async def _watch_projector(database: Database, lags: list[Timed]) -> None:
 
 
 async def _count_in_log(connection: Connection, codes: Sequence[str]) -> tuple[int, int]:
-    """The orders of these games, and all their events."""
+    """Count these games' orders, and all their events."""
     query = "SELECT CASE WHEN type = $2 THEN data END FROM events WHERE stream = ANY($1::text[])"
     rows = await connection.fetch(query, [game_stream(code) for code in codes], TableCommand.DESCRIPTOR.full_name)
     commands = (decode(data).body for (data,) in rows if data)

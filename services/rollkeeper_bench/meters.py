@@ -1,19 +1,30 @@
-"""Reading what a stack has used: CPU, memory and disk."""
+"""Measuring what a stack uses: CPU, memory and disk, at work and while idle."""
 
+import asyncio
 import os
 import platform
+import tempfile
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Final
+from typing import Final, NamedTuple
 
 import psutil
 
+from rollkeeper.runtime.settings import Settings
 from rollkeeper.store.database import Connection
+from rollkeeper_local.home import Home
+from rollkeeper_local.output import note
+from rollkeeper_local.ports import LOOPBACK
+from rollkeeper_local.program import SERVICES
+from rollkeeper_local.stack import start_stack, supervised
 from rollkeeper_local.supervisor import Supervisor
 from rollkeeper_local.throwaway import Throwaway
 
 SERVERS: Final = ("postgres", "rabbitmq")
+# RabbitMQ is busy for a while after it has started.
+_SETTLE_SECONDS: Final = 20
 
 
 def percentile(ordered: Sequence[float], rank: int) -> float:
@@ -32,7 +43,7 @@ def own_cpu_seconds() -> float:
 
 
 def cpu_seconds_of(supervisor: Supervisor, name: str) -> float:
-    """With its children, both those that run and those that have ended."""
+    """Return the CPU time of a process and its children, running or ended."""
     parent, used = psutil.Process(supervisor.pid(name)), 0.0
     for process in (parent, *parent.children(recursive=True)):
         with suppress(psutil.NoSuchProcess):
@@ -41,7 +52,7 @@ def cpu_seconds_of(supervisor: Supervisor, name: str) -> float:
 
 
 def cpu_seconds(stack: Throwaway) -> dict[str, float]:
-    """Used so far by each service and server, and by the players, who are this process."""
+    """Return the CPU time of each service and server, and of the players, who are this process."""
     used = {replica.service: cpu_seconds_of(stack.supervisor, replica.name) for replica in stack.replicas}
     return used | {name: cpu_seconds_of(stack.supervisor, name) for name in SERVERS} | {"players": own_cpu_seconds()}
 
@@ -51,7 +62,7 @@ def resident_mb(supervisor: Supervisor, name: str) -> float:
 
 
 async def stored_bytes(connection: Connection) -> dict[str, int]:
-    """With their indexes."""
+    """Return the size of each group of tables, with their indexes."""
     query = """
         SELECT CASE WHEN schemaname = 'views' THEN 'read_models'
                     WHEN relname IN ('receipts', 'feed_messages') THEN 'kept_for_a_week'
@@ -60,3 +71,29 @@ async def stored_bytes(connection: Connection) -> dict[str, int]:
         FROM pg_stat_user_tables GROUP BY 1
     """
     return {row[0]: row[1] for row in await connection.fetch(query)}
+
+
+class Idle(NamedTuple):
+    percent_of_a_core: dict[str, float]
+    resident_mb: dict[str, float]
+
+
+async def measure_idle(seconds: float, settle: float = _SETTLE_SECONDS) -> Idle:
+    with tempfile.TemporaryDirectory(prefix="rollkeeper-") as folder:
+        home = Home(Path(folder))
+        async with supervised(home, note) as supervisor:
+            # Not the usual ports, which an installation may be about to want.
+            gateway, console = (f"{LOOPBACK}:{home.port(name)}" for name in ("gateway", "console"))
+            await start_stack(home, supervisor, Settings(listen=gateway, console_listen=console))
+
+            def used() -> dict[str, float]:
+                return {name: cpu_seconds_of(supervisor, name) for name in (*SERVICES, *SERVERS)}
+
+            await asyncio.sleep(settle)
+            before, began = used() | {"supervisor": own_cpu_seconds()}, time.monotonic()
+            await asyncio.sleep(seconds)
+            after, took = {"supervisor": own_cpu_seconds()} | used(), time.monotonic() - began
+            return Idle(
+                {name: 100 * (after[name] - before[name]) / took for name in before},
+                {name: resident_mb(supervisor, name) for name in SERVICES},
+            )

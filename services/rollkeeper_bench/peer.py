@@ -40,7 +40,7 @@ class _Tally(msgspec.Struct):
 
 
 async def install_peer() -> Path:
-    """Gives its node_modules, which is kept in the cache for as long as the lock file stays the same."""
+    """Install the peer, and return its node_modules, which is cached until the lock file changes."""
     if not (shutil.which("node") and shutil.which("npm")):
         raise LocalError("The peer needs Node.js and npm on PATH. Install them, or leave out --peer.")
     lock = hashlib.sha256((_SOURCE / "package-lock.json").read_bytes()).hexdigest()[:12]
@@ -88,7 +88,7 @@ class Peer:
         return PeerLoad(len(waits) / seconds, percentile(waits, 50), percentile(waits, 99))
 
     async def _check_stored(self) -> None:
-        """It answers first and writes afterwards, so its last moves take a moment to show."""
+        """Wait until the peer has stored every move, since it answers first and writes afterwards."""
         query = """SELECT coalesce(sum((state -> 'G' ->> 'count')::integer), 0) FROM "Games" """
         async with open_database(self._url) as database, database.connection() as connection:
             for _ in range(10 * _SPARE_SECONDS):

@@ -30,7 +30,7 @@ class Timed(NamedTuple):
 
 
 @dataclass
-class Tally:
+class Measurements:
     # From sending each order to its acceptance.
     orders: list[Timed] = field(default_factory=list)
     # From the acceptance of a round's last order to the feed's news of what came of it.
@@ -40,10 +40,10 @@ class Tally:
     deliveries: int = 0
 
 
-class Room:
-    """Hosts one game after another. In turn, each player presses one of their prompt's buttons."""
+class BenchRoom:
+    """A room that hosts one game after another, in which each player presses one of their prompt's buttons."""
 
-    def __init__(self, client: Client, address: str, tally: Tally) -> None:
+    def __init__(self, client: Client, address: str, tally: Measurements) -> None:
         self.address = address
         self.news = Batcher[pb.Delivery](1)
         self._client = client
@@ -54,7 +54,7 @@ class Room:
         self._accounts = list(self._names)
 
     async def play(self, stopping: asyncio.Event) -> None:
-        """Stops only between requests, so that every order in the log has been counted."""
+        """Play until told to stop, and only between requests, so that every order in the log has been counted."""
         while not stopping.is_set():
             await self.open()
             await self._play_rounds(stopping.is_set)
@@ -65,7 +65,7 @@ class Room:
         return code
 
     async def open(self, options: str = "") -> str:
-        """Hosts a game, fills it and starts it. Gives its code."""
+        """Host, fill and start a game, and return its code."""
         code = (await self._say(self._accounts[0], f".host ctf {options}")).game
         self._tally.codes.append(code)
         await asyncio.gather(*(self._say(account, ".join") for account in self._accounts))
@@ -96,7 +96,7 @@ class Room:
             phase, answered_at = await self._press(delivery), time.monotonic()
 
     async def _press(self, prompt: pb.Delivery) -> int:
-        """Gives the phase."""
+        """Answer a prompt, and return its phase."""
         button, sent_at = self._choose(prompt.message.buttons[:]), time.monotonic()
         await self._send(
             prompt.account, pb.Request(line=button.line, game=button.game, phase=button.phase, private=True)
@@ -105,7 +105,7 @@ class Room:
         return button.phase
 
     def _choose(self, buttons: Sequence[Button]) -> Button:
-        """Any verb, and then any target. Nobody runs for the flag past more than one enemy."""
+        """Choose a verb at random, and then a target. Nobody runs for the flag past more than one enemy."""
         by_verb: dict[str, list[Button]] = {}
         for button in buttons:
             by_verb.setdefault(button.line.partition(" ")[0], []).append(button)
@@ -125,22 +125,22 @@ class Room:
         return reply
 
 
-class Venue:
+class BenchAdapter:
     """One adapter, and its rooms."""
 
     def __init__(self, client: Client, name: str) -> None:
         self.client = client
-        self.tally = Tally()
+        self.tally = Measurements()
         self._name = name
-        self._rooms: dict[str, Room] = {}
+        self._rooms: dict[str, BenchRoom] = {}
 
-    def room(self) -> Room:
-        room = Room(self.client, f"{self._name}-{len(self._rooms)}", self.tally)
+    def room(self) -> BenchRoom:
+        room = BenchRoom(self.client, f"{self._name}-{len(self._rooms)}", self.tally)
         self._rooms[room.address] = room
         return room
 
     async def read_feed(self) -> None:
-        """Takes and acknowledges every message, and passes on those that a room must act on."""
+        """Read and acknowledge every message, and pass on those that a room must act on."""
         acknowledged_at = time.monotonic()
         async with aclosing(self.client.feed()) as feed:
             async for batch in feed:

@@ -8,16 +8,15 @@ from typing import Any, Final, TypeAlias
 
 from rollkeeper_bench import history, waiting
 from rollkeeper_bench.copies import Copier
-from rollkeeper_bench.idle import measure_idle
-from rollkeeper_bench.load import Load, bench_stack, open_venue, run_load
-from rollkeeper_bench.meters import machine, resident_mb, stored_bytes
+from rollkeeper_bench.load import Load, bench_stack, open_adapter, run_load
+from rollkeeper_bench.meters import machine, measure_idle, resident_mb, stored_bytes
 from rollkeeper_bench.peer import Peer, install_peer
 from rollkeeper_local.errors import LocalError
 from rollkeeper_local.output import note
 from rollkeeper_local.throwaway import Throwaway
 
 # As the JSON has them.
-Figures: TypeAlias = dict[str, Any]
+Results: TypeAlias = dict[str, Any]
 
 # With the indexes, and PostgreSQL's own log.
 _BYTES_AN_EVENT: Final = 700
@@ -43,70 +42,72 @@ class Sizes:
     idle: float = 60
 
 
-async def run_course(sizes: Sizes, *, with_peer: bool, everything: bool) -> Figures:
+async def run_bench(sizes: Sizes, *, with_peer: bool, everything: bool) -> Results:
     if everything:
         _require_disk(sizes.long_log * _BYTES_AN_EVENT)
     modules = await install_peer() if with_peer else None
-    figures = await _under_load(sizes, modules, everything)
+    results = await _under_load(sizes, modules, everything)
     if everything:
-        figures |= await _among_waiting_games(sizes) | await _with_a_long_log(sizes)
+        results |= await _among_waiting_games(sizes) | await _with_a_long_log(sizes)
         note("An idle stack...")
         idle = await measure_idle(sizes.idle)
-        figures |= {"idle_percent": idle.percent_of_a_core, "idle_mb": idle.resident_mb}
-    return figures | {"machine": machine()}
+        results |= {"idle_percent": idle.percent_of_a_core, "idle_mb": idle.resident_mb}
+    return results | {"machine": machine()}
 
 
-async def _under_load(sizes: Sizes, peer_modules: Path | None, everything: bool) -> Figures:
+async def _under_load(sizes: Sizes, peer_modules: Path | None, everything: bool) -> Results:
     note("Starting a throwaway stack...")
     async with bench_stack() as stack:
         empty = await stack.database.run(stored_bytes)
         load = await _full_load(stack, sizes)
         grown = await stack.database.run(stored_bytes)
-        figures = load._asdict() | {"bytes_per_game": {k: (grown[k] - empty[k]) / load.games_opened for k in empty}}
+        results = load._asdict() | {"bytes_per_game": {k: (grown[k] - empty[k]) / load.games_opened for k in empty}}
         note("One player alone...")
         alone = await _brief_load(stack, sizes, 1)
-        figures["alone_p50_ms"] = alone.p50_ms
+        results["alone_p50_ms"] = alone.p50_ms
         if everything:
             note("Latency at other loads...")
             loads = {games: await _brief_load(stack, sizes, games) for games in sizes.curve}
-            figures["curve"] = _curve(loads | {1: alone, sizes.games: load})
+            results["curve"] = _curve(loads | {1: alone, sizes.games: load})
             note(f"Games of {sizes.rounds} rounds...")
-            async with open_venue(stack) as venue:
-                figures |= (await history.cost_by_round(stack, venue, games=sizes.games, rounds=sizes.rounds))._asdict()
+            async with open_adapter(stack) as adapter:
+                results |= (
+                    await history.cost_by_round(stack, adapter, games=sizes.games, rounds=sizes.rounds)
+                )._asdict()
         if peer_modules:
-            figures |= await _of_the_peer(Peer(stack, peer_modules), sizes, everything)
-    return figures
+            results |= await _of_the_peer(Peer(stack, peer_modules), sizes, everything)
+    return results
 
 
-async def _of_the_peer(peer: Peer, sizes: Sizes, everything: bool) -> Figures:
+async def _of_the_peer(peer: Peer, sizes: Sizes, everything: bool) -> Results:
     note("The peer...")
     await peer.start()
     load = await peer.run_load(games=sizes.games, seconds=sizes.seconds, warm_up=sizes.warm_up)
     others = (1, *sizes.curve) if everything else (1,)
     loads = {games: await peer.run_load(games=games, seconds=sizes.brief, warm_up=sizes.brief / 2) for games in others}
-    figures: Figures = load._asdict() | {"alone_p50_ms": loads[1].p50_ms}
+    results: Results = load._asdict() | {"alone_p50_ms": loads[1].p50_ms}
     if everything:
-        figures["curve"] = _curve(loads | {sizes.games: load})
-    return {f"peer_{name}": figure for name, figure in figures.items()}
+        results["curve"] = _curve(loads | {sizes.games: load})
+    return {f"peer_{name}": value for name, value in results.items()}
 
 
-async def _among_waiting_games(sizes: Sizes) -> Figures:
+async def _among_waiting_games(sizes: Sizes) -> Results:
     note(f"Making {sizes.waiting_games:,} games that wait on deadlines...")
     async with bench_stack() as stack:
         copier = Copier(stack.database)
-        async with open_venue(stack) as venue:
-            codes = await waiting.add_waiting_games(stack, venue, copier, sizes.waiting_games)
+        async with open_adapter(stack) as adapter:
+            codes = await waiting.add_waiting_games(stack, adapter, copier, sizes.waiting_games)
             note("Deadlines, one at a time...")
-            late_ms = await waiting.worst_lateness_ms(stack, venue, sizes.quiet_rounds)
+            late_ms = await waiting.worst_lateness_ms(stack, adapter, sizes.quiet_rounds)
             note(f"{sizes.burst:,} deadlines at once...")
-            burst = await waiting.time_a_burst(stack, venue, copier, sizes.burst, notice=sizes.burst_notice)
+            burst = await waiting.time_a_burst(stack, adapter, copier, sizes.burst, notice=sizes.burst_notice)
         await copier.settle()
         load, control = await _with_a_control(stack, sizes)
         # After the burst, which has filled their caches.
         memory = {replica.service: resident_mb(stack.supervisor, replica.name) for replica in stack.replicas}
         note("A restart...")
-        async with open_venue(stack) as venue:
-            restart_s = await waiting.time_a_restart(stack, venue, codes[-1])
+        async with open_adapter(stack) as adapter:
+            restart_s = await waiting.time_a_restart(stack, adapter, codes[-1])
     return {
         "waiting_games": sizes.waiting_games,
         "waiting_orders_per_s": load.orders_per_s,
@@ -120,11 +121,11 @@ async def _among_waiting_games(sizes: Sizes) -> Figures:
     }
 
 
-async def _with_a_long_log(sizes: Sizes) -> Figures:
+async def _with_a_long_log(sizes: Sizes) -> Results:
     async with bench_stack() as stack:
         copier, rebuilds = Copier(stack.database), []
-        async with open_venue(stack) as venue:
-            originals = await history.finished_games(stack, venue, sizes.games)
+        async with open_adapter(stack) as adapter:
+            originals = await history.finished_games(stack, adapter, sizes.games)
         for events in (sizes.rebuilt_events, 10 * sizes.rebuilt_events):
             note(f"Rebuilding from {events:,} events...")
             await history.lengthen_log(stack, copier, originals, events)
@@ -141,7 +142,7 @@ async def _with_a_long_log(sizes: Sizes) -> Figures:
 
 
 async def _with_a_control(stack: Throwaway, sizes: Sizes) -> tuple[Load, Load]:
-    """The control is an empty stack, just beforehand, because a shared machine's speed drifts from minute to minute."""
+    """Run the load on an empty stack and then on this one, since a shared machine's speed drifts."""
     note("An empty stack, to compare with...")
     async with bench_stack() as empty:
         control = await _full_load(empty, sizes)
@@ -157,7 +158,7 @@ async def _brief_load(stack: Throwaway, sizes: Sizes, games: int) -> Load:
     return await run_load(stack, games=games, seconds=sizes.brief, warm_up=sizes.brief / 2)
 
 
-def _curve(loads: dict[int, Any]) -> list[Figures]:
+def _curve(loads: dict[int, Any]) -> list[Results]:
     shown = ("orders_per_s", "p50_ms", "p99_ms")
     return [{"games": games} | {name: getattr(loads[games], name) for name in shown} for games in sorted(loads)]
 

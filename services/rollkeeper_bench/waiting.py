@@ -16,7 +16,7 @@ from rollkeeper.store.eventlog.log import read_streams
 from rollkeeper.v1.table_pb2 import PhaseClosed, PhaseOpened
 from rollkeeper_bench.copies import WHOLE, Copier, Original, read_original
 from rollkeeper_bench.load import stop_clocks, until_projected
-from rollkeeper_bench.players import PLAYERS, Room, Venue
+from rollkeeper_bench.players import PLAYERS, BenchAdapter, BenchRoom
 from rollkeeper_local.errors import LocalError
 from rollkeeper_local.throwaway import Throwaway
 
@@ -31,24 +31,24 @@ class Burst(NamedTuple):
     announced_s: float
 
 
-async def add_waiting_games(stack: Throwaway, venue: Venue, copier: Copier, games: int) -> list[str]:
-    codes = await copier.copy(await _awaiting_one_order(stack, venue, "2d"), games, WHOLE)
+async def add_waiting_games(stack: Throwaway, adapter: BenchAdapter, copier: Copier, games: int) -> list[str]:
+    codes = await copier.copy(await _awaiting_one_order(stack, adapter, "2d"), games, WHOLE)
     await copier.settle()
     return codes
 
 
-async def time_a_restart(stack: Throwaway, venue: Venue, code: str) -> float:
-    """From killing every service until an order is accepted in this copy, which none of them has ever loaded."""
+async def time_a_restart(stack: Throwaway, adapter: BenchAdapter, code: str) -> float:
+    """Time from killing every service until an order is accepted in a game that none has loaded."""
     began = time.monotonic()
     for replica in stack.replicas:
         os.kill(stack.supervisor.pid(replica.name), signal.SIGKILL)
-    await Room(venue.client, code, venue.tally).defend(code, player=0)
+    await BenchRoom(adapter.client, code, adapter.tally).defend(code, player=0)
     return time.monotonic() - began
 
 
-async def time_a_burst(stack: Throwaway, venue: Venue, copier: Copier, games: int, *, notice: int) -> Burst:
-    """The copies must be made within `notice` seconds."""
-    originals = await _awaiting_one_order(stack, venue, f"{notice}s")
+async def time_a_burst(stack: Throwaway, adapter: BenchAdapter, copier: Copier, games: int, *, notice: int) -> Burst:
+    """Time the resolution of many deadlines at once. The copies must be made within `notice` seconds."""
+    originals = await _awaiting_one_order(stack, adapter, f"{notice}s")
     deadlines = [original.rows["deadlines"][0] for original in originals]
     for deadline in deadlines:
         # A reminder would load the game beforehand.
@@ -74,9 +74,9 @@ async def time_a_burst(stack: Throwaway, venue: Venue, copier: Copier, games: in
     return burst
 
 
-async def worst_lateness_ms(stack: Throwaway, venue: Venue, rounds: int) -> float:
-    """In one game whose players say nothing: from each deadline to the round's closing, by the log."""
-    room = venue.room()
+async def worst_lateness_ms(stack: Throwaway, adapter: BenchAdapter, rounds: int) -> float:
+    """Measure the longest delay from a deadline to its round's closing, in one game with silent players."""
+    room = adapter.room()
     code = await room.open(f"round_time=2s idle_limit=0 max_rounds={rounds}")
     await room.until_over()
     streams = await stack.database.run(partial(read_streams, first_versions={game_stream(code): 1}))
@@ -86,8 +86,8 @@ async def worst_lateness_ms(stack: Throwaway, venue: Venue, rounds: int) -> floa
     return max(at - due_at for due_at, at in zip(due, closed, strict=True)) / 1000
 
 
-async def _awaiting_one_order(stack: Throwaway, venue: Venue, round_time: str) -> list[Original]:
-    rooms = [venue.room() for _ in range(_ORIGINALS)]
+async def _awaiting_one_order(stack: Throwaway, adapter: BenchAdapter, round_time: str) -> list[Original]:
+    rooms = [adapter.room() for _ in range(_ORIGINALS)]
     codes = await asyncio.gather(*(room.open(f"round_time={round_time}") for room in rooms))
     await asyncio.gather(*(room.answer_prompts(PLAYERS - 1) for room in rooms))
     await until_projected(stack.database)

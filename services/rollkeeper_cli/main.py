@@ -67,11 +67,12 @@ class _Commands(_InOrder):
 
 
 def _outline() -> click.Group:
-    """Each command's name and help, read from its source, because importing them all takes seconds."""
+    """Build a group of each command's name and help from its source, because importing them all takes seconds."""
     outline = _InOrder()
     for name, module in _COMMANDS.items():
         source = (resources.files("rollkeeper_cli.commands") / f"{module}.py").read_text(encoding="utf-8")
-        functions = {each.name: each for each in ast.parse(source).body if isinstance(each, ast.FunctionDef)}
+        body = ast.parse(source).body
+        functions = {each.name: each for each in body if isinstance(each, ast.FunctionDef | ast.AsyncFunctionDef)}
         outline.add_command(click.Command(name, help=ast.get_docstring(functions[name.replace("-", "_")])))
     return outline
 

@@ -2,7 +2,8 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from typing import Final
+from functools import wraps
+from typing import Concatenate, Final, ParamSpec
 
 import asyncpg
 import click
@@ -15,7 +16,19 @@ from rollkeeper.runtime.tracing import configure_tracing
 from rollkeeper.store.database import OUTAGES, describe
 from rollkeeper_local.errors import LocalError
 
+P = ParamSpec("P")
+
 INTERRUPTED: Final = 130
+
+
+def async_command(work: Callable[Concatenate[Settings, P], Awaitable[None]]) -> Callable[P, None]:
+    """Make a click callback of a coroutine function whose first argument is the settings."""
+
+    @wraps(work)
+    def callback(*arguments: P.args, **options: P.kwargs) -> None:
+        run(lambda settings: work(settings, *arguments, **options))
+
+    return callback
 
 
 def run(work: Callable[[Settings], Awaitable[None]], *, ends_by_signal: bool = False) -> None:

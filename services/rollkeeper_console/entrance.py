@@ -27,13 +27,13 @@ async def home(visit: Visit) -> Response:
 
 @routes.get("/time", Access.ANYONE)
 async def time(visit: Visit) -> Response:
-    """The referee's time in microseconds, for countdowns on a device whose own clock is wrong."""
+    """Return the server's time in microseconds, for countdowns on a device whose own clock is wrong."""
     return JSONResponse(visit.site.database.now())
 
 
 @routes.get("/find", Access.ANYONE)
 async def find(visit: Visit) -> Response:
-    """Looks nothing up, so it cannot tell which codes exist."""
+    """Redirect to a game or a roll. Nothing is looked up, so it cannot reveal which codes exist."""
     typed = visit.request.query_params.get("what", "").strip()
     if code := as_code(typed):
         return visit.go_to(f"/games/{code}")
@@ -44,13 +44,13 @@ async def find(visit: Visit) -> Response:
 
 @routes.get("/login/{secret}", Access.ANYONE)
 async def offer_login(visit: Visit) -> Response:
-    """Only the POST uses the link up, because chat platforms fetch links to preview them."""
+    """Show the login form. Only the POST spends the link, because chat platforms fetch links to preview them."""
     return visit.page("login.html", invitation=await _invitation(visit), longest=LONGEST_NAME, fault="")
 
 
 @routes.post("/login/{secret}", Access.ANYONE)
 async def log_in(visit: Visit) -> Response:
-    """The form that spent the link opens the same session again, since a double click discards the first answer."""
+    """Spend the link and open a session. The same form sent again, as by a double click, gets the same session."""
     secret, earlier = visit.request.path_params["secret"], visit.request.cookies.get(COOKIE, "")
     session = logins.session_secret(secret, visit.form.get("id", ""))
     async with visit.site.database.connection() as connection:
@@ -75,7 +75,7 @@ async def log_in(visit: Visit) -> Response:
 
 @routes.post("/logout", Access.ANYONE)
 async def log_out(visit: Visit) -> Response:
-    """Open to anyone, because the second of a double click finds no session."""
+    """End the session. Anyone may ask, because the second request of a double click finds none."""
     if visit.viewer.account:
         check_origin(visit, needs_token=True)
         await visit.site.database.run(partial(logins.close_session, secret=visit.request.cookies[COOKIE]))

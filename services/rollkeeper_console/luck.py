@@ -9,7 +9,7 @@ from cachetools import TTLCache
 
 from rollkeeper.dice.luck import Distribution, Streak, distribution, longest_streak
 from rollkeeper.store.database import Database
-from rollkeeper_console.concurrency import ConcurrencyLimit
+from rollkeeper_console.problems import BoundedTurns
 
 MOST_ROLLS: Final = 50_000
 _KINDS_OF_DIE: Final = 6
@@ -23,7 +23,7 @@ OF_COMMUNITY: Final = "g.community = $1"
 OF_PEOPLE: Final = "r.person = ANY($1::text[]) AND r.person <> ''"
 
 
-class Rolled(NamedTuple):
+class RollRow(NamedTuple):
     code: str
     number: int
     sides: int
@@ -32,12 +32,12 @@ class Rolled(NamedTuple):
 
 class Run(NamedTuple):
     kind: str
-    rolls: Sequence[Rolled]
+    rolls: Sequence[RollRow]
     among: int
     chance: float
 
 
-class Report(NamedTuple):
+class LuckReport(NamedTuple):
     rolls: int
     # The commonest dice.
     dice: list[Distribution]
@@ -50,10 +50,12 @@ class Report(NamedTuple):
 
 class Luck:
     def __init__(self) -> None:
-        self._kept: TTLCache[object, Report] = TTLCache(200, _KEPT_SECONDS)
-        self._counting = ConcurrencyLimit(2)
+        self._kept: TTLCache[object, LuckReport] = TTLCache(200, _KEPT_SECONDS)
+        self._counting = BoundedTurns(2)
 
-    async def report(self, database: Database, community: str, which: str, argument: str | tuple[str, ...]) -> Report:
+    async def report(
+        self, database: Database, community: str, which: str, argument: str | tuple[str, ...]
+    ) -> LuckReport:
         query = f"""
             SELECT code, number, sides, face FROM views.games g JOIN views.rolls r USING (code) WHERE {which}
             ORDER BY g.opened_at DESC, code, number DESC LIMIT {MOST_ROLLS}
@@ -62,13 +64,13 @@ class Luck:
             if report := self._kept.get((which, argument)):
                 return report
             rows = await database.run(lambda connection: connection.fetch(query, argument))
-            report = await asyncio.to_thread(lambda: report_on([Rolled(*row) for row in reversed(rows)]))
+            report = await asyncio.to_thread(lambda: report_on([RollRow(*row) for row in reversed(rows)]))
             if report.rolls >= _WORTH_KEEPING:
                 self._kept[which, argument] = report
             return report
 
 
-def report_on(rolls: Sequence[Rolled]) -> Report:
+def report_on(rolls: Sequence[RollRow]) -> LuckReport:
     faces: dict[int, list[int]] = defaultdict(list)
     for roll in rolls:
         faces[roll.sides].append(roll.face)
@@ -80,7 +82,7 @@ def report_on(rolls: Sequence[Rolled]) -> Report:
         "high": longest_streak([roll.face > roll.sides // 2 for roll in even]),
     }
     runs = [Run(kind, even[s.start : s.start + s.length], len(even), s.chance) for kind, s in streaks.items() if s]
-    return Report(len(rolls), [distribution(sides, faces[sides]) for sides in commonest], runs)
+    return LuckReport(len(rolls), [distribution(sides, faces[sides]) for sides in commonest], runs)
 
 
 def how_often(chance: float) -> str:
@@ -94,7 +96,7 @@ def how_often(chance: float) -> str:
 
 
 def verdict(chance: float) -> tuple[str, str]:
-    """In words, and as a badge's class."""
+    """Describe a chance in words, and give its badge's class."""
     if chance >= 0.05:
         return "Ordinary", "good"
     if chance >= 0.001:

@@ -12,8 +12,8 @@ from rollkeeper.store.read_models.leaderboards import Leaderboards
 from rollkeeper.store.read_models.leagues import LeagueStates
 from rollkeeper.store.read_models.wardrobe import Wardrobe
 from rollkeeper.streams import office_stream
-from rollkeeper_console.concurrency import ConcurrencyLimit
 from rollkeeper_console.luck import Luck
+from rollkeeper_console.problems import BoundedTurns
 from rollkeeper_console.timelines import Timelines
 from rollkeeper_console.web_chat import WebChat
 
@@ -28,7 +28,7 @@ class Site:
     leagues: LeagueStates = field(default_factory=LeagueStates)
     leaderboards: Leaderboards = field(default_factory=Leaderboards)
     # For the pages that read a league, so that they leave most of the connections free.
-    league_pages: ConcurrencyLimit = field(default_factory=lambda: ConcurrencyLimit(2))
+    league_pages: BoundedTurns = field(default_factory=lambda: BoundedTurns(2))
     wardrobe: Wardrobe = field(default_factory=Wardrobe)
     timelines: Timelines = field(default_factory=Timelines)
     drawings: Turns = field(default_factory=lambda: Turns(2))

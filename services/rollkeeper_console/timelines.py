@@ -1,4 +1,4 @@
-"""Keeping the timelines of the games that are being watched."""
+"""Caching the timelines of the games that are being watched."""
 
 import asyncio
 from functools import partial
@@ -22,12 +22,12 @@ _MOMENTS_KEPT: Final = 30_000
 
 
 class Timelines:
-    """They cite names by id, so keeping one keeps nobody's name."""
+    """A cache of timelines. They cite names by id, so it holds nobody's name."""
 
     def __init__(self) -> None:
         self._kept: LRUCache[str, Timeline] = LRUCache(_MOMENTS_KEPT, lambda t: min(len(t.moments) + 1, _MOMENTS_KEPT))
         self._games: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        self._tellings = Turns(2)
+        self._narrating = Turns(2)
 
     async def load(self, database: Database, code: str) -> Timeline:
         # Many who open one link at once wait for one telling.
@@ -36,20 +36,20 @@ class Timelines:
                 return await self._bring_up_to_date(database, code, known)
             # A whole game may take seconds, during which its thread competes for the GIL.
             listing = await database.run(partial(queries.find_game, code=code))
-            async with self._tellings.turn(listing.community if listing else ""):
+            async with self._narrating.turn(listing.community if listing else ""):
                 return await self._bring_up_to_date(database, code, None)
 
     async def _bring_up_to_date(self, database: Database, code: str, known: Timeline | None) -> Timeline:
         try:
             timeline = await _extended(database, code, known)
-        except _Untellable:
+        except _NarrationFailed:
             log.exception("a game is replayed without its rules", game=code)
             timeline = await _extended(database, code, Timeline(NULL_GAME, NULL_GAME.new_table()))
         self._kept[code] = timeline
         return timeline
 
 
-class _Untellable(Exception):
+class _NarrationFailed(Exception):
     """The game's own code raised."""
 
 
@@ -67,4 +67,4 @@ def _tell(timeline: Timeline, stored: list[bytes]) -> Timeline:
     try:
         return timeline.with_events(events)
     except Exception as error:
-        raise _Untellable from error
+        raise _NarrationFailed from error

@@ -1,4 +1,4 @@
-"""Who is looking."""
+"""Identifying the person behind a request."""
 
 import hashlib
 import hmac
@@ -22,7 +22,7 @@ RENEW_RANK: Final = (
 
 @dataclass(frozen=True)
 class Viewer:
-    """Every field is empty for someone who has not logged in."""
+    """The person behind a request. Every field is empty if they have not logged in."""
 
     community: str = ""
     # Theirs on the platform `web`.
@@ -41,7 +41,7 @@ class Viewer:
         return self.ids[0] if self.ids else ""
 
     def account_in(self, community: str) -> str:
-        """An operator's account is in one community, so in any other they act under a name of their own."""
+        """Return their account in a community. Outside their own, an operator acts under a separate account."""
         return self.account if community == self.community else f"{community}/operator:{self.person}"
 
     def belongs_to(self, community: str) -> bool:
@@ -52,7 +52,7 @@ class Viewer:
 
 
 async def identify(connection: Connection, offices: Offices, secret: str, now: int) -> Viewer:
-    """Roles are looked up each time, so a session is no longer staff's from the moment that its person is not."""
+    """Find a session's viewer. Roles are looked up each time, so a lost role takes effect at once."""
     session = await logins.find_session(connection, secret) if secret else None
     if session is None:
         return Viewer()

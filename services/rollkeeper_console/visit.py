@@ -1,4 +1,4 @@
-"""A request that has been let in, and the ways to answer it."""
+"""An authorised request, and the ways to answer it."""
 
 import asyncio
 import contextlib
@@ -7,7 +7,7 @@ import secrets
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import Final
+from typing import Any, Final
 
 from sse_starlette import EventSourceResponse
 from starlette.requests import Request
@@ -49,7 +49,7 @@ class Visit:
         return self.listing
 
     def form_digest(self) -> bytes:
-        """A secret that is the same each time this session sends this form, if the form has `{{ id_field() }}`."""
+        """Return a secret that is the same each time this session sends this form. It needs `{{ id_field() }}`."""
         sent = repr((self.request.url.path, self.form.get("id") or secrets.token_hex(16), sorted(self.form.items())))
         return hmac.digest(self.request.cookies[COOKIE].encode(), sent.encode(), "sha256")
 
@@ -64,12 +64,13 @@ class Visit:
     def go_to(self, path: str) -> Response:
         return RedirectResponse(path, 303)
 
-    def live(self, draw: Callable[["Visit"], Awaitable[str]], every: float = 1) -> Response:
-        """Feeds an element with `data-live`: draws its content every so often, and sends it when it has changed."""
+    def live(self, template: str, facts: Callable[["Visit"], Awaitable[dict[str, Any]]], every: float = 1) -> Response:
+        """Stream a template to an element with `data-live`, rendering it periodically and sending each change."""
 
         async def redraw() -> str | None:
             with contextlib.suppress(*OUTAGES, Unreachable):
-                return await draw(await self.again())
+                visit = await self.again()
+                return visit.render(template, **await facts(visit))
             return None
 
         async def changes() -> AsyncIterator[dict[str, str]]:
@@ -93,7 +94,7 @@ class Visit:
         return self.stream(changes())
 
     def stream(self, events: AsyncIterator[dict[str, str]]) -> Response:
-        """Server-sent events. A Problem ends them, and has the browser load the page again."""
+        """Stream server-sent events. A Problem ends them, and has the browser reload the page."""
         streams, account = self.site.open_streams, self.viewer.account
         is_crowded = streams.total() >= MOST_STREAMS and not self.viewer.is_operator
         if is_crowded or streams[account] >= (MOST_STREAMS_EACH if account else MOST_ANONYMOUS_STREAMS):

@@ -20,7 +20,7 @@ _LIMITS: Final = Limits(size=2**20, rates=(), boards=False)
 
 
 class WebChat(Platform):
-    """Pages read their history from the feed, so a post is delivered by waking the pages that show its address."""
+    """The web chat. Pages read their history from the feed, so sending a post only wakes the pages that show it."""
 
     title = "Web chat"
     settings = ()
@@ -53,7 +53,7 @@ class WebChat(Platform):
         yield Finding("The web chat is part of the console.")
 
     async def ask(self, viewer: Viewer, address: str, said: Button, message_id: str) -> Reply:
-        """Says a line in private, about the room with this address. It waits for as long as the referee is away.
+        """Send a private line about a room, and wait for the reply, through any outage.
 
         `message_id` is the browser's. Without one, the line adds no luck.
         """
@@ -79,7 +79,7 @@ class WebChat(Platform):
         return await replies.get()
 
     async def once(self, key: Hashable, saying: Callable[[], Coroutine[None, None, Reply]]) -> Reply:
-        """Joins the work that is under way with this key, or else starts it. It goes on if the caller gives up."""
+        """Join the work that is under way with this key, or else start it. It goes on if the caller gives up."""
         if key not in self._under_way:
             self._under_way[key] = asyncio.create_task(saying())
             self._under_way[key].add_done_callback(lambda _: self._under_way.pop(key))
@@ -92,7 +92,7 @@ class WebChat(Platform):
 
     @contextlib.contextmanager
     def showing(self, *places: To) -> Iterator[asyncio.Event]:
-        """The event is set whenever one of the places has news."""
+        """Yield an event that is set whenever one of the places has news."""
         woken = asyncio.Event()
         self._pages[woken] = places
         try:

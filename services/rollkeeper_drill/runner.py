@@ -10,6 +10,8 @@ from random import Random
 from typing import Final
 
 from rollkeeper.runtime.service import race
+from rollkeeper.store.facts.bindings import Caches
+from rollkeeper.store.facts.source import FactSource
 from rollkeeper_drill.checks import lobby
 from rollkeeper_drill.checks.audit import audit
 from rollkeeper_drill.checks.evidence import read_evidence
@@ -106,7 +108,7 @@ async def _come_to_rest(scene: Scene, findings: Findings) -> None:
 async def _check(scene: Scene, findings: Findings) -> None:
     run, record = scene.cluster.stack.database.run_with_retry, scene.crowd.record
     evidence = await run(partial(read_evidence, communities={each.request.community for each in record.sent}))
-    news = await run(lambda connection: notices(connection, [stored for stored, _ in evidence.lobby]))
+    news = await run(partial(notices, FactSource(Caches()), events=[stored for stored, _ in evidence.lobby]))
     await run(partial(lobby.check_characters, sent=record.sent, findings=findings))
     check_links([*scene.undone_links, *await run(read_links)], findings)
     live = await run(read_models) | scene.replaced_models

@@ -80,7 +80,7 @@ class Child:
         return LocalError("\n  ".join([summary, *quoted]))
 
     async def stop(self) -> None:
-        """Asks it to stop, waits out its grace time, and kills whatever remains."""
+        """Signal it to stop, wait out its grace time, and kill whatever remains."""
         with processes.adopting_orphans():
             try:
                 self.descendants |= processes.descendants([self.identity])[self.identity]

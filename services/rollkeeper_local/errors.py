@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 
 class LocalError(Exception):
-    """The message names the cause and the cure, and is shown without a traceback."""
+    """A failure whose message names the cause and the cure, and is shown without a traceback."""
 
 
 class HomeInUse(LocalError):
@@ -14,7 +14,7 @@ class HomeInUse(LocalError):
 
 @contextmanager
 def explained(failure: str, cure: str) -> Iterator[None]:
-    """Turns an OSError into a LocalError that reads "<failure>: <reason>. <cure>"."""
+    """Turn an OSError into a LocalError that reads "<failure>: <reason>. <cure>"."""
     try:
         yield
     except OSError as error:

@@ -11,7 +11,7 @@ MAX_LOG_BYTES = 5_000_000
 
 
 def make_folders(folder: Path, mode: int = 0o700) -> None:
-    """Creates the folder and its missing parents with this mode, whatever the umask."""
+    """Create the folder and its missing parents with this mode, whatever the umask."""
     if folder.is_dir():
         return
     if not folder.parent.exists():
@@ -36,7 +36,7 @@ def write_atomically(path: Path, text: str, mode: int = 0o600) -> None:
 
 
 def sync_folder(folder: Path) -> None:
-    """Makes a rename within the folder durable."""
+    """Make a rename within the folder durable."""
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         os.fsync(descriptor)

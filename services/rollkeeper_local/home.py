@@ -1,4 +1,4 @@
-"""The folder that holds everything one installation remembers."""
+"""The folder that holds one installation's data."""
 
 import fcntl
 import itertools
@@ -18,8 +18,6 @@ import platformdirs
 from rollkeeper_local import ports
 from rollkeeper_local.errors import HomeInUse, LocalError, explained
 from rollkeeper_local.files import make_folders, write_atomically
-
-__all__ = ["Home", "HomeInUse"]
 
 _reserved_ports: dict[Path, dict[str, socket.socket]] = {}
 
@@ -45,7 +43,7 @@ class Home:
 
     @contextmanager
     def claim(self) -> Iterator[None]:
-        """Creates the home and keeps it for this process. Leaving releases its ports too."""
+        """Create the home and lock it for this process. Leaving releases its ports too."""
         with ExitStack() as held:
             with self.explaining_failures():
                 self._create()
@@ -79,7 +77,7 @@ class Home:
         return False
 
     def port(self, name: str, preferred: int | None = None) -> int:
-        """A free loopback port to listen on: the last one of this name, else `preferred`, else any."""
+        """Reserve a free loopback port: the last one of this name, else `preferred`, else any."""
         with self.explaining_failures():
             self._create()
             with self._turn():
@@ -113,7 +111,7 @@ class Home:
         return path
 
     def read_json(self, relative_name: str) -> dict[str, Any]:
-        """For notes that can be made afresh: a missing or damaged file reads as empty."""
+        """Read a JSON file that can be made afresh. A missing or damaged one reads as empty."""
         with self.explaining_failures():
             try:
                 content = json.loads((self.path / relative_name).read_bytes())
@@ -139,7 +137,7 @@ class Home:
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
-        """A brief lock. `in_use` must take the real one to test it, and a claim must not see that."""
+        """Hold a brief lock on the folder, so that a claim never sees `in_use` testing the real lock."""
         folder = os.open(self.path, os.O_RDONLY | os.O_DIRECTORY)
         try:
             fcntl.flock(folder, fcntl.LOCK_EX)

@@ -32,7 +32,7 @@ def cache_folder() -> Path:
 
 
 async def ensure_servers() -> Path:
-    """Returns the folder that has the servers in its bin/, downloading them if need be."""
+    """Return the folder that has the servers in its bin/, downloading them if need be."""
     cache = cache_folder()
     prefix = cache / f"postgresql-{POSTGRES_VERSION}-rabbitmq-{RABBITMQ_VERSION}"
     with explained(

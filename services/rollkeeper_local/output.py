@@ -1,4 +1,4 @@
-"""Talking to whoever ran the command."""
+"""A command's terminal output, and its files."""
 
 import os
 from pathlib import Path
@@ -11,12 +11,12 @@ PROGRAM: Final = os.environ.get("ROLLKEEPER_PROGRAM", "rollkeeper")
 
 
 def note(text: str) -> None:
-    """Progress goes to standard error, which leaves standard output to the result."""
+    """Print progress on standard error, which leaves standard output to the result."""
     click.echo(text, err=True)
 
 
 def read_file(path: Path, limit: int) -> bytes:
-    """Reads one byte past the limit, so that a reader can tell without loading a huge file."""
+    """Read up to one byte past the limit, so that an oversized file shows without being loaded."""
     with path.open("rb") as file:
         return file.read(limit + 1)
 

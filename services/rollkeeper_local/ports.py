@@ -20,7 +20,7 @@ def is_free(port: int) -> bool:
 
 
 def reserve(port: int) -> socket.socket | None:
-    """Returns a token that holds a free TCP port until it is closed, or None if the port is taken.
+    """Return a token that holds a free TCP port until it is closed, or None if the port is taken.
 
     The token is the UDP port of the same number: only one process of any user can have it, the kernel
     frees it after a crash, and it is not in the server's way.
@@ -37,7 +37,7 @@ def reserve(port: int) -> socket.socket | None:
 
 
 def candidates() -> Iterator[int]:
-    """Ports in random order. Ephemeral ones come last: any outgoing connection may take them."""
+    """Yield ports in random order. Ephemeral ones come last: any outgoing connection may take them."""
     ephemeral = ephemeral_range()
     ports = random.sample(range(10_000, 65_536), 2_000)
     yield from sorted(ports, key=lambda port: port in ephemeral)

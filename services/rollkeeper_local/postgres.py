@@ -13,7 +13,8 @@ from rollkeeper_local.home import Home
 from rollkeeper_local.install import cache_folder, ensure_servers
 from rollkeeper_local.ports import LOOPBACK
 from rollkeeper_local.postgres_folder import PostgresFolder
-from rollkeeper_local.supervisor import SERVER_TIER, Program, Supervisor
+from rollkeeper_local.program import SERVER_TIER, Program
+from rollkeeper_local.supervisor import Supervisor
 
 USER = DATABASE = "rollkeeper"
 
@@ -31,7 +32,7 @@ SETTINGS = {
 
 
 async def start_postgres(home: Home, supervisor: Supervisor) -> str:
-    """Starts the home's server, creating its data on first use, and returns the database's URL."""
+    """Start the home's server, creating its data on first use, and return the database's URL."""
     with home.explaining_failures():
         folder = PostgresFolder.of(home)
         folder.check_can_reach(cache_folder())
@@ -81,7 +82,7 @@ def _program(name: str, argv: list[str], folder: PostgresFolder) -> Program:
 
 
 async def _create_cluster(folder: PostgresFolder, programs: Path, password: str, supervisor: Supervisor) -> None:
-    """Builds the data under another name, so that the real one is either whole or absent."""
+    """Run initdb in a draft folder and rename it, so that the data is either whole or absent."""
     draft, password_file = folder.path / "data.new", folder.path / "password.new"
     folder.make_empty(draft, programs / "postgres")
     argv = [

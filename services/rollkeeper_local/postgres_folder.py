@@ -41,7 +41,7 @@ class PostgresFolder:
         return self.path / "data"
 
     def as_seen_by_server(self, path: Path) -> str:
-        """Another user cannot walk down through root's private folders, but can start from an open one."""
+        """Return a path by which the server's user can reach a file, even below root's private folders."""
         return f"{{shared_folder}}/{path.name}" if self.user else str(path)
 
     def check_can_reach(self, cache: Path) -> None:
@@ -69,7 +69,7 @@ class PostgresFolder:
             )
 
     def hand_over(self, path: Path) -> None:
-        """Gives a file or tree to the server's user. A copy made by root, say, belongs to root."""
+        """Give a file or tree to the server's user. A copy made by root, say, belongs to root."""
         if self.user and path.stat().st_uid != self.user[0]:
             # The top goes last, so that an interrupted change is redone.
             for each in path.rglob("*") if path.is_dir() else ():
@@ -86,7 +86,7 @@ class PostgresFolder:
         self.hand_over(path)
 
     def clear_last_run(self, executable: Path) -> None:
-        """Removes what a killed server leaves in the way of the next."""
+        """Remove what a killed server leaves in the way of the next."""
         pid_file = self.data / "postmaster.pid"
         survivors = list(_servers_in(self.data, executable))
         with suppress(FileNotFoundError, ValueError):
@@ -101,7 +101,7 @@ class PostgresFolder:
 
 
 def _servers_in(data: Path, executable: Path) -> Iterator[processes.Identity]:
-    """The processes that run this very executable in this very data folder."""
+    """Find the processes that run this executable in this data folder."""
     for pid in psutil.pids():
         with suppress(OSError, psutil.Error):
             identity, process = processes.identify(pid), psutil.Process(pid)

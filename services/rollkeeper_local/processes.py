@@ -35,7 +35,7 @@ class Identity:
 
 
 def identify(pid: int) -> Identity | None:
-    """The running process with this pid. A zombie holds no port or file, so it counts as gone."""
+    """Return the running process with this pid. A zombie holds no port or file, so it counts as gone."""
     try:
         if sys.platform == "linux":
             return _identify_on_linux(pid)
@@ -48,7 +48,7 @@ def identify(pid: int) -> Identity | None:
 
 
 def descendants(ancestors: Iterable[Identity]) -> dict[Identity, set[Identity]]:
-    """The descendants of each, from one pass over the process table."""
+    """Find the descendants of each, in one pass over the process table."""
     children = defaultdict(list)
     for pid in psutil.pids():
         with suppress(OSError, IndexError, psutil.Error):
@@ -64,7 +64,7 @@ def descendants(ancestors: Iterable[Identity]) -> dict[Identity, set[Identity]]:
 
 
 def kill(processes: Iterable[Identity]) -> None:
-    """Sends SIGKILL to these and their descendants. Blocks until they are gone, usually milliseconds."""
+    """Send SIGKILL to these and their descendants. Block until they are gone, usually for milliseconds."""
     doomed = {process for process in processes if process.is_running()}
     if not doomed:
         return
@@ -80,7 +80,7 @@ def kill(processes: Iterable[Identity]) -> None:
 
 @contextmanager
 def adopting_orphans() -> Iterator[None]:
-    """Lets us `reap` descendants whose parent has gone. A container's init may never do it."""
+    """Become the parent of orphaned descendants, to `reap` them. A container's init may never do so."""
     _count_adopters(+1)
     try:
         yield

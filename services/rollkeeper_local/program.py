@@ -1,15 +1,26 @@
-"""The description of something to supervise."""
+"""The description of a program to supervise, and the list of services."""
 
 import signal
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
+from typing import Final
 
 SERVER_TIER = 0
 SERVICE_TIER = 1
 # Whoever waits for answers stops before whoever gives them.
 SENDER_TIER = 2
 ADAPTER_TIER = 3
+# Each module has `serve(settings)`.
+SERVICES: Final = {
+    "gateway": "rollkeeper_gateway.main",
+    "lobby": "rollkeeper_lobby.main",
+    "resolver": "rollkeeper_resolver.main",
+    "timer": "rollkeeper_timer.main",
+    "projector": "rollkeeper_projector.main",
+    "console": "rollkeeper_console.main",
+    "bots": "rollkeeper_adapters.bots",
+}
 
 
 @dataclass(frozen=True)

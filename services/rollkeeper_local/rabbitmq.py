@@ -10,7 +10,8 @@ from urllib.parse import quote
 from rollkeeper_local.home import Home
 from rollkeeper_local.install import ensure_servers
 from rollkeeper_local.ports import LOOPBACK
-from rollkeeper_local.supervisor import SERVER_TIER, Program, Supervisor
+from rollkeeper_local.program import SERVER_TIER, Program
+from rollkeeper_local.supervisor import Supervisor
 
 USER = "rollkeeper"
 NODE = "rollkeeper@localhost"
@@ -28,7 +29,7 @@ ERLANG_ARGUMENTS = [
 
 
 async def start_rabbitmq(home: Home, supervisor: Supervisor) -> str:
-    """Starts an empty broker and returns its URL."""
+    """Start an empty broker and return its URL."""
     prefix = await ensure_servers()
     password = home.secret("rabbitmq")
     amqp_port, epmd_port, node_port = (home.port(name) for name in ("rabbitmq", "epmd", "rabbitmq-node"))

@@ -24,7 +24,7 @@ def keys_folder(home: Home, settings: Settings) -> Path:
 
 
 async def set_up(connection: Connection, folder: Path) -> list[str]:
-    """Names the migrations applied. Keys are made only for a new database, since others would not fit it."""
+    """Migrate the database, and return the migrations applied. Keys are made only for a new database."""
     applied = await migrate(connection)
     if await find_installation(connection) is None:
         dice, signing = (_read_or_make(folder, name) for name in (keys.DICE_KEY, keys.SIGNING_KEY))
@@ -36,7 +36,7 @@ async def set_up(connection: Connection, folder: Path) -> list[str]:
 
 
 async def declare_from_file(connection: Connection, adapter: adapters.Adapter, folder: Path) -> None:
-    """Lets the adapter in with the token in NAME-token, which is made if there is none."""
+    """Register an adapter with the token in NAME-token, which is made if there is none."""
     path, cure = folder / f"{adapter.name}-token", "Put the output of `openssl rand -hex 32` there."
     with explained(f"Cannot make {path}", cure):
         if not path.exists():

@@ -13,7 +13,7 @@ PR_SET_PDEATHSIG = 1
 
 
 def command(argv: list[str], orphan_signal: int, user: tuple[int, int] | None = None) -> list[str]:
-    """Wraps argv. The signal is sent when the spawning thread ends, so spawn from the event loop's."""
+    """Wrap argv in this script. The signal is sent when the spawning thread ends, so spawn from the event loop's."""
     account = f"{user[0]}:{user[1]}" if user else ""
     return [sys.executable, "-I", "-S", __file__, str(os.getpid()), str(int(orphan_signal)), account, *argv]
 

@@ -20,9 +20,8 @@ from rollkeeper.store.directory.logins import WEB_ADAPTER
 from rollkeeper_adapters.settings_file import DEFAULT_COMMUNITY, read_settings
 from rollkeeper_local.home import Home
 from rollkeeper_local.postgres import start_postgres
-from rollkeeper_local.program import ADAPTER_TIER, SENDER_TIER, SERVICE_TIER, Program
+from rollkeeper_local.program import ADAPTER_TIER, SENDER_TIER, SERVICE_TIER, SERVICES, Program
 from rollkeeper_local.rabbitmq import start_rabbitmq
-from rollkeeper_local.services import SERVICES
 from rollkeeper_local.setup import keys_folder, set_up
 from rollkeeper_local.supervisor import Supervisor
 
@@ -59,7 +58,7 @@ async def supervised(home: Home, report: Callable[[str], None]) -> AsyncIterator
 
 
 async def start_stack(home: Home, supervisor: Supervisor, settings: Settings, *, with_console: bool = True) -> Settings:
-    """Gives the settings with which a terminal, or an operator's command, reaches the stack."""
+    """Start the servers and services, and return the settings with which a client reaches them."""
     terminal = TERMINAL._replace(communities=read_settings(home.settings_file).communities())
     if settings.broker_url:
         await check_broker(settings.broker_url)
@@ -118,7 +117,7 @@ def _from_here(listen: str) -> str:
 
 
 def metrics_address(settings: Settings, place: int) -> dict[str, str]:
-    """On one machine each process needs its own port, so they count up from the one given."""
+    """Return a process's METRICS_LISTEN. On one machine the ports count up from the one given."""
     if not settings.metrics_listen:
         return {}
     host, first = host_and_port("metrics_listen", settings.metrics_listen)
@@ -130,7 +129,7 @@ def token_of(home: Home, adapter: adapters.Adapter) -> str:
 
 
 async def unrevoked_token(connection: Connection, home: Home, adapter: adapters.Adapter) -> str:
-    """Gives the home's token for the adapter, having replaced it if it was revoked."""
+    """Return the home's token for the adapter, replacing it if it was revoked."""
     if await adapters.is_revoked(connection, token_of(home, adapter)):
         home.write_private(f"secrets/{adapter.name}-token", adapters.new_token())
     return token_of(home, adapter)

@@ -18,10 +18,11 @@ from rollkeeper.store.directory import adapters
 from rollkeeper_local.home import Home
 from rollkeeper_local.ports import LOOPBACK
 from rollkeeper_local.postgres import start_postgres
+from rollkeeper_local.program import Program
 from rollkeeper_local.rabbitmq import start_rabbitmq
 from rollkeeper_local.setup import keys_folder, set_up
 from rollkeeper_local.stack import service_program, supervised
-from rollkeeper_local.supervisor import Program, Supervisor
+from rollkeeper_local.supervisor import Supervisor
 
 SERVICES: Final = ("gateway", "lobby", "resolver", "timer", "projector")
 # Many start at once, perhaps on few cores.
@@ -70,7 +71,7 @@ class Throwaway:
 
 @asynccontextmanager
 async def throwaway_stack(settings: Settings, report: Callable[[str], None]) -> AsyncIterator[Throwaway]:
-    """Gives running servers and a database that is set up. `start_services` starts the rest.
+    """Yield running servers and a database that is set up. `start_services` starts the rest.
 
     Each service has `settings.replicas` replicas. On leaving, every process is stopped and the home is deleted.
     """

@@ -5,8 +5,8 @@ from rollkeeper.runtime import metrics
 from rollkeeper.store.operations.health import AdapterHealth
 from rollkeeper.store.operations.heartbeats import Heartbeat
 from rollkeeper_console.operator import condition
-from rollkeeper_console.operator.charts import Chart, Line, shown
-from rollkeeper_console.operator.history import History
+from rollkeeper_console.operator.charts import Chart, Series, shown
+from rollkeeper_console.operator.history import MetricHistory
 
 NOW = 1000 * SECOND
 
@@ -17,7 +17,7 @@ def beat(ago, figure, values, process="a", started=1, lacking=""):
 
 
 def history(*beats, minutes=5):
-    return History(sorted(beats, key=lambda each: each.at), NOW + 2 * SECOND, minutes * MINUTE)
+    return MetricHistory(sorted(beats, key=lambda each: each.at), NOW + 2 * SECOND, minutes * MINUTE)
 
 
 def accepted(ago, count, **which):
@@ -66,7 +66,7 @@ def test_latency_is_of_the_commands_since_the_last_beat(monkeypatch):
 
 
 def test_a_line_is_scaled_to_a_round_top_and_broken_at_its_gaps():
-    line = Line("All", [0, 30, *[None] * 57, 15])
+    line = Series("All", [0, 30, *[None] * 57, 15])
     chart = Chart("id", "Commands", "per second", [line])
     assert (chart.top, chart.path(line)) == (40, "M0.0,100.0 1.7,25.0h0M100.0,62.5h0")
     assert chart.rows() == [[15], [None], [None], [None], [30]]

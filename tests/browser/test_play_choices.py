@@ -1,6 +1,6 @@
 from rollkeeper.messages import spans
 from rollkeeper.v1.message_pb2 import Button, Player, Span
-from rollkeeper_console.play.choices import grouped
+from rollkeeper_console.play.scene import grouped
 
 
 def test_choices_are_gathered_by_their_beginnings_and_a_name_is_never_cut():

@@ -14,7 +14,7 @@ from rollkeeper.store.eventlog.writer import Writer
 from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.office_pb2 import ROLE_STAFF
 from rollkeeper.v1.table_pb2 import Restore, TableCommand
-from rollkeeper_console.audit.odds import battle_chance, percent
+from rollkeeper_console.audit.evidence import battle_chance, percent
 from rollkeeper_resolver.games import Games
 from tests.browser.browsing import PHONE, picture
 from tests.support.harness import said, until

@@ -5,8 +5,7 @@ import re
 import pytest
 from playwright.async_api import expect
 
-from rollkeeper_console.concurrency import MOST_IN_LINE, ConcurrencyLimit
-from rollkeeper_console.problems import Problem
+from rollkeeper_console.problems import MOST_IN_LINE, BoundedTurns, Problem
 from rollkeeper_console.visit import MOST_STREAMS_EACH
 from tests.browser.browsing import PHONE, picture
 from tests.support.harness import until
@@ -104,16 +103,16 @@ async def test_one_viewer_cannot_take_every_live_stream(console, forum):
 
 
 async def test_a_long_line_for_costly_work_is_turned_away_and_keeps_no_other_community_waiting():
-    turnstile, done = ConcurrencyLimit(2), asyncio.Event()
+    turns, done = BoundedTurns(2), asyncio.Event()
 
     async def work():
-        async with turnstile.turn("busy"):
+        async with turns.turn("busy"):
             await done.wait()
 
     waiting = [asyncio.create_task(work()) for _ in range(MOST_IN_LINE + 1)]
     with pytest.raises(Problem):
         await waiting.pop()
-    async with turnstile.turn("quiet"):
+    async with turns.turn("quiet"):
         assert not any(each.done() for each in waiting)
     done.set()
     await asyncio.gather(*waiting, work())

@@ -7,7 +7,7 @@ import pytest
 
 from rollkeeper.store.eventlog.log import partition_of
 from rollkeeper.v1 import gateway_pb2 as pb
-from rollkeeper_local.services import SERVICES
+from rollkeeper_local.program import SERVICES
 from tests.integration.test_faults import FOUR, orders_logged
 from tests.support.harness import until
 

@@ -10,7 +10,7 @@ from rollkeeper.runtime import health, metrics
 from rollkeeper.runtime.probes import serving_probes
 from rollkeeper.runtime.settings import Settings, SetupError
 from rollkeeper.store.operations import heartbeats
-from rollkeeper_local.services import SERVICES
+from rollkeeper_local.program import SERVICES
 from rollkeeper_local.stack import metrics_address
 from tests.support.harness import until
 from tests.support.probes import address_of, get

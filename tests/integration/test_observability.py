@@ -1,4 +1,4 @@
-from rollkeeper_local.services import SERVICES
+from rollkeeper_local.program import SERVICES
 from tests.support.harness import until
 
 

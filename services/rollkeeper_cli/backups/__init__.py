@@ -1,1 +1,1 @@
-"""Carrying an installation to a new home. docs/operating.md describes the file."""
+"""Backing up and restoring an installation."""

@@ -1,4 +1,4 @@
-"""A backup as a file: a ZIP archive that says first what it is."""
+"""The backup file: a ZIP archive whose first member identifies it."""
 
 import os
 import zipfile
@@ -41,7 +41,7 @@ def table_member(name: str) -> str:
 
 @contextmanager
 def writing(path: Path) -> Iterator[zipfile.ZipFile]:
-    """The file is its owner's alone, and appears only once it is whole."""
+    """Create a backup file, which only its owner can read, and which appears only once it is whole."""
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     with explained(f"Cannot write {path}", "Choose a place that you can write to, with free space."):
         try:
@@ -69,7 +69,7 @@ def write_manifest(archive: zipfile.ZipFile, manifest: Manifest) -> None:
 
 @contextmanager
 def reading(path: Path, keys: tuple[str, ...]) -> Iterator[tuple[zipfile.ZipFile, Manifest]]:
-    """Checks every byte first."""
+    """Open a backup file, after checking every byte."""
     with explained(f"Cannot read {path}", "Name a file that `rollkeeper backup` wrote."):
         file = path.open("rb")
     with file:

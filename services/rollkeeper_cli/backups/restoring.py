@@ -35,7 +35,7 @@ _MOVE_FEEDS_ON: Final = """
 
 
 def files_to_write(backup: zipfile.ZipFile, keys_folder: Path, settings_file: Path) -> dict[Path, str]:
-    """Refuses to replace a file that differs."""
+    """Return the keys and settings that must be written. Raise LocalError if an existing file differs."""
     members = {keys_folder / name: archive.key_member(name) for name in KEYS} | {settings_file: archive.SETTINGS}
     files = {}
     for path, member in members.items():
@@ -61,7 +61,7 @@ async def restore(
     keys_folder: Path,
     files: Mapping[Path, str],
 ) -> int:
-    """Gives the number of games that go on. One transaction, so no service ever sees the old dice."""
+    """Restore in one transaction, so that no service sees the old dice. Return the number of games in play."""
     async with connection.transaction():
         await connection.execute(PORTABLE_AND_PATIENT)
         if await connection.fetchval("SELECT to_regclass('migrations') IS NOT NULL"):
@@ -102,7 +102,7 @@ async def _chunks(backup: zipfile.ZipFile, name: str) -> AsyncIterator[bytes]:
 
 
 async def _renew_dice(connection: Connection, games: Games) -> int:
-    """The lost home may have revealed links since the backup, and those would foretell the next rolls."""
+    """Give every live game fresh dice. The lost home may have revealed links since, which would foretell rolls."""
     query = "SELECT stream FROM events WHERE log = 'resolver' GROUP BY stream HAVING NOT bool_or(type = ANY($1))"
     last_words = [kind.DESCRIPTOR.full_name for kind in (Ended, Quarantined)]
     live = [row[0] for row in await connection.fetch(query, last_words, timeout=COPY_SECONDS)]

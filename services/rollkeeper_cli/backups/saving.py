@@ -26,7 +26,7 @@ _COLUMNS: Final = """
 
 
 async def save(connection: Connection, keys_folder: Path, settings_file: Path, path: Path) -> int:
-    """Gives the number of events. Every table is read as it stood at one instant."""
+    """Write a backup of every table as it stood at one instant, and return the number of events."""
     settings = read_text(settings_file)
     async with connection.transaction(isolation="repeatable_read", readonly=True):
         await connection.execute(PORTABLE_AND_PATIENT)

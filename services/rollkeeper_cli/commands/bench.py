@@ -4,7 +4,7 @@ import click
 
 from rollkeeper.runtime.settings import Settings
 from rollkeeper_bench import report
-from rollkeeper_bench.runner import Figures, Sizes, run_course
+from rollkeeper_bench.runner import Results, Sizes, run_bench
 from rollkeeper_cli.running import run
 
 
@@ -17,16 +17,16 @@ from rollkeeper_cli.running import run
     help="Also measure waiting games, deadlines, a restart, rebuilds, a long log and an idle stack. "
     "Takes about 20 minutes, and 7 GB of disk.",
 )
-@click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
+@click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")
 def bench(peer: bool, everything: bool, as_json: bool) -> None:
     """Measure a throwaway stack while it plays 200 games at once.
 
     It touches no installation. A missed target is reported, and does not change the exit status.
     """
-    figures: Figures = {}
+    results: Results = {}
 
     async def work(_: Settings) -> None:
-        figures.update(await run_course(Sizes(), with_peer=peer, everything=everything))
+        results.update(await run_bench(Sizes(), with_peer=peer, everything=everything))
 
     run(work)
-    click.echo(json.dumps(report.as_json(figures)) if as_json else report.as_text(figures))
+    click.echo(json.dumps(report.as_json(results)) if as_json else report.as_text(results))

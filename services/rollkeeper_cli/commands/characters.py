@@ -13,10 +13,9 @@ from rollkeeper.engine.registry import campaigns
 from rollkeeper.messages import counted
 from rollkeeper.runtime.settings import Settings
 from rollkeeper.v1.gateway_pb2 import CharacterRecord
-from rollkeeper_cli.importing import content_of, encoding_option, refuse, telling_notices
-from rollkeeper_cli.operator_client import as_operator
-from rollkeeper_cli.options import community_option
-from rollkeeper_cli.running import run
+from rollkeeper_cli.connections import as_operator
+from rollkeeper_cli.options import community_option, content_of, encoding_option, output_option, refuse, telling_notices
+from rollkeeper_cli.running import async_command, run
 from rollkeeper_local.errors import LocalError
 from rollkeeper_local.output import note, write_file
 from rollkeeper_local.stack import TERMINAL
@@ -32,6 +31,7 @@ _campaign = click.option(
     type=click.Choice(list(campaigns())),
     default=next(iter(campaigns()), ""),
     show_default=True,
+    help="The campaign that they belong to.",
     callback=lambda _context, _parameter, name: campaigns()[name],
 )
 
@@ -79,25 +79,23 @@ def import_file(file: Path, platform: str, encoding: str | None, community: str 
 
 
 @characters.command()
-@click.option("-o", "--output", "file", required=True, type=click.Path(dir_okay=False, path_type=Path))
+@output_option("The .csv or .toml file to write.", required=True)
 @community_option
 @_campaign
-def export(file: Path, community: str | None, campaign: Campaign) -> None:
+@async_command
+async def export(settings: Settings, file: Path, community: str | None, campaign: Campaign) -> None:
     """Write the community's characters to a .csv or .toml file."""
     write = {".csv": files.write_csv, ".toml": files.write_toml}.get(file.suffix.lower())
     if write is None:
         raise click.BadParameter("end the file's name with .csv or .toml.", param_hint="--output")
 
-    async def work(settings: Settings) -> None:
-        async with as_operator(settings, community) as (client, where, _):
-            records = await client.characters(where, campaign.id)
-        write_file(file, write((entry for record in records for entry in _entries(record, campaign)), campaign))
-        click.echo(f"Wrote {counted(len(records), 'character')} to {file}.")
-        if unseen := sum(not record.owner for record in records):
-            cause = f"This token cannot see the owners of {unseen:,}, who are on other platforms."
-            note(f"{cause} To move them to another community, export with a token of the platform operator.")
-
-    run(work)
+    async with as_operator(settings, community) as (client, where, _):
+        records = await client.characters(where, campaign.id)
+    write_file(file, write((entry for record in records for entry in _entries(record, campaign)), campaign))
+    click.echo(f"Wrote {counted(len(records), 'character')} to {file}.")
+    if unseen := sum(not record.owner for record in records):
+        cause = f"This token cannot see the owners of {unseen:,}, who are on other platforms."
+        note(f"{cause} To move them to another community, export with a token of the platform operator.")
 
 
 def _record(entry: files.Entry, default_platform: str) -> CharacterRecord:
@@ -107,7 +105,7 @@ def _record(entry: files.Entry, default_platform: str) -> CharacterRecord:
 
 
 def _entries(record: CharacterRecord, campaign: Campaign) -> Iterator[files.Entry]:
-    """The sheet in use, and then any that awaits approval."""
+    """Yield the sheet in use, and then any edit that awaits approval."""
     status = next(name for name, number in _STATUSES.items() if number == record.status)
     # A new community has the built-in limits, and would refuse what was approved under others.
     if status == "approved" and campaign.over_limits(campaign.read_sheet(record.fields), Community().limits(campaign)):

@@ -3,8 +3,8 @@ import click
 from rollkeeper.runtime.settings import Settings
 from rollkeeper_adapters.connection import client_for, only_community
 from rollkeeper_adapters.terminal.chat import Chat
+from rollkeeper_cli.connections import require_gateway
 from rollkeeper_cli.options import checked_name, community_option
-from rollkeeper_cli.reach import require_gateway
 from rollkeeper_cli.running import run
 from rollkeeper_local.home import Home
 

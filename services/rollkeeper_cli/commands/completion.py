@@ -23,7 +23,7 @@ def completion(context: click.Context, shell: str) -> None:
 
 
 def complete_game(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
-    """Those that bots can play."""
+    """Complete the name of a game that bots can play."""
     # Not at the top, since every start imports this module.
     from rollkeeper.engine.registry import games
 

@@ -13,10 +13,9 @@ from rollkeeper.store.read_models.data_kinds import LARGEST_SHARED, kinds
 from rollkeeper.v1.gateway_pb2 import DataFileRecord
 from rollkeeper_adapters.connection import client_for, only_community
 from rollkeeper_adapters.terminal.chat import account_of
-from rollkeeper_cli.importing import content_of, encoding_option, refuse, tell
-from rollkeeper_cli.options import community_option
-from rollkeeper_cli.reach import require_gateway
-from rollkeeper_cli.running import run
+from rollkeeper_cli.connections import require_gateway
+from rollkeeper_cli.options import community_option, content_of, encoding_option, refuse, tell
+from rollkeeper_cli.running import async_command, run
 from rollkeeper_local.home import Home
 from rollkeeper_local.output import PROGRAM, note
 from rollkeeper_local.stack import TERMINAL
@@ -40,17 +39,14 @@ def data() -> None:
 
 @data.command("list")
 @community_option
-def list_files(community: str | None) -> None:
+@async_command
+async def list_files(settings: Settings, community: str | None) -> None:
     """List the files that the community's games use."""
-
-    async def work(settings: Settings) -> None:
-        async with _connected(settings, community) as (client, where, _):
-            records = await client.data_files(where)
-        for each in records:
-            origin = _ORIGINS[each.origin].format(name=each.name, owner=each.owner or "a player on another platform")
-            click.echo(f"{each.game:<10} {each.kind:<10} {tidy(origin)}")
-
-    run(work)
+    async with _connected(settings, community) as (client, where, _):
+        records = await client.data_files(where)
+    for each in records:
+        origin = _ORIGINS[each.origin].format(name=each.name, owner=each.owner or "a player on another platform")
+        click.echo(f"{each.game:<10} {each.kind:<10} {tidy(origin)}")
 
 
 @data.command("import")
@@ -86,22 +82,19 @@ def import_file(kind: str, file: Path, owner: str, encoding: str | None, communi
 @click.argument("name", default="")
 @_owner
 @community_option
-def remove(kind: str, name: str, owner: str, community: str | None) -> None:
+@async_command
+async def remove(settings: Settings, kind: str, name: str, owner: str, community: str | None) -> None:
     """Go back to the built-in file, or remove the player's own file called NAME."""
-
-    async def work(settings: Settings) -> None:
-        async with _connected(settings, community, owner) as (client, where, account):
-            faults = await client.remove_data_file(where, kind, name, owner=account)
-        for fault in faults:
-            note(tidy(fault))
-        if faults:
-            raise click.ClickException("Nothing was removed.")
-        if name:
-            click.echo(tidy(f"Removed the {kind} {name}."))
-        else:
-            click.echo(f"Went back to the built-in {kind} file. {_when_used(kind)}")
-
-    run(work)
+    async with _connected(settings, community, owner) as (client, where, account):
+        faults = await client.remove_data_file(where, kind, name, owner=account)
+    for fault in faults:
+        note(tidy(fault))
+    if faults:
+        raise click.ClickException("Nothing was removed.")
+    if name:
+        click.echo(tidy(f"Removed the {kind} {name}."))
+    else:
+        click.echo(f"Went back to the built-in {kind} file. {_when_used(kind)}")
 
 
 @data.command()
@@ -120,7 +113,7 @@ def example(kind: str) -> None:
 async def _connected(
     settings: Settings, community: str | None, owner: str = ""
 ) -> AsyncIterator[tuple[Client, str, str]]:
-    """A client, the community, and the owner's account."""
+    """Connect, and yield the client, the community and the owner's account."""
     async with client_for(await require_gateway(Home.from_environment(), settings)) as client:
         in_terminal = (await client.hello()).platform == TERMINAL.platform
         yield client, await only_community(client, community), account_of(owner) if in_terminal else owner

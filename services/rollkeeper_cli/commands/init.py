@@ -10,7 +10,7 @@ import click
 from rollkeeper.runtime.settings import Settings, SetupError
 from rollkeeper_adapters.kit import Config, Platform
 from rollkeeper_adapters.settings_file import DEFAULT_COMMUNITY, parse_settings, platform_named, platforms, read_text
-from rollkeeper_cli.checkup import check_platform, tell
+from rollkeeper_cli.commands.doctor import check_platform, tell
 from rollkeeper_cli.running import run
 from rollkeeper_local.errors import LocalError, explained
 from rollkeeper_local.files import make_folders, write_atomically
@@ -92,7 +92,7 @@ def _ask(kind: type[Platform], answers: Mapping[str, str]) -> _Table:
 
 
 def _secrets(kind: type[Platform], config: Config) -> dict[str, str]:
-    """The needed ones, by their variables. One that is typed in serves this check alone."""
+    """Collect the required secrets by variable name. One that is typed in serves this check alone."""
     secrets = {}
     for setting in (each for each in kind.settings if each.secret and each.default is None):
         variable = config.variable(setting.name)

@@ -8,10 +8,9 @@ from rollkeeper.community.league import files
 from rollkeeper.files import MOST_BYTES, BadFile
 from rollkeeper.messages import counted
 from rollkeeper.runtime.settings import Settings
-from rollkeeper_cli.importing import content_of, encoding_option, refuse, telling_notices
-from rollkeeper_cli.operator_client import as_operator
-from rollkeeper_cli.options import community_option
-from rollkeeper_cli.running import run
+from rollkeeper_cli.connections import as_operator
+from rollkeeper_cli.options import community_option, content_of, encoding_option, output_option, refuse, telling_notices
+from rollkeeper_cli.running import async_command, run
 from rollkeeper_local.output import write_file
 
 _FAULTS_SHOWN: Final = 100
@@ -57,23 +56,20 @@ def import_file(
 
 @points.command()
 @click.option("--season", default="", help="A name, a number or all.  [default: the current one]")
-@click.option("-o", "--output", "file", type=click.Path(dir_okay=False, path_type=Path), help="[default: print it]")
+@output_option("The CSV file to write.  [default: print it]")
 @community_option
-def export(season: str, file: Path | None, community: str | None) -> None:
+@async_command
+async def export(settings: Settings, season: str, file: Path | None, community: str | None) -> None:
     """Write a season's leaderboard as CSV."""
-
-    async def work(settings: Settings) -> None:
-        async with as_operator(settings, community) as (client, where, _):
-            records = await client.points(where, season)
-        parts = list(files.write_points_in_parts(records))
-        if file is None and len(parts) > 1:
-            raise click.ClickException(f"{len(records):,} players need {len(parts)} files. Name the first with -o.")
-        if file is None:
-            sys.stdout.buffer.write(parts[0])
-            return
-        paths = [file, *(file.with_stem(f"{file.stem}-{number}") for number in range(2, len(parts) + 1))]
-        for path, part in zip(paths, parts, strict=True):
-            write_file(path, part)
-        click.echo(f"Wrote {counted(len(records), 'player')} of {where} to {', '.join(map(str, paths))}.")
-
-    run(work)
+    async with as_operator(settings, community) as (client, where, _):
+        records = await client.points(where, season)
+    parts = list(files.write_points_in_parts(records))
+    if file is None and len(parts) > 1:
+        raise click.ClickException(f"{len(records):,} players need {len(parts)} files. Name the first with -o.")
+    if file is None:
+        sys.stdout.buffer.write(parts[0])
+        return
+    paths = [file, *(file.with_stem(f"{file.stem}-{number}") for number in range(2, len(parts) + 1))]
+    for path, part in zip(paths, parts, strict=True):
+        write_file(path, part)
+    click.echo(f"Wrote {counted(len(records), 'player')} of {where} to {', '.join(map(str, paths))}.")

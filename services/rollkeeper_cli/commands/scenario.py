@@ -8,7 +8,7 @@ import click
 from rollkeeper.messages import tidy
 from rollkeeper.scenario.play import Played, play
 from rollkeeper.scenario.script import LARGEST_FILE, Unusable, read_scenario
-from rollkeeper_cli.importing import telling_notices
+from rollkeeper_cli.options import telling_notices
 from rollkeeper_local.output import note, read_file
 
 _PASSED, _FAILED, _UNUSABLE = range(3)

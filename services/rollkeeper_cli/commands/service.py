@@ -5,7 +5,7 @@ import click
 from rollkeeper.engine.registry import games
 from rollkeeper.runtime.service import run_service
 from rollkeeper.runtime.settings import Settings, SetupError
-from rollkeeper_local.services import SERVICES
+from rollkeeper_local.program import SERVICES
 
 
 @click.command()

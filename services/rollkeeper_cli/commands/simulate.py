@@ -19,7 +19,7 @@ from rollkeeper.simulation.plan import BadData, Plan, plan_for
 from rollkeeper.simulation.report import Report
 from rollkeeper.simulation.text import describe
 from rollkeeper_cli.commands.completion import complete_game
-from rollkeeper_cli.importing import content_of, encoding_option, tell, telling_notices
+from rollkeeper_cli.options import content_of, encoding_option, tell, telling_notices
 from rollkeeper_local.output import note, write_file
 
 MOST_GAMES: Final = 10_000_000
@@ -28,7 +28,14 @@ _INTERRUPTED = 130
 
 @click.command()
 @click.argument("game", shell_complete=complete_game)
-@click.option("--games", type=click.IntRange(1, MOST_GAMES), default=100, show_default=True, metavar="N")
+@click.option(
+    "--games",
+    type=click.IntRange(1, MOST_GAMES),
+    default=100,
+    show_default=True,
+    metavar="N",
+    help="How many games to play.",
+)
 @click.option("--players", type=int, metavar="P", help="By default 2, where the game allows it.")
 @click.option("--seed", type=int, default=0, show_default=True, metavar="S", help="The same seed, the same games.")
 @click.option("--option", "options", multiple=True, metavar="NAME=VALUE", help="One of the game's options.")

@@ -39,7 +39,7 @@ async def rule(visit: Visit) -> Response:
 
 
 def _in_order(cases: Iterable[Case]) -> list[Case]:
-    """Those that have waited longest, and then the latest rulings."""
+    """Sort cases: the open ones by how long they have waited, and then the latest rulings."""
     return sorted(cases, key=lambda case: (0, case.open[0].at) if case.open else (1, -_ruled_at(case)))
 
 

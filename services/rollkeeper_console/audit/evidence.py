@@ -1,4 +1,4 @@
-"""All that a roll's page says of the roll, from the read models and the log."""
+"""Gathering what a roll's page shows, from the read models and the log, and computing its odds."""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -18,10 +18,9 @@ from rollkeeper.store.eventlog.salts import find_salt
 from rollkeeper.v1.dice_pb2 import DiceRolled
 from rollkeeper.v1.gateway_pb2 import Proof
 from rollkeeper.v1.table_pb2 import BattleFought, Throw
-from rollkeeper_console.audit.odds import battle_chance
 
 
-class Asked(NamedTuple):
+class ThrowMessage(NamedTuple):
     """The `roll` or `pick` whose message salted a roll."""
 
     # The message's id and its words, or None once they are erased.
@@ -30,13 +29,13 @@ class Asked(NamedTuple):
     picked: str
 
 
-class Outcome(NamedTuple):
+class BattleResult(NamedTuple):
     winners: list[str]
     chance: Fraction
 
 
 @dataclass(frozen=True)
-class Evidence:
+class RollEvidence:
     proof: Proof
     at: int
     game_title: str
@@ -44,10 +43,10 @@ class Evidence:
     rule: str
     # By the roll's number, for this roll and the rest of its battle. The table's rolls have none.
     rollers: dict[int, str]
-    outcome: Outcome | None
+    outcome: BattleResult | None
     # The salt comes from one of these two.
     luck: list[str]
-    asked: Asked | None
+    asked: ThrowMessage | None
     # Unless the salt has luck from a player that can be checked.
     warning: str
     # Every commitment and salt of the game, any of which a reader may paste.
@@ -55,12 +54,12 @@ class Evidence:
     is_restored: bool
 
 
-async def gather(connection: Connection, listing: Listing, proof: Proof) -> Evidence:
+async def gather(connection: Connection, listing: Listing, proof: Proof) -> RollEvidence:
     game, roll = rules_for(listing.game), proof.roll
     rolled = await _rolled_from(connection, listing.code, proof.link)
     salt = await find_salt(connection, proof)
     rollers = await _rollers(connection, proof)
-    return Evidence(
+    return RollEvidence(
         proof=proof,
         at=rolled.at if rolled else 0,
         game_title=game.title,
@@ -85,23 +84,42 @@ async def _rolled_from(connection: Connection, code: str, link: bytes) -> Event 
 
 
 async def _rollers(connection: Connection, proof: Proof) -> dict[int, str]:
-    """As they were when they rolled, since a seat can change hands."""
+    """Name who made each roll, as of that time, since a seat can change hands."""
     query = "SELECT number, name_id FROM views.rolls WHERE code = $1 AND number = ANY($2::int[]) AND name_id <> ''"
     rows = await connection.fetch(query, proof.game, [roll.number for roll in (proof.roll, *rolls_in(proof.battle))])
     labels = await words.labels_by_id(connection, {row["name_id"] for row in rows})
     return {number: label_of(name_id, labels) for number, name_id in rows}
 
 
-def _outcome(battle: BattleFought, rollers: dict[int, str]) -> Outcome:
+def _outcome(battle: BattleFought, rollers: dict[int, str]) -> BattleResult:
     last = battle.bouts[-1]
     won, lost = (last.attack, last.defence) if battle.attackers_won else (last.defence, last.attack)
     winners = [rollers.get(roll.number, FORGOTTEN) for roll in won]
-    return Outcome(winners, battle_chance(len(won), len(lost), won[0].sides))
+    return BattleResult(winners, battle_chance(len(won), len(lost), won[0].sides))
 
 
-async def _asked(connection: Connection, throw: Throw, face: int) -> Asked:
+async def _asked(connection: Connection, throw: Throw, face: int) -> ThrowMessage:
     chosen = [option.id for option in throw.options[face - 1 : face]]
     texts = await words.texts_by_id(connection, [throw.message.id, *chosen])
     message_id, _, typed = texts.get(throw.message.id, "").rpartition("\n")
     picked = texts.get(chosen[0], FORGOTTEN) if chosen else ""
-    return Asked((message_id, typed) if typed else None, picked)
+    return ThrowMessage((message_id, typed) if typed else None, picked)
+
+
+def battle_chance(attackers: int, defenders: int, sides: int) -> Fraction:
+    """Return the chance that the attackers' best die beats the defenders', when ties are rolled again (G-3)."""
+
+    def ways_to_beat(winners: int, losers: int) -> int:
+        return sum((best**winners - (best - 1) ** winners) * (best - 1) ** losers for best in range(1, sides + 1))
+
+    wins, losses = ways_to_beat(attackers, defenders), ways_to_beat(defenders, attackers)
+    return Fraction(wins, wins + losses)
+
+
+def percent(chance: Fraction) -> str:
+    """Format a chance as a percentage that is never rounded to 0 or 100."""
+    if 0 < chance < Fraction(1, 1000):
+        return "under 0.1%"
+    if Fraction(999, 1000) < chance < 1:
+        return "over 99.9%"
+    return f"{float(100 * chance):.1f}%".replace(".0%", "%")

@@ -37,7 +37,7 @@ async def wording(connection: Connection, cases: Sequence[Case]) -> Wording:
 
 
 async def send(visit: Visit, command: str, disputes_seen: int = 0) -> str:
-    """As if the viewer had typed it in private, with the form's `why`. Gives the refusal, if there is one."""
+    """Send a command as the viewer, with the form's `why`. Return the refusal, or "" if it was accepted."""
     viewer, client = visit.viewer, visit.site.client
     request = Request(
         id=visit.form_digest().hex(),

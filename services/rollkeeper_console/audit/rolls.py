@@ -13,8 +13,7 @@ from rollkeeper.messages import counted
 from rollkeeper.store.read_models import queries
 from rollkeeper.v1.gateway_pb2 import Proof
 from rollkeeper_console.audit import filing
-from rollkeeper_console.audit.evidence import gather
-from rollkeeper_console.audit.odds import percent
+from rollkeeper_console.audit.evidence import gather, percent
 from rollkeeper_console.routes import Access, Problem, Routes, Visit
 
 routes = Routes()
@@ -29,7 +28,7 @@ async def roll(visit: Visit) -> Response:
 
 @routes.get("/rolls/{code}-{number:int}/{key}", Access.ANYONE)
 async def roll_by_key(visit: Visit) -> Response:
-    """For whoever was given the link in chat, even if the community is private."""
+    """Show a roll to whoever has its link from chat, even if the community is private."""
     proof, given = await _find_proof(visit), visit.request.path_params["key"].lower()
     if proof and hmac.compare_digest(given.encode(errors="replace"), proofs.page_key(proof, visit.game.room).encode()):
         return await _page(visit, proof)

@@ -9,7 +9,7 @@ from typing import Final
 from markupsafe import Markup
 from starlette.responses import Response
 
-from rollkeeper_console.concurrency import ConcurrencyLimit
+from rollkeeper_console.problems import BoundedTurns
 from rollkeeper_console.rendering import STATIC, render
 from rollkeeper_console.routes import Access, Routes, Visit
 
@@ -21,7 +21,7 @@ _SCRIPTS: Final = [
 _STYLES: Final = ["console.css", "audit/audit.css"]
 _FILE: Final = "rollkeeper-verifier.html"
 # Anyone may ask for a public game's bundle, and the gateway has games to run.
-_EXPORTS: Final = ConcurrencyLimit(2)
+_EXPORTS: Final = BoundedTurns(2)
 
 
 @routes.get("/verify", Access.ANYONE)
@@ -44,7 +44,7 @@ async def bundle(visit: Visit) -> Response:
 
 @cache
 def offline_verifier() -> str:
-    """The same page with its scripts and styles inside it, and a policy that lets it load and send nothing."""
+    """Render the verifier as one file, with a policy that lets it load and send nothing."""
     script, style = _joined(_SCRIPTS), re.sub(r"@font-face \{.*\n", "", _joined(_STYLES))
     policy = (
         f"default-src 'none'; script-src {_hash_source(script)}; style-src {_hash_source(style)}; "

@@ -1,4 +1,4 @@
-"""How each service and adapter is, in a word or two."""
+"""Summarising the health of each service and adapter from heartbeats."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -57,7 +57,7 @@ class Service(NamedTuple):
 
 
 def services_in(beats: Sequence[Heartbeat], now: int) -> list[Service]:
-    """`beats` are oldest first."""
+    """Summarise each service. `beats` are oldest first."""
     services = []
     for name in SERVICES:
         own = [beat for beat in beats if beat.service == name]
@@ -67,7 +67,7 @@ def services_in(beats: Sequence[Heartbeat], now: int) -> list[Service]:
 
 
 def reconnecting(beats: Sequence[Heartbeat], now: int) -> set[str]:
-    """The adapters that keep opening their feeds. They write no heartbeats, so the gateways count this for them."""
+    """Return the adapters that keep reopening their feeds, by the gateways' counts."""
     opened_at: defaultdict[str, list[int]] = defaultdict(list)
     counted: dict[tuple[str, int], dict[str, float]] = {}
     for beat in beats:
@@ -80,12 +80,12 @@ def reconnecting(beats: Sequence[Heartbeat], now: int) -> set[str]:
 
 
 def _life_of(beat: Heartbeat) -> tuple[str, int]:
-    """The process and its start, since in a container a restarted process has the same name."""
+    """Identify one run of a process. In a container, a restarted process has the same name."""
     return beat.process, int(beat.readings[metrics.STARTED.name][""] * SECOND)
 
 
 def _restarts(beats: Sequence[Heartbeat]) -> list[int]:
-    """When each process was first heard after the one before it fell silent. Replicas that overlap count once."""
+    """Return when each process was first heard after the one before it stopped. Overlapping replicas count once."""
     first = {_life_of(beat): beat.at for beat in reversed(beats)}
     last = {_life_of(beat): beat.at for beat in beats}
     starts, silent_from = [], 0

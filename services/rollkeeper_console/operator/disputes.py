@@ -17,7 +17,7 @@ _leagues: Final = LeagueStates()
 routes = Routes()
 
 
-class Open(NamedTuple):
+class OpenDispute(NamedTuple):
     community: str
     code: str
     dispute: Dispute
@@ -33,10 +33,10 @@ async def listed(visit: Visit) -> Response:
     return visit.page("operator/disputes.html", disputes=shown, count=len(found), names=names, reasons=reasons)
 
 
-async def open_disputes(connection: Connection) -> list[Open]:
-    """The oldest first."""
+async def open_disputes(connection: Connection) -> list[OpenDispute]:
+    """List every community's open disputes, the oldest first."""
     found = [
-        Open(community, code, dispute)
+        OpenDispute(community, code, dispute)
         for community in await communities_with_leagues(connection)
         for code, case in (await _leagues.of(connection, community)).cases.items()
         for dispute in case.open

@@ -21,15 +21,12 @@ async def stuck(visit: Visit) -> Response:
 
 @routes.get("/operator/games/live", Access.OPERATOR)
 async def live(visit: Visit) -> Response:
-    async def draw(visit: Visit) -> str:
-        return visit.render("operator/games_live.html", **await _facts(visit))
-
-    return visit.live(draw, every=5)
+    return visit.live("operator/games_live.html", _facts, every=5)
 
 
 @routes.post("/operator/games/{code}/abort", Access.OPERATOR)
 async def abort(visit: Visit) -> Response:
-    """As any of the staff would, so that the room is told and the log shows who did it."""
+    """Abort a game by a staff command, so that the room is told and the log shows who did it."""
     if visit.listing is None:
         raise Problem(404, "No such game", "Reload the list of games.")
     game, viewer = visit.listing, visit.viewer

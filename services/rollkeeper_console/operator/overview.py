@@ -9,7 +9,7 @@ from rollkeeper.runtime import metrics
 from rollkeeper.store.operations import health, heartbeats
 from rollkeeper_console.operator import condition, disputes
 from rollkeeper_console.operator.charts import charts_of, shown
-from rollkeeper_console.operator.history import History
+from rollkeeper_console.operator.history import MetricHistory
 from rollkeeper_console.routes import Access, Problem, Routes, Visit
 
 MINUTES: Final = ("5", "15", "60")
@@ -19,16 +19,13 @@ routes = Routes()
 
 @routes.get("/operator", Access.OPERATOR)
 async def overview(visit: Visit) -> Response:
-    return visit.page("operator/overview.html", spans=MINUTES, **await _facts(visit))
+    return visit.page("operator/overview.html", **await _facts(visit))
 
 
 @routes.get("/operator/live", Access.OPERATOR)
 async def live(visit: Visit) -> Response:
-    async def draw(visit: Visit) -> str:
-        return visit.render("operator/overview_live.html", spans=MINUTES, **await _facts(visit))
-
     _minutes(visit)
-    return visit.live(draw, every=heartbeats.EVERY / SECOND)
+    return visit.live("operator/overview_live.html", _facts, every=heartbeats.EVERY / SECOND)
 
 
 def _minutes(visit: Visit) -> int:
@@ -44,11 +41,12 @@ async def _facts(visit: Visit) -> dict[str, Any]:
         adapters = await health.of_adapters(connection)
         games, overdue = await health.live_games(connection), await health.overdue_deadlines(connection)
         disputed = await disputes.open_disputes(connection)
-    history = History(beats, now, minutes * MINUTE)
+    history = MetricHistory(beats, now, minutes * MINUTE)
     unsteady = condition.reconnecting(beats, now)
     dead = [beat.readings.get(metrics.DEAD_LETTERS.name) for beat in beats if now - beat.at < heartbeats.SILENT]
     return {
         "minutes": minutes,
+        "spans": MINUTES,
         "charts": charts_of(history),
         "shown": shown,
         "services": condition.services_in(beats, now),

@@ -66,7 +66,7 @@ async def _find(visit: Visit, name: str) -> Adapter | None:
 
 
 async def _is_taken(visit: Visit, name: str) -> bool:
-    """Not by an earlier sending of this same form."""
+    """Return whether the adapter exists, other than through an earlier sending of this same form."""
     token = adapters.new_token(visit.form_digest())
     return bool(await _find(visit, name)) and not await visit.site.database.run(
         partial(adapters.holder_of, token=token)
@@ -74,7 +74,7 @@ async def _is_taken(visit: Visit, name: str) -> bool:
 
 
 async def _grant(visit: Visit, adapter: Adapter) -> Response:
-    """A form that is sent again shows the same token, since a double click discards the first answer."""
+    """Make a token and show it. The same form sent again, as by a double click, shows the same token."""
     token = adapters.new_token(visit.form_digest())
     async with visit.site.database.connection() as connection:
         await adapters.grant(connection, adapter, token)

@@ -21,9 +21,9 @@ from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, Reply
 from rollkeeper.v1.message_pb2 import Button, Span
 from rollkeeper_adapters.kit import To
 from rollkeeper_console.play import starting
-from rollkeeper_console.play.rooms import MOST_ROOMS, Room, address_of, first_free, rooms_of
+from rollkeeper_console.play.rooms import MOST_ROOMS, WebRoom, address_of, first_free, rooms_of
 from rollkeeper_console.play.scene import scene_of
-from rollkeeper_console.prose import as_html
+from rollkeeper_console.rendering import as_html
 from rollkeeper_console.routes import Access, Problem, Routes, Visit
 from rollkeeper_console.viewer import RENEW_RANK
 from rollkeeper_console.visit import AWAY
@@ -41,7 +41,7 @@ _FOR_WANT_OF_A_ROLE: Final = ("not_staff", "not_host", "may_not_host")
 
 @routes.get("/play", Access.LOGGED_IN)
 async def arrive(visit: Visit) -> Response:
-    """In the room of one's own game, or else in a free one."""
+    """Show the room of the viewer's own game, or else a free one."""
     rooms = await _rooms(visit)
     room = next((each for each in rooms if each.is_own), None) or first_free(rooms) or rooms[0]
     return await _page(visit, rooms, room, room.games[0].code if room.games and not room.is_busy else "")
@@ -80,7 +80,7 @@ async def say(visit: Visit) -> Response:
 
 @routes.post("/play/{room}/new", Access.LOGGED_IN)
 async def new_game(visit: Visit) -> Response:
-    """In another room, if this one has been taken meanwhile."""
+    """Host a game, in another room if this one has been taken meanwhile."""
     number, game = _number(visit), starting.on_offer().get(visit.form.get("game", ""))
     if game is None:
         raise Problem(422, "That game is not on offer", "Reload the page, or type `host GAME`.")
@@ -103,7 +103,7 @@ async def new_game(visit: Visit) -> Response:
     return await _answer(visit, hosting, go_to=f"/play/{chosen}" if chosen != number else "", then=then)
 
 
-async def _page(visit: Visit, rooms: list[Room], room: Room, past: str) -> Response:
+async def _page(visit: Visit, rooms: list[WebRoom], room: WebRoom, past: str) -> Response:
     scene = await scene_of(visit, rooms, room, past)
     asked = {"past": past, "game": as_code(visit.request.query_params.get("game", ""))}
     query = {name: value for name, value in asked.items() if value}
@@ -111,7 +111,7 @@ async def _page(visit: Visit, rooms: list[Room], room: Room, past: str) -> Respo
 
 
 async def _changes(visit: Visit, number: int) -> AsyncIterator[dict[str, str]]:
-    """Each part of the page, whenever it differs from what was last sent."""
+    """Yield the parts of the page whenever they differ from what was last sent."""
     places = To("room", address_of(visit.viewer.community, number)), To("account", visit.viewer.account)
     sent: dict[str, str] = {}
     with visit.site.chat.showing(*places) as woken:
@@ -134,9 +134,10 @@ async def _changes(visit: Visit, number: int) -> AsyncIterator[dict[str, str]]:
 
 
 async def _say(visit: Visit, number: int, said: Button, message_id: str, shown: str = "") -> Reply:
-    """A message that was answered before gets that answer. One that the history will not show is marked `secret`.
+    """Send a line as the viewer, and record it. A repeated message gets its first reply.
 
-    `shown` is a button's label, which has names where its line has seat numbers.
+    A reply that the history will not show is marked `secret`. `shown` is a button's label, which has names where its
+    line has seat numbers.
     """
     viewer, site = visit.viewer, visit.site
     async with site.database.connection() as connection:
@@ -186,7 +187,7 @@ def _message_id(visit: Visit) -> str:
     return message_id
 
 
-async def _rooms(visit: Visit) -> list[Room]:
+async def _rooms(visit: Visit) -> list[WebRoom]:
     return await visit.site.database.run(partial(rooms_of, viewer=visit.viewer))
 
 

@@ -14,7 +14,7 @@ MOST_ROOMS: Final = 50
 
 
 @dataclass(frozen=True)
-class Room:
+class WebRoom:
     number: int
     # Empty until someone has spoken there.
     id: str = ""
@@ -28,11 +28,11 @@ class Room:
 
 
 def address_of(community: str, number: int) -> str:
-    """With the community in it, because one adapter serves them all."""
+    """Return a room's address, which includes the community because one adapter serves them all."""
     return f"{community}/room-{number}"
 
 
-async def rooms_of(connection: Connection, viewer: Viewer) -> list[Room]:
+async def rooms_of(connection: Connection, viewer: Viewer) -> list[WebRoom]:
     query = "SELECT address, id FROM rooms WHERE community = $1 AND platform = $2"
     ids: dict[str, str] = {row[0]: row[1] for row in await connection.fetch(query, viewer.community, WEB)}
     known = await queries.locate(connection, (), ids.values(), [viewer.person])
@@ -41,9 +41,9 @@ async def rooms_of(connection: Connection, viewer: Viewer) -> list[Room]:
     for number in range(1, MOST_ROOMS + 1):
         room_id = ids.get(address_of(viewer.community, number), "")
         games = sorted(known.by_room.get(room_id, ()), key=lambda game: (game.code not in own, game.shared))
-        rooms.append(Room(number, room_id, games, any(game.code in own for game in games)))
+        rooms.append(WebRoom(number, room_id, games, any(game.code in own for game in games)))
     return rooms
 
 
-def first_free(rooms: Collection[Room]) -> Room | None:
+def first_free(rooms: Collection[WebRoom]) -> WebRoom | None:
     return next((room for room in rooms if not room.is_busy), None)

@@ -1,8 +1,10 @@
-"""All that one person sees in one room, as the parts of the page."""
+"""Rendering the parts of a room's page, as one person sees it."""
 
+import re
 import zlib
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Final
+from typing import Final, NamedTuple
 
 import msgspec
 
@@ -11,23 +13,23 @@ from rollkeeper.commands.declaration import Listing
 from rollkeeper.engine.clicks import Clicks
 from rollkeeper.engine.game import AnyGame
 from rollkeeper.engine.registry import rules_for
-from rollkeeper.messages import players_in, spans
+from rollkeeper.messages import plain, players_in, spans
 from rollkeeper.store.directory import transcripts
 from rollkeeper.store.directory.transcripts import Said
 from rollkeeper.store.eventlog import words
 from rollkeeper.v1.gateway_pb2 import STAGE_PLAYING, STAGE_SIGN_UP, GameView
-from rollkeeper.v1.message_pb2 import Message
-from rollkeeper_console.play.choices import grouped
-from rollkeeper_console.play.rooms import Room, first_free
+from rollkeeper.v1.message_pb2 import Button, Message
+from rollkeeper_console.play.rooms import WebRoom, first_free
 from rollkeeper_console.play.starting import on_offer
-from rollkeeper_console.prose import as_html
+from rollkeeper_console.rendering import as_html
 from rollkeeper_console.visit import Visit
 
 _DRAWN: Final = ("rooms", "heading", "panel", "log")
+_AIMED = re.compile(r"(.+ (?:at|against|toward)) (.+)")
 
 
-class Board(msgspec.Struct):
-    """For board.js."""
+class BoardData(msgspec.Struct):
+    """The JSON that board.js reads."""
 
     picture: str
     game: str
@@ -38,14 +40,14 @@ class Board(msgspec.Struct):
 
 
 @dataclass(frozen=True)
-class Scene:
+class RoomPage:
     # Each part's HTML, but for the board's JSON.
     parts: dict[str, str]
     is_live: bool
 
 
-async def scene_of(visit: Visit, rooms: list[Room], room: Room, past: str) -> Scene:
-    """`past` is the code of a game that is over, and has been put away."""
+async def scene_of(visit: Visit, rooms: list[WebRoom], room: WebRoom, past: str) -> RoomPage:
+    """Render a room's parts. `past` is the code of a finished game that the viewer has dismissed."""
     viewer, site = visit.viewer, visit.site
     listing = _shown(room, visit.request.query_params.get("game", ""), past)
     view = await site.client.game(listing.code, viewer.account) if listing else GameView()
@@ -77,10 +79,10 @@ async def scene_of(visit: Visit, rooms: list[Room], room: Room, past: str) -> Sc
         "as_html": as_html,
     }
     parts = {part: visit.render(f"play/{part}.html", **context) for part in _DRAWN}
-    return Scene(parts | {"board": msgspec.json.encode(board).decode()}, bool(listing and listing.live))
+    return RoomPage(parts | {"board": msgspec.json.encode(board).decode()}, bool(listing and listing.live))
 
 
-def _shown(room: Room, wanted: str, past: str) -> Listing | None:
+def _shown(room: WebRoom, wanted: str, past: str) -> Listing | None:
     games = [game for game in room.games if game.live or game.code != past]
     return next((game for game in games if game.code == wanted), games[0] if games else None)
 
@@ -94,20 +96,57 @@ def _described(game: AnyGame, view: GameView) -> Message:
     return state
 
 
-def _board(game: AnyGame, view: GameView) -> Board | None:
+def _board(game: AnyGame, view: GameView) -> BoardData | None:
     if not game.board or not view.phase or view.quarantined:
         return None
     looks = b"".join([view.detail.value, *(seat.wearing.SerializeToString() for seat in view.seats)])
     names = [seat.player.name for seat in view.seats]
     version = zlib.crc32(repr((view.stage, view.phase, names, looks)).encode())
     clicks = game.board.clicks(view) if game.board.clicks and view.choices else None
-    return Board(f"/play/boards/{view.code}?v={version:x}", view.code, view.phase, bool(game.board.clicks), clicks)
+    return BoardData(f"/play/boards/{view.code}?v={version:x}", view.code, view.phase, bool(game.board.clicks), clicks)
 
 
 def _is_pressable(said: Said, view: GameView) -> bool:
-    """Only a button of the game and the phase in hand would be accepted."""
+    """Return whether a message has a button for the current game and phase."""
     return any(
         (button.game, button.phase) == (view.code, view.phase)
         and (bool(view.choices) or (view.stage == STAGE_SIGN_UP and not view.seat))
         for button in said.message.buttons
     )
+
+
+class LabelledButton(NamedTuple):
+    # What is left of its words beneath the heading.
+    label: str
+    button: Button
+
+
+class Group(NamedTuple):
+    heading: str
+    choices: Sequence[LabelledButton]
+
+
+def grouped(buttons: Iterable[Button]) -> list[Group]:
+    """Group buttons under the words that they begin with. Those that share none come last, with no heading."""
+    by_heading: dict[str, list[LabelledButton]] = {}
+    for button in buttons:
+        heading, rest = _parted(button)
+        by_heading.setdefault(heading, []).append(LabelledButton(rest, button))
+    groups, others = [], []
+    for heading, choices in by_heading.items():
+        if len(choices) > 1 and all(each.label for each in choices):
+            groups.append(Group(heading, choices))
+        else:
+            others += [LabelledButton(plain(each.button.label, 0), each.button) for each in choices]
+    return [*groups, Group("", others)] if others else groups
+
+
+def _parted(button: Button) -> tuple[str, str]:
+    *before, last = button.label
+    if last.HasField("player"):
+        return plain(before, 0).strip(), plain([last], 0)
+    # Only the referee's own words are cut, never a name.
+    aimed = _AIMED.fullmatch(last.text)
+    heading, _, rest = last.text.partition(" ")
+    heading, rest = aimed.groups() if aimed else (heading, rest)
+    return (plain(before, 0) + heading).strip(), rest

@@ -1,4 +1,4 @@
-"""From one click to a game: the lines that the player could have typed, sent in their name."""
+"""Starting a game with one click, by sending the lines that the player could have typed."""
 
 import re
 from collections.abc import Awaitable, Callable
@@ -19,7 +19,7 @@ def on_offer() -> dict[str, AnyGame]:
 
 
 async def host(client: Client, viewer: Viewer, say: Say, game: AnyGame, *, with_bots: bool) -> Reply:
-    """Gives the last reply, which is the first refusal if there is one."""
+    """Host a game. Return the first refusal, or else the last reply."""
     offer = game.quick_start
     assert offer
     hosting = f"host {game.id} {offer.alone if with_bots else offer.together}".strip()
@@ -32,14 +32,14 @@ async def host(client: Client, viewer: Viewer, say: Say, game: AnyGame, *, with_
 
 
 def next_lines(game: AnyGame, *, with_bots: bool) -> list[str]:
-    """The browser sends these itself, so that the id of its `join` is made only once the dice are committed."""
+    """Return the lines that the browser sends next, so that its `join` gets an id after the dice are committed."""
     assert game.quick_start
     joining = [] if game.in_campaign else ["join"]
     return [*joining, f"addbot {game.quick_start.bots}", "start"] if with_bots else joining
 
 
 async def _character(client: Client, viewer: Viewer, say: Say, campaign: str, sheet: str) -> str | Reply:
-    """The name of their character, who is made if they have none. Or else the reply that stands in the way."""
+    """Return the name of the viewer's character, making one if need be, or else the reply that prevents it."""
     everyones = await client.characters(viewer.community, campaign)
     own = [each for each in everyones if each.owner == viewer.account]
     if approved := [each.name for each in own if each.status != CharacterRecord.STATUS_PENDING]:

@@ -13,7 +13,7 @@ from rollkeeper.store.eventlog import words
 from rollkeeper.store.eventlog.tables import load_tables
 from rollkeeper.store.read_models import views
 from rollkeeper_console.routes import Access, Routes, Visit
-from rollkeeper_console.watch.paging import Page, page_asked
+from rollkeeper_console.watch.paging import ListPage, page_asked
 
 routes = Routes()
 _LIVE_A_PAGE: Final = 24
@@ -37,10 +37,7 @@ async def games(visit: Visit) -> Response:
 
 @routes.get("/c/{community}/live", Access.SPECTATOR)
 async def games_live(visit: Visit) -> Response:
-    async def draw(visit: Visit) -> str:
-        return visit.render("watch/game_lists.html", **await _lists(visit))
-
-    return visit.live(draw, every=2)
+    return visit.live("watch/game_lists.html", _lists, every=2)
 
 
 async def summaries(connection: Connection, codes: Sequence[str]) -> list[Summary]:
@@ -63,11 +60,11 @@ async def _lists(visit: Visit) -> dict[str, Any]:
         }
 
 
-async def _page(connection: Connection, visit: Visit, which: str, size: int) -> Page[Summary]:
+async def _page(connection: Connection, visit: Visit, which: str, size: int) -> ListPage[Summary]:
     number = page_asked(visit, which)
     query = """
         SELECT code FROM views.games WHERE community = $1 AND live = $2 AND game <> $3
         ORDER BY opened_at DESC LIMIT $4 + 1 OFFSET $5
     """
     rows = await connection.fetch(query, visit.community, which == "live", ROOM_DICE.id, size, (number - 1) * size)
-    return Page(which, number, await summaries(connection, [row[0] for row in rows[:size]]), len(rows) > size)
+    return ListPage(which, number, await summaries(connection, [row[0] for row in rows[:size]]), len(rows) > size)

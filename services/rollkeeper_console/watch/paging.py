@@ -8,7 +8,7 @@ from rollkeeper_console.routes import Problem, Visit
 T = TypeVar("T")
 
 
-class Page(NamedTuple, Generic[T]):
+class ListPage(NamedTuple, Generic[T]):
     # The query parameter that holds its number.
     parameter: str
     number: int

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Final
 
 from markupsafe import Markup
-from starlette.responses import HTMLResponse, Response
+from starlette.responses import Response
 
 from rollkeeper.audit.cited import cited_in
 from rollkeeper.audit.timeline import Mark, Moment, Timeline, index_of, index_of_roll
@@ -22,7 +22,7 @@ from rollkeeper.store.eventlog import words
 from rollkeeper.store.read_models.wardrobe import Wardrobe
 from rollkeeper.v1.gateway_pb2 import GameView
 from rollkeeper.v1.message_pb2 import Message
-from rollkeeper_console.prose import as_html
+from rollkeeper_console.rendering import as_html
 from rollkeeper_console.routes import Access, Problem, Routes, Visit
 from rollkeeper_console.watch.paging import number_asked
 
@@ -33,7 +33,7 @@ _AFTER: Final = 8
 
 
 @dataclass(frozen=True)
-class Place:
+class ReplayPosition:
     """Where in a game the viewer is."""
 
     timeline: Timeline
@@ -60,12 +60,12 @@ async def replay(visit: Visit) -> Response:
 
 @routes.get("/games/{code}/moment", Access.SPECTATOR)
 async def moment(visit: Visit) -> Response:
-    return HTMLResponse(await _draw(visit))
+    return visit.page("watch/moment.html", **await _scene(visit))
 
 
 @routes.get("/games/{code}/live", Access.SPECTATOR)
 async def live(visit: Visit) -> Response:
-    return visit.live(_draw)
+    return visit.live("watch/moment.html", _scene)
 
 
 @routes.get("/games/{code}/board.svg", Access.SPECTATOR)
@@ -80,11 +80,7 @@ async def board(visit: Visit) -> Response:
     return Response(svg, media_type="image/svg+xml")
 
 
-async def _draw(visit: Visit) -> str:
-    return visit.render("watch/moment.html", **await _scene(visit))
-
-
-async def _place(visit: Visit) -> Place:
+async def _place(visit: Visit) -> ReplayPosition:
     timeline = await visit.site.timelines.load(visit.site.database, visit.game.code)
     moments = timeline.seen_by(visit.viewer.ids)
     index: int | None = len(moments) - 1
@@ -99,7 +95,7 @@ async def _place(visit: Visit) -> Place:
     if index is None:
         had = counted(timeline.table.dice.rolls, "roll")
         raise Problem(404, "No such roll", f"Game {visit.game.code} has had {had}. Check the number.")
-    return Place(timeline, moments, index)
+    return ReplayPosition(timeline, moments, index)
 
 
 async def _scene(visit: Visit) -> dict[str, Any]:
@@ -135,7 +131,9 @@ async def _scene(visit: Visit) -> dict[str, Any]:
     }
 
 
-async def _named_view(connection: Connection, place: Place, wardrobe: Wardrobe) -> tuple[GameView, dict[str, str]]:
+async def _named_view(
+    connection: Connection, place: ReplayPosition, wardrobe: Wardrobe
+) -> tuple[GameView, dict[str, str]]:
     view = view_for(place.timeline.game, place.table, SPECTATOR)
     await wardrobe.dress(connection, view, place.timeline.game, place.table)
     await words.fill_placeholders(connection, view)
@@ -145,5 +143,5 @@ async def _named_view(connection: Connection, place: Place, wardrobe: Wardrobe) 
     return view, labels
 
 
-def _has_board(place: Place) -> bool:
+def _has_board(place: ReplayPosition) -> bool:
     return bool(place.timeline.game.board and place.table.phase.number and not place.table.quarantined)

@@ -1,4 +1,4 @@
-"""Leaderboards, and each player's page."""
+"""The pages of statistics: leaderboards, players and dice."""
 
 from typing import Final
 
@@ -12,9 +12,10 @@ from rollkeeper.store.read_models import leagues, results
 from rollkeeper_console import luck
 from rollkeeper_console.routes import Access, Problem, Routes, Visit
 from rollkeeper_console.watch.games import summaries
-from rollkeeper_console.watch.paging import Page, page_asked
+from rollkeeper_console.watch.paging import ListPage, page_asked
 
 routes = Routes()
+
 _A_PAGE: Final = 50
 _RECENT_GAMES: Final = 10
 
@@ -33,7 +34,7 @@ async def leaderboard(visit: Visit) -> Response:
         labels = await leagues.season_labels(connection, league)
     return visit.page(
         "watch/leaderboard.html",
-        page=Page("page", number, table.rows, table.size > rows.stop),
+        page=ListPage("page", number, table.rows, table.size > rows.stop),
         seasons={str(each.number): label_of(each.name_id, labels) for each in reversed(league.seasons)},
         games=[each for each in games().values() if each.hostable],
         chosen={"season": season, "game": game},
@@ -59,3 +60,15 @@ async def player(visit: Visit) -> Response:
         tallies = await results.by_game(connection, league, ids)
     report = await visit.site.luck.report(visit.site.database, visit.community, luck.OF_PEOPLE, tuple(ids))
     return visit.page("watch/player.html", name=name, tallies=tallies, recent=recent, luck=report, league=league)
+
+
+@routes.get("/c/{community}/dice", Access.SPECTATOR)
+async def of_community(visit: Visit) -> Response:
+    report = await visit.site.luck.report(visit.site.database, visit.community, luck.OF_COMMUNITY, visit.community)
+    return visit.page("watch/dice.html", luck=report, game=None)
+
+
+@routes.get("/games/{code}/dice", Access.SPECTATOR)
+async def of_game(visit: Visit) -> Response:
+    report = await visit.site.luck.report(visit.site.database, visit.community, luck.OF_GAME, visit.game.code)
+    return visit.page("watch/dice.html", luck=report, game=visit.game)

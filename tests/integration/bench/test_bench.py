@@ -8,9 +8,9 @@ from click.testing import CliRunner
 
 from rollkeeper_bench import history, report, waiting
 from rollkeeper_bench.copies import Copier
-from rollkeeper_bench.load import bench_stack, open_venue, run_load, until_projected
-from rollkeeper_bench.players import PLAYERS, Room
-from rollkeeper_bench.runner import Sizes, run_course
+from rollkeeper_bench.load import bench_stack, open_adapter, run_load, until_projected
+from rollkeeper_bench.players import PLAYERS, BenchRoom
+from rollkeeper_bench.runner import Sizes, run_bench
 from rollkeeper_cli.main import rollkeeper
 from rollkeeper_local.errors import LocalError
 
@@ -33,14 +33,14 @@ async def test_the_load_counts_the_orders_that_the_log_has(bench):
 
 
 async def test_an_order_that_is_counted_and_not_logged_fails_the_run(bench, monkeypatch):
-    press = Room._press
+    press = BenchRoom._press
 
     async def counting_twice(room, prompt):
         phase = await press(room, prompt)
         room._tally.orders.append(room._tally.orders[-1])
         return phase
 
-    monkeypatch.setattr(Room, "_press", counting_twice)
+    monkeypatch.setattr(BenchRoom, "_press", counting_twice)
     with pytest.raises(LocalError, match="orders were accepted, but the log has"):
         await run_load(bench, games=1, seconds=2, warm_up=0)
 
@@ -51,11 +51,11 @@ async def test_copies_are_games_of_their_own_that_play_on_and_rebuild(bench):
         query = "SELECT phase FROM views.games WHERE code = $1"
         return await bench.database.run(lambda connection: connection.fetchval(query, code))
 
-    async with open_venue(bench) as venue:
-        codes = await waiting.add_waiting_games(bench, venue, Copier(bench.database), 30)
+    async with open_adapter(bench) as adapter:
+        codes = await waiting.add_waiting_games(bench, adapter, Copier(bench.database), 30)
         first, second = codes[0], codes[10]
         for player in range(PLAYERS):
-            await Room(venue.client, first, venue.tally).defend(first, player)
+            await BenchRoom(adapter.client, first, adapter.tally).defend(first, player)
             if await phase(first) == 2:
                 break
         assert [await phase(first), await phase(second)] == [2, 1]
@@ -104,5 +104,5 @@ def test_the_peer_asks_for_node_before_anything_is_started():
 async def test_the_whole_course_gives_every_figure():
     brief = {"seconds": 3, "warm_up": 1, "brief": 2, "idle": 2, "burst_notice": 8, "quiet_rounds": 2, "rounds": 4}
     small = {"games": 10, "curve": (3,), "waiting_games": 300, "burst": 100, "rebuilt_events": 2000, "long_log": 30_000}
-    figures = await run_course(Sizes(**brief, **small), with_peer=True, everything=True)
+    figures = await run_bench(Sizes(**brief, **small), with_peer=True, everything=True)
     assert report.as_json(figures).keys() == FIGURES.keys()

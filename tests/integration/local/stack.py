@@ -8,8 +8,9 @@ from pathlib import Path
 
 from rollkeeper_local.home import Home
 from rollkeeper_local.postgres import start_postgres
+from rollkeeper_local.program import Program
 from rollkeeper_local.rabbitmq import start_rabbitmq
-from rollkeeper_local.supervisor import Program, Supervisor
+from rollkeeper_local.supervisor import Supervisor
 
 
 async def start_stubborn(home, supervisor):

@@ -10,7 +10,7 @@ import asyncpg
 import psutil
 
 from rollkeeper_local.home import Home
-from rollkeeper_local.supervisor import Program
+from rollkeeper_local.program import Program
 
 
 async def until(condition: Callable[[], object], timeout: float = 60) -> None:

@@ -9,7 +9,8 @@ import pytest
 from rollkeeper_local import files
 from rollkeeper_local.errors import LocalError
 from rollkeeper_local.home import Home
-from rollkeeper_local.supervisor import SERVER_TIER, Program, Supervisor
+from rollkeeper_local.program import SERVER_TIER, Program
+from rollkeeper_local.supervisor import Supervisor
 from tests.integration.local.support import family, python_program, recorded_pids, survivors, until
 
 DETACHED_GRANDCHILD = "subprocess.Popen(['sleep', '600'], start_new_session=True)"

@@ -7,7 +7,7 @@ import pytest
 
 from rollkeeper.runtime.drain import DRAIN_SECONDS
 from rollkeeper_adapters.settings_file import platforms
-from rollkeeper_local.services import SERVICES
+from rollkeeper_local.program import SERVICES
 from tests.packaging.infra import composing
 from tests.packaging.infra.tools import ROOT
 

@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 from rollkeeper.runtime.drain import DRAIN_SECONDS
-from rollkeeper_local.services import SERVICES
+from rollkeeper_local.program import SERVICES
 from tests.packaging.infra.cluster import api_server
 from tests.packaging.infra.tools import ROOT, outcome, output, tool
 

@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 import pytest
 import yaml
 
-from rollkeeper_local.services import SERVICES
+from rollkeeper_local.program import SERVICES
 from tests.platforms import programs
 from tests.platforms.discourse.world import world
 from tests.platforms.driver import venue_in

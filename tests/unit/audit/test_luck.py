@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 from rollkeeper.dice.luck import chance_of_run, chi_squared_tail, distribution, longest_streak
-from rollkeeper_console.luck import Rolled, how_often, report_on
+from rollkeeper_console.luck import RollRow, how_often, report_on
 
 
 @pytest.mark.parametrize(
@@ -45,7 +45,7 @@ def test_bands_of_unequal_width_expect_their_own_share():
 
 
 def test_a_streak_spans_dice_of_any_even_size_and_skips_the_odd():
-    rolls = [Rolled("K7QF2", n, *die) for n, die in enumerate([(100, 51), (100, 50), (3, 3), (6, 3), (6, 4)], 1)]
+    rolls = [RollRow("K7QF2", n, *die) for n, die in enumerate([(100, 51), (100, 50), (3, 3), (6, 3), (6, 4)], 1)]
     low, _ = report_on(rolls).runs
     assert ([roll.number for roll in low.rolls], low.among) == ([2, 4], 4)
 

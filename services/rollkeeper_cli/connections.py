@@ -1,14 +1,18 @@
-"""Reaching a home's gateway or database, whether or not `up` is running."""
+"""Connecting to a home's gateway or database, whether or not `up` is running."""
 
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
-from typing import Final
+from typing import Final, NamedTuple
 
-from rollkeeper.runtime.settings import Settings
+from rollkeeper.client import Client
+from rollkeeper.runtime.settings import Settings, SetupError
 from rollkeeper.store.database import Connection, open_database
+from rollkeeper.store.directory import adapters
+from rollkeeper.store.directory.operator_token import OPERATOR, passing_token
 from rollkeeper.store.operations.installation import require_installation
+from rollkeeper_adapters.connection import client_for, only_community
 from rollkeeper_local.errors import LocalError
 from rollkeeper_local.home import Home
 from rollkeeper_local.output import PROGRAM, note
@@ -20,7 +24,7 @@ _START_SECONDS: Final = 300
 
 
 async def running_stack(home: Home, settings: Settings) -> Settings | None:
-    """The settings, completed from the home's stack. Waits for one that is still starting."""
+    """Complete the settings from the home's running stack, waiting if it is starting. Return None if it is down."""
     for tick in range(10 * _START_SECONDS):
         if not home.in_use():
             return None
@@ -33,7 +37,7 @@ async def running_stack(home: Home, settings: Settings) -> Settings | None:
 
 
 async def gateway_of(home: Home, settings: Settings) -> Settings | None:
-    """A gateway that the settings name, or else the home's if it is up."""
+    """Return settings for the gateway that is named, or else for the home's if it is up."""
     if settings.gateway and settings.token:
         return settings
     return await running_stack(home, settings) or (settings if settings.gateway else None)
@@ -49,7 +53,7 @@ async def require_gateway(home: Home, settings: Settings) -> Settings:
 async def database_of(
     home: Home, settings: Settings, *, check: bool = True
 ) -> AsyncIterator[tuple[Connection, Settings]]:
-    """Starts the home's Postgres alone if it must, so that no deadline fires while nobody can play."""
+    """Connect to the database. If need be, start the home's Postgres alone, so that no deadline fires."""
     async with AsyncExitStack() as stack:
         if not settings.database_url:
             settings = await running_stack(home, settings) or settings
@@ -64,3 +68,29 @@ async def database_of(
         if check:
             await require_installation(connection)
         yield connection, replace(settings, keys=str(keys_folder(home, settings)))
+
+
+class Reached(NamedTuple):
+    client: Client
+    community: str
+    # That of the token that was given, or of the home's terminal. Empty for an operator's token.
+    platform: str
+
+
+@asynccontextmanager
+async def as_operator(settings: Settings, community: str | None) -> AsyncIterator[Reached]:
+    """Connect with the token that was given or else, through the database, with a temporary one for all platforms."""
+    home = Home.from_environment()
+    reached = await require_gateway(home, settings)
+    async with client_for(reached) as client:
+        platform = "" if (own := (await client.hello()).platform) == OPERATOR else own
+        if settings.token or not reached.database_url:
+            yield Reached(client, await only_community(client, community), platform)
+            return
+        community = community or await only_community(client)
+    async with database_of(home, reached) as (connection, _):
+        known = {name for adapter, _ in await adapters.all_adapters(connection) for name in adapter.communities or ()}
+        if community not in known:
+            raise SetupError(f"There is no community {community[:70]!r}. Try: {', '.join(sorted(known))}.")
+        async with passing_token(connection, community) as token, client_for(replace(reached, token=token)) as client:
+            yield Reached(client, community, platform)
