@@ -13,10 +13,8 @@ from rollkeeper.chat import (
     grammar,
     league_grammar,
     lobby_grammar,
-    manual,
     office_grammar,
 )
-from rollkeeper.chat.game_grammar import game_command
 from rollkeeper.chat.grammar import Line
 from rollkeeper.chat.vocabulary import VOCABULARY
 from rollkeeper.community import accounts, moderation, roles, settings
@@ -32,7 +30,7 @@ from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import campaigns, games
 from rollkeeper.engine.text.narration import narrate
 from rollkeeper.engine.view import view_for
-from rollkeeper.messages import fill, plain, spans
+from rollkeeper.messages import fill, plain
 from rollkeeper.scenario.sandbox import CODE, HOST, Sandbox
 from scripts.parsers.parser import Parser
 
@@ -107,8 +105,8 @@ def _example(usage: str) -> str:
 
 def _command(typed: str) -> None:
     line = grammar.parse(typed)
-    if line.verb in manual.VERBS:
-        spans(manual.answer(line))
+    if line.declaration.handler:
+        _at_sign_ups().say(HOST, typed)
     elif line.verb in lobby_grammar.LOBBY_VERBS and not lobby_grammar.is_question(line):
         _lobby(line)
     elif line.verb in ("top", "stats", "season", "scoring", "dispute", "points", "disputes", "uphold", "void"):
@@ -126,8 +124,10 @@ def _command(typed: str) -> None:
         each.verb == line.verb for area in (accounts, roles, settings, moderation) for each in area.FEATURE.commands
     ):
         office_grammar.office_command(line, office_grammar.naming(line).partition(" ")[2])
-    elif line.is_order:
-        game_command(line)
+
+
+def _at_sign_ups() -> Sandbox:
+    return next(played(next(iter(games().values()))))
 
 
 def _each_of(*readers: Callable[[], object]) -> None:

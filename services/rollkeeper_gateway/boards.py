@@ -19,7 +19,6 @@ from rollkeeper.store.database import Database
 from rollkeeper.store.eventlog import words
 from rollkeeper.store.read_models.wardrobe import Wardrobe
 from rollkeeper.v1 import gateway_pb2 as pb
-from rollkeeper.v1.message_pb2 import Message, Span
 from rollkeeper_gateway.lookups import tables
 
 _CACHED: Final = 128
@@ -51,12 +50,6 @@ class Boards:
             drawing = self._drawn[key] = asyncio.create_task(self._in_turn(table.community, view, labels, form))
         # Shielded, since one caller's leaving must not cancel it for the rest.
         return await asyncio.shield(drawing)
-
-    async def answer(self, code: str) -> pb.Reply:
-        text = (await self.draw(code, pb.BOARD_FORMAT_TEXT)).decode()
-        return pb.Reply(
-            status=pb.STATUS_ACCEPTED, message=Message(spans=[Span(board_text=text)], board=code), game=code
-        )
 
     async def _in_turn(
         self, community: str, view: pb.GameView, labels: Mapping[str, str], form: pb.BoardFormat.ValueType

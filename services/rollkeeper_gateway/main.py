@@ -6,7 +6,9 @@ import grpc
 
 from rollkeeper.bus.sender import Sender
 from rollkeeper.bus.topology import Topology
+from rollkeeper.chat.vocabulary import verb_clash
 from rollkeeper.commands.facts import CONSOLE_URL
+from rollkeeper.engine.registry import games
 from rollkeeper.monitor.heartbeat import beat
 from rollkeeper.monitor.survey import survey_broker, survey_database
 from rollkeeper.runtime.drain import DRAIN_SECONDS, before_stopping
@@ -59,6 +61,7 @@ _OPTIONS: Final = (
 async def serve(settings: Settings) -> None:
     async with open_for_service(settings, size=_CONNECTIONS, for_lookups=True) as (database, installation):
         await database.run_with_retry(require_compatible_games)
+        require_reachable_orders()
         key = signing_key(settings.required("keys"), installation.signer)
         topology = Topology.of(settings, installation.id)
         sender = Sender(topology, "lobby", "resolver")
@@ -109,6 +112,11 @@ async def serve(settings: Settings) -> None:
             await race(*working, *monitoring, report_ready(sender.connected))
         finally:
             await server.stop(grace=None)
+
+
+def require_reachable_orders() -> None:
+    if clashes := [clash for game in games().values() if (clash := verb_clash(game))]:
+        raise SetupError(" ".join(clashes))
 
 
 def _listen(server: grpc.aio.Server, settings: Settings) -> None:

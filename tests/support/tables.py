@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from random import Random
 
 from rollkeeper.audit.hashchain import game_stream
-from rollkeeper.chat import grammar
-from rollkeeper.chat.game_grammar import game_command
 from rollkeeper.dice.keyed import KeyedDice
 from rollkeeper.engine import options
 from rollkeeper.engine.audience import SPECTATOR
@@ -56,9 +54,7 @@ def allied(**settings) -> Sandbox:
 
 def send(box: Sandbox, who: str, line: str, **envelope) -> Reply:
     """A line with what an adapter would add to it, such as `sent_at_us`."""
-    command = game_command(grammar.parse(line))
-    command.MergeFrom(Command(**envelope))
-    return box.send(who, command)
+    return box.say(who, line, Command(**envelope))
 
 
 def do(box: Sandbox, who: str, line: str, **envelope) -> str:

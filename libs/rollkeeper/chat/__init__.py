@@ -1,4 +1,4 @@
-"""The words of the chat, from a typed line to its answer. Pure, so scenarios share it with live play.
+"""Chat, from a typed line to its answer. It is pure, so scenarios share it with live play.
 
-`grammar` turns a line into a Command, and `referee` rules on it. `manual` and `reports` answer questions.
+`grammar` parses a line, `vocabulary` holds every command, and `referee` decides the commands that go to a game.
 """

@@ -1,20 +1,21 @@
-"""Reading a line of chat into its verb, its argument and its game's code."""
+"""Parsing a line of chat into its command or order, its argument and its game's code."""
 
-import difflib
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import Final, NamedTuple
 
+from rollkeeper.chat.game_commands import JOIN, TEAM, order_command
+from rollkeeper.chat.help import unknown_word
 from rollkeeper.chat.lines import written_lines
-from rollkeeper.chat.vocabulary import VOCABULARY
-from rollkeeper.commands.codes import as_code, read_citation
+from rollkeeper.chat.vocabulary import BY_WORD, is_reserved
+from rollkeeper.commands.codes import as_code
+from rollkeeper.commands.declaration import ChatCommand, Scope
 from rollkeeper.engine.game import AnyGame, OrderForm
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import campaigns, games
-from rollkeeper.engine.text import notation
 from rollkeeper.engine.text.parsing import require_no_argument, split_verb
-from rollkeeper.messages import Words, command, quote, tidy
+from rollkeeper.messages import command, quote, tidy
 from rollkeeper.punctuation import bare, narrowed, unquoted
 
 PREFIX: Final = "."
@@ -27,58 +28,54 @@ MOST_MARKS: Final = 2000
 MARKS: Final = "\n\r\x85\u2028\u2029*_~`[<&\\;"
 
 _SHORT = 24
-# Their words may quote an order in bold, and must not give it. A post may begin with the others, but with a capital.
-_FREE_TEXT = re.compile(r"(?i:team|pick|ban|hostban|mute|dispute)|join|host|points|season|character|uphold|void")
-# The arguments that hold no name and no free text, and so lose nothing with their punctuation.
-_KEYWORDS: Final = {
-    **dict.fromkeys(("addbot", "autostart", "extend", "forget", "hosting", "link", "proof", "public"), ".*"),
-    **dict.fromkeys(("disputes", "help", "rules", "scoring", "share"), ".*"),
-    "modlog": "[0-9]*",
-    "points": "log(?: [0-9]+)?|claim all",
-    "queue": "|join|leave|clear",
-    "season": "",
-    "wear": "nothing",
-}
-_FINAL: Final = ("leave", "abort", "close", "start", "forget")
+# A message without these is one line, with nothing in bold and no tagged title.
+_MARKUP = re.compile(r"\*\*|__|[\[<&\n-\r\x1c-\x1e\x85\u2028\u2029]")
 _GOES_ON = re.compile(r"(?:[,;&]|\b(?:and|or|then))$", re.IGNORECASE)
 _BOLD_WORD = re.compile(r"(?:\*\*|__|\[b\]|<b>|<strong>)([a-z]++)", re.IGNORECASE)
 _VERB = re.compile(r"(\w+)(?::|(?=;))")
 
 
 class Line(NamedTuple):
-    # In lower case.
-    verb: str
-    argument: str
+    # In lower case, and never a command's alias. A ready-made order has none.
+    verb: str = ""
+    argument: str = ""
     # The game's code, if the line gave one.
-    code: str
+    code: str = ""
     # The line, tidied, or the commands that were found in a post.
-    text: str
+    text: str = ""
+    # As declared for this argument. None for a game's own order.
+    command: ChatCommand | None = None
 
     @property
     def is_order(self) -> bool:
-        # With something after it, `start` is a game's own.
-        return self.verb not in VOCABULARY or bool(self.argument and not VOCABULARY[self.verb].takes_argument)
+        return self.command is None
+
+    @property
+    def declaration(self) -> ChatCommand:
+        return self.command or order_command(self.verb)
+
+    @property
+    def is_ambiguous(self) -> bool:
+        """Whether it is an order only in the games that have its verb, and otherwise a command: see `as_command`."""
+        entry = None if self.command else BY_WORD.get(self.verb)
+        return entry is not None and (entry.takes_argument or not self.argument)
 
     @property
     def is_entry(self) -> bool:
-        return self.verb in _verbs_of("entrant")
+        return self.is_order and self.verb in _verbs_of("entrant")
 
     @property
     def is_play(self) -> bool:
-        """Whether it is for a seat in a game that has started. A ready-made order has no verb, and is."""
-        return self.verb in ("", "team") or (self.is_order and self.verb in _verbs_of("seat"))
+        """Whether it is for a seat in a game that has started."""
+        return self.command.scope is Scope.PLAYING if self.command else not self.verb or self.verb in _verbs_of("seat")
 
     def is_secret_in(self, game: AnyGame | None) -> bool:
-        """Games share verbs, so where the game has no such order, it is secret if it could be in any."""
-        if not (self.is_order and self.verb):
+        """Whether a room must not see it. If `game` has no such order, it is secret if it would be in any game."""
+        if self.command or not self.verb:
             return self.is_play
         if form := game.form_for(self.verb) if game else None:
-            return is_secret(form)
-        return self.verb not in VOCABULARY and any(map(is_secret, _forms()[self.verb]))
-
-
-def is_secret(form: OrderForm) -> bool:
-    return form.sender == "seat" and not form.public
+            return form.is_secret
+        return (self.verb not in BY_WORD or self.is_ambiguous) and any(form.is_secret for form in _forms()[self.verb])
 
 
 def is_addressed(typed: str, *, private: bool, prefix: str = PREFIX) -> bool:
@@ -88,12 +85,12 @@ def is_addressed(typed: str, *, private: bool, prefix: str = PREFIX) -> bool:
 
 
 def verb_of(typed: str, prefix: str) -> str:
-    """The command that a message begins with, after the prefix. Empty if there is none."""
+    """Return the verb that a message begins with, after the prefix, or nothing."""
     return _command_in(_after_prefix(next(_lines(typed[:100]), ""), prefix) or "")
 
 
 def unheard_command(typed: str, prefix: str, *, in_team_channel: bool = False) -> Refusal | None:
-    """Why a command will not be carried out, in a message that does not begin with one."""
+    """Return a refusal if a message does not begin with a command, but has one that would be lost."""
     post = "\n".join(typed[:LONGEST_POST].splitlines()[:MOST_MARKS])
     if in_team_channel:
         # A mistyped order must not be passed on as talk either.
@@ -112,7 +109,7 @@ def unheard_command(typed: str, prefix: str, *, in_team_channel: bool = False) -
 
 
 def commands_in(post: str, prefix: str = PREFIX) -> str:
-    """The commands in a forum post, as one line, which keeps any game's code that the post began with."""
+    """Find the commands in a forum post, and return them as one line, after any game's code that began the post."""
     if _is_too_long_to_read(post):
         return ""
     first, *rest = post.split(maxsplit=1) or [""]
@@ -126,17 +123,22 @@ def commands_in(post: str, prefix: str = PREFIX) -> str:
 
 
 def parse(typed: str, prefix: str = PREFIX) -> Line:
-    """A line or a post that is addressed to the referee."""
+    """Parse a line or a post that is addressed to the referee. Raises a Refusal if it is no command or order."""
     return _parse_short(typed, prefix) if len(typed) <= _SHORT else _parse(typed, prefix)
 
 
 @lru_cache(maxsize=1024)
 def _parse_short(typed: str, prefix: str) -> Line:
-    """Buttons send the same few lines again and again."""
+    """Parse with a cache, because buttons send the same few lines again and again."""
     return _parse(typed, prefix)
 
 
 def _parse(typed: str, prefix: str) -> Line:
+    if len(typed) <= LONGEST_LINE and not _MARKUP.search(typed):
+        game_code, verb, argument = _split_with_code(text := _without_prefix(tidy(typed), prefix))
+        # Most lines are orders, which need no scanning for a post's markup.
+        if verb.casefold() in _verbs_outside_posts():
+            return _line(game_code, verb, argument, text)
     first = next(_lines(typed[: LONGEST_LINE + 1]), "")
     if not _begins_a_command(first, prefix) and (found := commands_in(typed, prefix)):
         if refusal := unheard_command(typed, prefix) or unheard_command(typed, PREFIX):
@@ -148,32 +150,44 @@ def _parse(typed: str, prefix: str) -> Line:
 
 
 def read_line(typed: str) -> Line:
-    """Reads one command, which has no prefix."""
+    """Parse one command, which has no prefix."""
     if len(typed) > LONGEST_LINE:
         raise _too_long()
-    text = tidy(typed)
-    game_code, verb, argument = _split_with_code(text)
+    return _line(*_split_with_code(text := tidy(typed)), text)
+
+
+def overheard_line(typed: str, *, in_team_channel: bool) -> str:
+    """Return the command in a message that is not addressed to the referee: team talk, or a post's words in bold."""
+    if in_team_channel:
+        return f"{TEAM.verb} {typed}" if tidy(typed[:LONGEST_LINE]) else ""
+    return commands_in(typed)
+
+
+def _line(game_code: str, verb: str, argument: str, text: str) -> Line:
     if not _is_known(verb):
-        raise unknown_word(verb)
-    verb = verb.casefold()
-    entry = VOCABULARY.get(verb)
-    if verb in _KEYWORDS and re.fullmatch(_KEYWORDS[verb], bare(argument), re.IGNORECASE):
-        argument = bare(argument)
+        raise unknown_word(BY_WORD, verb)
+    entry = BY_WORD.get(verb := verb.casefold())
     if entry and not entry.takes_argument:
         argument = bare(argument)
         if not game_code and (game_code := as_code(argument) or ""):
             argument = ""
         if verb not in _forms():
             require_no_argument(entry.usage, argument)
-    if verb in _FINAL and "?" in narrowed(text):
+    if entry and entry.final and "?" in narrowed(text):
         raise Refusal("bad_argument", command(verb), " cannot be taken back, so say it without a question mark.")
-    if verb == "proof":
-        game_code = _citation(argument)[0] or game_code
-    if verb in notation.VERBS:
-        argument = notation.in_notation(verb, argument)
-    if verb == "share" and argument:
-        game_code = _shared_code(argument)
-    return Line(verb, argument, game_code, text)
+    line = Line(verb, argument, game_code, text)
+    return as_command(line) if entry and line.is_ambiguous and (verb not in _forms() or is_reserved(entry)) else line
+
+
+def as_command(line: Line) -> Line:
+    """Read a line as the command that has its verb. Raises a Refusal if the argument is wrong for that."""
+    entry, argument = BY_WORD[line.verb], line.argument
+    if entry.keywords is not None and re.fullmatch(entry.keywords, bare(argument), re.IGNORECASE):
+        argument = bare(argument)
+    if entry.normalize:
+        argument = entry.normalize(argument)
+    game_code = entry.find_code(argument) if entry.find_code else ""
+    return Line(entry.verb, argument, game_code or line.code, line.text, entry.variant_for(argument))
 
 
 def _lines(typed: str) -> Iterator[str]:
@@ -181,21 +195,24 @@ def _lines(typed: str) -> Iterator[str]:
 
 
 def _as_one_line(typed: str, prefix: str) -> str:
-    """Runs a message's lines together. Raises a Refusal if a command would be lost among another's words."""
+    """Join a message's lines into one. Raises a Refusal if a command would be lost among another's words."""
     first, *later = list(_lines(typed)) or [""]
     parts = [_without_prefix(first, prefix)]
+    if not later:
+        return parts[0]
     verb = _split_with_code(parts[0])[1].casefold()
+    is_list = verb in BY_WORD and BY_WORD[verb].takes_list
     for line in later:
         words = _without_prefix(line, prefix)
         other = _command_in(words) or _slash_command(line) or (split_verb(words)[0] if words != unquoted(line) else "")
         if other and not (_combines(verb) and _combines(_split(words)[0].casefold())):
             raise _among_lines(other)
-        separator = "" if _GOES_ON.search(parts[-1][-5:]) else ";" if other else "," if verb == "pick" else ""
+        separator = "" if _GOES_ON.search(parts[-1][-5:]) else ";" if other else "," if is_list else ""
         parts.append(f"{separator} {words if other else line}")
-    if later and not _combines(verb) and (in_bold := commands_in("\n".join(later))):
+    if not _combines(verb) and (in_bold := commands_in("\n".join(later))):
         raise _among_lines(split_verb(in_bold)[0])
     # One option to a line, so the last line's `and` is its own.
-    return "".join(parts) + ("," if verb == "pick" and len(later) > 1 else "")
+    return "".join(parts) + ("," if is_list and len(later) > 1 else "")
 
 
 def _among_lines(verb: str) -> Refusal:
@@ -215,16 +232,18 @@ def _is_too_long_to_read(post: str) -> bool:
 
 def _begins_a_command(line: str, prefix: str) -> bool:
     """Whether a message's first line shows that it is no post."""
-    if verb_of(line, prefix) or verb_of(line, PREFIX) or line.casefold() in VOCABULARY:
+    if verb_of(line, prefix) or verb_of(line, PREFIX) or line.casefold() in BY_WORD:
         return True
     verb, rest = split_verb(line[:100])
-    return bool(_FREE_TEXT.fullmatch((split_verb(rest)[0] if as_code(verb) else verb).partition(":")[0]))
+    word = (split_verb(rest)[0] if as_code(verb) else verb).partition(":")[0]
+    entry = BY_WORD.get(word.casefold())
+    return entry is not None and entry.free_text in (("any case", "lower case") if word.islower() else ("any case",))
 
 
 def _after_prefix(line: str, prefix: str) -> str | None:
-    """The words of a line that has the prefix, or None for any other."""
+    """Return the words after the prefix, or None if the line does not begin with it."""
     if line[:6].lower() == "/me in" and not bare(line[6:]):
-        return "join"
+        return JOIN.verb
     if narrowed(line[: len(prefix)]) != prefix:
         return None
     words = line[len(prefix) :]
@@ -237,27 +256,27 @@ def _after_prefix(line: str, prefix: str) -> str | None:
 
 
 def _without_prefix(line: str, prefix: str) -> str:
-    """Where none is needed, the usual one will do too. A command that was copied may have its quotes."""
+    """Remove the community's prefix or the usual one, and any quotes round a command that was copied."""
     line = unquoted(line)
     return _after_prefix(line, prefix) or _after_prefix(line, PREFIX) or line
 
 
 def _command_in(words: str) -> str:
-    """The verb, if the words could be a command. `leave it to me` could not."""
+    """Return the verb if the words could be a command or an order. `leave it to me` could not."""
     _, verb, argument = _split_with_code(words[:100])
     verb = verb.casefold()
-    entry = VOCABULARY.get(verb)
+    entry = BY_WORD.get(verb)
     fits = entry and (entry.takes_argument or not bare(argument) or as_code(bare(argument)))
-    return verb if fits or verb in _forms() else ""
+    return entry.verb if entry and fits else verb if verb in _forms() else ""
 
 
 def _slash_command(line: str) -> str:
-    """The verb of a line such as `/join` or `/join@bot`, which a platform takes only at the start of a message."""
+    """Return the verb of a line such as `/join` or `/join@bot`, which platforms take only as a first line."""
     return _command_in(re.sub(r"@\w+", "", line[1:100], count=1)) if line.startswith("/") else ""
 
 
 def _split_with_code(words: str) -> tuple[str, str, str]:
-    """The game's code, which may be empty, the verb and the argument."""
+    """Split words into the game's code, which may be empty, the verb and the argument."""
     verb, argument = _split(words)
     if argument and not _is_known(verb) and (game_code := as_code(verb)):
         return game_code, *_split(argument)
@@ -265,10 +284,10 @@ def _split_with_code(words: str) -> tuple[str, str, str]:
 
 
 def _split(words: str) -> tuple[str, str]:
-    """A verb may also end at a colon, which is dropped, or at a semicolon. An order's may end at a comma."""
+    """Split off the verb. It ends at a space, a colon or a semicolon, and an order's also at a comma."""
     start = narrowed(words[:100])
     first, comma, _ = start.partition(",")
-    if comma and first.casefold() in _forms() and first.casefold() not in VOCABULARY:
+    if comma and first.casefold() in _forms() and first.casefold() not in BY_WORD:
         return first, comma + words[len(first) + 1 :]
     if verb := _VERB.match(start):
         return verb[1], words[verb.end() :].strip()
@@ -279,7 +298,7 @@ def _split(words: str) -> tuple[str, str]:
 
 @cache
 def _forms() -> Mapping[str, Sequence[OrderForm]]:
-    """Every game's orders, by the words that they begin with."""
+    """Index every game's orders by their first words."""
     forms: dict[str, list[OrderForm]] = {}
     for form in (form for game in games().values() for form in game.orders):
         for words in form.verbs:
@@ -294,39 +313,25 @@ def _verbs_of(sender: str) -> frozenset[str]:
 
 @cache
 def _verbs_in_posts() -> frozenset[str]:
-    return frozenset(form.verbs[0] for game in games().values() if game.in_campaign for form in game.orders)
+    forms = (form for game in games().values() if game.in_campaign for form in game.orders)
+    return frozenset(words.split()[0] for form in forms for words in form.verbs)
+
+
+@cache
+def _verbs_outside_posts() -> frozenset[str]:
+    return frozenset(_forms()) - _verbs_in_posts()
 
 
 def _combines(verb: str) -> bool:
     return any(form.combines for form in _forms().get(verb, ()))
 
 
-def _citation(typed: str) -> tuple[str, int]:
-    if citation := read_citation(typed):
-        return citation
-    raise Refusal("bad_argument", "Say which roll: ", command("proof 12"), ", or ", command("proof K7QF2-12"), ".")
-
-
-def _shared_code(typed: str) -> str:
-    if game_code := as_code(typed):
-        return game_code
-    cure: Words = ["Its host gets one, such as K7QF2, by saying ", command("share"), "."]
-    raise Refusal("bad_argument", quote(typed), " is not a game's code. ", cure)
-
-
-def unknown_word(typed: str) -> Refusal:
-    known = [*VOCABULARY, *(form.verbs[0] for game in games().values() for form in game.orders)]
-    guess = difflib.get_close_matches(typed[:40].casefold(), known, n=1, cutoff=0.7)
-    hint: Words = ["Did you mean ", command(guess[0]), "?"] if guess else [command("help"), " lists the commands."]
-    return Refusal("unknown_command", "I don't know ", quote(typed), ". ", hint)
-
-
 def _is_known(verb: str) -> bool:
-    return verb.casefold() in VOCABULARY or verb.casefold() in _forms()
+    return verb.casefold() in BY_WORD or verb.casefold() in _forms()
 
 
 def require_argument(line: Line) -> str:
     if not line.argument:
-        entry = VOCABULARY[line.verb]
+        entry = BY_WORD[line.verb]
         raise Refusal("missing_argument", "Say ", command(entry.usage), f" to {entry.summary}.")
     return line.argument

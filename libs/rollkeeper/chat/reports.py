@@ -1,32 +1,64 @@
-"""The answers to `pl`, `status`, `board`, `orders` and `proof`. They know only what a view or a proof holds."""
+"""The handlers of `pl`, `status`, `board` and `orders`. They know only what a view holds."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from typing import Any, Final
 
+from rollkeeper.chat.dispute_reports import tell_void
+from rollkeeper.commands.declaration import Invocation
+from rollkeeper.commands.facts import TABLE, Fact
+from rollkeeper.community.people import FORMER_IDS
 from rollkeeper.community.proofs import tell_battle
+from rollkeeper.engine.audience import SPECTATOR
+from rollkeeper.engine.composing import bind, compose
 from rollkeeper.engine.game import AnyGame, Board, OrderForm
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.engine.view import MOST_BUTTONS
-from rollkeeper.messages import Words, code, command, counted, joined, lines, player, players, time_left
+from rollkeeper.engine.view import MOST_BUTTONS, view_for
+from rollkeeper.messages import Words, code, command, counted, joined, lines, player, players, spans, time_left
 from rollkeeper.v1 import gateway_pb2 as pb
-from rollkeeper.v1.message_pb2 import Button, Span
+from rollkeeper.v1.message_pb2 import Message, Span
 from rollkeeper.v1.table_pb2 import BattleFought
 
-VERBS: Final = frozenset({"pl", "status", "board", "orders"})
+LAST_BATTLE: Final = Fact[[str], BattleFought | None]("The latest battle in the game with this code.")
+IS_VOID: Final = Fact[[str, str], bool]("Whether a community's staff have voided the game with this code.")
 
 
-def answer(
-    verb: str,
-    game: AnyGame,
-    view: pb.GameView,
-    last_battle: BattleFought | None = None,
-    labels: Mapping[str, str] | None = None,
-) -> Words:
-    if verb == "pl":
-        return _players(game, view)
-    if verb == "board":
-        return Span(board_text=require_board(game, view).text(view, labels or {}))
-    return _orders(game, view) if verb == "orders" else _status(game, view, last_battle)
+def show_players(call: Invocation) -> pb.Reply:
+    game_code, note = _game_and_void_note(call)
+    game, table = call.facts(TABLE, game_code)
+    return _reply(game_code, compose([_players(game, view_for(game, table, SPECTATOR)), note], table))
+
+
+def show_status(call: Invocation) -> pb.Reply:
+    game_code, note = _game_and_void_note(call)
+    (game, table), battle = call.facts(TABLE, game_code), call.facts(LAST_BATTLE, game_code)
+    return _reply(game_code, compose([_status(game, view_for(game, table, SPECTATOR), battle), note], table))
+
+
+def show_board(call: Invocation) -> pb.Reply:
+    """Cite the board by its game's code. Drawing is slow, so the caller does it, with no connection held."""
+    game_code, note = _game_and_void_note(call)
+    return _reply(game_code, Message(spans=spans(note), board=game_code))
+
+
+def show_orders(call: Invocation) -> pb.Reply:
+    game, table = call.facts(TABLE, game_code := call.game().code)
+    person = call.sender.person
+    # They may have sat down before they linked their accounts.
+    seat = table.seat_of(person) or next(
+        filter(None, map(table.seat_of, call.facts(FORMER_IDS, [person])[person])), SPECTATOR
+    )
+    view = view_for(game, table, seat)
+    buttons = [choice.button for choice in view.choices] if len(view.choices) <= MOST_BUTTONS else []
+    return _reply(game_code, bind(Message(spans=spans(_orders(game, view)), buttons=buttons), table))
+
+
+def _game_and_void_note(call: Invocation) -> tuple[str, Words]:
+    game = call.game()
+    return game.code, f"\n{tell_void(game.code)}" if call.facts(IS_VOID, game.community, game.code) else ()
+
+
+def _reply(game_code: str, message: Message) -> pb.Reply:
+    return pb.Reply(status=pb.STATUS_ACCEPTED, message=message, game=game_code)
 
 
 def require_board(game: AnyGame, view: pb.GameView) -> Board[Any]:
@@ -119,11 +151,7 @@ def _orders(game: AnyGame, view: pb.GameView) -> Words:
 
 
 def _is_among(form: OrderForm, kinds: Collection[tuple[str, str]], game: AnyGame) -> bool:
-    """Forms that share a message are told apart by their verbs."""
+    """Whether a form is among these message types and verbs. Forms that share a type differ in their verbs."""
     shared = sum(other.message is form.message for other in game.orders) > 1
     verbs = {verb for kind, verb in kinds if kind == form.message.DESCRIPTOR.full_name}
     return bool(verbs) and (not shared or form.verbs[0] in verbs)
-
-
-def buttons(verb: str, view: pb.GameView) -> list[Button]:
-    return [choice.button for choice in view.choices] if verb == "orders" and len(view.choices) <= MOST_BUTTONS else []

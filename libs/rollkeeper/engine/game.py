@@ -51,6 +51,10 @@ class OrderForm(NamedTuple):
     # It can share a message with others that can, each on a line. The game reads them as parted by semicolons.
     combines: bool = False
 
+    @property
+    def is_secret(self) -> bool:
+        return self.sender == "seat" and not self.public
+
 
 @dataclass(frozen=True)
 class SetUp:

@@ -2,31 +2,44 @@
 
 from collections.abc import Iterable, Sequence
 from random import Random
-from typing import Final
+from typing import Any, Final
 
 from google.protobuf.message import Message as Proto
 
 from rollkeeper import __version__
-from rollkeeper.chat import grammar, manual, reports
+from rollkeeper.audit.hashchain import game_stream
+from rollkeeper.chat import grammar, reports
 from rollkeeper.chat.game_grammar import game_command
-from rollkeeper.chat.lobby_grammar import LOBBY_QUESTIONS, LOBBY_VERBS, split_character
+from rollkeeper.chat.lobby_grammar import split_character
 from rollkeeper.chat.referee import rule_on
+from rollkeeper.commands.declaration import Invocation, Listing, Send
+from rollkeeper.commands.facts import TABLE, Fact
+from rollkeeper.community import people, proofs
+from rollkeeper.community.state import COMMUNITY, Community
 from rollkeeper.dice.roller import Dice
-from rollkeeper.engine.composing import compose
+from rollkeeper.engine.audience import SPECTATOR
 from rollkeeper.engine.data import built_in, pinned
 from rollkeeper.engine.events import Event, pack
 from rollkeeper.engine.game import AnyGame
 from rollkeeper.engine.reader import Reader
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.view import view_for
-from rollkeeper.messages import Words, given_name
+from rollkeeper.messages import given_name
 from rollkeeper.v1 import table_pb2 as pb
 from rollkeeper.v1.bus_pb2 import Command, Entry, Sender
-from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, Reply
+from rollkeeper.v1.gateway_pb2 import Reply, Request
 
 # People are known here by their names. No name is a line break, so no player is taken for the host.
 HOST: Final = "\n"
 CODE: Final = "SNDBX"
+_ROOM: Final = "sandbox"
+_FACTS: Final[dict[Fact[..., Any], object]] = {
+    COMMUNITY: Community(),
+    people.MAY: True,
+    proofs.DICE_OF: CODE,
+    reports.IS_VOID: False,
+    reports.LAST_BATTLE: None,
+}
 
 
 class Sandbox:
@@ -100,24 +113,23 @@ class Sandbox:
     def start(self) -> Reply:
         return self.say(HOST, "start") if self.table.due_at is None else self.run_out_the_clock()
 
-    def say(self, who: str, typed: str) -> Reply:
-        """Send a private message to the referee."""
+    def say(self, who: str, typed: str, envelope: Command | None = None) -> Reply:
+        """Answer a private message. `envelope` has any fields that an adapter would add, such as `sent_at_us`."""
         try:
             line = grammar.parse(typed)
-            if line.verb in (*LOBBY_VERBS, *LOBBY_QUESTIONS, "proof", "queue") or line.code not in ("", CODE):
-                raise Refusal("not_here", "That means nothing in a scenario.")
-            if line.verb in manual.VERBS:
-                return self._answer(manual.answer(line))
-            if line.verb in reports.VERBS:
-                view = view_for(self.game, self.table, self.table.seat_of(who))
-                return self._answer(reports.answer(line.verb, self.game, view, labels=self.labels))
-            if line.verb == "subhost":
-                return self.send(who, Command(new_host=Sender(person=line.argument, name=line.argument)))
-            if line.is_entry and self.game.in_campaign:
+            if line.is_ambiguous and not self.game.form_for(line.verb):
+                line = grammar.as_command(line)
+            if line.is_entry and self.game.in_campaign and line.code in ("", CODE):
                 return self.enter(who, f"{line.verb} {line.argument}")
-            return self.send(who, game_command(line))
+            action = self._handle(who, line)
+            if isinstance(action, Reply):
+                return self._with_board(action) if action.message.board else action
         except Refusal as refusal:
             return refusal.reply()
+        if action.stream != game_stream(CODE):
+            return _not_here().reply()
+        action.command.MergeFrom(envelope or Command())
+        return self.send(who, action.command)
 
     def order(self, seat: int, order: Proto) -> Reply:
         return self.send(self.table.seat(seat).member.person, Command(order=pack(order)))
@@ -143,5 +155,33 @@ class Sandbox:
         self.texts |= {text.id: text.body for text in verdict.texts}
         return verdict.reply
 
-    def _answer(self, words: Words) -> Reply:
-        return Reply(status=STATUS_ACCEPTED, message=compose(words, self.table))
+    def _handle(self, who: str, line: grammar.Line) -> Reply | Send:
+        command, sender = line.declaration, Sender(person=who, staff=who == HOST)
+        if line.code not in ("", CODE):
+            raise _not_here()
+        if not command.handler:
+            return Send(game_stream(CODE), game_command(line))
+        game = Listing(CODE, self.game.id, "", _ROOM, "", False, not self.table.over, self.table.stage, 0, ())
+        where = Request(staff=sender.staff), "", sender, _ROOM, self.now
+        return command.handler(Invocation(command, line.argument, line.code, *where, lambda: game, self._fact))
+
+    def _fact(self, fact: Fact[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        """Stand in for the database. Every name is someone's, and nobody is under a sanction."""
+        if fact is people.ACCOUNTS_CALLED:
+            return [people.Account(name, name, name, "scenario", "scenario") for name in args[1]]
+        if fact is people.FORMER_IDS:
+            return dict.fromkeys(args[0], ())
+        if fact is TABLE:
+            return self.game, self.table
+        if fact not in _FACTS:
+            raise _not_here()
+        return _FACTS[fact]
+
+    def _with_board(self, reply: Reply) -> Reply:
+        view = view_for(self.game, self.table, SPECTATOR)
+        reply.message.spans.add(board_text=reports.require_board(self.game, view).text(view, self.labels))
+        return reply
+
+
+def _not_here() -> Refusal:
+    return Refusal("not_here", "That means nothing in a scenario.")

@@ -5,9 +5,10 @@ from typing import Final
 
 from cachetools import LRUCache, TTLCache
 
-from rollkeeper.chat.vocabulary import VOCABULARY
+from rollkeeper.chat.vocabulary import BY_WORD, is_reserved
 from rollkeeper.commands.codes import as_code
 from rollkeeper.durations import SECOND
+from rollkeeper.engine.registry import games
 from rollkeeper.runtime.token_buckets import TokenBuckets
 
 BURST: Final = 20
@@ -24,7 +25,12 @@ _CHARACTERS_READ: Final = 4000
 def may_be_an_order(text: str) -> bool:
     """Whether some line of it begins with none of the common commands. Only the gateway can say for sure."""
     verbs = (second if as_code(first) else first for first, second in _FIRST_WORDS.findall(text[:_CHARACTERS_READ]))
-    return any(verb.casefold() not in VOCABULARY for verb in verbs)
+    return any(_may_be_a_games(verb.casefold()) for verb in verbs)
+
+
+def _may_be_a_games(verb: str) -> bool:
+    command = BY_WORD.get(verb)
+    return command is None or (not is_reserved(command) and any(game.form_for(verb) for game in games().values()))
 
 
 class Allowances:

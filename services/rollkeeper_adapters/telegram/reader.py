@@ -12,6 +12,7 @@ from aiogram.exceptions import AiogramError
 from aiogram.types import CallbackQuery, Chat, Message, ReplyParameters, Update, User
 from cachetools import TTLCache
 
+from rollkeeper.chat.vocabulary import VOCABULARY
 from rollkeeper.durations import SECOND
 from rollkeeper.v1.gateway_pb2 import Mention
 from rollkeeper_adapters.kit import Ears, Heard
@@ -20,18 +21,7 @@ from rollkeeper_adapters.telegram.markup import read_slash
 from rollkeeper_adapters.telegram.topics import GENERAL, Topics
 
 # In a group, any other command needs the bot's name, since `/ban` may well be meant for another bot.
-MENU: Final = {
-    "join": "Take a seat",
-    "leave": "Give up your seat",
-    "status": "Show the phase and the time left",
-    "pl": "List the players",
-    "board": "Show the board",
-    "orders": "Show your orders, in private",
-    "games": "List the games",
-    "host": "Open sign-ups for a game",
-    "start": "Begin the game that you host",
-    "help": "Explain a game or a command",
-}
+MENU: Final = {verb: command.menu for verb, command in VOCABULARY.items() if command.menu}
 WELCOME: Final = (
     "Hello! I referee games in groups, and I can now send you your prompts here. "
     "Go back to your group and say /join to take a seat, or say /help."

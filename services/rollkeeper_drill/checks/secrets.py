@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Final
 
 from rollkeeper.audit.bundle import VerificationError, read_bundle
-from rollkeeper.chat.grammar import is_secret
 from rollkeeper.engine.events import unpack
 from rollkeeper.v1.message_pb2 import Message
 from rollkeeper_drill.checks.evidence import Evidence, History, Ruling
@@ -89,7 +88,7 @@ def check_early_bundle(history: History, exported: bytes, findings: Findings) ->
 
 def _is_secret(history: History, ruling: Ruling) -> bool:
     form = history.game.form_of(unpack(ruling.command.order.body)) if ruling.command.HasField("order") else None
-    return ruling.command.HasField("tell_team") or bool(form and is_secret(form))
+    return ruling.command.HasField("tell_team") or bool(form and form.is_secret)
 
 
 def _team_of(history: History, ruling: Ruling, evidence: Evidence) -> set[str]:

@@ -4,7 +4,6 @@ import asyncio
 from random import Random
 from typing import Final
 
-from rollkeeper.chat.grammar import is_secret
 from rollkeeper.durations import SECOND
 from rollkeeper.engine.events import pack, unpack
 from rollkeeper.v1 import gateway_pb2 as pb
@@ -54,7 +53,7 @@ async def _take_turn(room: Room, code: str, name: str, random: Random, *, dither
     if random.random() < _TURNS_WITH_TALK and view.game in _GAMES_WITH_TEAMS:
         await room.say(name, f"team {WHISPER}{room.adapter.record.now()}", "tell_team", code)
     # A public order takes effect at once, and cannot be taken back.
-    secret = [each for each in view.choices if (form := game.form_of(unpack(each.order))) and is_secret(form)]
+    secret = [each for each in view.choices if (form := game.form_of(unpack(each.order))) and form.is_secret]
     discarded = random.choices(secret, k=random.randint(0, _MOST_SECOND_THOUGHTS)) if dithering and secret else []
     orders = [each.button.line if random.random() < _TYPED_LINES else each.order for each in discarded]
     orders += map(pack, game.bot(view, random))

@@ -2,11 +2,8 @@
 
 from contextlib import nullcontext
 from functools import partial
-from typing import Final
 
 from rollkeeper.chat import lobby_grammar
-from rollkeeper.chat.dispute_reports import tell_void
-from rollkeeper.chat.vocabulary import VOCABULARY
 from rollkeeper.commands.declaration import Activity, ChatCommand, Handler, Invocation, Send
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.messages import command as typed
@@ -16,18 +13,17 @@ from rollkeeper.store.facts.source import FactSource
 from rollkeeper.store.read_models.leagues import LeagueStates
 from rollkeeper.store.read_models.wardrobe import Wardrobe
 from rollkeeper.v1.bus_pb2 import Sender
-from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, Reply
+from rollkeeper.v1.gateway_pb2 import BOARD_FORMAT_TEXT, Reply
+from rollkeeper.v1.message_pb2 import Span
 from rollkeeper_gateway.boards import Boards
 from rollkeeper_gateway.command_client import CommandClient
-from rollkeeper_gateway.commands import game_questions, login, permissions
+from rollkeeper_gateway.commands import login, permissions
 from rollkeeper_gateway.commands.community_questions import CommunityQuestions
 from rollkeeper_gateway.commands.league import LeagueCommands
 from rollkeeper_gateway.commands.office import OfficeCommands
 from rollkeeper_gateway.commands.play import PlayCommands
 from rollkeeper_gateway.lookups.communities import CommunityStates
 from rollkeeper_gateway.lookups.context import RequestContext
-
-_SHOW_A_RESULT: Final = ("status", "pl", "board")
 
 
 class Dispatcher:
@@ -47,22 +43,12 @@ class Dispatcher:
         self._client = client
         self._facts = facts
         self._boards = boards
-        self._leagues = leagues
         self._console_url = console_url
         self._questions = questions
         self._office = OfficeCommands(database, client)
         self._league = LeagueCommands(database, client, leagues, wardrobe, questions, console_url)
         self._community = CommunityQuestions(database, communities, wardrobe)
         self._play = PlayCommands(database, client, communities)
-
-    async def answer(self, case: RequestContext) -> Reply:
-        reply = await self._answer(case)
-        if case.line.verb in _SHOW_A_RESULT and reply.status == STATUS_ACCEPTED:
-            async with self._questions.turn(case.request.community):
-                league = await self._database.run(partial(self._leagues.of, community=case.request.community))
-            if league.case(reply.game).void:
-                reply.message.spans.add(text=f"\n{tell_void(reply.game)}")
-        return reply
 
     async def _handle(self, command: ChatCommand, handler: Handler, context: RequestContext) -> Reply:
         adapter, request, line, origin, _ = context
@@ -87,26 +73,22 @@ class Dispatcher:
         if isinstance(action, Send):
             action = await self._client.deliver(context, action)
         await self._client.fill_in(action.message)
-        action.private |= not command.public
+        if action.message.board:
+            drawn = await self._boards.draw(action.message.board, BOARD_FORMAT_TEXT)
+            action.message.spans.insert(0, Span(board_text=drawn.decode()))
         return action
 
-    async def _answer(self, case: RequestContext) -> Reply:
+    async def answer(self, case: RequestContext) -> Reply:
         _, request, line, origin, _ = case
         if refusal := permissions.against(line, origin):
             return await self._office.refuse(case, refusal)
-        command = None if line.is_order else VOCABULARY[line.verb].variant_for(line.argument)
-        if command and command.handler:
+        command = line.declaration
+        if command.handler and not line.is_entry:
             return await self._handle(command, command.handler, case)
         if self._office.takes(line):
             return await self._office.answer(case)
         if self._league.takes(line):
             return await self._league.answer(case)
-        if line.verb == "board":
-            return await self._boards.answer(case.game().code)
-        if line.verb in game_questions.VERBS:
-            async with self._questions.turn(request.community), self._database.connection() as connection:
-                code = await game_questions.asked_about(connection, case)
-                return await game_questions.answer(connection, code, line, origin.sender.person, self._console_url)
         if line.verb == "login":
             return await self._database.run(partial(login.answer, case=case, console_url=self._console_url))
         if lobby_grammar.is_question(line):

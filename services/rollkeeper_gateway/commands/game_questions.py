@@ -1,13 +1,10 @@
 """Answering questions about a game, from its read model."""
 
-from rollkeeper.chat import reports
 from rollkeeper.chat.grammar import Line
 from rollkeeper.commands.codes import read_citation
 from rollkeeper.community.proofs import tell_page, tell_proof
-from rollkeeper.engine.audience import SPECTATOR
 from rollkeeper.engine.composing import bind
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.engine.view import view_for
 from rollkeeper.messages import Words, counted, spans
 from rollkeeper.store.database import Connection
 from rollkeeper.store.eventlog import words
@@ -19,22 +16,14 @@ from rollkeeper.v1.message_pb2 import Message
 from rollkeeper_gateway.lookups import tables
 from rollkeeper_gateway.lookups.context import RequestContext
 
-VERBS = reports.VERBS | {"proof"}
+VERBS = frozenset({"pl", "status", "board", "orders", "proof"})
 
 
 async def answer(connection: Connection, code: str, line: Line, person: str, console_url: str) -> Reply:
-    verb, argument = line.verb, line.argument
-    game, table, _, _ = loaded = await tables.load(connection, code)
-    if verb == "proof":
-        message = Message(spans=spans(await _proof(connection, loaded, argument, console_url)))
-    else:
-        # Only `orders` is private, so only it may use what the asker alone knows.
-        view = view_for(game, table, await tables.seat_of(connection, table, person) if verb == "orders" else SPECTATOR)
-        battle = await queries.last_battle(connection, code) if verb == "status" else None
-        told = reports.answer(verb, game, view, battle)
-        message = Message(spans=spans(told), buttons=reports.buttons(verb, view))
+    _, table, _, _ = loaded = await tables.load(connection, code)
+    message = Message(spans=spans(await _proof(connection, loaded, line.argument, console_url)))
     await words.fill_in(connection, [bind(message, table)])
-    return Reply(status=STATUS_ACCEPTED, message=message, private=verb == "orders", game=code)
+    return Reply(status=STATUS_ACCEPTED, message=message, game=code)
 
 
 async def asked_about(connection: Connection, case: RequestContext) -> str:

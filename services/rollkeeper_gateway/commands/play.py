@@ -7,7 +7,6 @@ from rollkeeper.bus.sender import UNAVAILABLE
 from rollkeeper.chat import lobby_grammar
 from rollkeeper.chat.game_grammar import game_command
 from rollkeeper.durations import MINUTE
-from rollkeeper.engine.events import pack
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import games
 from rollkeeper.messages import command as typed
@@ -16,7 +15,6 @@ from rollkeeper.streams import community_stream, room_stream
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.bus_pb2 import Command, EnterGame, Outcome
 from rollkeeper_gateway.command_client import CommandClient
-from rollkeeper_gateway.commands import newcomers
 from rollkeeper_gateway.commands.rooms import RoomCommands
 from rollkeeper_gateway.lookups import tables
 from rollkeeper_gateway.lookups.communities import CommunityStates
@@ -61,19 +59,10 @@ class PlayCommands:
             return await self._client.send(case, "lobby", community_stream(request.community), command)
         if line.is_entry:
             return await self._enter(case)
-        command = Command(order=request.order) if request.HasField("order") else game_command(line)
-        command.in_team_channel = request.in_team_channel
+        command = game_command(line)
         if command.table.HasField("unfollow"):
             command.table.unfollow.room = case.origin.room
         listing = case.game()
-        if command.HasField("substitute"):
-            command.substitute.candidates.extend(await self._database.run(partial(newcomers.substitutes, case=case)))
-        if command.HasField("new_host"):
-            command.new_host.CopyFrom(await self._database.run(partial(newcomers.new_host, case=case)))
-        game = games().get(listing.game)
-        if game and (form := game.form_for(line.verb)) and form.file:
-            community = await self._communities.get(listing.community)
-            command.files.extend(map(pack, community.usable_by(case.origin.sender.person, form.file)))
         return await self._client.send(case, "resolver", game_stream(listing.code), command)
 
     async def _host(self, case: RequestContext) -> Outcome:

@@ -2,16 +2,20 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import NoReturn
 
 from rollkeeper.bus.sender import DISK_FULL
-from rollkeeper.chat import grammar, manual
+from rollkeeper.chat import grammar
 from rollkeeper.chat.grammar import Line
 from rollkeeper.chat.office_grammar import confirms_forgetting
 from rollkeeper.chat.office_reports import FAREWELL
-from rollkeeper.messages import spans, tidy
+from rollkeeper.commands.declaration import ChatCommand, Invocation
+from rollkeeper.engine.refusal import Refusal
+from rollkeeper.messages import spans
 from rollkeeper.store.database import OUTAGES, Connection, Database
 from rollkeeper.store.directory.adapters import Adapter
 from rollkeeper.v1 import gateway_pb2 as pb
+from rollkeeper.v1.bus_pb2 import Sender
 from rollkeeper.v1.message_pb2 import Message
 from rollkeeper.v1.office_pb2 import ROLE_STAFF
 from rollkeeper_gateway import validation
@@ -21,6 +25,7 @@ from rollkeeper_gateway.intake.replies import IGNORED, NO_DATABASE, TOO_FAST, re
 from rollkeeper_gateway.lookups.context import RequestContext
 from rollkeeper_gateway.lookups.locator import Locator
 from rollkeeper_gateway.lookups.room_policies import RoomPolicies, RoomPolicy
+from rollkeeper_gateway.lookups.routing import is_for_a_game
 from rollkeeper_gateway.lookups.senders import Senders
 
 
@@ -63,8 +68,8 @@ class BatchReader:
             if not isinstance(line, Line):
                 return line
             policy.admit(request, line)
-            if line.verb in manual.VERBS:
-                return pb.Reply(status=pb.STATUS_ACCEPTED, message=Message(spans=spans(manual.answer(line))))
+            if line.command and line.command.static:
+                return _static_reply(line.command, line, request)
         except Exception as error:
             return reply_to(error)
         return line._replace(code=line.code or request.game.upper())
@@ -74,7 +79,7 @@ class BatchReader:
         is_long = len(request.line) >= CHARACTERS_PER_COMMAND
         if is_long and not self._rate_limit.allows(adapter, request):
             return TOO_FAST
-        overheard = "" if addressed else _overheard(request)
+        overheard = "" if addressed else grammar.overheard_line(request.line, in_team_channel=request.in_team_channel)
         unheard = (
             None
             if addressed
@@ -87,7 +92,7 @@ class BatchReader:
         if unheard:
             raise unheard
         if request.HasField("order"):
-            return Line("", "", "", "")
+            return Line()
         if not addressed:
             return grammar.read_line(overheard)
         return grammar.parse(request.line, prefix)
@@ -109,7 +114,7 @@ class BatchReader:
             # From here on, by role as well as by the adapter's word.
             requests[n].staff = origin.standing.role == ROLE_STAFF
         return {
-            n: RequestContext(adapter, requests[n], line, origins[n], known)
+            n: _disambiguated(RequestContext(adapter, requests[n], line, origins[n], known))
             if n in origins
             else _after_forgetting(line)
             for n, line in lines.items()
@@ -121,11 +126,28 @@ def _is_addressed(request: pb.Request, prefix: str) -> bool:
     return request.HasField("order") or grammar.is_addressed(request.line, private=needs_no_prefix, prefix=prefix)
 
 
-def _overheard(request: pb.Request) -> str:
-    """The command in what is not addressed to the referee: all of a team's talk, or what a post has in bold."""
-    if request.in_team_channel:
-        return f"team {request.line}" if tidy(request.line[: grammar.LONGEST_LINE]) else ""
-    return grammar.commands_in(request.line)
+def _static_reply(command: ChatCommand, line: Line, request: pb.Request) -> pb.Reply:
+    def unavailable(*_: object, **__: object) -> NoReturn:
+        raise TypeError(f"`{command.verb}` is static, so it cannot look anything up")
+
+    assert command.handler
+    reply = command.handler(
+        Invocation(command, line.argument, "", request, "", Sender(), "", 0, unavailable, unavailable)
+    )
+    assert isinstance(reply, pb.Reply)
+    reply.private |= not command.public
+    return reply
+
+
+def _disambiguated(context: RequestContext) -> RequestContext | pb.Reply:
+    """Settle a verb that is both a command's and a game's, now that the sender's games are known."""
+    _, request, line, origin, known = context
+    if not line.is_ambiguous or is_for_a_game(request, line, origin, known):
+        return context
+    try:
+        return context._replace(line=grammar.as_command(line))
+    except Refusal as refusal:
+        return refusal.reply()
 
 
 def _after_forgetting(line: Line) -> pb.Reply:

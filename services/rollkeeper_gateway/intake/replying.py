@@ -8,7 +8,6 @@ from typing import Final
 from opentelemetry.trace import Span, SpanKind
 
 from rollkeeper.chat.grammar import Line
-from rollkeeper.chat.lobby_grammar import WALLET_QUESTIONS, WALLET_VERBS
 from rollkeeper.runtime import metrics
 from rollkeeper.runtime.logs import log
 from rollkeeper.runtime.tracing import start_span, traceparent
@@ -22,7 +21,6 @@ from rollkeeper_gateway.lookups.context import RequestContext
 from rollkeeper_gateway.lookups.room_policies import RoomPolicies, with_prefix
 
 _COUNTED: Final = {pb.STATUS_ACCEPTED: "accepted", pb.STATUS_REFUSED: "refused", pb.STATUS_RETRY: "retry"}
-_ANSWERED_IN_PRIVATE: Final = WALLET_VERBS | WALLET_QUESTIONS | {"link", "forget", "modlog", "roles"}
 _SAID_ALOUD: Final = " Careful: you typed that in the room, where everyone could read it. Send it to me in private."
 
 
@@ -66,7 +64,7 @@ class Replier:
                 reply.private = True
                 if reply.code not in ("not_seated", "no_game"):
                     reply.message.spans.add(text=_SAID_ALOUD)
-            reply.private |= work.line.verb in _ANSWERED_IN_PRIVATE
+            reply.private |= not work.line.declaration.public
             _report(span, work.line, reply)
         if not reply.private:
             with_prefix(reply.message.spans, self._policies.prefix(request.community))

@@ -21,7 +21,7 @@ class Locator:
         self, connection: Connection, lines: Collection[Line], uncoded: Collection[Origin]
     ) -> queries.GameIndex:
         """`uncoded` are the senders of the lines that give no code."""
-        settled = {line.code for line in lines} - {line.code for line in lines if not line.is_play or line.is_entry}
+        settled = {line.code for line in lines} - {line.code for line in lines if not _needs_only_kind(line)}
         remembered = {code: self._as_once_listed[code] for code in settled if code in self._as_once_listed}
         codes = {line.code for line in lines if line.code} - remembered.keys()
         if not codes and not uncoded:
@@ -30,3 +30,7 @@ class Locator:
         found = await queries.locate(connection, codes, rooms, people)
         self._as_once_listed.update(found.by_code)
         return found._replace(by_code=found.by_code | remembered)
+
+
+def _needs_only_kind(line: Line) -> bool:
+    return line.is_play and not (line.is_entry or line.is_ambiguous)

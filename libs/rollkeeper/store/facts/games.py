@@ -1,5 +1,6 @@
 """The facts of games."""
 
+from rollkeeper.chat.reports import IS_VOID, LAST_BATTLE
 from rollkeeper.commands.facts import TABLE
 from rollkeeper.community.proofs import DICE_OF, PROOF
 from rollkeeper.dice.salting import Salting
@@ -9,11 +10,21 @@ from rollkeeper.store.eventlog.salts import find_salt
 from rollkeeper.store.eventlog.tables import load_tables
 from rollkeeper.store.facts.bindings import Binding, Caches, loads
 from rollkeeper.store.read_models import queries, views
+from rollkeeper.store.read_models.leagues import LeagueStates
 from rollkeeper.v1.gateway_pb2 import Proof
 
 
 def bindings(caches: Caches) -> list[Binding]:
-    return [loads(TABLE, current_table), loads(PROOF, _proof), loads(DICE_OF, queries.dice_of)]
+    async def is_void(connection: Connection, community: str, code: str) -> bool:
+        return bool((await caches[LeagueStates].of(connection, community)).case(code).void)
+
+    return [
+        loads(IS_VOID, is_void),
+        loads(LAST_BATTLE, queries.last_battle),
+        loads(TABLE, current_table),
+        loads(PROOF, _proof),
+        loads(DICE_OF, queries.dice_of),
+    ]
 
 
 async def current_table(connection: Connection, code: str) -> tuple[AnyGame, AnyTable]:

@@ -1,30 +1,51 @@
-"""The answers to `games`, `help` and `rules`."""
+"""The commands `games`, `help` and `rules`."""
 
-from collections.abc import Sequence
-from typing import Final
+import difflib
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import TypeAlias
 
 from rollkeeper.chat.community_reports import word_option
-from rollkeeper.chat.grammar import Line, is_secret, require_argument, unknown_word
-from rollkeeper.chat.lobby_grammar import character_example
-from rollkeeper.chat.vocabulary import VOCABULARY
+from rollkeeper.commands.declaration import Activity, ChatCommand, answer
 from rollkeeper.engine.data import built_in
 from rollkeeper.engine.game import AnyGame, OrderForm
 from rollkeeper.engine.names.matching import fold
 from rollkeeper.engine.options import Option, offered
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.engine.registry import campaigns, game_named, games
+from rollkeeper.engine.registry import game_named, games
 from rollkeeper.engine.rulebook import COMMON, Rulebook
 from rollkeeper.messages import Words, code, command, joined, lines, listed, quote
 
-VERBS: Final = frozenset({"games", "help", "rules"})
+# By verb and by alias.
+Commands: TypeAlias = Mapping[str, ChatCommand]
 
 
-def answer(line: Line) -> Words:
-    if line.verb == "games":
-        return _games()
-    if line.verb == "rules":
-        return _rules(require_argument(line))
-    return _help(line.argument) if line.argument else _overview()
+def help_commands(commands: Commands) -> list[ChatCommand]:
+    declare = partial(ChatCommand, public=True, activity=Activity.READ, static=True)
+    return [
+        declare("games", "list the games", lambda _: answer(_games()), menu="List the games"),
+        declare(
+            "help [GAME|COMMAND]",
+            "explain a game's orders and options, or a command",
+            lambda call: answer(_help(commands, call.argument) if call.argument else _overview(commands)),
+            keywords=".*",
+            when_disabled="refused",
+            menu="Explain a game or a command",
+        ),
+        declare(
+            "rules GAME|ID",
+            "quote a game's rules, or one rule such as CL-3",
+            lambda call: answer(_rules(call.require_argument())),
+            keywords=".*",
+        ),
+    ]
+
+
+def unknown_word(commands: Commands, typed: str) -> Refusal:
+    known = [*commands, *(form.verbs[0] for game in games().values() for form in game.orders)]
+    guess = difflib.get_close_matches(typed[:40].casefold(), known, n=1, cutoff=0.7)
+    hint: Words = ["Did you mean ", command(guess[0]), "?"] if guess else [command("help"), " lists the commands."]
+    return Refusal("unknown_command", "I don't know ", quote(typed), ". ", hint)
 
 
 def _games() -> Words:
@@ -32,9 +53,9 @@ def _games() -> Words:
     return lines([*listing, [command("host GAME"), " opens one, and ", command("help GAME"), " explains it."]])
 
 
-def _overview() -> Words:
+def _overview(commands: Commands) -> Words:
     def usages(who: str) -> Words:
-        return joined((command(entry.usage) for entry in VOCABULARY.values() if entry.who == who), ", ")
+        return joined(map(command, dict.fromkeys(each.usage for each in commands.values() if each.who == who)), ", ")
 
     return lines(
         [
@@ -48,25 +69,26 @@ def _overview() -> Words:
     )
 
 
-def _help(topic: str) -> Words:
+def _help(commands: Commands, topic: str) -> Words:
     if game := game_named(topic):
         return _game_help(game)
     verb = topic.split()[0].strip(".:").casefold()
-    if meanings := lines([_command_help(verb), *_order_help(verb)]):
+    if meanings := lines([_command_help(commands.get(verb)), *_order_help(verb)]):
         return meanings
-    raise unknown_word(topic)
+    raise unknown_word(commands, topic)
 
 
-def _command_help(verb: str) -> Words:
-    if not (entry := VOCABULARY.get(verb)):
+def _command_help(entry: ChatCommand | None) -> Words:
+    if not entry:
         return ()
     who = {"host": " For the host only.", "staff": " For staff only."}.get(entry.who, "")
-    example: Words = [" For example: ", command(character_example())] if verb == "character" and campaigns() else ""
-    return [command(entry.usage), f": {entry.summary}.{who}", example]
+    aliases: Words = [" Or say ", listed(list(map(command, entry.aliases)), "or"), "."] if entry.aliases else ""
+    example: Words = [" For example: ", command(line)] if entry.example and (line := entry.example()) else ""
+    return [command(entry.usage), f": {entry.summary}.{who}", aliases, example]
 
 
 def _order_help(verb: str) -> list[Words]:
-    """Each meaning once, with the games that have it."""
+    """Explain each order with this verb once, and name the games that have it."""
     titles: dict[OrderForm, list[str]] = {}
     for game in games().values():
         for form in game.orders if game.hostable else ():
@@ -79,7 +101,7 @@ def _order_help(verb: str) -> list[Words]:
 
 
 def _how_to_send(forms: Sequence[OrderForm]) -> str:
-    secret = [is_secret(form) for form in forms]
+    secret = [form.is_secret for form in forms]
     return ", to send in private" if all(secret) else "; send the secret ones in private" if any(secret) else ""
 
 
