@@ -7,6 +7,7 @@ from rollkeeper.runtime.settings import Settings
 from rollkeeper.store.eventlog.decider import Decider
 from rollkeeper.store.eventlog.wakeups import Wakeups
 from rollkeeper.store.facts.bindings import Caches
+from rollkeeper.store.facts.rooms import lobby_bindings
 from rollkeeper.store.facts.source import FactSource
 from rollkeeper.store.operations.epochs import open_for_service
 from rollkeeper.store.read_models.communities import Communities
@@ -27,7 +28,7 @@ async def serve(settings: Settings) -> None:
         paid = Wakeups(database, "payouts", payouts.POLL_SECONDS)
         caches = Caches()
         communities = caches[Communities]
-        lobby = Lobby(installation.signer, communities)
+        lobby = Lobby(communities)
         deciders: dict[str, Decider[Any]] = {
             "room": lobby,
             "community": lobby,
@@ -35,8 +36,9 @@ async def serve(settings: Settings) -> None:
             "office": Clerk(),
             "league": Leagues(),
         }
+        facts = FactSource(caches, lobby_bindings(installation.signer))
         await race(
-            serve_commands(settings, database, topology, "lobby", ByKind(deciders, FactSource(caches))),
+            serve_commands(settings, database, topology, "lobby", ByKind(deciders, facts)),
             hand_off(database, wakeups, sender),
             payouts.pay_out(database, paid, sender),
             sender.run(),

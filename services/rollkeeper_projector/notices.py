@@ -5,16 +5,12 @@ from collections.abc import Sequence
 from rollkeeper.commands.draft import Notice
 from rollkeeper.community.features import NOTICES
 from rollkeeper.engine.events import decode
-from rollkeeper.messages import Words, command, counted, named, spans
+from rollkeeper.messages import Words, command, counted, spans
 from rollkeeper.store.database import Connection
 from rollkeeper.store.eventlog.feeds import Outgoing
 from rollkeeper.store.eventlog.log import Stored
 from rollkeeper.store.facts.source import FactSource
-from rollkeeper.streams import community_stream
 from rollkeeper.v1.lobby_pb2 import (
-    CharacterApproved,
-    CharacterRejected,
-    CharacterWritten,
     WinningsCredited,
 )
 from rollkeeper.v1.message_pb2 import PRIORITY_NOTICE, Message
@@ -40,16 +36,7 @@ def _outgoing(event: Stored, notice: Notice) -> Outgoing:
 
 def _notice(event: Stored) -> Outgoing | None:
     words: Words
-    community = event.stream.removeprefix(community_stream(""))
     match body := decode(event.data).body:
-        case CharacterWritten() if body.room:
-            how: Words = [command("character NAME"), " shows the sheet."]
-            words = [named(body.character.name_id), " awaits the staff's approval: ", how]
-            adapter, recipient, to_room = body.adapter, body.room, True
-        case CharacterApproved() | CharacterRejected() if body.owner.adapter:
-            verdict = "approved" if isinstance(body, CharacterApproved) else "turned down the sheet for"
-            words = [f"Staff have {verdict} ", named(body.owner.name_id), "."]
-            adapter, recipient, to_room = body.owner.adapter, body.owner.id, False
         case WinningsCredited():
             won = f"Game {body.code} has paid you {counted(body.coins, 'coin')}, so you have {body.balance}. "
             words = [won, command("shop"), " lists what they buy."]

@@ -1,5 +1,6 @@
-"""Game codes, such as K7QF2, and roll citations, such as K7QF2-12."""
+"""Game codes such as K7QF2, roll citations such as K7QF2-12, and the keys of receipts."""
 
+import hashlib
 import re
 from random import Random
 from typing import Final
@@ -26,3 +27,12 @@ def read_citation(typed: str) -> tuple[str, int] | None:
     """The game's code, which may be left out, and the roll's number."""
     match = _CITATION.fullmatch(bare(typed))
     return ((match[1] or "").upper(), int(match[2])) if match else None
+
+
+def receipt_key(person: str, command_id: str) -> bytes:
+    return hashlib.sha256(f"{person} {command_id}".encode()).digest()[:20]
+
+
+def entry_id(command_id: str) -> str:
+    """Return the id under which the lobby passes a command on to a game. No sender's own id has a NUL."""
+    return f"{command_id}\0entry"

@@ -8,9 +8,11 @@ from google.protobuf.message import Message as Proto
 from rollkeeper.commands.draft import Decide
 from rollkeeper.community import (
     accounts,
+    data_files,
     defaults,
     disputes,
     host_queue,
+    hosting,
     moderation,
     roles,
     rooms,
@@ -22,11 +24,13 @@ from rollkeeper.community.characters import feature as characters
 from rollkeeper.v1.bus_pb2 import Command
 
 FEATURES: Final = (
+    hosting.FEATURE,
     rooms.FEATURE,
     host_queue.FEATURE,
     characters.FEATURE,
     wallets.FEATURE,
     defaults.FEATURE,
+    data_files.FEATURE,
     accounts.FEATURE,
     roles.FEATURE,
     settings.FEATURE,

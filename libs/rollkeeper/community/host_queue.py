@@ -149,7 +149,7 @@ def advance(queue: Queue, now: int) -> list[Queue]:
     return [changed]
 
 
-def take_room(queue: Queue, who: Sender) -> list[Queue]:
+def take_turn(queue: Queue, who: Sender) -> list[Queue]:
     """Someone hosts or follows a game in a free room. Whoever staff go ahead of keeps their place."""
     if not queue.people:
         return []

@@ -1,14 +1,40 @@
-"""Hosting a game in a room, following another room's, and a room's own dice."""
+"""Taking a room, following another room's game, and a room's own dice."""
 
 from functools import partial
 from typing import Final
 
+from rollkeeper import __version__
+from rollkeeper.audit.hashchain import game_stream
 from rollkeeper.commands.codes import as_code
-from rollkeeper.commands.declaration import Activity, ChatCommand, Scope, Variant
-from rollkeeper.commands.draft import Feature
+from rollkeeper.commands.declaration import Activity, ChatCommand, Invocation, Scope, Send, Variant
+from rollkeeper.commands.draft import Draft, Feature
+from rollkeeper.commands.facts import TABLE, Fact
+from rollkeeper.community import host_queue
+from rollkeeper.community.proofs import DICE_OF
+from rollkeeper.community.room_state import IS_TAKEN, RoomState
+from rollkeeper.engine.handlers import sharing
 from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine.registry import games
+from rollkeeper.engine.room_dice import ROOM_DICE
 from rollkeeper.engine.text.notation import in_notation
 from rollkeeper.messages import Words, command, quote
+from rollkeeper.streams import room_stream
+from rollkeeper.v1.bus_pb2 import Command, FollowGame, OpenRoomDice, ThrowWords
+from rollkeeper.v1.lobby_pb2 import GameFollowed, RoomDiceOpened
+from rollkeeper.v1.table_pb2 import Follow, Open, Person, Share, TableCommand, Unfollow
+
+NEW_GAME: Final = Fact[[], tuple[str, bytes]]("A code that no game has, and the public key that signs games' records.")
+HAS_ENDED: Final = Fact[[str], bool]("Whether the game with this code has ended, by the log.")
+
+
+def take_room(draft: Draft, room: RoomState, *, is_taken: bool) -> None:
+    """Take the room for a game, or refuse if it has one or it is someone else's turn."""
+    if is_taken:
+        abort: Words = ["ask its host to ", command("abort"), " it, as anyone can once they have been away a while"]
+        cure: Words = ["stop following it with ", command("unshare")] if room.claim else abort
+        cause: Words = [f"This room already has a game, {room.code}. See its ", command("status")]
+        raise Refusal("room_busy", cause, ", or ", cure, ". ", command("queue join"), " waits for the next turn.")
+    draft.events += host_queue.take_turn(room.queue, draft.command.sender)
 
 
 def _shared_code(typed: str) -> str:
@@ -18,33 +44,85 @@ def _shared_code(typed: str) -> str:
     raise Refusal("bad_argument", quote(typed), " is not a game's code. ", cure)
 
 
+def _share(call: Invocation) -> Send:
+    return Send(game_stream(call.game().code), Command(table=TableCommand(share=Share())))
+
+
+def _unshare(call: Invocation) -> Send:
+    return Send(game_stream(call.game().code), Command(table=TableCommand(unfollow=Unfollow(room=call.room))))
+
+
+def _read_follow(call: Invocation) -> Send:
+    if not call.room:
+        raise Refusal("no_room", "Say ", command("share"), " in the room that it is for.")
+    game = call.game()
+    # A campaign's game takes no room, so the lobby has nothing to decide.
+    if game.shared:
+        follow = Follow(room=call.room, adapter=call.sender.adapter, sponsor=call.sender.person)
+        return Send(game_stream(game.code), Command(table=TableCommand(follow=follow)))
+    return Send(room_stream(call.room), Command(follow_game=FollowGame(room=call.room, code=game.code)))
+
+
+def _follow(draft: Draft, room: RoomState) -> None:
+    asked, sender = draft.command.follow_game, draft.command.sender
+    sharing.require_followable(draft.facts(TABLE, asked.code)[1], asked.room)
+    take_room(draft, room, is_taken=draft.facts(IS_TAKEN, draft.subject, room))
+    claim = Follow(room=asked.room, adapter=sender.adapter, sponsor=sender.person, claim=draft.version + 1)
+    draft.events.append(GameFollowed(code=asked.code, follow=claim))
+    draft.reply.game = asked.code
+
+
+def _throw(call: Invocation) -> Send:
+    """Send `roll` or `pick` to the room's game if that is run by hand, or else to the room's dice."""
+
+    def send(code: str, *, first: bool = False) -> Send:
+        throw = ThrowWords(words=f"{call.command.verb} {call.argument}".strip(), before_commitment=first)
+        return Send(game_stream(code), Command(throw=throw))
+
+    if code := call.facts(DICE_OF, call.room, [game.id for game in games().values() if game.by_hand]):
+        return send(code)
+    opening = OpenRoomDice(community=call.request.community, room=call.room, adapter=call.sender.adapter)
+    return Send(room_stream(call.room), Command(open_room_dice=opening), then=partial(send, first=True))
+
+
+def _open_dice(draft: Draft, room: RoomState) -> None:
+    if room.dice and not draft.facts(HAS_ENDED, room.dice):
+        draft.reply.game = room.dice
+        return
+    request, (code, signer) = draft.command.open_room_dice, draft.facts(NEW_GAME)
+    opening = Open(
+        code=code,
+        game=ROOM_DICE.id,
+        rules_version=ROOM_DICE.rules_version,
+        community=request.community,
+        room=request.room,
+        host=Person(adapter=request.adapter),
+        release=__version__,
+        signer=signer,
+    )
+    draft.events.append(RoomDiceOpened(open=opening, sent_at_us=draft.now))
+    draft.new_codes.append(code)
+    draft.reply.game = code
+
+
 FEATURE: Final = Feature(
     commands=[
         ChatCommand(
-            "host GAME [option=value ...]",
-            "open sign-ups in this room, with you as the host",
-            who="hosting",
-            public=True,
-            activity=Activity.HOST,
-            room="uses",
-            free_text="lower case",
-            when_disabled="refused",
-            menu="Open sign-ups for a game",
-        ),
-        ChatCommand(
             "share [CODE]",
             "as the host, let other rooms follow your game; with a code, make this room follow one",
+            _share,
             public=True,
             room="uses",
             keywords=".*",
             find_code=_shared_code,
             scope=Scope.HOSTED,
-            variants=(Variant(".+", Activity.HOST),),
+            variants=(Variant(".+", Activity.HOST, handler=_read_follow),),
         ),
-        ChatCommand("unshare", "stop this room following another's game", public=True, scope=Scope.FOLLOWED),
+        ChatCommand("unshare", "stop this room following another's game", _unshare, public=True, scope=Scope.FOLLOWED),
         ChatCommand(
             "roll [XdY+Z]",
             "roll dice that anyone can check: a d100, or such as 20 or 2d6+1",
+            _throw,
             public=True,
             activity=Activity.SPEAK,
             room="needs",
@@ -53,6 +131,7 @@ FEATURE: Final = Feature(
         ChatCommand(
             "pick A, B, C",
             "have those dice choose among options",
+            _throw,
             public=True,
             activity=Activity.SPEAK,
             room="needs",
@@ -60,5 +139,6 @@ FEATURE: Final = Feature(
             normalize=partial(in_notation, "pick"),
             takes_list=True,
         ),
-    ]
+    ],
+    deciders={"room.follow_game": _follow, "room.open_room_dice": _open_dice},
 )

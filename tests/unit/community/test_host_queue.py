@@ -1,7 +1,7 @@
 import pytest
 
 from rollkeeper.commands.facts import LABELS
-from rollkeeper.community.host_queue import LONGEST_QUEUE, TURN, advance, drop, join, take_room
+from rollkeeper.community.host_queue import LONGEST_QUEUE, TURN, advance, drop, join, take_turn
 from rollkeeper.community.room_state import RoomState
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.v1.bus_pb2 import Sender
@@ -42,9 +42,9 @@ def test_only_the_first_or_staff_take_the_room_and_whoever_does_leaves_the_queue
     (queue,) = advance(queue_of("Ana", "Bo"), 10)
     for person in ("Bo", "Zed"):
         with pytest.raises(Refusal, match="not_your_turn"):
-            take_room(queue, Sender(person=person))
+            take_turn(queue, Sender(person=person))
     takers = [Sender(person="Ana"), Sender(person="Bo", staff=True), Sender(person="Mod", staff=True)]
-    after = [take_room(queue, who)[0] for who in takers]
+    after = [take_turn(queue, who)[0] for who in takers]
     assert [(waiting(each), each.turn_ends_at_us) for each in after] == [(["Bo"], 0), (["Ana"], 0), (["Ana", "Bo"], 0)]
 
 

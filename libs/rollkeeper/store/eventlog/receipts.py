@@ -1,12 +1,13 @@
 """First answers, kept so that a repeated command gets the same one and changes nothing."""
 
-import hashlib
 from collections.abc import Collection, Mapping, Sequence
 from typing import Final
 
 from google.protobuf.any_pb2 import Any
 
 from rollkeeper.audit.cited import cited_in
+from rollkeeper.commands.codes import entry_id as entry_id
+from rollkeeper.commands.codes import receipt_key
 from rollkeeper.durations import DAY
 from rollkeeper.messages import all_spans, given_name, players_in
 from rollkeeper.store.database import Connection, add_rows, replicated_transaction
@@ -15,18 +16,9 @@ from rollkeeper.v1.bus_pb2 import Outcome, Receipt, Sender
 KEPT_FOR: Final = 7 * DAY
 
 
-def key_of(person: str, command_id: str) -> bytes:
-    return hashlib.sha256(f"{person} {command_id}".encode()).digest()[:20]
-
-
 def keys_of(sender: Sender, command_id: str) -> list[bytes]:
     """Its own first. An earlier copy may have been answered before they linked their accounts."""
-    return [key_of(person, command_id) for person in (sender.person, *sender.former[:])]
-
-
-def entry_id(command_id: str) -> str:
-    """The id under which the lobby passes a command on to a game. No sender's own id has a NUL."""
-    return f"{command_id}\0entry"
+    return [receipt_key(person, command_id) for person in (sender.person, *sender.former[:])]
 
 
 def redact(outcome: Outcome, line: str, files: Sequence[Any] = ()) -> bytes:

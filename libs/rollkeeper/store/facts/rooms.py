@@ -1,41 +1,86 @@
-"""The facts and effects of rooms, characters and data files."""
+"""The facts of rooms, characters and data files."""
+
+import secrets
+from collections.abc import Iterable
+from itertools import count
 
 from rollkeeper.audit.hashchain import game_stream
-from rollkeeper.commands.facts import LABELS
+from rollkeeper.commands.codes import SHORTEST_CODE, new_code
+from rollkeeper.commands.facts import LABELS, TABLE
+from rollkeeper.community.characters.entering import GAMES_HOLDING
+from rollkeeper.community.characters.feature import STANDINGS
+from rollkeeper.community.data_files import HIDDEN_NAMES, MEMBERS_CALLED
+from rollkeeper.community.hosting import GAME_SETTINGS
 from rollkeeper.community.room_state import IS_TAKEN, RoomState
+from rollkeeper.community.rooms import HAS_ENDED, NEW_GAME
 from rollkeeper.community.state import COMMUNITY, Community
-from rollkeeper.engine.game import AnyTable
+from rollkeeper.engine.game import AnyGame, AnyTable
 from rollkeeper.engine.handlers import sharing
 from rollkeeper.store.database import Connection
+from rollkeeper.store.directory import holders
 from rollkeeper.store.eventlog import words
 from rollkeeper.store.eventlog.log import read_last
 from rollkeeper.store.eventlog.tables import load_tables
 from rollkeeper.store.facts.bindings import Binding, Caches, loads
-from rollkeeper.store.read_models.communities import Communities
+from rollkeeper.store.read_models import queries
+from rollkeeper.store.read_models.communities import Communities, CommunitySettings, games_holding
 from rollkeeper.streams import community_stream
 from rollkeeper.v1.table_pb2 import Ended
 
 
 def bindings(caches: Caches) -> list[Binding]:
-    async def community(connection: Connection, community_id: str) -> Community:
-        return (await caches[Communities].load(connection, community_stream(community_id))).state
+    async def game_settings(connection: Connection, community: str) -> Community:
+        return (await caches[CommunitySettings].load(connection, community_stream(community))).state
 
-    return [loads(LABELS, words.labels_by_id), loads(COMMUNITY, community), loads(IS_TAKEN, is_taken)]
+    return [
+        loads(LABELS, words.labels_by_id),
+        loads(COMMUNITY, caches[Communities].of),
+        loads(GAME_SETTINGS, game_settings),
+        loads(IS_TAKEN, is_taken),
+        loads(HAS_ENDED, _has_ended),
+        loads(GAMES_HOLDING, games_holding),
+        loads(STANDINGS, queries.standings),
+        loads(HIDDEN_NAMES, words.member_names),
+        loads(MEMBERS_CALLED, _members_called),
+    ]
+
+
+def lobby_bindings(signer: bytes) -> list[Binding]:
+    """Bind the facts that only the lobby has. It reads games from snapshots, so that it needs no read model."""
+
+    async def new_game(connection: Connection) -> tuple[str, bytes]:
+        return await _free_code(connection), signer
+
+    return [loads(NEW_GAME, new_game), loads(TABLE, _table_of)]
 
 
 async def is_taken(connection: Connection, room_id: str, room: RoomState) -> bool:
-    """Asked of the log itself, so the room is free from the moment that its game's end is committed."""
+    """Ask the log whether a room has a game, so that it is free from the moment that the game's end is committed."""
     if not room.code:
         return False
     if room.claim:
-        return sharing.holds(await table_of(connection, room.code), room_id, room.claim)
-    return not await has_ended(connection, room.code)
+        return sharing.holds((await _table_of(connection, room.code))[1], room_id, room.claim)
+    return not await _has_ended(connection, room.code)
 
 
-async def has_ended(connection: Connection, code: str) -> bool:
+async def _has_ended(connection: Connection, code: str) -> bool:
     last = (await read_last(connection, [game_stream(code)])).get(game_stream(code))
     return last is not None and last.type == Ended.DESCRIPTOR.full_name
 
 
-async def table_of(connection: Connection, code: str) -> AnyTable:
-    return (await load_tables(connection, [code], "snapshots"))[code].table
+async def _table_of(connection: Connection, code: str) -> tuple[AnyGame, AnyTable]:
+    return (await load_tables(connection, [code], "snapshots"))[code][:2]
+
+
+async def _members_called(connection: Connection, community: str, keys: Iterable[str]) -> dict[str, str]:
+    found = await holders.bearers(connection, community, set(keys))
+    return {key: min(each.person for each in bearers) for key, bearers in found.items()}
+
+
+async def _free_code(connection: Connection) -> str:
+    # Codes grow longer as the short ones run out.
+    for clashes in count():
+        code = new_code(secrets.SystemRandom(), SHORTEST_CODE + clashes // 3)
+        if not await connection.fetchval("SELECT true FROM game_codes WHERE code = $1", code):
+            break
+    return code

@@ -1,22 +1,27 @@
-"""Loading a community, and finding where its characters are."""
+"""Loading communities and rooms, and finding the games that a character is in."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import Final
 
-from rollkeeper.audit.hashchain import Entry
+from rollkeeper.audit.hashchain import Entry, first_head
+from rollkeeper.community.room_state import RoomState, evolve
 from rollkeeper.community.state import Community, Lasting, fold_events
-from rollkeeper.engine.events import Event
+from rollkeeper.engine.events import Event, decode
 from rollkeeper.store.database import Connection
 from rollkeeper.store.eventlog import receipts, words
-from rollkeeper.store.eventlog.streams import StreamCache
+from rollkeeper.store.eventlog.streams import Folded, StreamCache
 from rollkeeper.store.eventlog.tables import Loaded, load_tables
+from rollkeeper.streams import community_stream
 from rollkeeper.v1.lobby_pb2 import DefaultsSet, FileReplaced
 
 _SETTINGS: Final = (DefaultsSet, FileReplaced)
 
 
 class Communities(StreamCache[Community]):
+    async def of(self, connection: Connection, community: str) -> Community:
+        return (await self.load(connection, community_stream(community))).state
+
     def _blank(self, stream: str) -> Community:
         return Community()
 
@@ -49,8 +54,21 @@ class CommunitySettings(StreamCache[Community]):
         }
 
 
+async def load_rooms(connection: Connection, streams: Collection[str]) -> dict[str, Folded[RoomState]]:
+    """Load rooms from the last event of each type, since an event replaces a whole part of the state."""
+    loaded = {stream: Folded(RoomState(), 0, first_head(stream)) for stream in streams}
+    query = """
+        SELECT stream, version, head, data FROM events JOIN (
+            SELECT stream, max(version) AS version FROM events WHERE stream = ANY($1::text[]) GROUP BY stream, type
+        ) AS latest USING (stream, version) ORDER BY version
+    """
+    for stream, version, head, data in await connection.fetch(query, list(streams)) if streams else ():
+        loaded[stream] = Folded(evolve(loaded[stream].state, decode(data).body), version, head)
+    return loaded
+
+
 async def games_holding(connection: Connection, character: Lasting) -> list[str]:
-    """The games that a character is in, or may be about to be.
+    """Return the games that a character is in, or may be about to be.
 
     Each game is asked directly, so a character is free from the moment that its game lets it go.
     """

@@ -1,43 +1,64 @@
-"""A character's way into a game: reserve it here, seat it there, then confirm or release.
+"""Entering a character in a game: it is reserved here, seated there, and then confirmed or released.
 
 All of a community's reservations are on one stream, so racing entries are decided one after another.
 """
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Sequence
+from typing import Final
 
 from rollkeeper.audit.hashchain import game_stream
-from rollkeeper.chat.lobby_grammar import split_character
+from rollkeeper.commands.codes import entry_id, receipt_key
+from rollkeeper.commands.declaration import Invocation, Send
+from rollkeeper.commands.draft import Draft
+from rollkeeper.commands.facts import TABLE, Fact, Facts
 from rollkeeper.community.state import Community, Lasting
 from rollkeeper.engine.events import unpack
 from rollkeeper.engine.game import AnyGame
 from rollkeeper.engine.names.matching import fold
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import require_game
-from rollkeeper.messages import Words, code, command, counted, listed, named
-from rollkeeper.store.eventlog import receipts
-from rollkeeper.store.read_models.communities import games_holding
-from rollkeeper.v1.bus_pb2 import Command, Entry
+from rollkeeper.messages import Words, code, command, counted, listed, named, quote
+from rollkeeper.streams import community_stream
+from rollkeeper.v1.bus_pb2 import Command, EnterGame, Entry
 from rollkeeper.v1.lobby_pb2 import CharacterReleased, CharacterReserved, EntrySettled
 from rollkeeper.v1.table_pb2 import Character
-from rollkeeper_lobby.draft import Draft
+
+GAMES_HOLDING: Final = Fact[[Lasting], Sequence[str]]("The codes of the games that a character is in, or is entering.")
+
+_AS_NAME = re.compile(" as ", re.IGNORECASE)
 
 
-async def enter(draft: Draft, community: Community) -> None:
+def enter(call: Invocation) -> Send:
+    """Handle an order that enters one of the sender's characters in a game."""
+    game, words = call.game(), f"{call.command.verb} {call.argument}".strip()
+    if not game.live:
+        raise Refusal("game_over", f"Game {game.code} is over.")
+    seated = [seat.character for seat in call.facts(TABLE, game.code)[1].seats]
+    entry = EnterGame(code=game.code, game=game.game, words=words, seated=seated)
+    return Send(community_stream(game.community), Command(enter_game=entry), call.command.verb == "join", is_entry=True)
+
+
+def games_holding(facts: Facts, character: Lasting) -> Sequence[str]:
+    return facts(GAMES_HOLDING, character) if character.reserved else ()
+
+
+def decide_entry(draft: Draft, community: Community) -> None:
     request = draft.command.enter_game
     draft.reply.game = request.code
-    await reserve(draft, community, require_game(request.game), request.code, request.words, request.seated)
+    reserve(draft, community, require_game(request.game), request.code, request.words, request.seated)
 
 
-async def reserve(
+def reserve(
     draft: Draft, community: Community, game: AnyGame, game_code: str, words: str, likely: Collection[str]
 ) -> None:
-    """Of the sender's characters, one that is `likely` is meant unless the words name another."""
+    """Reserve one of the sender's characters: the one that the words name, or else one that is `likely`."""
     part, sent = game.in_campaign, draft.command
     if part is None:
         raise Refusal("unknown_command", f"{game.title} is not played with characters. Say ", command("join"), ".")
     character, words = _choose(community, part.campaign.id, sent.sender.person, words, likely)
     assert character.approved is not None
-    character_id, holding = character.approved.id, await games_holding(draft.connection, character)
+    character_id, holding = character.approved.id, games_holding(draft.facts, character)
     elsewhere = [each for each in holding if each != game_code]
     most = part.campaign.most_games(unpack(character.approved.sheet))
     if part.holds and game_code not in holding and len(elsewhere) >= most:
@@ -46,14 +67,13 @@ async def reserve(
         raise Refusal("character_busy", where, limit, rule=part.campaign.most_games_rule)
 
     _release(draft, character, holding)
-    entry_id = receipts.entry_id(sent.id)
-    key = receipts.key_of(sent.sender.person, entry_id)
+    key = receipt_key(sent.sender.person, entry_id(sent.id))
     draft.events.append(CharacterReserved(id=character_id, code=game_code, entry=key, counts=part.holds is not None))
     entrant = Entry.Named(character=character.approved, name=community.name(character))
     draft.entries[key] = Command(
         stream=game_stream(game_code),
         sender=sent.sender,
-        id=entry_id,
+        id=entry_id(sent.id),
         sent_at_us=sent.sent_at_us,
         line=sent.line,
         message_id=sent.message_id,
@@ -62,18 +82,18 @@ async def reserve(
     )
 
 
-async def settle(draft: Draft, community: Community) -> None:
-    """The game has answered. Sent again, this finds nothing left to do."""
+def settle(draft: Draft, community: Community) -> None:
+    """Record that the game has answered an entry. A repeat changes nothing."""
     reservation = draft.command.settle_entry
     draft.entries[reservation.entry] = None
     character = community.characters.get(reservation.id)
     if character and reservation.entry in character.reserved.get(reservation.code, ()):
         draft.events.append(EntrySettled(reservation=reservation))
-        _release(draft, character, await games_holding(draft.connection, character))
+        _release(draft, character, games_holding(draft.facts, character))
 
 
 def cast_of(community: Community, words: str) -> list[Entry.Named]:
-    """The approved characters whose names could be in the words."""
+    """Return the approved characters whose names could be in the words."""
     folded = fold(words)
     return [
         Entry.Named(character=Character(id=each.approved.id, name_id=each.approved.name_id), name=community.name(each))
@@ -103,3 +123,16 @@ def _choose(
         names = listed([named(each.latest.name_id) for each in meant], "or")
         raise Refusal("which_character", "Which character: ", names, "? End the command with ", code("as NAME"), ".")
     return meant[0], words
+
+
+def split_character(words: str, own: Sequence[str]) -> tuple[str, int | None]:
+    """Return an entry without its `as NAME`, and which of the sender's characters that names."""
+    keys = [fold(name) for name in own]
+    for found in _AS_NAME.finditer(words):
+        entry, name = words[: found.start()].strip(), words[found.end() :]
+        if fold(name) in keys:
+            return entry, keys.index(fold(name))
+        # After a longer entry, it may be part of a name, as in `Found: Thick as Thieves`.
+        if " " not in entry:
+            raise Refusal("unknown_name", "You have no approved character called ", quote(name), ".")
+    return words, None

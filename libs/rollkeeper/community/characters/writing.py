@@ -1,9 +1,11 @@
-"""Making, changing, approving and retiring characters."""
+"""Making and changing characters, in chat or by an import."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Final
 
-from rollkeeper.chat.community_reports import sheet_of
+from rollkeeper.commands.declaration import Invocation, Send
+from rollkeeper.commands.draft import Draft
 from rollkeeper.community.characters.entries import MOST_CHARACTERS
 from rollkeeper.community.state import Community, Lasting
 from rollkeeper.engine.campaign import BadSheet, Campaign, Fault
@@ -12,24 +14,69 @@ from rollkeeper.engine.names.labels import LONGEST_NAME, label_for
 from rollkeeper.engine.names.matching import fold
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import campaigns
-from rollkeeper.messages import Words, code, command, listed, named
-from rollkeeper.store.directory.accounts import new_id
-from rollkeeper.store.read_models.communities import games_holding
+from rollkeeper.engine.text.parsing import split_verb
+from rollkeeper.messages import Words, code, command, listed, named, quote
+from rollkeeper.streams import community_stream
 from rollkeeper.v1 import lobby_pb2 as pb
-from rollkeeper.v1.bus_pb2 import PutCharacters, ReviewCharacter
+from rollkeeper.v1.bus_pb2 import Command, PutCharacters
 from rollkeeper.v1.gateway_pb2 import CharacterFault, CharacterRecord
 from rollkeeper.v1.message_pb2 import Span
-from rollkeeper.v1.table_pb2 import Character, Person
-from rollkeeper_lobby.draft import Draft
+from rollkeeper.v1.table_pb2 import Character
 
 MOST_EACH: Final = 20
+SEMICOLON: Final = re.compile("[;\uff1b]")
 _FAULTS_SAID: Final = 10
+_FIELD = re.compile(r"\s*(\w+)\s*[:=\uff1a]?\s*(.*)")
 
 
-def put(draft: Draft, community: Community) -> None:
-    """All of the characters, or none."""
+def read(call: Invocation) -> Send:
+    """Handle `character new` and `character edit`, which are for the first campaign that is installed."""
+    if not (campaign := next(iter(campaigns().values()), None)):
+        raise Refusal("unknown_game", "No game here has lasting characters.")
+    verb, words = split_verb(call.argument)
+    name, *parts = SEMICOLON.split(words)
+    if not name.strip() or not parts:
+        raise Refusal("missing_argument", "Say, for example, ", command(character_example()), ".")
+    record, known = CharacterRecord(name=name.strip()), ["faction", *campaign.fields]
+    for part in filter(str.strip, parts):
+        field = _FIELD.fullmatch(part)
+        if not field or field[1].lower() not in known or field[1].lower() in record.fields:
+            fields: Words = listed([code(each) for each in known], "or")
+            raise Refusal("bad_argument", quote(part.strip()), " must begin with ", fields, ", each used once.")
+        record.fields[field[1].lower()] = field[2].strip()
+    record.faction = record.fields.pop("faction", "")
+    putting = PutCharacters(
+        campaign=campaign.id,
+        puts=[PutCharacters.Put(record=record)],
+        source=PutCharacters.SOURCE_NEW if verb.lower() == "new" else PutCharacters.SOURCE_EDIT,
+        # The room is told of a sheet that it did not see.
+        room=call.room if call.request.private else "",
+    )
+    return Send(community_stream(call.request.community), Command(put_characters=putting))
+
+
+def character_example() -> str:
+    """Return a line that makes a character, or nothing if no campaign is installed."""
+    for campaign in campaigns().values():
+        fields = (f"{name} {example}" for name, example in campaign.fields.items())
+        return "; ".join(["character new Blaze", "faction Heroes", *fields])
+    return ""
+
+
+def sheet_of(character: Character, campaign: str) -> Words:
+    fields = campaigns()[campaign].write_sheet(unpack(character.sheet))
+    written = "; ".join(f"{name} {text}" for name, text in fields.items() if text)
+    return [named(character.name_id), " (", named(character.faction), f"): {written}."]
+
+
+def tell_faults(over: Sequence[Fault]) -> Words:
+    return " ".join(fault.message for fault in over)
+
+
+def decide(draft: Draft, community: Community) -> None:
+    """Write all of the characters, or none. It asks for no fact, so an import is decided only once."""
     request = draft.command.put_characters
-    writing = _Writing(draft, community, campaigns()[request.campaign])
+    writing = _SheetWriter(draft, community, campaigns()[request.campaign])
     for index, each in enumerate(request.puts):
         faults = writing.write(each.record, each.owner or draft.command.sender.person, request.source)
         draft.faults += [CharacterFault(index=index, field=field, message=message) for field, message in faults]
@@ -41,7 +88,7 @@ def put(draft: Draft, community: Community) -> None:
         draft.events, draft.names = [], []
 
 
-class _Writing:
+class _SheetWriter:
     def __init__(self, draft: Draft, community: Community, campaign: Campaign) -> None:
         self._draft = draft
         self._campaign = campaign
@@ -72,20 +119,20 @@ class _Writing:
             character.id, character.name_id = known.latest.id, known.latest.name_id
             character.faction = character.faction or known.latest.faction
         else:
-            character.id = new_id()
-            character.name_id = self._draft.keep_name(self._draft.command.stream, owner, record.name)
+            character.id = self._draft.random_bytes(12).hex()
+            character.name_id = self._draft.keep_name(owner, record.name)
             self._owners.append(owner)
         if self._record(character, owner, record.status, known) and _is_approved(record.status):
             self._by_name[fold(record.name)] = Lasting(self._campaign.id, owner, approved=character)
         if source:
             self._draft.say(sheet_of(character, self._campaign.id), " It awaits the staff's approval.")
             self._draft.say(
-                [[" It is over the limits, so they would have to waive them. "], _told(over)] if over else ""
+                [[" It is over the limits, so they would have to waive them. "], tell_faults(over)] if over else ""
             )
         return []
 
     def _record(self, character: Character, owner: str, status: int, known: Lasting | None) -> bool:
-        """False if it is already as given, so that importing the same file twice writes nothing."""
+        """Add the sheet's events. Return False if it is already as given, so a second import writes nothing."""
         approving = _is_approved(status)
         if known and character == (known.approved if approving else known.pending):
             return False
@@ -131,7 +178,7 @@ class _Writing:
         if not typed:
             return ""
         if fold(typed) not in self._factions:
-            self._factions[fold(typed)] = self._draft.keep_name(self._draft.command.stream, founder, typed)
+            self._factions[fold(typed)] = self._draft.keep_name(founder, typed)
         return self._factions[fold(typed)]
 
 
@@ -140,42 +187,5 @@ def _is_approved(status: int) -> bool:
 
 
 def _is_edit(first_status: int, second_status: int) -> bool:
-    """A character's sheet in use may be followed by one that awaits approval."""
+    """Whether the second row is a pending edit of the first."""
     return _is_approved(first_status) and not _is_approved(second_status)
-
-
-async def review(draft: Draft, community: Community) -> None:
-    request = draft.command.review_character
-    character = community.require(request.name)
-    if request.verdict == ReviewCharacter.VERDICT_RETIRE:
-        await _retire(draft, character)
-        return
-    draft.require_staff("rule on a character")
-    name = named(character.latest.name_id)
-    if character.pending is None:
-        raise Refusal("not_pending", name, " has no sheet awaiting approval.")
-    owner = Person(id=character.owner, name_id=character.pending.name_id, adapter=character.adapter)
-    if request.verdict == ReviewCharacter.VERDICT_REJECT:
-        draft.events.append(pb.CharacterRejected(id=character.pending.id, owner=owner))
-        draft.say("The sheet for ", name, " is turned down.", " The approved one stands." if character.approved else "")
-        return
-    campaign, waived = campaigns()[character.campaign], request.verdict == ReviewCharacter.VERDICT_WAIVE
-    over = campaign.over_limits(unpack(character.pending.sheet), community.limits(campaign))
-    if over and not waived and not character.approved:
-        raise Refusal("over_limits", _told(over), " ", command("waive NAME"), " approves it anyway.")
-    draft.events.append(pb.CharacterApproved(id=character.pending.id, waived=bool(over), owner=owner))
-    draft.say("Approved: ", sheet_of(character.pending, character.campaign))
-
-
-async def _retire(draft: Draft, character: Lasting) -> None:
-    name = named(character.latest.name_id)
-    if character.owner != draft.command.sender.person:
-        draft.require_staff("retire another player's character")
-    if holding := await games_holding(draft.connection, character):
-        raise Refusal("character_busy", name, " is still in ", listed([code(each) for each in holding]), ".")
-    draft.events.append(pb.CharacterRetired(id=character.latest.id))
-    draft.say(name, " is retired.")
-
-
-def _told(over: Sequence[Fault]) -> Words:
-    return " ".join(fault.message for fault in over)

@@ -1,0 +1,159 @@
+"""Hosting a game: one at a time in a room, or any number in a campaign."""
+
+import re
+from typing import Final
+
+from rollkeeper import __version__
+from rollkeeper.audit.cited import cited_in
+from rollkeeper.commands.declaration import Activity, ChatCommand, Invocation, Send
+from rollkeeper.commands.draft import Draft, Feature
+from rollkeeper.commands.facts import Fact
+from rollkeeper.community.characters import entering
+from rollkeeper.community.characters.writing import SEMICOLON
+from rollkeeper.community.defaults import as_logged, split_settings
+from rollkeeper.community.room_state import IS_TAKEN, RoomState
+from rollkeeper.community.rooms import NEW_GAME, take_room
+from rollkeeper.community.state import Community
+from rollkeeper.engine import options
+from rollkeeper.engine.data import pinned
+from rollkeeper.engine.events import pack
+from rollkeeper.engine.game import AnyGame
+from rollkeeper.engine.names.labels import label_for
+from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine.registry import game_named, games, require_game
+from rollkeeper.engine.text.parsing import split_verb
+from rollkeeper.messages import command
+from rollkeeper.streams import community_stream, room_stream
+from rollkeeper.v1.bus_pb2 import Command, HostGame
+from rollkeeper.v1.lobby_pb2 import GameHosted
+from rollkeeper.v1.table_pb2 import Open, Person
+
+LONGEST_THEME: Final = 100
+GAME_SETTINGS: Final = Fact[[str], Community]("A community's default options and shared files, and no characters.")
+
+_SETTINGS = re.compile(r"\s*[\w-]+ ?=.*")
+_STARTER = re.compile(r"\s*as[: ](.*)", re.IGNORECASE)
+
+
+def _read(call: Invocation) -> Send:
+    asked = parse_hosting(call.require_argument())
+    if not call.room:
+        raise Refusal("no_room", "Say ", command("host"), " in the room where the game is to be played.")
+    asked.community, asked.room = call.request.community, call.room
+    part = games()[asked.game].in_campaign
+    stream = community_stream(asked.community) if part else room_stream(call.room)
+    return Send(stream, Command(host_game=asked), must_be_listed=True, is_entry=bool(part and part.starters_entry))
+
+
+def parse_hosting(argument: str) -> HostGame:
+    first, rest = split_verb(argument)
+    game = game_named(first) or game_named(argument)
+    if game and game.in_campaign:
+        hosting = HostGame(game=game.id)
+        parts: list[str] = []
+        for part in SEMICOLON.split(rest) if game_named(first) else ():
+            if starter := _STARTER.fullmatch(part) if parts else None:
+                hosting.character = starter[1].strip()
+            elif parts and _SETTINGS.fullmatch(part):
+                hosting.options.extend(split_settings(part.strip())[1])
+            else:
+                parts.append(part)
+        hosting.brief = ";".join(parts)
+        return hosting
+    if game and game.by_hand:
+        return HostGame(game=game.id, brief="" if game_named(argument) else rest)
+    title, settings = split_settings(argument)
+    return HostGame(game=require_game(title).id, options=settings)
+
+
+def _host_in_room(draft: Draft, room: RoomState) -> None:
+    request = draft.command.host_game
+    community, new_game = draft.facts(GAME_SETTINGS, request.community), draft.facts(NEW_GAME)
+    is_taken = bool(room.code) and draft.facts(IS_TAKEN, draft.subject, room)
+    opening = _opening(draft, require_game(request.game), community, *new_game)
+    if request.brief:
+        reader = draft.reader()
+        opening.theme.CopyFrom(reader.keep_text(request.brief, longest=LONGEST_THEME))
+        draft.texts += [(opening.code, text) for text in reader.texts]
+    take_room(draft, room, is_taken=is_taken)
+    _announce(draft, opening)
+
+
+def _host_in_campaign(draft: Draft, community: Community) -> None:
+    request = draft.command.host_game
+    game = require_game(request.game)
+    part = game.in_campaign
+    if part is None or not game.hostable:
+        raise Refusal("unknown_game", f"{game.title} is only for scenarios. ", command("games"), " lists the rest.")
+    if not part.starters_entry:
+        draft.require_staff(f"host {game.title}")
+    opening = _opening(draft, game, community, *draft.facts(NEW_GAME))
+    reader = draft.reader(entering.cast_of(community, request.brief))
+    opening.campaign = part.campaign.id
+    opening.brief.CopyFrom(pack(part.read_brief(request.brief, reader)))
+    draft.texts += [(opening.code, text) for text in reader.texts]
+    _announce(draft, opening)
+    named = _named_in(opening, community, draft.command.sender.person, part.campaign.one_each_rule)
+    if part.starters_entry:
+        words = f"{part.starters_entry} as {request.character}" if request.character else part.starters_entry
+        entering.reserve(draft, community, game, opening.code, words, named)
+
+
+def _named_in(opening: Open, community: Community, host: str, rule: str) -> list[str]:
+    """Return the characters that a brief calls into the game. Each of them must be able to enter."""
+    names = cited_in([opening.brief]).names
+    owners = {key: each.owner for key, each in community.characters.items() if each.latest.name_id in names}
+    if len(set(owners.values())) < len(owners):
+        raise Refusal(
+            "bad_argument", "Two of those characters belong to one player, who may enter only one.", rule=rule
+        )
+    if owners and host not in owners.values():
+        raise Refusal("bad_argument", "Name one of your own characters among them.")
+    return list(owners)
+
+
+def _opening(draft: Draft, game: AnyGame, community: Community, code: str, signer: bytes) -> Open:
+    request, host = draft.command.host_game, draft.command.sender
+    for setting in request.options:
+        if (option := options.option_named(game.options, setting.name)).staff_only:
+            draft.require_staff(f"set {option.name}")
+    offered = community.options_of(game.id)
+    given = as_logged(draft, offered, request.options)
+    name_id = draft.keep_name(host.person, label_for(host.name, ()), code)
+    return Open(
+        code=code,
+        game=game.id,
+        rules_version=game.rules_version,
+        options=options.pin(offered, given, community.defaults_for(game.id)),
+        data=map(pack, pinned(game.files, community.data(game))),
+        community=request.community,
+        room=request.room,
+        host=Person(id=host.person, name_id=name_id, adapter=host.adapter),
+        release=__version__,
+        signer=signer,
+    )
+
+
+def _announce(draft: Draft, opening: Open) -> None:
+    draft.events.append(GameHosted(open=opening, sent_at_us=min(draft.command.sent_at_us, draft.now)))
+    draft.new_codes.append(opening.code)
+    draft.reply.game = opening.code
+
+
+FEATURE: Final = Feature(
+    commands=[
+        ChatCommand(
+            "host GAME [option=value ...]",
+            "open sign-ups in this room, with you as the host",
+            _read,
+            who="hosting",
+            public=True,
+            activity=Activity.HOST,
+            room="uses",
+            free_text="lower case",
+            when_disabled="refused",
+            menu="Open sign-ups for a game",
+        ),
+    ],
+    deciders={"room.host_game": _host_in_room, "community.host_game": _host_in_campaign},
+)
