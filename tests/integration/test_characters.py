@@ -79,7 +79,7 @@ async def test_an_edit_needs_approval_and_leaves_a_game_with_the_sheet_that_ente
         ("Blaze", "[EVENT] A riot", "Only staff can host"),
         ("Blaze", "[FIGHT] Blaze vs Ghost; stakes: pride", 'No approved character is called "Ghost"'),
         ("Blaze", "[FIGHT] Blaze vs Blaze; stakes: pride", "two to four sides"),
-        ("Bo", "defaults speed=1440", "`defaults GAME option=value`, where GAME is `schemes`"),
+        ("Mod", "defaults speed=1440", "`defaults GAME option=value`, where GAME is `schemes`"),
         ("Blaze", "host scheme-battle", "only for scenarios"),
     ],
 )
@@ -87,7 +87,7 @@ async def test_a_mistake_is_refused_with_its_cause_and_changes_nothing(stack, fo
     await with_characters(forum, "Blaze")
     query = "SELECT max(version) FROM events WHERE stream = $1"
     before = await stack.sql(query, f"community:{forum.community}")
-    assert says in said(await forum.say(who, line))
+    assert says in said(await forum.say(who, line, staff=who == "Mod"))
     assert await stack.sql(query, f"community:{forum.community}") == before
 
 
