@@ -13,11 +13,9 @@ from rollkeeper.chat import (
     grammar,
     league_grammar,
     lobby_grammar,
-    office_grammar,
 )
 from rollkeeper.chat.grammar import Line
 from rollkeeper.chat.vocabulary import VOCABULARY
-from rollkeeper.community import accounts, moderation, roles, settings
 from rollkeeper.community.league.state import League
 from rollkeeper.dice.keyed import KeyedDice
 from rollkeeper.engine import options
@@ -118,12 +116,6 @@ def _command(typed: str) -> None:
             partial(league_grammar.read_dispute, line),
             partial(league_grammar.read_ruling, line),
         )
-    elif line.verb in ("roles", "modlog"):
-        office_grammar.with_page(line.argument)
-    elif any(
-        each.verb == line.verb for area in (accounts, roles, settings, moderation) for each in area.FEATURE.commands
-    ):
-        office_grammar.office_command(line, office_grammar.naming(line).partition(" ")[2])
 
 
 def _at_sign_ups() -> Sandbox:

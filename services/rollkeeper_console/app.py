@@ -87,7 +87,7 @@ async def _explain(site: Site, request: Request, problem: Problem) -> Response:
     if problem.status != 503:
         with contextlib.suppress(*OUTAGES):
             secret, now = request.cookies.get(COOKIE, ""), site.database.now()
-            viewer = await site.database.run(partial(identify, offices=site.offices, secret=secret, now=now))
+            viewer = await site.database.run(partial(identify, admin_states=site.admin_states, secret=secret, now=now))
     return HTMLResponse(render("problem.html", viewer=viewer, community="", path="", problem=problem), problem.status)
 
 

@@ -6,6 +6,7 @@ from typing import Final
 from starlette.responses import JSONResponse, Response
 
 from rollkeeper.commands.codes import as_code, read_citation
+from rollkeeper.community.accounts import LINK_MINUTES
 from rollkeeper.engine.names.labels import LONGEST_NAME
 from rollkeeper.messages import tidy
 from rollkeeper.store.directory import logins
@@ -89,7 +90,7 @@ async def _home(visit: Visit, typed: str = "", fault: str = "") -> Response:
     async with visit.site.database.connection() as connection:
         query = "SELECT community, count(*) FILTER (WHERE live) FROM views.games GROUP BY 1 ORDER BY 2 DESC, 1"
         for community, live in await connection.fetch(query):
-            if visit.viewer.belongs_to(community) or await visit.site.is_public(connection, community):
+            if await visit.site.may_watch(connection, visit.viewer, community):
                 shown[community] = live
     return visit.page("home.html", status=422 if fault else 200, communities=shown, typed=typed, fault=fault)
 
@@ -103,4 +104,4 @@ async def _invitation(visit: Visit) -> logins.Invitation:
 
 def _spent() -> Problem:
     cure = "Say `login` to the bot in a room for another, or have the operator run `rollkeeper login`."
-    return Problem(410, "That link is spent", f"A link works once, for {logins.LINK_MINUTES} minutes. {cure}")
+    return Problem(410, "That link is spent", f"A link works once, for {LINK_MINUTES} minutes. {cure}")

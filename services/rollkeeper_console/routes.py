@@ -39,11 +39,11 @@ async def admit(site: Site, request: Request, access: Access) -> Visit:
     if any("\0" in value or len(value) > _LONGEST_PARAMETER for value in given):
         raise Problem(400, "That address is garbled", "Copy the link again.")
     async with site.database.connection() as connection:
-        viewer = await identify(connection, site.offices, request.cookies.get(COOKIE, ""), site.database.now())
+        viewer = await identify(connection, site.admin_states, request.cookies.get(COOKIE, ""), site.database.now())
         code = as_code(request.path_params.get("code", ""))
         listing = await queries.find_game(connection, code) if code else None
         community = listing.community if listing else request.path_params.get("community", "")
-        may_watch = bool(community) and (viewer.belongs_to(community) or await site.is_public(connection, community))
+        may_watch = bool(community) and await site.may_watch(connection, viewer, community)
 
     if access in (Access.SPECTATOR, Access.STAFF) and not may_watch:
         # The same answer whether or not it exists, so that a private community shows nothing.

@@ -4,17 +4,18 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from rollkeeper.client import Client
+from rollkeeper.community.settings import PUBLIC
 from rollkeeper.runtime.settings import Settings
 from rollkeeper.runtime.turns import Turns
 from rollkeeper.store.database import Connection, Database
-from rollkeeper.store.directory.offices import Offices
+from rollkeeper.store.directory.admin_states import AdminStates
 from rollkeeper.store.read_models.leaderboards import Leaderboards
 from rollkeeper.store.read_models.leagues import LeagueStates
 from rollkeeper.store.read_models.wardrobe import Wardrobe
-from rollkeeper.streams import office_stream
 from rollkeeper_console.luck import Luck
 from rollkeeper_console.problems import BoundedTurns
 from rollkeeper_console.timelines import Timelines
+from rollkeeper_console.viewer import Viewer
 from rollkeeper_console.web_chat import WebChat
 
 
@@ -24,7 +25,7 @@ class Site:
     # Pages read the database themselves. Whatever changes a game or a community goes through the gateway.
     database: Database
     client: Client
-    offices: Offices = field(default_factory=Offices)
+    admin_states: AdminStates = field(default_factory=AdminStates)
     leagues: LeagueStates = field(default_factory=LeagueStates)
     leaderboards: Leaderboards = field(default_factory=Leaderboards)
     # For the pages that read a league, so that they leave most of the connections free.
@@ -37,5 +38,5 @@ class Site:
     # By the viewer's account, which is empty for all who have not logged in.
     open_streams: Counter[str] = field(default_factory=Counter)
 
-    async def is_public(self, connection: Connection, community: str) -> bool:
-        return (await self.offices.load(connection, office_stream(community))).state.public
+    async def may_watch(self, connection: Connection, viewer: Viewer, community: str) -> bool:
+        return viewer.belongs_to(community) or PUBLIC.of(await self.admin_states.of(connection, community))

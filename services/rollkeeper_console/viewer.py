@@ -5,12 +5,11 @@ import hmac
 from dataclasses import dataclass, field
 from typing import Final
 
-from rollkeeper.community.office import RANK_LASTS
+from rollkeeper.community.roles import RANK_LASTS
 from rollkeeper.durations import MINUTE
 from rollkeeper.store.database import Connection
 from rollkeeper.store.directory import holders, logins
-from rollkeeper.store.directory.offices import Offices
-from rollkeeper.streams import office_stream
+from rollkeeper.store.directory.admin_states import AdminStates
 from rollkeeper.v1.office_pb2 import ROLE_STAFF
 
 COOKIE: Final = "rollkeeper_session"
@@ -51,15 +50,15 @@ class Viewer:
         return self.is_staff and self.belongs_to(community)
 
 
-async def identify(connection: Connection, offices: Offices, secret: str, now: int) -> Viewer:
+async def identify(connection: Connection, admin_states: AdminStates, secret: str, now: int) -> Viewer:
     """Find a session's viewer. Roles are looked up each time, so a lost role takes effect at once."""
     session = await logins.find_session(connection, secret) if secret else None
     if session is None:
         return Viewer()
     ids = tuple(await holders.ids_of(connection, session.person))
-    office = (await offices.load(connection, office_stream(session.community))).state
+    admin = await admin_states.of(connection, session.community)
     has_fresh_rank = now - (session.ranked_at or 0) < RANK_LASTS
-    is_staff = session.granted != "player" or office.role_of(ids) == ROLE_STAFF or has_fresh_rank
+    is_staff = session.granted != "player" or admin.role_of(ids) == ROLE_STAFF or has_fresh_rank
     return Viewer(
         community=session.community,
         account=session.account,

@@ -7,8 +7,8 @@ from collections.abc import AsyncIterator, Callable, Coroutine, Hashable, Iterat
 from typing import Final
 
 from rollkeeper.client import Unreachable
+from rollkeeper.community.people import WEB
 from rollkeeper.durations import SECOND
-from rollkeeper.store.directory.logins import WEB
 from rollkeeper.v1.gateway_pb2 import Reply
 from rollkeeper.v1.message_pb2 import Button
 from rollkeeper_adapters.kit import Config, Ears, Finding, Heard, Limits, Notes, Piece, Platform, Post, To

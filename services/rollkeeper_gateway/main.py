@@ -16,6 +16,7 @@ from rollkeeper.runtime.keys import marking_key, signing_key
 from rollkeeper.runtime.service import race, report_ready
 from rollkeeper.runtime.settings import DEFAULT_PORT, Settings, SetupError
 from rollkeeper.runtime.turns import Turns
+from rollkeeper.store.directory.admin_states import AdminStates
 from rollkeeper.store.eventlog.wakeups import Wakeups
 from rollkeeper.store.facts.bindings import Caches, loads
 from rollkeeper.store.facts.source import FactSource
@@ -76,7 +77,7 @@ async def serve(settings: Settings) -> None:
             database, client, communities, leagues, wardrobe, boards, turns, facts, settings.console_url
         )
         senders = Senders(marking_key(key))
-        policies = RoomPolicies(senders)
+        policies = RoomPolicies(senders, caches[AdminStates])
         reader = BatchReader(database, senders, policies, settings.rate_limit, disk)
         admission = AdmissionControl(database, Replier(database, reader, policies, dispatcher))
         closing = asyncio.Event()

@@ -18,15 +18,15 @@ from rollkeeper.v1.gateway_pb2 import STATUS_RETRY
 from rollkeeper.v1.lobby_pb2 import CharacterReserved, GameFollowed, GameHosted, RoomDiceOpened
 from rollkeeper.v1.table_pb2 import TableCommand
 
-_READER: Final = "hand-off"
+READER: Final = "hand-off"
 
 
 async def hand_off(database: Database, wakeups: Wakeups, sender: Sender) -> None:
-    await database.run_with_retry(partial(checkpoints.register, reader=_READER, log="lobby"))
+    await database.run_with_retry(partial(checkpoints.register, reader=READER, log="lobby"))
     while True:
         events = await wakeups.until(lambda: database.run_with_retry(_unread))
         await _hand_off(database, sender, events)
-        await database.run_with_retry(partial(checkpoints.move_past, reader=_READER, log="lobby", events=events))
+        await database.run_with_retry(partial(checkpoints.move_past, reader=READER, log="lobby", events=events))
 
 
 async def _hand_off(database: Database, sender: Sender, events: Sequence[Stored]) -> None:
@@ -45,7 +45,7 @@ async def _hand_off(database: Database, sender: Sender, events: Sequence[Stored]
 
 
 async def _unread(connection: Connection) -> list[Stored]:
-    stretches = await checkpoints.unread(connection, _READER, "lobby")
+    stretches = await checkpoints.unread(connection, READER, "lobby")
     return await read_stretches(connection, "lobby", stretches, about=500) if stretches else []
 
 

@@ -8,15 +8,18 @@ from typing import Any, Final
 
 from rollkeeper.commands.draft import Decide, Draft
 from rollkeeper.commands.facts import Facts
-from rollkeeper.community import host_queue, office, room_state, wallet
+from rollkeeper.community import accounts, host_queue, room_state, wallet
+from rollkeeper.community.admin_state import AdminState
 from rollkeeper.community.features import decider_for
 from rollkeeper.community.league import state as league
 from rollkeeper.community.state import Community, fold_events
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.store.database import Connection
 from rollkeeper.store.eventlog.decider import Decided, Decider, Stream
+from rollkeeper.store.eventlog.streams import StreamCache
 from rollkeeper.store.facts.source import FactSource
 from rollkeeper.v1.bus_pb2 import Command
+from rollkeeper_lobby.draft import malformed
 
 
 def _after_room(room: room_state.RoomState, draft: Draft) -> room_state.RoomState:
@@ -32,8 +35,8 @@ def _after_community(community: Community, draft: Draft) -> Community:
     return fold_events(named, draft.stamped_events())
 
 
-def _after_office(state: office.Office, draft: Draft) -> office.Office:
-    state = reduce(office.evolve, draft.stamped_events(), state)
+def _after_admin(state: AdminState, draft: Draft) -> AdminState:
+    state = reduce(accounts.evolve, draft.stamped_events(), state)
     ranks = {text.id: text.body for _, text in draft.texts if text.id in state.ranks}
     return replace(state, labels={**state.labels, **ranks}) if ranks else state
 
@@ -42,10 +45,23 @@ def _after_office(state: office.Office, draft: Draft) -> office.Office:
 _AFTER: Final[Mapping[str, Callable[[Any, Draft], Any]]] = {
     "room": _after_room,
     "community": _after_community,
-    "office": _after_office,
+    "office": _after_admin,
     "league": lambda state, draft: league.fold_events(state, draft.stamped_events()),
     "member": lambda state, draft: reduce(wallet.evolve, draft.events, state),
 }
+
+
+class CachedStreams:
+    """Loads a kind of stream whose commands are all decided by features."""
+
+    def __init__(self, cache: StreamCache[Any]) -> None:
+        self._cache = cache
+
+    async def load(self, connection: Connection, streams: Collection[str]) -> dict[str, Stream[Any]]:
+        return {name: Stream(*each) for name, each in (await self._cache.load_all(connection, streams)).items()}
+
+    async def decide(self, connection: Connection, stream: Stream[Any], command: Command, now: int) -> Decided[Any]:
+        return Decided(stream.state, malformed().reply())
 
 
 class ByKind:

@@ -4,14 +4,13 @@ from collections.abc import Collection
 from typing import TypeAlias
 
 from rollkeeper.community.room_state import RoomState
-from rollkeeper.community.state import Community, fold_events
+from rollkeeper.community.state import Community
 from rollkeeper.store.database import Connection
 from rollkeeper.store.eventlog.decider import Decided, Stream
 from rollkeeper.store.read_models.communities import Communities, load_rooms
 from rollkeeper.streams import room_stream
 from rollkeeper.v1.bus_pb2 import Command
-from rollkeeper_lobby import forgetting
-from rollkeeper_lobby.draft import Draft, malformed
+from rollkeeper_lobby.draft import malformed
 
 State: TypeAlias = Community | RoomState
 
@@ -28,8 +27,4 @@ class Lobby:
         return loaded
 
     async def decide(self, connection: Connection, stream: Stream[State], command: Command, now: int) -> Decided[State]:
-        state, draft = stream.state, Draft(connection, command, now)
-        if isinstance(state, RoomState) or not command.HasField("office"):
-            return Decided(state, malformed().reply())
-        await forgetting.record_in(draft, state)
-        return draft.decided(fold_events(state, draft.stamped_events()))
+        return Decided(stream.state, malformed().reply())

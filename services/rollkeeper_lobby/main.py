@@ -4,6 +4,7 @@ from rollkeeper.bus.sender import Sender
 from rollkeeper.bus.topology import Topology
 from rollkeeper.runtime.service import race
 from rollkeeper.runtime.settings import Settings
+from rollkeeper.store.directory.admin_states import AdminStates
 from rollkeeper.store.eventlog.decider import Decider
 from rollkeeper.store.eventlog.wakeups import Wakeups
 from rollkeeper.store.facts.bindings import Caches
@@ -14,11 +15,11 @@ from rollkeeper.store.read_models.communities import Communities
 from rollkeeper.writer_service import serve_commands
 from rollkeeper_lobby import payouts
 from rollkeeper_lobby.handoff import hand_off
-from rollkeeper_lobby.kinds import ByKind
+from rollkeeper_lobby.kinds import ByKind, CachedStreams
 from rollkeeper_lobby.league import Leagues
 from rollkeeper_lobby.lobby import Lobby
 from rollkeeper_lobby.members import Members
-from rollkeeper_lobby.office import Clerk
+from rollkeeper_lobby.removals import remove_from_games
 
 
 async def serve(settings: Settings) -> None:
@@ -26,6 +27,7 @@ async def serve(settings: Settings) -> None:
         topology = Topology.of(settings, installation.id)
         sender, wakeups = Sender(topology, "resolver", "lobby"), Wakeups(database, "lobby")
         paid = Wakeups(database, "payouts", payouts.POLL_SECONDS)
+        removals = Wakeups(database, "removals", payouts.POLL_SECONDS)
         caches = Caches()
         communities = caches[Communities]
         lobby = Lobby(communities)
@@ -33,7 +35,7 @@ async def serve(settings: Settings) -> None:
             "room": lobby,
             "community": lobby,
             "member": Members(communities),
-            "office": Clerk(),
+            "office": CachedStreams(caches[AdminStates]),
             "league": Leagues(),
         }
         facts = FactSource(caches, lobby_bindings(installation.signer))
@@ -41,6 +43,7 @@ async def serve(settings: Settings) -> None:
             serve_commands(settings, database, topology, "lobby", ByKind(deciders, facts)),
             hand_off(database, wakeups, sender),
             payouts.pay_out(database, paid, sender),
+            remove_from_games(database, removals, sender),
             sender.run(),
-            wakeups.listen(paid),
+            wakeups.listen(paid, removals),
         )

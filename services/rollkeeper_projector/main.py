@@ -19,7 +19,6 @@ from rollkeeper.store.read_models import views
 from rollkeeper_projector import rebuild
 from rollkeeper_projector.league_notices import league_notices
 from rollkeeper_projector.notices import notices
-from rollkeeper_projector.office_notices import office_notices
 from rollkeeper_projector.projection import Projection
 
 EVENTS_AT_A_TIME: Final = 2000
@@ -46,7 +45,7 @@ async def serve(settings: Settings) -> None:
 async def _notices(
     facts: FactSource, console_url: str, connection: Connection, events: Sequence[Stored]
 ) -> list[feeds.Outgoing]:
-    told = await notices(facts, connection, events) + await office_notices(connection, events)
+    told = await notices(facts, connection, events)
     return told + await league_notices(connection, events, console_url)
 
 

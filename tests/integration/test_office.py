@@ -1,6 +1,10 @@
+import asyncio
+
 import pytest
 
-from rollkeeper.store.directory import offices
+from rollkeeper.community.settings import PUBLIC
+from rollkeeper.store.directory.admin_states import AdminStates, permissions_of
+from rollkeeper.store.eventlog.log import REMOVING, read_unread_of_types
 from rollkeeper.v1.gateway_pb2 import STAGE_ABORTED, STATUS_IGNORED, Mention
 from rollkeeper.v1.office_pb2 import ROLE_HOST, ROLE_PLAYER, ROLE_STAFF
 from tests.support.campaign import staff
@@ -13,10 +17,23 @@ async def refused(room, who, *lines, **fields):
     return {(await room.say(who, line, **fields)).code for line in lines}
 
 
+async def who_is_out(room):
+    return [seat.player.name for seat in (await room.view()).seats if seat.out]
+
+
+async def all_removed(stack):
+    """Waits until the lobby has read every ban and forgetting."""
+
+    async def is_done():
+        return not await stack.database.run(lambda c: read_unread_of_types(c, "removals", "lobby", REMOVING, 1))
+
+    await until(is_done)
+
+
 async def role_in(stack, room, who):
     ((person,),) = await stack.sql("SELECT person FROM accounts WHERE account = $1", room.account(who))
     async with stack.database.connection() as connection:
-        return (await offices.standing_of(connection, await offices.office_of(connection, room.community), person)).role
+        return (await permissions_of(connection, await AdminStates().of(connection, room.community), person)).role
 
 
 async def test_an_unlisted_room_is_ignored_until_staff_enable_it(stack, forum):
@@ -70,7 +87,7 @@ async def test_roles_come_from_staff_or_from_ranks_and_decide_who_hosts(stack, f
         "Your ranks, for `maprole`: voice and game masters.",
     ]
     assert [await role_in(stack, forum, who) for who in ("Ana", "Bo")] == [ROLE_HOST, ROLE_STAFF]
-    assert (await stack.database.run(lambda connection: offices.office_of(connection, forum.community))).public
+    assert PUBLIC.of(await stack.database.run(lambda connection: AdminStates().of(connection, forum.community)))
 
     await staff(forum, "maprole game masters player")
     assert await role_in(stack, forum, "Bo") == ROLE_PLAYER
@@ -116,7 +133,7 @@ async def test_a_ban_empties_a_seat_changes_no_first_answer_and_runs_out(forum):
     first = await forum.client.send(joining)
     await forum.do("Host", "start")
     await staff(forum, "ban Cy 1h cheating")
-    assert [seat.player.name for seat in (await forum.view()).seats if seat.out] == ["Cy"]
+    assert await until(lambda: who_is_out(forum)) == ["Cy"]
     assert await forum.client.send(joining) == first
     await forum.do("Eli", "pl")
     await staff(forum, "ban Eli 1h cheating")
@@ -125,9 +142,62 @@ async def test_a_ban_empties_a_seat_changes_no_first_answer_and_runs_out(forum):
     await forum.do("Host", "abort")
     await forum.open("classic")
     await staff(forum, "ban Host 1s cheating")
+    await forum.hears(f"A member of staff aborts game {forum.code}.")
     assert (await forum.view()).stage == STAGE_ABORTED
 
     async def hosts():
         return await refused(forum, "Host", "host classic") == {""}
 
     await until(hosts)
+
+
+@pytest.mark.parametrize(
+    ("who", "lines"), [("Mod", ["ban Cy 1h cheating"]), ("Cy", ["forget me", "forget me confirm"])]
+)
+async def test_a_seat_is_emptied_although_the_lobby_dies_after_the_commit(stack, forum, who, lines):
+    await forum.start("classic", "Ana", "Bo", "Cy", "Dee")
+    # The lobby reads this table before it sends a removal, and not to decide the command.
+    async with stack.held_up("LOCK checkpoints"):
+        for line in lines:
+            await forum.do(who, line, staff=who == "Mod")
+        stack.kill("lobby")
+        assert await who_is_out(forum) == []
+    await all_removed(stack)
+    assert [seat.out for seat in (await forum.view()).seats] == [False, False, True, False]
+
+
+async def test_a_ban_finds_a_seat_that_the_projector_has_yet_to_list(stack, forum):
+    await forum.open("classic", "Ana")
+    await forum.do("Cy", "pl")
+    await forum.heard()
+    with stack.frozen("projector"):
+        joining = asyncio.create_task(forum.do("Cy", "join"))
+        await until(lambda: stack.sql("SELECT FROM names WHERE code = $1 AND label = 'Cy'", forum.code))
+        await staff(forum, "ban Cy 1h cheating")
+        # Its reply waits for a listing that the removal may overtake.
+        joining.cancel()
+    await all_removed(stack)
+    assert [seat.player.name for seat in (await forum.view()).seats] == ["Ana"]
+
+
+async def test_a_ban_that_is_read_again_spares_what_was_joined_or_hosted_since(stack, forum):
+    await forum.open("classic", "Ana", "Cy")
+    before = await stack.sql("SELECT partition, position FROM checkpoints WHERE reader = 'removals'")
+    await staff(forum, "ban Cy 1h cheating")
+    await all_removed(stack)
+    assert [seat.player.name for seat in (await forum.view()).seats] == ["Ana"]
+    await staff(forum, "unban Cy")
+    await forum.do("Cy", "join")
+    hosted = (await forum.do("Cy", "host classic", room="another")).game
+
+    await all_removed(stack)
+    rewind = """
+        UPDATE checkpoints c SET position = old.position
+        FROM unnest($1::int[], $2::bigint[]) AS old (partition, position)
+        WHERE reader = 'removals' AND c.partition = old.partition
+    """
+    await stack.sql(rewind, *zip(*before, strict=True))
+    await stack.sql("NOTIFY removals")
+    await all_removed(stack)
+    assert [seat.player.name for seat in (await forum.view()).seats] == ["Ana", "Cy"]
+    assert (await forum.client.game(hosted)).stage != STAGE_ABORTED

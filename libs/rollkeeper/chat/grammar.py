@@ -19,8 +19,6 @@ from rollkeeper.messages import command, quote, tidy
 from rollkeeper.punctuation import bare, narrowed, unquoted
 
 PREFIX: Final = "."
-# What a community may use in its place. None is markup, or a platform's own.
-PREFIXES: Final = re.compile(r"(?!\.\.)[!$%&+,.;=?^]{1,3}|[-~]")
 LONGEST_LINE: Final = 4000
 LONGEST_POST: Final = 32_000
 # Each takes far longer to read than a letter does, and the gateway does nothing else meanwhile.

@@ -14,6 +14,10 @@ from rollkeeper.punctuation import bare
 from rollkeeper.v1.bus_pb2 import Sender
 
 MOST_WORDS_IN_A_NAME: Final = 16
+# The platform, and the adapter, of whoever plays in the console.
+WEB: Final = "web"
+# The same for bots. A bot's account is its person id: it has no identity to protect.
+BOTS: Final = "bots"
 
 
 class Account(NamedTuple):

@@ -1,5 +1,6 @@
 import click
 
+from rollkeeper.community.accounts import LINK_MINUTES
 from rollkeeper.messages import counted
 from rollkeeper.runtime.settings import Settings, SetupError
 from rollkeeper.store.directory import adapters, logins
@@ -38,7 +39,7 @@ async def login(
         chosen = _chosen(community, listed, served)
         invitation = logins.Invitation(chosen, granted, name=name)
         link = await logins.invite(connection, settings.console_url, invitation)
-    note(f"A link for one {granted} login to {chosen}, good for {logins.LINK_MINUTES} minutes:")
+    note(f"A link for one {granted} login to {chosen}, good for {LINK_MINUTES} minutes:")
     click.echo(link)
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Final
 
 from rollkeeper.commands.declaration import Listing
+from rollkeeper.community.people import WEB
 from rollkeeper.store.database import Connection
-from rollkeeper.store.directory.logins import WEB
 from rollkeeper.store.read_models import queries
 from rollkeeper_console.viewer import Viewer
 

@@ -13,6 +13,7 @@ from rollkeeper.store.eventlog import words
 from rollkeeper.store.eventlog.tables import load_tables
 from rollkeeper.store.read_models import views
 from rollkeeper_console.routes import Access, Routes, Visit
+from rollkeeper_console.viewer import Viewer
 from rollkeeper_console.watch.paging import ListPage, page_asked
 
 routes = Routes()
@@ -56,7 +57,7 @@ async def _lists(visit: Visit) -> dict[str, Any]:
             "live": await _page(connection, visit, "live", _LIVE_A_PAGE),
             "ended": await _page(connection, visit, "ended", _ENDED_A_PAGE),
             "league": await visit.site.leagues.of(connection, visit.community),
-            "is_public": await visit.site.is_public(connection, visit.community),
+            "anyone_may_watch": await visit.site.may_watch(connection, Viewer(), visit.community),
         }
 
 

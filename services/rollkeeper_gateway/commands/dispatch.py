@@ -1,10 +1,10 @@
 """Giving each case to the one that answers it."""
 
 from contextlib import nullcontext
-from functools import partial
 
 from rollkeeper.chat import lobby_grammar
 from rollkeeper.commands.declaration import Activity, ChatCommand, Handler, Invocation, Send
+from rollkeeper.community.moderation import refusal_of
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.messages import command as typed
 from rollkeeper.runtime.turns import Turns
@@ -17,10 +17,8 @@ from rollkeeper.v1.gateway_pb2 import BOARD_FORMAT_TEXT, Reply
 from rollkeeper.v1.message_pb2 import Span
 from rollkeeper_gateway.boards import Boards
 from rollkeeper_gateway.command_client import CommandClient
-from rollkeeper_gateway.commands import login, permissions
 from rollkeeper_gateway.commands.community_questions import CommunityQuestions
 from rollkeeper_gateway.commands.league import LeagueCommands
-from rollkeeper_gateway.commands.office import OfficeCommands
 from rollkeeper_gateway.commands.play import PlayCommands
 from rollkeeper_gateway.lookups.communities import CommunityStates
 from rollkeeper_gateway.lookups.context import RequestContext
@@ -45,7 +43,6 @@ class Dispatcher:
         self._boards = boards
         self._console_url = console_url
         self._questions = questions
-        self._office = OfficeCommands(database, client)
         self._league = LeagueCommands(database, client, leagues, wardrobe, questions, console_url)
         self._community = CommunityQuestions(database, communities, wardrobe)
         self._play = PlayCommands(database, client, communities)
@@ -80,17 +77,16 @@ class Dispatcher:
 
     async def answer(self, case: RequestContext) -> Reply:
         _, request, line, origin, _ = case
-        if refusal := permissions.against(line, origin):
-            return await self._office.refuse(case, refusal)
         command = line.declaration
+        if refusal := refusal_of(command.activity, origin.admin, origin.permissions):
+            # An earlier copy of this request may have been answered before the sanction.
+            reply = first.reply if (first := await self._client.first_answer(case)) else refusal
+            await self._client.fill_in(reply.message)
+            return reply
         if command.handler and not line.is_entry:
             return await self._handle(command, command.handler, case)
-        if self._office.takes(line):
-            return await self._office.answer(case)
         if self._league.takes(line):
             return await self._league.answer(case)
-        if line.verb == "login":
-            return await self._database.run(partial(login.answer, case=case, console_url=self._console_url))
         if lobby_grammar.is_question(line):
             async with self._questions.turn(request.community):
                 return await self._community.answer(request.community, line, origin.sender.person)

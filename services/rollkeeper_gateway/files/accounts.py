@@ -5,13 +5,13 @@ from importlib.metadata import entry_points
 from typing import Final, NamedTuple
 
 from rollkeeper.community.league.accounts import as_sent, lacks_its_number
+from rollkeeper.community.people import WEB
 from rollkeeper.messages import echo
 from rollkeeper.runtime.turns import paced
 from rollkeeper.store.database import Connection
 from rollkeeper.store.directory import accounts, adapters
 from rollkeeper.store.directory.accounts import Address
 from rollkeeper.store.directory.adapters import Adapter
-from rollkeeper.store.directory.logins import WEB
 from rollkeeper.store.directory.operator_token import OPERATOR
 
 _TERMINAL: Final = "terminal"

@@ -7,16 +7,14 @@ from typing import NoReturn
 from rollkeeper.bus.sender import DISK_FULL
 from rollkeeper.chat import grammar
 from rollkeeper.chat.grammar import Line
-from rollkeeper.chat.office_grammar import confirms_forgetting
-from rollkeeper.chat.office_reports import FAREWELL
 from rollkeeper.commands.declaration import ChatCommand, Invocation
+from rollkeeper.community import accounts
+from rollkeeper.community.settings import PREFIX
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.messages import spans
 from rollkeeper.store.database import OUTAGES, Connection, Database
 from rollkeeper.store.directory.adapters import Adapter
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.bus_pb2 import Sender
-from rollkeeper.v1.message_pb2 import Message
 from rollkeeper.v1.office_pb2 import ROLE_STAFF
 from rollkeeper_gateway import validation
 from rollkeeper_gateway.disk import Disk
@@ -64,7 +62,7 @@ class BatchReader:
             validation.check(adapter, request, self._database.now())
             if not policy.hears(request):
                 return IGNORED
-            line = self._parse(adapter, request, policy.office.state.prefix)
+            line = self._parse(adapter, request, PREFIX.of(policy.admin.state))
             if not isinstance(line, Line):
                 return line
             policy.admit(request, line)
@@ -105,14 +103,14 @@ class BatchReader:
         lines: dict[int, Line],
         connection: Connection,
     ) -> dict[int, RequestContext | pb.Reply]:
-        asked = [(requests[n], policies[n].office) for n in lines]
+        asked = [(requests[n], policies[n].admin) for n in lines]
         found = await self._senders.origins(connection, adapter, asked, self._database.now())
         origins = {n: origin for n, origin in zip(lines, found, strict=True) if origin}
         uncoded = [origin for n, origin in origins.items() if not lines[n].code]
         known = await self._locator.locate(connection, lines.values(), uncoded)
         for n, origin in origins.items():
             # From here on, by role as well as by the adapter's word.
-            requests[n].staff = origin.standing.role == ROLE_STAFF
+            requests[n].staff = origin.permissions.role == ROLE_STAFF
         return {
             n: _disambiguated(RequestContext(adapter, requests[n], line, origins[n], known))
             if n in origins
@@ -152,5 +150,4 @@ def _disambiguated(context: RequestContext) -> RequestContext | pb.Reply:
 
 def _after_forgetting(line: Line) -> pb.Reply:
     """To a repeat of something that was sent before its sender was forgotten."""
-    farewell = pb.Reply(status=pb.STATUS_ACCEPTED, message=Message(spans=spans(FAREWELL)), private=True, forgotten=True)
-    return farewell if confirms_forgetting(line) else IGNORED
+    return accounts.farewell() if accounts.confirms_forgetting(line.verb, line.argument) else IGNORED

@@ -1,17 +1,19 @@
-"""What a community's office says of a line before it is read: its prefix, and whether its room is enabled."""
+"""What a community's settings say of a line before it is parsed: its prefix, and whether its room is enabled."""
 
 from collections.abc import Collection, Iterable, Sequence
-from typing import Final, NamedTuple
+from typing import NamedTuple
 
 from rollkeeper.chat.grammar import Line, verb_of
-from rollkeeper.chat.intake import BOTS
-from rollkeeper.community.office import Office
+from rollkeeper.chat.vocabulary import VOCABULARY
+from rollkeeper.community.admin_state import AdminState
+from rollkeeper.community.people import BOTS
+from rollkeeper.community.settings import PREFIX
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.messages import command
 from rollkeeper.store.database import Connection
 from rollkeeper.store.directory.accounts import Address
 from rollkeeper.store.directory.adapters import Adapter
-from rollkeeper.store.directory.offices import Offices
+from rollkeeper.store.directory.admin_states import AdminStates
 from rollkeeper.store.eventlog.streams import Folded
 from rollkeeper.streams import office_stream
 from rollkeeper.v1.gateway_pb2 import Request
@@ -19,35 +21,34 @@ from rollkeeper.v1.message_pb2 import Span
 from rollkeeper_gateway.lookups.senders import Senders
 from rollkeeper_gateway.validation import is_id
 
-_NEED_A_ROOM: Final = frozenset({"host", "join", "roll", "pick", "queue", "share", "disable"})
-
 
 class RoomPolicy(NamedTuple):
-    office: Folded[Office]
+    admin: Folded[AdminState]
     # True where there is no room.
     enabled: bool
 
     def hears(self, request: Request) -> bool:
-        """In a disabled room: enough for staff to enable it, and for a newcomer to learn why nothing happens."""
+        """Whether to read a line. A disabled room hears only the commands that work there, or explain why none do."""
         if self.enabled or request.private or request.addressed:
             return True
-        return verb_of(request.line, self.office.state.prefix) in ("enable", "host", "help")
+        declared = VOCABULARY.get(verb_of(request.line, PREFIX.of(self.admin.state)))
+        return bool(declared and declared.when_disabled)
 
     def admit(self, request: Request, line: Line) -> None:
-        """What is private, such as a slash command, and needs no room is as good as a private message."""
-        if self.enabled or line.verb == "enable":
+        """Refuse a line in a disabled room, unless it is private and needs no room: then drop its room."""
+        if self.enabled or line.declaration.when_disabled == "works":
             return
-        if not request.private or line.verb in _NEED_A_ROOM or line.is_entry:
+        if not request.private or line.declaration.room or line.is_entry:
             raise Refusal("room_disabled", "I don't play in this room. Staff can ", command("enable"), " it.")
         request.room = ""
 
 
 class RoomPolicies:
-    """Every batch reads its offices' new events, so what staff do holds at once on every gateway."""
+    """Loads each request's policy. Every batch reads the new events, so a change holds at once on every gateway."""
 
-    def __init__(self, senders: Senders) -> None:
+    def __init__(self, senders: Senders, states: AdminStates) -> None:
         self._senders = senders
-        self._offices = Offices()
+        self._states = states
 
     async def load(self, connection: Connection, adapter: Adapter, requests: Sequence[Request]) -> list[RoomPolicy]:
         if adapter.platform == BOTS:
@@ -57,28 +58,28 @@ class RoomPolicies:
         switched = {
             n: Address(r.community, r.room)
             for n, r in enumerate(requests)
-            if policies[n].office.state.rooms and is_id(r.room) and adapter.serves(r.community)
+            if policies[n].admin.state.rooms and is_id(r.room) and adapter.serves(r.community)
         }
         ids = await self._senders.room_ids(connection, adapter, set(switched.values()))
         for n, address in switched.items():
-            office, listed = policies[n]
-            policies[n] = RoomPolicy(office, office.state.rooms.get(ids[address], listed))
+            admin, listed = policies[n]
+            policies[n] = RoomPolicy(admin, admin.state.rooms.get(ids[address], listed))
         return policies
 
     def as_last_read(self, requests: Sequence[Request]) -> list[RoomPolicy]:
-        offices = {each: self._offices.as_last_read(office_stream(each)) for each in {r.community for r in requests}}
-        return [RoomPolicy(offices[r.community], not (r.unlisted and r.room)) for r in requests]
+        states = {each: self._states.as_last_read(office_stream(each)) for each in {r.community for r in requests}}
+        return [RoomPolicy(states[r.community], not (r.unlisted and r.room)) for r in requests]
 
     async def refresh(self, connection: Connection, communities: Collection[str]) -> None:
         if communities:
-            await self._offices.load_all(connection, [office_stream(each) for each in communities])
+            await self._states.load_all(connection, [office_stream(each) for each in communities])
 
     def prefix(self, community: str) -> str:
-        return self._offices.as_last_read(office_stream(community)).state.prefix
+        return PREFIX.of(self._states.as_last_read(office_stream(community)).state)
 
 
 def with_prefix(spans: Iterable[Span], prefix: str) -> None:
-    """For a message that is shown in a room."""
+    """Put the prefix on each command in a message that a room will see."""
     for span in spans:
         if span.command:
             span.command = prefix + span.command

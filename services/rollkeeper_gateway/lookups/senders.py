@@ -1,4 +1,4 @@
-"""Who a request is from, where it was said, and what the community's office makes of them."""
+"""Who a request is from, where it was said, and what they may do there."""
 
 import hmac
 from collections.abc import Sequence
@@ -6,8 +6,8 @@ from typing import Final, NamedTuple
 
 from cachetools import TTLCache
 
-from rollkeeper.chat.intake import BOTS
-from rollkeeper.community.office import Office, Role, Standing
+from rollkeeper.community.admin_state import AdminState, Permissions, Role
+from rollkeeper.community.people import BOTS, account_name
 from rollkeeper.durations import SECOND
 from rollkeeper.store.database import Connection
 from rollkeeper.store.directory import accounts, identities
@@ -18,7 +18,6 @@ from rollkeeper.store.eventlog.streams import Folded
 from rollkeeper.v1.bus_pb2 import Sender
 from rollkeeper.v1.gateway_pb2 import Request
 from rollkeeper.v1.office_pb2 import ROLE_STAFF
-from rollkeeper_gateway.lookups.people import account_name
 
 _CACHE_SECONDS: Final = 30
 
@@ -27,12 +26,12 @@ class Origin(NamedTuple):
     sender: Sender
     # The room's id, or empty.
     room: str
-    office: Office
-    standing: Standing
+    admin: AdminState
+    permissions: Permissions
 
 
 class _Known(NamedTuple):
-    # True for as long as the account speaks so, and the office is at that version. Staff are noted anew each
+    # True for as long as the account speaks so, and the admin state is at that version. Staff are noted anew each
     # second in which they speak, because the console goes by how lately their platform vouched for them.
     valid_for: tuple[str, Role, int, int]
     # None if all that it has sent is from before it was forgotten.
@@ -47,19 +46,19 @@ class Senders:
         self._rooms: TTLCache[tuple[str, Address], str] = TTLCache(100_000, _CACHE_SECONDS)
 
     async def origins(
-        self, connection: Connection, adapter: Adapter, requests: Sequence[tuple[Request, Folded[Office]]], now: int
+        self, connection: Connection, adapter: Adapter, requests: Sequence[tuple[Request, Folded[AdminState]]], now: int
     ) -> list[Origin | None]:
         """None for what was sent before its sender was forgotten, since its receipt can no longer be found."""
         known = await self._enrol(connection, adapter, requests)
         rooms = await self.room_ids(connection, adapter, {Address(r.community, r.room) for r, _ in requests if r.room})
         origins: list[Origin | None] = []
-        for request, (office, _, _) in requests:
+        for request, (admin, _, _) in requests:
             _, sender, forgotten_at = known[Address(request.community, request.account)]
             if sender is None or request.sent_at_us <= forgotten_at:
                 origins.append(None)
                 continue
-            standing = office.standing([sender.person, *sender.former[:]], _vouched(adapter, request, office), now)
-            origins.append(Origin(sender, rooms.get(Address(request.community, request.room), ""), office, standing))
+            permissions = admin.permissions([sender.person, *sender.former[:]], _vouched(adapter, request, admin), now)
+            origins.append(Origin(sender, rooms.get(Address(request.community, request.room), ""), admin, permissions))
         return origins
 
     async def room_ids(self, connection: Connection, adapter: Adapter, addresses: set[Address]) -> dict[Address, str]:
@@ -71,15 +70,15 @@ class Senders:
         return rooms
 
     async def _enrol(
-        self, connection: Connection, adapter: Adapter, requests: Sequence[tuple[Request, Folded[Office]]]
+        self, connection: Connection, adapter: Adapter, requests: Sequence[tuple[Request, Folded[AdminState]]]
     ) -> dict[Address, _Known]:
         in_order = sorted(requests, key=lambda each: each[0].sent_at_us)
-        latest = {Address(r.community, r.account): (r, office) for r, office in in_order}
+        latest = {Address(r.community, r.account): (r, admin) for r, admin in in_order}
         known, new = {}, {}
-        for address, (request, office) in latest.items():
-            role = _vouched(adapter, request, office.state)
+        for address, (request, admin) in latest.items():
+            role = _vouched(adapter, request, admin.state)
             second = request.sent_at_us // SECOND if role == ROLE_STAFF else 0
-            as_now = (account_name(request.name or request.account), role, office.version, second)
+            as_now = (account_name(request.name or request.account), role, admin.version, second)
             if adapter.platform == BOTS:
                 known[address] = _Known(as_now, Sender(person=address.id, adapter=adapter.name), 0)
             elif (cached := self._known.get((adapter.name, address))) and cached.valid_for == as_now:
@@ -102,5 +101,5 @@ class Senders:
         return hmac.digest(self._marking_key, "\0".join((platform, *address)).encode(), "sha256")
 
 
-def _vouched(adapter: Adapter, request: Request, office: Office) -> Role:
-    return office.vouched_role(adapter.platform, request.roles[:], staff=request.staff)
+def _vouched(adapter: Adapter, request: Request, admin: AdminState) -> Role:
+    return admin.vouched_role(adapter.platform, request.roles[:], staff=request.staff)

@@ -6,7 +6,6 @@ import pytest
 
 from rollkeeper.chat import grammar, league_grammar
 from rollkeeper.chat.lobby_grammar import lobby_command
-from rollkeeper.chat.office_grammar import office_command
 from rollkeeper.durations import split_seconds
 from rollkeeper.engine.composing import compose
 from rollkeeper.engine.names.matching import Names
@@ -15,6 +14,7 @@ from rollkeeper.engine.registry import games
 from rollkeeper.scenario.sandbox import HOST
 from rollkeeper.v1.office_pb2 import ROLE_STAFF
 from scripts.parsers.chat import played
+from tests.support.features import handled, members
 from tests.support.tables import do, signed_up, text
 from tests.unit.chat.test_chat import hosted
 
@@ -189,7 +189,10 @@ def test_the_leagues_and_the_lobbys_commands_are_read_as_phones_type_them():
 
 
 def test_the_offices_commands_are_read_as_phones_type_them():
-    ban = office_command(grammar.parse("Ban Bo 1 hour 30 minutes. Spam!"), "1 hour 30 minutes. Spam!")
+    def read(typed):
+        return handled(typed, facts=members("Bo", "Bo Jr.")).command.office
+
+    ban = read("Ban Bo 1 hour 30 minutes. Spam!")
     assert (ban.seconds, ban.words) == (5400, "Spam!")
-    assert office_command(grammar.parse("Role Bo Jr. Staff."), "").act.give_role == ROLE_STAFF
-    assert office_command(grammar.parse("Prefix \uff01"), "").act.set_prefix == "!"
+    assert read("Role Bo Jr. Staff.").act.give_role == ROLE_STAFF
+    assert read("Prefix \uff01").act.set_prefix == "!"

@@ -4,11 +4,11 @@ import secrets
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from rollkeeper.community.office import RANK_LASTS
 from rollkeeper.community.people import Account
+from rollkeeper.community.roles import RANK_LASTS
 from rollkeeper.engine.names.matching import fold
 from rollkeeper.store.database import Connection, columns
-from rollkeeper.store.directory.offices import office_of
+from rollkeeper.store.directory.admin_states import AdminStates
 from rollkeeper.v1.office_pb2 import ROLE_STAFF
 
 
@@ -101,8 +101,8 @@ async def former_of(connection: Connection, people: Collection[str]) -> dict[str
 
 async def staff_of(connection: Connection, community: str) -> list[tuple[str, str, bool]]:
     """Everyone who is staff, by role or as last vouched for: an adapter that reaches them, and if that is sure."""
-    office = await office_of(connection, community)
-    appointed = [office.merged.get(person, person) for person, role in office.roles.items() if role == ROLE_STAFF]
+    roles = (await AdminStates().of(connection, community)).roles_now()
+    appointed = [person for person, role in roles.items() if role == ROLE_STAFF]
     query = """
         SELECT DISTINCT ON (person) person, adapter,
             person = ANY($3::text[]) OR vouched_at > now() - $4::bigint * interval '1 microsecond'

@@ -4,13 +4,14 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from rollkeeper.community.office import Role
+from rollkeeper.community.accounts import OwnAccount, Tombstone
+from rollkeeper.community.admin_state import Role
+from rollkeeper.community.people import WEB
 from rollkeeper.engine.names.matching import fold
 from rollkeeper.store.database import Connection, columns
 from rollkeeper.store.directory import accounts, redaction, replicas, transcripts
 from rollkeeper.store.directory.adapters import Adapter
-from rollkeeper.store.directory.logins import WEB
-from rollkeeper.store.eventlog import feeds
+from rollkeeper.store.eventlog import feeds, receipts
 from rollkeeper.v1.office_pb2 import ROLE_PLAYER
 
 
@@ -21,24 +22,6 @@ class Speaker(NamedTuple):
     # By the platform's word.
     role: Role
     mark: bytes
-
-
-class Held(NamedTuple):
-    """One of a person's accounts."""
-
-    platform: str
-    account: str
-    adapter: str
-    mark: bytes | None
-
-
-class Remnant(NamedTuple):
-    """A row of `forgotten`."""
-
-    mark: bytes
-    at: int
-    heir: str | None
-    until: int
 
 
 class _JustForgotten(Exception):
@@ -96,9 +79,9 @@ async def _note(connection: Connection, adapter: Adapter, spoke_at: Mapping[Spea
     return {row[0]: row[1] for row in rows}
 
 
-async def held_by(connection: Connection, ids: Collection[str]) -> list[Held]:
+async def held_by(connection: Connection, ids: Collection[str]) -> list[OwnAccount]:
     query = "SELECT platform, account, adapter, mark FROM accounts WHERE person = ANY($1::text[])"
-    return [Held(*row) for row in await connection.fetch(query, list(ids))]
+    return [OwnAccount(*row) for row in await connection.fetch(query, list(ids))]
 
 
 async def withdraw_vouching(connection: Connection, community: str, platform: str, role: Role) -> None:
@@ -136,7 +119,7 @@ async def hand_to_community(connection: Connection, name_ids: Collection[str]) -
 
 
 async def erase(
-    connection: Connection, community: str, ids: Sequence[str], others: Sequence[str], remnants: Sequence[Remnant]
+    connection: Connection, community: str, ids: Sequence[str], others: Sequence[str], tombstones: Sequence[Tombstone]
 ) -> None:
     """All that says who these ids were, or what they said. `others` are names and texts filed under another."""
     # First, because it waits for a link that is being used, whose new account must be erased too.
@@ -159,10 +142,11 @@ async def erase(
         await connection.execute(f"DELETE FROM {table} WHERE person = ANY($1::text[])", ids)
     for table in ("names", "texts"):
         await connection.execute(f"DELETE FROM {table} WHERE id = ANY($1::text[])", others)
+    # Kept for as long as a repeat of one of their requests could come.
     await connection.executemany(
         """
         INSERT INTO forgotten VALUES ($1, $2, $3, $4)
         ON CONFLICT (mark) DO UPDATE SET at = $2, heir = $3, until = $4
         """,
-        remnants,
+        [each._replace(until=max(each.until, each.at + receipts.KEPT_FOR)) for each in tombstones],
     )

@@ -6,6 +6,8 @@ import secrets
 from collections.abc import Collection
 from typing import Final, Literal, NamedTuple, TypeAlias
 
+from rollkeeper.community.accounts import LINK_MINUTES
+from rollkeeper.community.people import WEB
 from rollkeeper.engine.names.labels import label_for
 from rollkeeper.engine.names.matching import fold
 from rollkeeper.store.database import Connection
@@ -14,10 +16,7 @@ from rollkeeper.store.directory.adapters import Adapter
 from rollkeeper.store.directory.digests import digest_of
 from rollkeeper.v1.office_pb2 import ROLE_STAFF
 
-# The platform, and the adapter, of whoever plays in the console.
-WEB: Final = "web"
 WEB_ADAPTER: Final = Adapter(WEB, WEB, None, reports_watermarks=True)
-LINK_MINUTES: Final = 60
 SESSION_DAYS: Final = 7
 # The rows of the person whose ids are $1. Links come first, so that one being used has opened its session by then.
 _OWN_ACCOUNTS: Final = f"FROM accounts WHERE platform = '{WEB}' AND person = ANY($1::text[])"

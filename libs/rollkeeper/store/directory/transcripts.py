@@ -4,8 +4,8 @@ from collections.abc import Collection
 from typing import Final, NamedTuple
 
 from rollkeeper.commands.codes import as_code
+from rollkeeper.community.people import WEB
 from rollkeeper.store.database import Connection
-from rollkeeper.store.directory.logins import WEB
 from rollkeeper.store.eventlog import words
 from rollkeeper.v1.gateway_pb2 import STATUS_REFUSED, Reply
 from rollkeeper.v1.message_pb2 import Message

@@ -11,6 +11,7 @@ PARTITIONS: Final = 64
 # The types of the events that have an index, and a wake-up, of their own.
 PAID: Final = "rollkeeper.v1.Paid"
 VOIDED: Final = "rollkeeper.v1.GameVoided"
+REMOVING: Final = ("rollkeeper.v1.StaffActed", "rollkeeper.v1.PersonForgotten")
 
 # Named after the service that writes it.
 Log: TypeAlias = Literal["resolver", "lobby"]
@@ -140,12 +141,14 @@ async def read_paid(connection: Connection, stream: str) -> list[bytes]:
     ]
 
 
-async def read_payouts(connection: Connection, reader: str, log: Log, each_partition: int) -> list[Stored]:
-    """The first events past the reader's checkpoints that move coins: games' payouts, or the lobby's voidings."""
+async def read_unread_of_types(
+    connection: Connection, reader: str, log: Log, types: Sequence[str], each_partition: int
+) -> list[Stored]:
+    """Return the first events of these types past the reader's checkpoints. A partial index must cover the types."""
     rows = await connection.fetch(
         f"""
         SELECT {_COLUMNS} FROM checkpoints c,
-        LATERAL (SELECT * FROM events WHERE type = '{PAID if log == "resolver" else VOIDED}'
+        LATERAL (SELECT * FROM events WHERE type IN ({", ".join(map(repr, types))})
                  AND partition = c.partition AND position > c.position
                  ORDER BY position LIMIT $2) AS e
         WHERE c.reader = $1 AND c.log = $3 ORDER BY e.partition, e.position
@@ -155,6 +158,11 @@ async def read_payouts(connection: Connection, reader: str, log: Log, each_parti
         log,
     )
     return list(map(Stored._make, rows))
+
+
+async def read_payouts(connection: Connection, reader: str, log: Log, each_partition: int) -> list[Stored]:
+    """Return the first unread events that move coins: games' payouts, or the lobby's voidings."""
+    return await read_unread_of_types(connection, reader, log, [PAID if log == "resolver" else VOIDED], each_partition)
 
 
 async def restored_at(connection: Connection) -> int:

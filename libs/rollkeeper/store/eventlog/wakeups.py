@@ -12,7 +12,7 @@ from rollkeeper.store.database import OUTAGES, Connection, Database
 T = TypeVar("T")
 
 # Who has just committed, or what.
-Source: TypeAlias = Literal["resolver", "lobby", "projector", "payouts", "rebuilds"]
+Source: TypeAlias = Literal["resolver", "lobby", "projector", "payouts", "removals", "rebuilds"]
 
 POLL_SECONDS: Final = 3
 _RECONNECT_SECONDS: Final = 0.5
