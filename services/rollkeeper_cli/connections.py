@@ -10,7 +10,7 @@ from rollkeeper.client import Client
 from rollkeeper.runtime.settings import Settings, SetupError
 from rollkeeper.store.database import Connection, open_database
 from rollkeeper.store.directory import adapters
-from rollkeeper.store.directory.operator_token import OPERATOR, passing_token
+from rollkeeper.store.directory.adapters import OPERATOR, operator_token
 from rollkeeper.store.operations.installation import require_installation
 from rollkeeper_adapters.connection import client_for, only_community
 from rollkeeper_local.errors import LocalError
@@ -92,5 +92,5 @@ async def as_operator(settings: Settings, community: str | None) -> AsyncIterato
         known = {name for adapter, _ in await adapters.all_adapters(connection) for name in adapter.communities or ()}
         if community not in known:
             raise SetupError(f"There is no community {community[:70]!r}. Try: {', '.join(sorted(known))}.")
-        async with passing_token(connection, community) as token, client_for(replace(reached, token=token)) as client:
+        async with operator_token(connection, community) as token, client_for(replace(reached, token=token)) as client:
             yield Reached(client, community, platform)

@@ -10,7 +10,7 @@ from rollkeeper.engine.events import decode
 from rollkeeper.runtime.service import backoff, race
 from rollkeeper.store.database import Database
 from rollkeeper.store.eventlog import checkpoints
-from rollkeeper.store.eventlog.log import Log, Stored, partition_of, read_payouts
+from rollkeeper.store.eventlog.log import PAID, VOIDED, Log, Stored, partition_of, read_unread_of_types
 from rollkeeper.store.eventlog.wakeups import Wakeups
 from rollkeeper.streams import league_stream, member_stream
 from rollkeeper.v1.bus_pb2 import Command
@@ -30,7 +30,8 @@ async def pay_out(database: Database, wakeups: Wakeups, sender: Sender) -> None:
 
 async def _follow(database: Database, wakeups: Wakeups, sender: Sender, log: Log) -> None:
     await database.run_with_retry(partial(checkpoints.register, reader=_READER, log=log))
-    unread, delays = partial(read_payouts, reader=_READER, log=log, each_partition=10), backoff(POLL_SECONDS)
+    types, delays = [PAID if log == "resolver" else VOIDED], backoff(POLL_SECONDS)
+    unread = partial(read_unread_of_types, reader=_READER, log=log, types=types, each_partition=10)
     while True:
         events = await wakeups.until(lambda: database.run_with_retry(unread))
         await sender.connected.wait()

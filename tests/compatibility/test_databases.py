@@ -14,14 +14,16 @@ from rollkeeper.audit.verify import verify
 from rollkeeper.client import Client
 from rollkeeper.durations import SECOND
 from rollkeeper.engine.registry import games
+from rollkeeper.store.eventlog.log import REMOVING, read_unread_of_types
+from rollkeeper.store.operations.installation import migrate
 from rollkeeper.store.operations.retention import purge
 from rollkeeper.v1.gateway_pb2 import STAGE_FINISHED
 from rollkeeper_projector.rebuild import rebuild
-from tests.compatibility.club import Club
+from tests.compatibility.club import STAFF, Club
 from tests.compatibility.releases import every_release, facts_of, unzipped
 from tests.packaging.install.debian import debians_servers
 from tests.packaging.install.support import output_of
-from tests.support.harness import ROLLKEEPER, clean_environment, running_stack, said
+from tests.support.harness import ROLLKEEPER, clean_environment, running_stack, said, until
 
 pytestmark = every_release
 
@@ -50,6 +52,16 @@ async def test_it_does_so_ten_years_on_and_with_the_oldest_servers(release, load
     async with debians_servers(tmp_path / "servers", years_ahead=10) as servers:
         now, version = await open_and_go_on(release, load, servers, tmp_path)
     assert (now / SECOND - time.time() > 9 * 365 * 86_400, version) == (True, 15)
+
+
+async def test_the_bans_that_a_release_carried_out_are_not_read_again(release, servers, tmp_path):
+    await left_in_place(release, url := await servers.new_database(), tmp_path)
+    connection = await asyncpg.connect(url)
+    assert await connection.fetch("SELECT FROM events WHERE type = ANY($1)", REMOVING)
+    await migrate(connection)
+    assert await connection.fetch("SELECT FROM checkpoints WHERE reader = 'removals'")
+    assert await read_unread_of_types(connection, "removals", "lobby", REMOVING, 1) == []
+    await connection.close()
 
 
 async def test_the_backup_restores_every_event_and_name_that_the_database_has(release, servers, tmp_path):
@@ -83,6 +95,8 @@ async def open_and_go_on(release, load, servers, folder):
 
         await asyncio.gather(*(go_on(club, name, **stored) for name, stored in facts["in play"].items()))
         await rooms_are_told_of_the_ends(client, {stored["code"] for stored in facts["in play"].values()})
+
+        await a_new_ban_empties_a_seat(club)
 
         before = await club.records()
         await stack.database.run(rebuild)
@@ -121,6 +135,17 @@ async def go_on(club, name, code, head, rolls):
     report = verify(read_bundle(await club.client.export(code)), head=head)
     assert report.rolls > rolls
     assert bool(report.rules_unchecked) == (games()[name].rules_version > report.opening.rules_version)
+
+
+async def a_new_ban_empties_a_seat(club):
+    code = (await club.do("Bo", "host classic", "annex")).game
+    await club.do("Newcomer", "join", "annex")
+    await club.do(STAFF, "ban Newcomer 1h cheating")
+
+    async def is_empty():
+        return not (await club.client.game(code)).seats
+
+    await until(is_empty)
 
 
 async def rooms_are_told_of_the_ends(client, codes):

@@ -68,8 +68,8 @@ async def restore(
             cure = "Set ROLLKEEPER_HOME to a new folder, or ROLLKEEPER_DATABASE_URL to an empty database."
             raise LocalError(f"That database holds an installation already, and a restore overwrites nothing. {cure}")
         await installation.migrate(connection, only=manifest.migrations)
-        # The one table that a migration fills.
-        await connection.execute("DELETE FROM heads")
+        # The tables that migrations fill.
+        await connection.execute("DELETE FROM heads; DELETE FROM checkpoints")
         for table, columns in manifest.tables.items():
             rows = _chunks(backup, archive.table_member(table))
             await connection.copy_to_table(table, columns=columns, source=rows, timeout=COPY_SECONDS)

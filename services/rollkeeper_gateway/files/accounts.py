@@ -11,8 +11,7 @@ from rollkeeper.runtime.turns import paced
 from rollkeeper.store.database import Connection
 from rollkeeper.store.directory import accounts, adapters
 from rollkeeper.store.directory.accounts import Address
-from rollkeeper.store.directory.adapters import Adapter
-from rollkeeper.store.directory.operator_token import OPERATOR
+from rollkeeper.store.directory.adapters import OPERATOR, Adapter
 
 _TERMINAL: Final = "terminal"
 

@@ -1,4 +1,4 @@
-"""From a platform's accounts and rooms to the opaque ids that everything else uses."""
+"""Mapping a platform's accounts and rooms to the opaque ids that everything else uses."""
 
 import secrets
 from collections.abc import Collection, Mapping
@@ -23,7 +23,7 @@ _ACCOUNT = "account, person, name, platform, adapter"
 
 
 async def enrol(connection: Connection, platform: str, names: Mapping[Address, str]) -> dict[Address, str]:
-    """The person behind each account, who is new if the account is. Notes what each is now called."""
+    """Store each account with its current name, and return its person, who is new if the account is."""
     rows = await connection.fetch(
         """
         INSERT INTO accounts (platform, community, account, person, name, name_key)
@@ -79,13 +79,13 @@ async def accounts_of(connection: Connection, platform: str, people: Collection[
 
 
 async def accounts_called(connection: Connection, community: str, names: Collection[str]) -> list[Account]:
-    """On any platform."""
+    """Return the accounts with these names, on any platform."""
     query = f"SELECT {_ACCOUNT} FROM accounts WHERE community = $1 AND name_key = ANY($2::text[]) ORDER BY platform"
     return [Account(*row) for row in await connection.fetch(query, community, [fold(name) for name in names])]
 
 
 async def names_of(connection: Connection, people: Collection[str]) -> dict[str, str]:
-    """What each is called, even by a former id. The forgotten are left out."""
+    """Return each person's name, even by a former id. Those who are forgotten are left out."""
     query = """
         SELECT DISTINCT ON (id) id, name FROM unnest($1::text[]) AS id LEFT JOIN links l ON l.merged = id
         JOIN accounts a ON a.person = coalesce(l.person, id) ORDER BY id, a.adapter = '', a.platform
@@ -94,13 +94,13 @@ async def names_of(connection: Connection, people: Collection[str]) -> dict[str,
 
 
 async def former_of(connection: Connection, people: Collection[str]) -> dict[str, list[str]]:
-    """The ids that have been merged into each."""
+    """Return the ids that have been merged into each person."""
     query = "SELECT id, ARRAY(SELECT merged FROM links WHERE person = id ORDER BY 1) FROM unnest($1::text[]) AS id"
     return {row[0]: row[1] for row in await connection.fetch(query, list(people))}
 
 
 async def staff_of(connection: Connection, community: str) -> list[tuple[str, str, bool]]:
-    """Everyone who is staff, by role or as last vouched for: an adapter that reaches them, and if that is sure."""
+    """Return each member of staff, an adapter that reaches them, and whether their role or rank is current."""
     roles = (await AdminStates().of(connection, community)).roles_now()
     appointed = [person for person, role in roles.items() if role == ROLE_STAFF]
     query = """

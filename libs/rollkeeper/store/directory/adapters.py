@@ -1,12 +1,14 @@
 """Adapters, and the tokens that they sign in with. Only a token's hash is stored."""
 
 import base64
+import hashlib
 import secrets
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from typing import Final, NamedTuple
 
 from rollkeeper.chat.intake import BOTS
 from rollkeeper.store.database import Connection
-from rollkeeper.store.directory.digests import digest_of
 
 
 class Adapter(NamedTuple):
@@ -27,6 +29,8 @@ class Token(NamedTuple):
 
 
 BOTS_ADAPTER: Final = Adapter(BOTS, BOTS, None, reports_watermarks=True)
+# The platform of the operator's token, which may list and import the points of every platform's accounts.
+OPERATOR: Final = "operator"
 _MARK = "left(encode(digest, 'hex'), 10)"
 _REVOKE = """
     WITH gone AS (DELETE FROM tokens WHERE {} RETURNING digest)
@@ -35,12 +39,18 @@ _REVOKE = """
 _COLUMNS = ", ".join(Adapter._fields)
 
 
+def digest_of(secret: str) -> bytes:
+    """Hash a token, a login link or a session for storage."""
+    # Each is 160 or more random bits, so a slow hash would add nothing.
+    return hashlib.sha256(secret.encode(errors="replace")).digest()
+
+
 def new_token(randomness: bytes = b"") -> str:
     return "rk_" + base64.urlsafe_b64encode(randomness or secrets.token_bytes(32)).decode().rstrip("=")
 
 
 async def grant(connection: Connection, adapter: Adapter, token: str) -> None:
-    """Adds a token, unless it was ever revoked. The adapter's other tokens stay, so one can be rotated in play."""
+    """Add a token, unless it was ever revoked. The adapter's other tokens stay, so one can be rotated in play."""
     async with connection.transaction():
         query = f"INSERT INTO adapters ({_COLUMNS}) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING"
         await connection.execute(query, *adapter)
@@ -52,7 +62,7 @@ async def grant(connection: Connection, adapter: Adapter, token: str) -> None:
 
 
 async def declare(connection: Connection, adapter: Adapter, token: str) -> bool:
-    """Like `grant`, but an adapter that exists is changed to match. False if it is another platform's."""
+    """Grant a token, and update an existing adapter to match. Return False if it is another platform's."""
     await grant(connection, adapter, token)
     query = """
         UPDATE adapters SET communities = $3, reports_watermarks = $4 WHERE name = $1 AND platform = $2 RETURNING true
@@ -61,13 +71,13 @@ async def declare(connection: Connection, adapter: Adapter, token: str) -> bool:
 
 
 async def revoke(connection: Connection, name: str, *, keep_newest: bool = False) -> int:
-    """Gives the number of tokens revoked."""
+    """Revoke an adapter's tokens, and return how many."""
     older = "digest IN (SELECT digest FROM tokens WHERE adapter = $1 ORDER BY created_at DESC OFFSET $2)"
     return len(await connection.fetch(_REVOKE.format(older), name, int(keep_newest)))
 
 
 async def revoke_one(connection: Connection, mark: str) -> bool:
-    """False if there has never been such a token."""
+    """Revoke the token with this mark. Return False if there has never been one."""
     await connection.execute(_REVOKE.format(f"{_MARK} = $1"), mark)
     return bool(await connection.fetchval(f"SELECT true FROM revoked_tokens WHERE {_MARK} = $1", mark))
 
@@ -83,7 +93,7 @@ async def holder_of(connection: Connection, token: str) -> Adapter | None:
 
 
 async def all_adapters(connection: Connection) -> list[tuple[Adapter, int]]:
-    """Each with its number of tokens."""
+    """Return each adapter with its number of tokens."""
     rows = await connection.fetch(
         f"SELECT {_COLUMNS}, (SELECT count(*) FROM tokens WHERE adapter = name) FROM adapters ORDER BY name"
     )
@@ -96,5 +106,19 @@ async def all_tokens(connection: Connection) -> list[Token]:
 
 
 def mark_of(token: str) -> str:
-    """The start of its hash, which names it and is no secret."""
+    """Return the start of a token's hash, which names it and is no secret."""
     return digest_of(token).hex()[:10]
+
+
+@asynccontextmanager
+async def operator_token(connection: Connection, community: str) -> AsyncIterator[str]:
+    """Grant an operator's token for one command. If that is killed, only a hash that nobody can use is left."""
+    # As if it reported watermarks, or the gateway would keep one for it.
+    adapter = Adapter(f"{OPERATOR}-{secrets.token_hex(4)}", OPERATOR, [community], reports_watermarks=True)
+    await grant(connection, adapter, token := new_token())
+    try:
+        yield token
+    finally:
+        # Not revoked, which is remembered for ever: no file holds this one.
+        await connection.execute("DELETE FROM tokens WHERE adapter = $1", adapter.name)
+        await connection.execute("DELETE FROM adapters WHERE name = $1", adapter.name)

@@ -1,4 +1,4 @@
-"""What becomes of an account: it speaks, is linked to another, is forgotten, and perhaps comes back."""
+"""An account's life: recording that it spoke, merging it with another, and erasing it."""
 
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
@@ -25,7 +25,7 @@ class Speaker(NamedTuple):
 
 
 class _JustForgotten(Exception):
-    """Rolls back the noting of an account that was erased meanwhile."""
+    """Rolls back the recording of an account that was erased meanwhile."""
 
 
 async def _forgotten_at(connection: Connection, marks: Collection[bytes]) -> dict[bytes, int]:
@@ -36,7 +36,7 @@ async def _forgotten_at(connection: Connection, marks: Collection[bytes]) -> dic
 async def note_speakers(
     connection: Connection, adapter: Adapter, spoke_at: Mapping[Speaker, int]
 ) -> tuple[dict[bytes, str], dict[bytes, int]]:
-    """By mark: the person behind each who has spoken since they were last forgotten, and when that was."""
+    """Record those who spoke since they were last forgotten. Return their ids, and when each was forgotten, by mark."""
     marks = [each.mark for each in spoke_at]
     while True:
         forgotten = await _forgotten_at(connection, marks)
@@ -50,7 +50,7 @@ async def note_speakers(
 
 
 async def _note(connection: Connection, adapter: Adapter, spoke_at: Mapping[Speaker, int]) -> dict[bytes, str]:
-    """One who was forgotten under a sanction takes up the id that bears it. A line that comes late raises no role."""
+    """Upsert the accounts. One forgotten under a sanction inherits it, and a late line raises no role."""
     if adapter.platform == WEB:
         # The console vouches on the strength of a session, or of a role held elsewhere, and neither may outlast that.
         spoke_at = {each._replace(role=ROLE_PLAYER): at for each, at in spoke_at.items()}
@@ -85,19 +85,19 @@ async def held_by(connection: Connection, ids: Collection[str]) -> list[OwnAccou
 
 
 async def withdraw_vouching(connection: Connection, community: str, platform: str, role: Role) -> None:
-    """Ranks are not stored, so all who had this role by their platform's word lose it until they next speak."""
+    """Take a vouched role from all of a platform's accounts until they next speak, since ranks are not stored."""
     query = "UPDATE accounts SET role = $4 WHERE community = $1 AND platform = $2 AND role = $3"
     await connection.execute(query, community, platform, role, ROLE_PLAYER)
 
 
 async def withdraw_ranks(connection: Connection, ids: Collection[str], above: Role) -> None:
-    """Takes away a higher role that their platforms gave them, until one vouches for them again."""
+    """Take away a higher role that their platforms gave them, until one vouches for them again."""
     query = "UPDATE accounts SET role = $2, vouched_at = now() WHERE person = ANY($1::text[]) AND role > $2"
     await connection.execute(query, list(ids), above)
 
 
 async def lock(connection: Connection, ids: Collection[str]) -> None:
-    """Waits for every commit that is storing their names or words, and holds back the next until this one ends."""
+    """Lock these people's accounts against any commit that stores their names or words."""
     await connection.execute("SELECT FROM accounts WHERE person = ANY($1::text[]) FOR UPDATE", list(ids))
 
 
@@ -108,20 +108,20 @@ async def merge(connection: Connection, merged: str, person: str) -> None:
 
 
 async def names_among(connection: Connection, name_ids: Collection[str], ids: Collection[str]) -> set[str]:
-    """Those that would be erased with these people."""
+    """Return those of these names that would be erased with these people."""
     query = "SELECT id FROM names WHERE id = ANY($1::text[]) AND person = ANY($2::text[])"
     return {row[0] for row in await connection.fetch(query, list(name_ids), list(ids))}
 
 
 async def hand_to_community(connection: Connection, name_ids: Collection[str]) -> None:
-    """So that these names outlast whoever first typed them."""
+    """Make these names the community's, so that they outlast whoever first typed them."""
     await connection.execute("UPDATE names SET person = '' WHERE id = ANY($1::text[])", list(name_ids))
 
 
 async def erase(
     connection: Connection, community: str, ids: Sequence[str], others: Sequence[str], tombstones: Sequence[Tombstone]
 ) -> None:
-    """All that says who these ids were, or what they said. `others` are names and texts filed under another."""
+    """Erase all that says who these ids were, or what they said. `others` are names and texts filed under another."""
     # First, because it waits for a link that is being used, whose new account must be erased too.
     await connection.execute("DELETE FROM logins WHERE person = ANY($1::text[])", ids)
     await transcripts.lock(connection, community)

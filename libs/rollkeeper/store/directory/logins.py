@@ -12,8 +12,7 @@ from rollkeeper.engine.names.labels import label_for
 from rollkeeper.engine.names.matching import fold
 from rollkeeper.store.database import Connection
 from rollkeeper.store.directory.accounts import new_id
-from rollkeeper.store.directory.adapters import Adapter
-from rollkeeper.store.directory.digests import digest_of
+from rollkeeper.store.directory.adapters import Adapter, digest_of
 from rollkeeper.v1.office_pb2 import ROLE_STAFF
 
 WEB_ADAPTER: Final = Adapter(WEB, WEB, None, reports_watermarks=True)
@@ -52,7 +51,7 @@ class Session(NamedTuple):
 
 
 async def invite(connection: Connection, console_url: str, invitation: Invitation) -> str:
-    """Gives the link. A person's earlier one stops working."""
+    """Create a login link, and cancel the person's earlier one."""
     # Letters and digits only: in chat, `__` is markup, and a last `-` is not taken for part of the link.
     secret = secrets.token_hex(20)
     await connection.execute(
@@ -68,7 +67,7 @@ async def invite(connection: Connection, console_url: str, invitation: Invitatio
 
 
 async def find_invitation(connection: Connection, secret: str) -> Invitation | None:
-    """With the person's name filled in. None once it is used or out of date, or its person is forgotten."""
+    """Return a link's invitation, with the person's name, or None if it is used, expired or for someone forgotten."""
     row = await connection.fetchrow(
         """
         SELECT l.community, granted, coalesce(a.person, ''), coalesce(a.name, l.name) FROM logins l
@@ -81,18 +80,18 @@ async def find_invitation(connection: Connection, secret: str) -> Invitation | N
 
 
 class NameTaken(Exception):
-    """The link is still unused."""
+    """A guest's name is in use. The link is not spent."""
 
 
 def session_secret(link_secret: str, form_id: str) -> str:
-    """The same each time that one form is sent. Only the browser that was given the form knows its id."""
+    """Derive a session's secret, the same for each sending of one form. Only its browser knows the form's id."""
     return hmac.new(link_secret.encode(), form_id.encode() or secrets.token_bytes(32), "sha256").hexdigest()
 
 
 async def open_session(
     connection: Connection, secret: str, invitation: Invitation, typed_name: str, session: str = ""
 ) -> str | None:
-    """Uses the link up, and gives the session's secret. None if someone else was quicker."""
+    """Spend the link, and return the session's secret, or None if it is already spent."""
     session = session or secrets.token_hex(32)
     async with connection.transaction():
         if not await connection.fetchval("DELETE FROM logins WHERE digest = $1 RETURNING true", digest_of(secret)):
@@ -135,24 +134,24 @@ async def is_granted_staff(connection: Connection, ids: Collection[str]) -> bool
 
 
 async def withdraw_staff(connection: Connection, ids: Collection[str]) -> None:
-    """Makes a player's of each session and link that the operator gave this person as staff."""
+    """Demote to a player's each session and link that the operator gave this person as staff."""
     for table, theirs in _THEIRS.items():
         await connection.execute(f"UPDATE {table} SET granted = 'player' WHERE granted = 'staff' AND {theirs}", ids)
 
 
 async def revoke(connection: Connection, ids: Collection[str]) -> None:
-    """Ends one person's sessions and cancels their links, but for an operator's."""
+    """End one person's sessions and cancel their links, except an operator's."""
     for table, theirs in _THEIRS.items():
         await connection.execute(f"DELETE FROM {table} WHERE granted <> 'operator' AND {theirs}", ids)
 
 
 async def revoke_all(connection: Connection) -> int:
-    """Ends every session and cancels every link. Gives the number of sessions."""
+    """End every session and cancel every link. Return the number of sessions."""
     return len(await connection.fetch("WITH links AS (DELETE FROM logins) DELETE FROM sessions RETURNING 1"))
 
 
 async def _web_account(connection: Connection, invitation: Invitation, typed_name: str) -> str:
-    """Someone who comes from chat is the same person here, since only they were sent the link."""
+    """Find or create the web account. Someone from chat stays the same person, since only they got the link."""
     community, granted, person, name = invitation
     # Only the operator can say who someone is, so a guest who names themself must be new.
     may_return, name = bool(name) or granted == "operator", name or typed_name
@@ -182,7 +181,7 @@ async def _web_account(connection: Connection, invitation: Invitation, typed_nam
 
 
 async def _require_distinct(connection: Connection, community: str, name: str) -> None:
-    """Refuses a name that reads or looks like anyone's, on any platform. Guests take turns at this."""
+    """Raise NameTaken if a name reads or looks like anyone's, on any platform. A lock serialises guests."""
     await connection.execute("SELECT pg_advisory_xact_lock(hashtext('guest names'), hashtext($1))", community)
     taken = await connection.fetchval("SELECT ARRAY(SELECT name FROM accounts WHERE community = $1)", community)
     if await asyncio.to_thread(label_for, name, taken) != name:

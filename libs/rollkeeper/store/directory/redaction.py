@@ -16,7 +16,7 @@ _WORD_OR_SIGNS = re.compile(r"[^\W_]+|(?:[^\w\s]|_)+")
 
 
 async def redact(connection: Connection, community: str, ids: Sequence[str], others: Sequence[str]) -> None:
-    """Call it before their rows are deleted. `others` are names and texts about them that are filed under another.
+    """Redact a person from kept lines, before their rows are deleted. `others` are ids filed under someone else.
 
     Anyone can pick any name or words, so those count only in what was kept after the person first came.
     """
@@ -37,29 +37,29 @@ async def redact(connection: Connection, community: str, ids: Sequence[str], oth
     name_ids, games = {row["id"] for row in names}, {row["code"] for row in names}
     in_files = {fold(row["label"]) for row in names if row["id"].startswith(placeholders.PREFIX)}
     since_they_came = _Traces(
-        _Names(keys - namesakes), _Names(in_files - namesakes), (keys | quoted) - namesakes, name_ids, games
+        _NameMatcher(keys - namesakes), _NameMatcher(in_files - namesakes), (keys | quoted) - namesakes, name_ids, games
     )
     imported = {fold(row["label"]) for row in names if row["id"] in others} - namesakes
-    before = _Traces(_Names(imported), _Names(set()), imported, name_ids, set())
+    before = _Traces(_NameMatcher(imported), _NameMatcher(set()), imported, name_ids, set())
 
     came_at = min((row["created_at"] for row in accounts), default=0)
     query = "SELECT id, line, reply, kept_at FROM web_lines WHERE community = $1 AND kept_at >= $2"
     changes = []
     for line_id, line, reply, kept_at in await connection.fetch(query, community, 0 if imported else came_at):
-        redacted = (since_they_came if kept_at >= came_at else before).taken_from(line, reply)
+        redacted = (since_they_came if kept_at >= came_at else before).redact(line, reply)
         if redacted != (line, reply):
             changes.append((line_id, *redacted))
     await connection.executemany("UPDATE web_lines SET line = $2, reply = $3 WHERE id = $1", changes)
 
 
-class _Names:
+class _NameMatcher:
     """Names to look for as whole words, as they are compared."""
 
     def __init__(self, keys: set[str]) -> None:
         self.keys = keys
         self._beginnings = {key[:length] for key in keys for length in range(1, len(key) + 1)}
 
-    def taken_from(self, text: str) -> str:
+    def redact(self, text: str) -> str:
         words, kept, done = list(_WORD_OR_SIGNS.finditer(text)), [], 0
         for at, first in enumerate(words):
             if first.start() >= done and (end := self._end_of_name(text, words, at)):
@@ -68,7 +68,7 @@ class _Names:
         return "".join([*kept, text[done:]])
 
     def _end_of_name(self, text: str, words: Sequence[re.Match[str]], at: int) -> int:
-        """Gives 0 if none begins with that word."""
+        """Return the end of the longest name that begins with that word, or 0."""
         end, longest = 0, ""
         for last in range(at, len(words)):
             key = fold(text[words[at].start() : words[last].end()])
@@ -80,32 +80,32 @@ class _Names:
 
 
 class _Traces(NamedTuple):
-    names: _Names
+    names: _NameMatcher
     # Those that stand in data files, and so may be part of any of the referee's own words.
-    in_files: _Names
+    in_files: _NameMatcher
     # Names and texts, as they are compared.
     quoted: set[str]
     name_ids: set[str]
     games: set[str]
 
-    def taken_from(self, line: str, answer: bytes) -> tuple[str, bytes]:
+    def redact(self, line: str, answer: bytes) -> tuple[str, bytes]:
         reply = Reply.FromString(answer)
         # A line that was accepted begins with a command, whoever has taken that for a name.
         verb = line.partition(" ")[0] if reply.status == STATUS_ACCEPTED else ""
-        redacted = verb + self.names.taken_from(line[len(verb) :])
+        redacted = verb + self.names.redact(line[len(verb) :])
         for span in all_spans(reply.message):
             echo = span.quote.casefold()
             if (echo in line.casefold() and echo not in redacted.casefold()) or self._shows_them(span, reply.game):
                 span.quote = FORGOTTEN
-            elif span.player.name_id and self.names.taken_from(span.player.name) != span.player.name:
+            elif span.player.name_id and self.names.redact(span.player.name) != span.player.name:
                 # It is filled in again from its id, as a substitute's label must be.
                 span.player.name = ""
             elif span.code:
-                span.code = self.names.taken_from(span.code)
+                span.code = self.names.redact(span.code)
             elif span.command:
-                span.command = self.names.taken_from(span.command)
+                span.command = self.names.redact(span.command)
         if self.in_files.keys:
-            placeholders.rewrite(reply.message, lambda _, text: self.in_files.taken_from(text))
+            placeholders.rewrite(reply.message, lambda _, text: self.in_files.redact(text))
         return redacted, reply.SerializeToString()
 
     def _shows_them(self, span: Span, game: str) -> bool:

@@ -1,4 +1,4 @@
-"""What lets any replica take an adapter over: the lease, and the adapter's notes."""
+"""An adapter's lease and notes, which let any replica take it over."""
 
 from collections.abc import Collection
 from typing import Final
@@ -31,7 +31,7 @@ async def read_notes(connection: Connection, adapter: str, after: str, limit: in
 
 
 async def write_note(connection: Connection, adapter: str, note: Note, most: int) -> bool:
-    """False if it would be one more than the adapter may have."""
+    """Store a note, or delete an empty one. Return False if the adapter has too many."""
     if not note.value:
         await connection.execute("DELETE FROM notes WHERE adapter = $1 AND key = $2", adapter, note.key)
         return True

@@ -38,7 +38,7 @@ class Sent(NamedTuple):
 async def add_line(
     connection: Connection, community: str, account: str, room: int, line: str, message_id: str | None = None
 ) -> int | None:
-    """Gives its id, which is the same for the same message, or None if the account has just been forgotten."""
+    """Store a line once for each message, and return its id, or None if the account has just been forgotten."""
     async with connection.transaction():
         await connection.execute(f"SELECT pg_advisory_xact_lock_shared({_LOCK})", community)
         added: int | None = await connection.fetchval(
@@ -71,25 +71,25 @@ async def find_line(connection: Connection, account: str, message_id: str) -> Se
 
 
 async def add_reply(connection: Connection, line: int | None, reply: Reply) -> bool:
-    """False if its words are not kept: they are secret, or someone has been forgotten since the line was sent."""
+    """Store a line's reply. Return False if it is secret, or someone has been forgotten since the line was sent."""
     kept = Reply(status=reply.status, game=reply.game, message=None if reply.message.secret else reply.message)
     query = "UPDATE web_lines SET reply = $2 WHERE id = $1 AND reply = '' RETURNING true"
     return bool(await connection.fetchval(query, line, kept.SerializeToString())) and not reply.message.secret
 
 
 async def lock(connection: Connection, community: str) -> None:
-    """Holds back the community's new lines until the transaction ends."""
+    """Hold back the community's new lines until the transaction ends."""
     await connection.execute(f"SELECT pg_advisory_xact_lock({_LOCK})", community)
 
 
 async def drop_awaited_replies(connection: Connection, community: str) -> None:
-    """Keeps none of the answers that are on their way, which may name someone who is being forgotten."""
+    """Discard the replies that are still to come, which may name someone who is being forgotten."""
     query = "UPDATE web_lines SET reply = $2 WHERE community = $1 AND reply = ''"
     await connection.execute(query, community, Reply(code="not_kept").SerializeToString())
 
 
 async def read(connection: Connection, account: str, ids: Collection[str], room: int, room_id: str) -> list[Said]:
-    """The latest that one person, who has had these ids, may read in a room. Oldest first, with names filled in."""
+    """Return the latest messages that the person with these ids may read in a room, oldest first, with names."""
     rows = await connection.fetch(
         f"""
         (SELECT position, 0 AS id, kept_at, code, message, NOT to_room AS is_private, '' AS line, NULL AS message_id

@@ -160,11 +160,6 @@ async def read_unread_of_types(
     return list(map(Stored._make, rows))
 
 
-async def read_payouts(connection: Connection, reader: str, log: Log, each_partition: int) -> list[Stored]:
-    """Return the first unread events that move coins: games' payouts, or the lobby's voidings."""
-    return await read_unread_of_types(connection, reader, log, [PAID if log == "resolver" else VOIDED], each_partition)
-
-
 async def restored_at(connection: Connection) -> int:
     """When it was last restored from a backup, or 0."""
     at: int = await connection.fetchval("SELECT restored_at FROM installation")

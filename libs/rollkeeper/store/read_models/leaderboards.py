@@ -12,7 +12,7 @@ from rollkeeper.durations import MINUTE
 from rollkeeper.engine.names.matching import fold
 from rollkeeper.runtime.turns import paced
 from rollkeeper.store.database import Connection
-from rollkeeper.store.directory import offices
+from rollkeeper.store.directory import admin_states
 from rollkeeper.store.eventlog import words
 from rollkeeper.store.read_models import leagues, results
 from rollkeeper.store.read_models.results import Scope
@@ -98,7 +98,7 @@ async def _count(connection: Connection, league: League, seasons: Sequence[Seaso
 
 async def _basis(connection: Connection, community: str, through: int) -> tuple[int, int]:
     unsettled = await results.count_between(connection, community, through - _UNSETTLED, through)
-    return unsettled, await offices.last_change_of_people(connection, community)
+    return unsettled, await admin_states.last_change_of_people(connection, community)
 
 
 async def _gains(
