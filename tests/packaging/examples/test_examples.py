@@ -133,8 +133,10 @@ async def test_both_games_are_played_in_the_browser_and_a_change_under_a_table_i
             async with page.expect_navigation():
                 await page.get_by_role("button", name="Log in").click()
             await page.goto(urljoin(link, "/play"))
-            await say("host knockout round_time=10m", "join", "addbot 3", "start")
+            await picture(page, "knockout-menu", full_page=True)
+            await page.get_by_role("button", name="Play against bots: Knockout").click()
             await expect(page.locator("#choices button")).to_have_text(["1", "2", "3"])
+            await say("extend 10m")
             await picture(page, "knockout", full_page=True)
             code = await page.locator("#heading h1 a").inner_text()
 

@@ -9,7 +9,7 @@ from typing import Final
 from google.protobuf.message import Message as Proto
 
 from rollkeeper.engine.events import unpack
-from rollkeeper.engine.game import Game, OrderForm
+from rollkeeper.engine.game import Game, OrderForm, QuickStart
 from rollkeeper.engine.kit import narration, play
 from rollkeeper.engine.kit.declaration import BadGame, Declaration
 from rollkeeper.engine.kit.fields import TextField
@@ -24,6 +24,9 @@ from rollkeeper.v1.gateway_pb2 import GameView
 from rollkeeper.v1.kit_pb2 import KitOpenOrder, KitOrder
 
 _COMMON_OPTIONS: Final = (Option("round_time", "seconds", 60, "the time for each round or turn"), idle_limit(), EARLY)
+# For a menu of games: a die's face, and the size of table to aim for against bots.
+_EMBLEM: Final = "M4 4h16v16H4ZM8 8h.1M12 12h.1M16 16h.1"
+_USUAL_PLAYERS: Final = 4
 
 
 def make_game(
@@ -43,7 +46,7 @@ def make_game(
     if not players or players[0] < 2:
         raise BadGame(f"{title} ends when one player is left, so `players` must start at 2 or more.")
     declaration = Declaration(game_class)
-    runner = Runner(declaration)
+    runner, summary = Runner(declaration), _one_line(game_class.__doc__)
     all_options = tuple({option.name: option for option in (*_COMMON_OPTIONS, *options)}.values())
 
     def prompt(table: KitTable, viewer: int) -> Words:
@@ -55,7 +58,7 @@ def make_game(
     runner.game = Game(
         id=id,
         title=title,
-        summary=_one_line(game_class.__doc__),
+        summary=summary,
         credit=credit,
         rules_version=rules_version,
         rulebook=rules if isinstance(rules, Rulebook) else Rulebook(rules),
@@ -87,6 +90,7 @@ def make_game(
         choices=runner.choices,
         bot=_choose_at_random,
         result=_result,
+        quick_start=QuickStart(title, summary, _EMBLEM, bots=min(players, key=lambda n: abs(n - _USUAL_PLAYERS)) - 1),
     )
     return runner.game
 

@@ -154,3 +154,11 @@ def test_state_of_the_wrong_type_fails_the_ruling_that_made_it():
 
     with pytest.raises(ValidationError, match=r"\$\.count"):
         started(small(Careless))
+
+
+@pytest.mark.parametrize(
+    ("players", "bots"), [(range(2, 9), 3), (range(2, 3), 1), (range(6, 9), 5), (range(2, 9, 3), 4)]
+)
+def test_a_menu_offers_a_small_game_with_as_many_bots_as_make_a_legal_table(players, bots):
+    offer = make_game(Corner, id="small", title="Small", players=players, rules={}).quick_start
+    assert (offer.title, offer.pitch, offer.bots) == ("Small", Corner.__doc__, bots)
