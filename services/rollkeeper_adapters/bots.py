@@ -35,7 +35,7 @@ async def serve(settings: Settings) -> None:
 
 
 class Bots:
-    """No game waits for another community's: each prompt is answered in a task of its own, and they take turns."""
+    """Plays for bots. Each prompt has its own task, and communities take turns, so that none waits for another."""
 
     def __init__(self, client: Client) -> None:
         self._client = client
@@ -76,7 +76,7 @@ class Bots:
                 task.cancel()
 
     async def _acknowledge(self) -> None:
-        """Moves the cursor up to the oldest unanswered prompt, so that a crash loses none."""
+        """Move the cursor up to the oldest unanswered prompt, so that a crash loses none."""
         acknowledged = 0
         while await self._progress.wait():
             self._progress.clear()
@@ -85,7 +85,7 @@ class Bots:
                 acknowledged = through
 
     async def _answer_in_turn(self, prompt: Delivery) -> None:
-        """Answers one prompt at a time for each community.
+        """Answer one prompt at a time for each community.
 
         So a bot can see what its allies have ordered, and however many games a community's bots play, they put only one
         request at a time ahead of other people's, in the gateway and the resolver.

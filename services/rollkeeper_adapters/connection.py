@@ -1,4 +1,4 @@
-"""A client, from the settings."""
+"""Connecting to the gateway, and retrying while it is unreachable."""
 
 import asyncio
 import contextlib
@@ -22,7 +22,7 @@ def client_for(settings: Settings) -> Client:
 
 
 async def run_with_retry(call: Callable[[], Awaitable[T]]) -> T:
-    """Calls the gateway until it answers."""
+    """Call the gateway until it answers."""
     delays = backoff()
     while True:
         with contextlib.suppress(Unreachable):
@@ -31,7 +31,7 @@ async def run_with_retry(call: Callable[[], Awaitable[T]]) -> T:
 
 
 async def only_community(client: Client, wanted: str | None = None) -> str:
-    """The community that was asked for, or else the one that the token is for."""
+    """Return the community that was asked for, or else the only one that the token is for."""
     allowed = list((await client.hello()).communities)
     if wanted and (wanted in allowed or not allowed):
         return wanted

@@ -1,4 +1,4 @@
-"""Keeping a quiet socket talking, since one that has died unannounced looks the same, and loses orders."""
+"""Probing a quiet socket, since one that has died unannounced looks the same, and loses orders."""
 
 import asyncio
 import time
@@ -21,7 +21,7 @@ class Pulse:
         self._last_frame = self._last_fresh = self._stale_until = time.monotonic()
 
     def beat(self) -> None:
-        """Call it for each frame that arrives."""
+        """Record that a frame has arrived."""
         now = time.monotonic()
         if now > self._last_frame + self._quiet + _TRAVEL_SECONDS:
             self._stale_until = now + _TRAVEL_SECONDS
@@ -31,11 +31,11 @@ class Pulse:
         self._heard.set()
 
     def age(self) -> int:
-        """How many microseconds ago the last frame may have been sent. After a stall, that is when it began."""
+        """Return how many microseconds ago the last frame may have been sent. After a stall, that is when it began."""
         return round((time.monotonic() - self._last_fresh) * SECOND)
 
     async def keep(self, probe: Callable[[], Awaitable[object]], *, patience: float | None = None) -> None:
-        """Calls `probe`, which must make the server send something, after each quiet spell."""
+        """Call `probe`, which must make the server send something, after each quiet spell."""
         while True:
             self._heard.clear()
             if not await self._beats_within(self._quiet):

@@ -105,7 +105,7 @@ def platform_named(name: str) -> type[Platform]:
 
 
 def read_text(path: Path) -> str:
-    """Empty if there is no such file."""
+    """Read the settings file's text, or "" if there is no such file."""
     try:
         with path.open("rb") as file:
             data = file.read(LARGEST_FILE + 1)
@@ -152,7 +152,7 @@ def parse_settings(text: str, path: Path) -> SettingsFile:
 
 
 def _check_one_network_each(sections: Iterable[Section]) -> None:
-    """Otherwise whoever registered `ana` on a second network would be the first one's Ana."""
+    """Refuse two networks of one platform in a community, where their accounts would be confused."""
     first: dict[tuple[str, str], Section] = {}
     for section in sections:
         other, key = first.setdefault((section.community, section.platform), section), _NETWORKS.get(section.platform)

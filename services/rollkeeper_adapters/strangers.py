@@ -9,7 +9,7 @@ _COMMAND = re.compile(r"/me in\W*$|[^\w\s/\"'(\[*@:]{1,3}[a-z]{2}|[.!] join\b", 
 
 
 class Strangers:
-    """Each is told once in ten minutes, and at most five in a minute, so that they cannot use up the bot's rate."""
+    """Limits such advice to once in ten minutes for each person, and five a minute, to spare the bot's rate."""
 
     def __init__(self) -> None:
         self._told: TTLCache[str, bool] = TTLCache(100, ttl=600)

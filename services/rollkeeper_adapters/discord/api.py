@@ -42,7 +42,7 @@ discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
 
 @contextlib.asynccontextmanager
 async def signed_in(config: Config, *, content: bool = False) -> AsyncIterator[discord.Client]:
-    """A client that can use the REST API, and has not connected to the gateway."""
+    """Yield a client that can use the REST API, and has not connected to the gateway."""
     discord.http.Route.BASE = config["api"].rstrip("/")
     trace = aiohttp.TraceConfig()
     trace.on_request_end.append(_refuse_to_wait)
@@ -89,7 +89,7 @@ def is_id(text: str) -> bool:
 
 @contextlib.contextmanager
 def translated(*, patient: bool = False) -> Iterator[None]:
-    """Raises the kit's errors. Unless it is `patient`, the library does not wait and try again by itself."""
+    """Raise the kit's errors for the library's. Unless `patient`, the library does not wait and retry."""
     before = _impatient.set(not patient)
     try:
         yield
@@ -107,7 +107,7 @@ def translated(*, patient: bool = False) -> Iterator[None]:
 
 
 async def _refuse_to_wait(_session: object, _context: object, request: aiohttp.TraceRequestEndParams) -> None:
-    """The library has no setting for this. It would sleep for up to 30 s, while the post holds its turn."""
+    """Raise on a 429 or 5xx. The library would sleep for up to 30 s, and has no setting against that."""
     response = request.response
     if not _impatient.get() or (response.status != 429 and response.status < 500):
         return

@@ -22,7 +22,7 @@ _THREAD: Final = "thread/"
 
 
 class DirectChannels:
-    """Discord lists none of these to a bot, and limits how fast it opens them, so those in use are noted."""
+    """Remembers direct channels, since Discord lists none to a bot, and limits how fast it opens them."""
 
     def __init__(self, notes: Notes, now: Callable[[], int]) -> None:
         self._notes = notes
@@ -36,7 +36,7 @@ class DirectChannels:
         return channel
 
     async def recent(self) -> list[int]:
-        """Forgets the others."""
+        """Return the channels used lately, and forget the others."""
         channels = []
         for account, note in self._notes.under(_DIRECT).items():
             channel, day = map(int, note.split())

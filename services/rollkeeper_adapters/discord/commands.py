@@ -21,7 +21,7 @@ _STRING: Final = 3
 
 
 def chosen(entries: Iterable[ChatCommand]) -> dict[str, ChatCommand]:
-    """By name. If there are too many, the staff's are left out first."""
+    """Choose the commands to register, by name. If there are too many, the staff's are left out first."""
     fit = [entry for entry in entries if _NAME.fullmatch(entry.verb) and entry.verb != ORDER.verb]
     fit.sort(key=lambda entry: entry.who == "staff")
     return {entry.verb: entry for entry in [ORDER, *fit][:MOST_COMMANDS]}
@@ -50,7 +50,7 @@ def definition(entry: ChatCommand) -> dict[str, Any]:
 
 
 def line_of(used: Mapping[str, Any]) -> str:
-    """What a player would have typed in place of using this command."""
+    """Return what a player would have typed in place of using this slash command."""
     typed = [str(option["value"]) for option in used.get("options", ())]
     entry = COMMANDS.get(used["name"])
     if entry is ORDER:
@@ -68,7 +68,7 @@ def as_slash_command(line: str) -> str:
 
 
 def _argument(entry: ChatCommand) -> str:
-    """Empty if there is nothing to choose, as in `forget me`."""
+    """Return the argument's usage, or "" if there is nothing to choose, as in `forget me`."""
     argument = entry.usage.partition(" ")[2]
     return "" if re.fullmatch("[a-z]+", argument) else argument
 

@@ -1,17 +1,24 @@
-"""A message, a slash command or a button as a line for the referee."""
+"""Turning a message, a slash command or a button into a line for the referee, with its author's rank."""
 
+import contextlib
 import re
 from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import replace
 from typing import Any, Final, NamedTuple, cast
 
 import discord
+from cachetools import TTLCache
 
 from rollkeeper.v1.gateway_pb2 import Mention
 from rollkeeper_adapters.discord import commands
+from rollkeeper_adapters.discord.api import NETWORK_ERRORS
 from rollkeeper_adapters.kit import Heard, Post
 
 _MENTION = re.compile(r"<@!?([0-9]{1,20})>")
 _SPOKEN: Final = (discord.MessageType.default, discord.MessageType.reply)
+RANK_SECONDS: Final = 60
+
+Author = discord.User | discord.Member
 
 
 class _Named(NamedTuple):
@@ -73,7 +80,7 @@ def _named_in(resolved: Mapping[str, Any]) -> dict[str, _Named]:
 
 
 def _with_mentions(text: str, named: Mapping[str, _Named]) -> tuple[str, list[Mention]]:
-    """Spells each mention as `@username`, which is unique, and which a teammate can read on any platform."""
+    """Spell each mention as `@username`, which is unique, and which a teammate can read on any platform."""
     mentions = {}
 
     def spelled(found: re.Match[str]) -> str:
@@ -87,3 +94,37 @@ def _with_mentions(text: str, named: Mapping[str, _Named]) -> tuple[str, list[Me
 
 def _time_of(snowflake: int) -> int:
     return ((snowflake >> 22) + discord.utils.DISCORD_EPOCH) * 1000
+
+
+class MemberCache:
+    """Looks up members, since only a live event in the server comes with its author's roles."""
+
+    def __init__(self, client: discord.Client, server: int) -> None:
+        self._client = client
+        self._server = server
+        self._known: TTLCache[int, discord.Member | None] = TTLCache(10_000, RANK_SECONDS)
+
+    async def vouch(self, author: Author, heard: Heard) -> Heard | None:
+        """Add the author's nickname and rank to a line. Return None if they are not in the server."""
+        try:
+            member = await self._member(author)
+        except (discord.HTTPException, *NETWORK_ERRORS):
+            # An order must not be lost for want of a rank.
+            return heard
+        if member is None:
+            return None
+        roles = [role.name for role in member.roles if not role.is_default()]
+        # The owner and administrators have every permission.
+        return replace(heard, name=member.display_name, roles=roles, staff=member.guild_permissions.manage_guild)
+
+    async def _member(self, author: Author) -> discord.Member | None:
+        member = None
+        if isinstance(author, discord.Member):
+            member = author
+        elif author.id in self._known:
+            return self._known[author.id]
+        elif server := self._client.get_guild(self._server):
+            with contextlib.suppress(discord.NotFound):
+                member = await server.fetch_member(author.id)
+        self._known[author.id] = member
+        return member

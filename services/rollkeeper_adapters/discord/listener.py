@@ -1,4 +1,4 @@
-"""From the gateway's events to what the kit hears."""
+"""Handling the gateway's events, and answering interactions."""
 
 import asyncio
 from typing import Final
@@ -6,26 +6,26 @@ from weakref import WeakValueDictionary
 
 import discord
 
-from rollkeeper_adapters.discord import backlog, lines
-from rollkeeper_adapters.discord.answers import Answer
+from rollkeeper_adapters.discord import backlog, lines, markup
+from rollkeeper_adapters.discord.api import translated
+from rollkeeper_adapters.discord.backlog import Progress
 from rollkeeper_adapters.discord.channels import DirectChannels
-from rollkeeper_adapters.discord.members import Author, Members
-from rollkeeper_adapters.discord.progress import Progress
-from rollkeeper_adapters.kit import Disconnected, Ears, Heard, Notes
+from rollkeeper_adapters.discord.lines import Author, MemberCache
+from rollkeeper_adapters.kit import Disconnected, Ears, Heard, Notes, Post, Undeliverable
 from rollkeeper_adapters.pulse import Pulse
 
 SILENCE_SECONDS: Final = 15
 
 
-class Listener:
-    """It lasts for one connection, and for any that the library makes at once when that one breaks."""
+class GatewayListener:
+    """Handles one connection's events, and those of any that the library makes at once when it breaks."""
 
     def __init__(self, client: discord.Client, server: int, ears: Ears, notes: Notes) -> None:
         self._client = client
         self._server = server
         self._ears = ears
         self._direct = DirectChannels(notes, ears.now)
-        self._members = Members(client, server)
+        self._members = MemberCache(client, server)
         self._progress = Progress(ears, notes)
         self._tasks = asyncio.TaskGroup()
         # Live messages wait here until the backlog has been heard.
@@ -56,12 +56,12 @@ class Listener:
         self._progress.hold("socket")
 
     async def on_resumed(self) -> None:
-        """Discord has replayed all that was missed."""
+        """Carry on, since Discord has replayed all that was missed."""
         self._ears.connected()
         self._progress.release("socket")
 
     async def on_connect(self) -> None:
-        """A new session, in which Discord replays nothing."""
+        """Start catching up, since Discord replays nothing in a new session."""
         self._fall_behind()
         self._progress.release("socket")
 
@@ -87,7 +87,7 @@ class Listener:
             self._held.append(message)
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
-        answer = Answer(interaction)
+        answer = InteractionReply(interaction)
         if interaction.guild_id in (None, self._server) and (heard := lines.of_interaction(interaction, answer)):
             self._pass_on(interaction.user, heard)
             await answer.defer()
@@ -133,15 +133,52 @@ class Listener:
             self._progress.release("backlog")
 
     async def _take_pulse(self) -> None:
-        """The library needs over a minute to notice a dead connection."""
+        """Keep probing the connection, since the library needs over a minute to notice a dead one."""
         await self._client.wait_until_ready()
         await self._pulse.keep(self._probe, patience=SILENCE_SECONDS)
 
     async def _probe(self) -> None:
-        """Asks for the bot's own membership. Discord discourages early heartbeats, and the library mistimes them."""
+        """Ask for the bot's own membership. Discord discourages early heartbeats, and the library mistimes them."""
         server, socket = self._client.get_guild(self._server), self._client.ws
         if not server or server.unavailable:
             # It would not answer, and deadlines are already waiting for its backlog.
             self._pulse.beat()
         elif socket.open:
             await socket.request_chunks(server.id, limit=1, user_ids=[server.me.id])
+
+
+class InteractionReply:
+    def __init__(self, interaction: discord.Interaction) -> None:
+        self._interaction = interaction
+        self._deferred = asyncio.Event()
+        self._is_open = False
+        self._is_first = True
+
+    async def defer(self) -> None:
+        """Acknowledge the interaction. Discord allows 3 s for this, and then 15 minutes for the answer."""
+        try:
+            with translated(patient=True):
+                await self._interaction.response.defer(ephemeral=True, thinking=True)
+            self._is_open = True
+        except (Disconnected, Undeliverable):
+            # It came too late, as one does that is replayed after a lost connection.
+            pass
+        finally:
+            self._deferred.set()
+
+    async def __call__(self, post: Post) -> None:
+        await self._deferred.wait()
+        if not self._is_open:
+            # The kit then answers in private.
+            raise Undeliverable("too_late")
+        # In a channel, whoever typed a command as it stands would show it to everybody.
+        content = markup.render(post.pieces, slash=self._interaction.guild_id is not None)
+        view, files = markup.buttons(post.buttons), markup.attachments(post.picture)
+        with translated(patient=True):
+            if self._is_first:
+                await self._interaction.edit_original_response(content=content, view=view, attachments=files)
+            else:
+                await self._interaction.followup.send(
+                    content, view=view, files=files, ephemeral=True, suppress_embeds=True
+                )
+        self._is_first = False

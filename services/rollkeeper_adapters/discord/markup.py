@@ -27,7 +27,7 @@ _INVITATIONS = re.compile(r"discord(?=(?:app)?\.\w)", re.IGNORECASE)
 
 
 def render(pieces: Sequence[Piece], *, slash: bool = False) -> str:
-    """With `slash`, commands are shown as slash commands."""
+    """Render pieces as Markdown. With `slash`, commands are shown as slash commands."""
     content = ""
     # Neighbours are marked up together, or two harmless halves could make a mark.
     for style, run in groupby((each for each in pieces if _words(each, slash)), lambda each: _STYLES.get(each.kind)):
@@ -51,12 +51,12 @@ def render(pieces: Sequence[Piece], *, slash: bool = False) -> str:
 
 
 def length(content: str) -> int:
-    """An emoji counts twice, as it does in Discord's own client."""
+    """Count characters as Discord's own client does, in which an emoji is two."""
     return len(content.encode("utf-16-le")) // 2
 
 
 def one_line(text: str, longest: int) -> str:
-    """For labels and titles, in which Discord reads no Markdown."""
+    """Clean and shorten text for a label or title, in which Discord reads no Markdown."""
     text = _CONTROLS.sub("", _BREAKS.sub(" ", text)).strip()
     if length(text) > longest:
         text = text.encode("utf-16-le")[: 2 * (longest - 1)].decode("utf-16-le", "ignore") + "…"

@@ -10,7 +10,7 @@ from yarl import URL
 from rollkeeper.runtime.logs import log
 from rollkeeper_adapters.discord import api, checks, commands, markup
 from rollkeeper_adapters.discord.channels import DirectChannels, TeamThreads
-from rollkeeper_adapters.discord.listener import Listener
+from rollkeeper_adapters.discord.listener import GatewayListener
 from rollkeeper_adapters.kit import (
     PRIVATE_MESSAGES_CLOSED,
     Config,
@@ -65,7 +65,7 @@ class Discord(Platform):
                 await self._register_commands(client, server)
                 content = api.may_read_content(client)
             async with api.signed_in(self.config, content=content) as self._client:
-                await Listener(self._client, server.id, ears, self.notes).run()
+                await GatewayListener(self._client, server.id, ears, self.notes).run()
         except (discord.DiscordException, *api.NETWORK_ERRORS) as error:
             raise Disconnected(type(error).__name__) from None
         finally:
@@ -117,7 +117,7 @@ class Discord(Platform):
         return self._client
 
     def _permissions(self, to: To) -> discord.Permissions:
-        """Refused requests count towards a ban, so the bot does not try what it knows to be forbidden."""
+        """Return the bot's known permissions in a place. Refused requests count towards a ban."""
         channel = self._client.get_channel(int(to.address)) if self._client and api.is_id(to.address) else None
         if isinstance(channel, discord.TextChannel):
             return channel.permissions_for(channel.guild.me)

@@ -5,10 +5,8 @@ from collections.abc import AsyncIterator
 from typing import Final
 from urllib.parse import quote
 
-from rollkeeper.runtime.settings import SetupError
-from rollkeeper_adapters.discourse.api import Api, Json, Refused
-from rollkeeper_adapters.kit.config import Config
-from rollkeeper_adapters.kit.platform import Disconnected, Finding, SlowDown
+from rollkeeper_adapters.discourse.api import Api, ForumError, Json
+from rollkeeper_adapters.kit import Config, Disconnected, Finding, SetupError, SlowDown
 
 LONGEST_POST: Final = 32_000
 _MAY_CREATE: Final = 1
@@ -23,7 +21,7 @@ _GRANT_MODERATION: Final = (
 async def sign_in(api: Api, config: Config) -> Json:
     try:
         return await api.whoami()
-    except Refused as refused:
+    except ForumError as refused:
         if refused.status not in (401, 403):
             cause = f"{api.url} answered {refused}, so it is not a forum's own address."
             raise SetupError(f"{cause} Set `url` to the front page's, as a browser shows it.") from None
@@ -38,7 +36,7 @@ def require_staff(user: Json) -> None:
 
 
 async def categories(api: Api, config: Config) -> dict[str, list[Json]]:
-    """Those that each of the settings' rooms names, by slug, path or id."""
+    """Find the categories that each of the settings' rooms names, by slug, path or id."""
     # Only this finds a subcategory by its slug alone, but where categories load lazily it has just the sidebar's.
     known = (await api.get("/site.json")).get("categories", ())
     return {
@@ -53,7 +51,7 @@ async def _ask_for(api: Api, room: str) -> list[Json]:
 
 
 async def _version(api: Api) -> Finding:
-    """Older forums give short pages of the latest posts, or page by id through a list that is ordered by time."""
+    """Check the forum's version. Older ones can leave posts out when they page through the latest."""
     version = (await api.get("/about.json"))["about"]["version"]
     if [*map(int, re.findall("[0-9]+", version)[:2])] < [3, 4] or version.startswith("3.4.0.beta"):
         return Finding(f"Discourse {version} can leave posts out of a backlog.", "Upgrade the forum to 3.4.0 or later.")
@@ -72,7 +70,7 @@ async def findings(api: Api, config: Config) -> AsyncIterator[Finding]:
     except SlowDown as slow:
         cure = f"Try again in {slow.seconds:.0f} s. If other programs use API keys there, lower `requests_per_minute`."
         yield Finding("The forum is limiting API requests.", cure)
-    except Refused as refused:
+    except ForumError as refused:
         cure = "Under Admin > API keys, add one with the Global scope."
         yield Finding(f"The key may not read posts or categories ({refused}).", cure)
 

@@ -7,7 +7,7 @@ from typing import Any, Final, TypeAlias
 
 import aiohttp
 
-from rollkeeper_adapters.kit.platform import Disconnected, SlowDown
+from rollkeeper_adapters.kit import Disconnected, SlowDown
 
 Json: TypeAlias = dict[str, Any]
 
@@ -17,7 +17,7 @@ _TIMEOUT: Final = aiohttp.ClientTimeout(total=30)
 _UNSTATED_WAIT: Final = 10
 
 
-class Refused(Exception):
+class ForumError(Exception):
     """The forum understood the request, and would refuse it again."""
 
     def __init__(self, status: int) -> None:
@@ -26,7 +26,7 @@ class Refused(Exception):
 
 
 class Api:
-    """An async context manager, which may be entered again. Raises Refused, SlowDown or Disconnected."""
+    """A forum's API, as a reusable async context manager. It raises ForumError, SlowDown or Disconnected."""
 
     def __init__(self, url: str, username: str, key: str, per_minute: int) -> None:
         self.url = (url if "://" in url else f"https://{url}").rstrip("/")
@@ -50,21 +50,21 @@ class Api:
         return await self.request("GET", path, params=query)
 
     async def find(self, path: str, **query: int) -> Json | None:
-        """None if it is gone, or hidden from the bot."""
+        """Fetch a resource, or return None if it is gone or hidden from the bot."""
         try:
             return await self.get(path, **query)
-        except Refused:
+        except ForumError:
             return None
 
     async def request(self, method: str, path: str, **options: Any) -> Json:
         try:
             return await self._request(method, path, **options)
-        except Refused as refused:
+        except ForumError as refused:
             # A revoked key gets the same 403 as one forbidden topic, and nothing must be dropped for it.
             if refused.status == 403:
                 try:
                     await self.whoami()
-                except Refused:
+                except ForumError:
                     raise Disconnected("the forum refuses the key") from None
             raise
 
@@ -87,7 +87,7 @@ class Api:
                 if response.status >= 500 or response.status == 408:
                     raise Disconnected(f"HTTP {response.status}")
                 if response.status >= 300:
-                    raise Refused(response.status)
+                    raise ForumError(response.status)
                 answer: Json = await response.json()
                 return answer
         except (aiohttp.ClientError, TimeoutError, ValueError) as error:

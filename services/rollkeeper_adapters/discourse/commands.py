@@ -1,4 +1,4 @@
-"""What the referee is to hear of a post. It finds the commands in bold by itself."""
+"""Splitting a post into what the referee is to hear. The referee finds commands in bold by itself."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -21,7 +21,7 @@ _MENTION = re.compile(r"(?<![\w@])@(\w(?:[\w.-]{0,58}[^\W_])?)")
 
 
 def hosting(title: str, tags: Iterable[str], raw: str) -> str:
-    """A tagged topic as one post that begins with its tag, or nothing if it has none."""
+    """Return a tagged topic as one post that begins with its tag, or "" if it has none."""
     found, lowered = _TITLE_TAG.search(title), {tag.lower() for tag in tags}
     tag = found[1] if found else next((tag for tag in _TOPIC_TAGS if tag in lowered), "")
     # A title is plain text, and a post is not.
@@ -34,7 +34,7 @@ def untagged(title: str) -> str:
 
 
 def parts(raw: str, *, private: bool) -> list[str]:
-    """The post, and each line of it that may be a command with the prefix."""
+    """Split a post into each line that may be a command with the prefix, and the rest."""
     talk = _TEAM_TALK.match(raw)
     if talk and (private or is_prefixed(raw)) and (not talk[1] or as_code(talk[1])):
         return [raw]
@@ -60,7 +60,7 @@ def mentioned(text: str) -> list[str]:
 
 
 def _prefixed(lines: list[str]) -> Iterator[slice]:
-    """A command goes on after a line that ends with a semicolon."""
+    """Find the lines of each prefixed command. One goes on after a line that ends with a semicolon."""
     end = 0
     for number in own_lines(lines):
         if number >= end and is_prefixed(lines[number]) and not _BOLD.search(lines[number]):

@@ -5,11 +5,10 @@ import secrets
 from collections.abc import Collection, Sequence
 from typing import Final, NamedTuple
 
-from rollkeeper_adapters.discourse.api import Api, Refused
-from rollkeeper_adapters.discourse.sent import Sent
+from rollkeeper_adapters.discourse.api import Api, ForumError
+from rollkeeper_adapters.discourse.sent import SentPosts
 from rollkeeper_adapters.discourse.topics import LONGEST_TITLE, address_of, topic_at
-from rollkeeper_adapters.kit.notes import Notes
-from rollkeeper_adapters.kit.platform import PRIVATE_MESSAGES_CLOSED, TeamChannels, Undeliverable
+from rollkeeper_adapters.kit import PRIVATE_MESSAGES_CLOSED, Notes, TeamChannels, Undeliverable
 
 MOST_RECIPIENTS: Final = 30
 _TITLE: Final = "Your games and orders"
@@ -21,7 +20,7 @@ _ADVICE: Final = (
 )
 
 
-class Audience(NamedTuple):
+class Participants(NamedTuple):
     """Who can read a conversation, besides the bot."""
 
     accounts: frozenset[str]
@@ -35,21 +34,21 @@ class Audience(NamedTuple):
 
 
 class Conversations(TeamChannels):
-    def __init__(self, api: Api, notes: Notes, sent: Sent) -> None:
+    def __init__(self, api: Api, notes: Notes, sent: SentPosts) -> None:
         self._api = api
         self._notes = notes
         self._sent = sent
         self.bot = ""
 
-    async def audience(self, topic: int) -> Audience | None:
-        """None unless the bot was invited by name. It is asked each time, since anyone in it can invite others."""
+    async def audience(self, topic: int) -> Participants | None:
+        """Fetch who can read a conversation now, or return None unless the bot was invited by name."""
         view = await self._api.find(f"/t/{topic}.json")
         if not view or view["archetype"] != "private_message":
             return None
         accounts = frozenset(str(user["id"]) for user in view["details"].get("allowed_users", ()))
         has_groups, closed = bool(view["details"].get("allowed_groups")), view["closed"] or view["archived"]
         full = view["posts_count"] >= _MOST_POSTS
-        return Audience(accounts - {self.bot}, has_groups, closed, full) if self.bot in accounts else None
+        return Participants(accounts - {self.bot}, has_groups, closed, full) if self.bot in accounts else None
 
     async def adopt(self, account: str, topic: int) -> None:
         if self._notes.get(f"conversation/{account}") != str(topic):
@@ -57,13 +56,13 @@ class Conversations(TeamChannels):
 
     async def tell(self, account: str, key: str, raw: str) -> None:
         topic = int(self._notes.get(f"conversation/{account}") or 0)
-        if topic and await self.audience(topic) == Audience(frozenset([account]), has_groups=False, closed=False):
+        if topic and await self.audience(topic) == Participants(frozenset([account]), has_groups=False, closed=False):
             await self._sent.once(key, raw, topic_id=topic)
         else:
             await self.adopt(account, await self._begin(_TITLE, [account], key, raw))
 
     def members(self, topic: int) -> list[str]:
-        """Of a team's conversation. Any other has none."""
+        """Return the team whose conversation this is, or nobody."""
         return self._notes.get(f"team/{topic}").split()
 
     async def tell_team(self, address: str, key: str, raw: str) -> None:
@@ -80,13 +79,13 @@ class Conversations(TeamChannels):
         return address_of(topic)
 
     async def present(self, address: str) -> Collection[str]:
-        """Nobody, once it has closed or an outsider can read it."""
+        """Return who would read a post: nobody, once the conversation has closed or an outsider can read it."""
         audience = await self.audience(topic := topic_at(address))
         return audience.accounts if audience and not audience.closed and audience.is_within(self.members(topic)) else ()
 
     async def close(self, address: str) -> None:
         status = {"status": "closed", "enabled": "true"}
-        with contextlib.suppress(Refused):
+        with contextlib.suppress(ForumError):
             await self._api.request("PUT", f"/t/{topic_at(address)}/status.json", json=status)
         await self._notes.put(f"team/{topic_at(address)}", "")
 
@@ -96,7 +95,7 @@ class Conversations(TeamChannels):
         if any(user["trust_level"] == 0 for user in users if user):
             raw += f"\n\n{_ADVICE}"
         if names := ",".join(user["username"] for user in users if user):
-            with contextlib.suppress(Refused):
+            with contextlib.suppress(ForumError):
                 return await self._sent.once(
                     key, raw, title=title, archetype="private_message", target_recipients=names
                 )

@@ -7,7 +7,7 @@ from typing import Final
 
 from rollkeeper.durations import MINUTE
 from rollkeeper_adapters.discourse.api import Api, Json
-from rollkeeper_adapters.kit.notes import Notes
+from rollkeeper_adapters.kit import Notes
 
 REQUESTS_IN_A_POLL: Final = 2
 _PAGE: Final = 50
@@ -18,7 +18,7 @@ def time_of(post: Json, field: str = "created_at") -> int:
 
 
 class Latest:
-    """The cursor is an id up to which all is read, and then the later ids that are.
+    """Reads the latest posts. Its cursor is an id up to which all is read, and then the later ids that are.
 
     A post can appear after one with a higher id, so the first number stays a minute behind.
     """
@@ -28,7 +28,7 @@ class Latest:
         self._notes = notes
 
     async def fetch(self) -> list[Json]:
-        """All that is unread and some that is not, oldest first. Each has `is_message` added."""
+        """Fetch all that is unread and some that is not, oldest first. Each has `is_message` added."""
         lists = [self._list("/posts.json", "latest_posts"), self._list("/private-posts.json", "private_posts")]
         posts: list[Json] = []
         for outcome in await asyncio.gather(*lists, return_exceptions=True):
@@ -38,7 +38,7 @@ class Latest:
         return sorted(posts, key=lambda post: post["id"])
 
     def unread(self, posts: list[Json]) -> list[Json]:
-        """On the very first start, all is history."""
+        """Select the unread posts. On the very first start there are none."""
         if not self._notes.get("cursor"):
             return []
         floor, read = self._cursor()
@@ -56,7 +56,7 @@ class Latest:
             await self._notes.put("read_through", str(newest))
 
     def _originals(self, posts: list[Json]) -> Iterator[Json]:
-        """Moving a topic's first post copies it, with a new id, but the same author and time."""
+        """Leave out the copy that moving a topic's first post makes, with a new id but the same author and time."""
         floor, _ = self._cursor()
         earlier = (time_of(post) - MINUTE for post in posts if post["id"] <= floor)
         read_through = int(self._notes.get("read_through") or max(earlier, default=0))

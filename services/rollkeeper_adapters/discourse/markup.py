@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Final
 
-from rollkeeper_adapters.kit.posts import Piece
+from rollkeeper_adapters.kit import Piece
 
 # Mentions, hashtags, emoji, dates and bare addresses are found after escapes are undone, so only this stops them.
 _JOINER: Final = "\u2060"

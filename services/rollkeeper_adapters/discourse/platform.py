@@ -1,31 +1,38 @@
 """A forum, where a room is a topic. Nothing is pushed to a bot, so it polls."""
 
 import asyncio
-import contextlib
-import math
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
+from collections.abc import AsyncIterator, Collection, Sequence
 from functools import partial
-from typing import Final, TypeVar
+from typing import Final
 
 import aiohttp
 
 from rollkeeper.runtime.logs import log
-from rollkeeper.runtime.settings import SetupError
 from rollkeeper_adapters.discourse import access, markup
-from rollkeeper_adapters.discourse.api import Api, Refused
+from rollkeeper_adapters.discourse.api import Api, ForumError
 from rollkeeper_adapters.discourse.conversations import Conversations
-from rollkeeper_adapters.discourse.hearing import HOSTING, Hearing
 from rollkeeper_adapters.discourse.latest import REQUESTS_IN_A_POLL, Latest
-from rollkeeper_adapters.discourse.sent import Sent
-from rollkeeper_adapters.discourse.topics import Topics
-from rollkeeper_adapters.kit.config import Config, Setting
-from rollkeeper_adapters.kit.notes import Notes
-from rollkeeper_adapters.kit.oddities import skipping_oddities
-from rollkeeper_adapters.kit.platform import Ears, Finding, Platform, SlowDown, Undeliverable
-from rollkeeper_adapters.kit.posts import Limits, Piece, Post, Rate, To
-
-T = TypeVar("T")
+from rollkeeper_adapters.discourse.reader import HOSTING, PostReader
+from rollkeeper_adapters.discourse.sent import SentPosts
+from rollkeeper_adapters.discourse.topics import ForumTopics
+from rollkeeper_adapters.kit import (
+    Config,
+    Ears,
+    Finding,
+    Limits,
+    Notes,
+    Piece,
+    Platform,
+    Post,
+    Rate,
+    Setting,
+    SetupError,
+    To,
+    Undeliverable,
+    skipping_oddities,
+)
+from rollkeeper_adapters.kit.platform import positive_number, retry_after_slow_down
 
 # For the key, the picture and the advice below.
 _RESERVED: Final = 500
@@ -52,7 +59,10 @@ class Discourse(Platform):
 
     def __init__(self, config: Config, notes: Notes) -> None:
         super().__init__(config, notes)
-        self._poll_seconds, per_minute = _number(config, "poll_seconds"), _number(config, "requests_per_minute")
+        self._poll_seconds, per_minute = (
+            positive_number(config, "poll_seconds"),
+            positive_number(config, "requests_per_minute"),
+        )
         polling = REQUESTS_IN_A_POLL * 60 / self._poll_seconds
         if per_minute < max(2 * polling, 10):
             cause = "Looking for posts would leave too few requests for answering them."
@@ -61,17 +71,17 @@ class Discourse(Platform):
         self.lag_seconds = self._poll_seconds
         self._api = Api(config["url"], config["username"], config["api_key"], int(per_minute))
         self._latest = Latest(self._api, notes)
-        self._sent = Sent(self._api, notes)
-        self._topics = Topics(self._api, notes, self._sent)
+        self._sent = SentPosts(self._api, notes)
+        self._topics = ForumTopics(self._api, notes, self._sent)
         self.teams = self._conversations = Conversations(self._api, notes, self._sent)
-        self._hearing = Hearing(self._api, self._sent, self._topics, self._conversations)
+        self._reader = PostReader(self._api, self._sent, self._topics, self._conversations)
 
     async def listen(self, ears: Ears) -> None:
         async with self._api:
-            user = await _patiently(partial(access.sign_in, self._api, self.config))
+            user = await retry_after_slow_down(partial(access.sign_in, self._api, self.config))
             access.require_staff(user)
             self._conversations.bot = str(user["id"])
-            listed = await _patiently(partial(access.categories, self._api, self.config))
+            listed = await retry_after_slow_down(partial(access.categories, self._api, self.config))
             if not all(listed.values()):
                 log.warning("a listed category is missing, and `rollkeeper doctor` says which")
             categories = {category["id"] for found in listed.values() for category in found}
@@ -83,17 +93,17 @@ class Discourse(Platform):
 
     async def _poll(self, ears: Ears, categories: Collection[int], *, first: bool = False) -> None:
         through, started = ears.now(), time.monotonic()
-        posts = await _patiently(self._latest.fetch)
+        posts = await retry_after_slow_down(self._latest.fetch)
         await self._sent.learn((post for post in posts if str(post["user_id"]) == self._conversations.bot), started)
         unread = self._latest.unread(posts)
         if not unread:
             await self._latest.mark_read(posts, through)
         if first:
             ears.connected()
-        self._hearing.begin(posts)
+        self._reader.begin(posts)
         for post in unread:
             with skipping_oddities():
-                for heard in await _patiently(partial(self._hearing.read, post, categories)):
+                for heard in await retry_after_slow_down(partial(self._reader.read, post, categories)):
                     ears.hear(heard)
         ears.caught_up(through)
         await ears.settled()
@@ -125,7 +135,7 @@ class Discourse(Platform):
                     await self._conversations.tell(post.to.address, post.key, raw)
                 case "team":
                     await self._conversations.tell_team(post.to.address, post.key, raw)
-        except Refused:
+        except ForumError:
             raise Undeliverable("refused_by_forum") from None
 
     async def _upload(self, picture: bytes) -> str:
@@ -136,18 +146,3 @@ class Discourse(Platform):
 
     def check(self) -> AsyncIterator[Finding]:
         return access.findings(self._api, self.config)
-
-
-async def _patiently(asking: Callable[[], Awaitable[T]]) -> T:
-    while True:
-        try:
-            return await asking()
-        except SlowDown as slow:
-            await asyncio.sleep(slow.seconds)
-
-
-def _number(config: Config, name: str) -> float:
-    with contextlib.suppress(ValueError):
-        if 0 < (number := float(config[name])) < math.inf:
-            return number
-    raise SetupError(f"`{name}` under [adapters.{config.name}] must be a number above 0.")

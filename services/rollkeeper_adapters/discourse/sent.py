@@ -7,8 +7,7 @@ from collections.abc import Iterable
 from typing import Final
 
 from rollkeeper_adapters.discourse.api import Api, Json
-from rollkeeper_adapters.kit.notes import Notes
-from rollkeeper_adapters.kit.platform import Disconnected, SlowDown
+from rollkeeper_adapters.kit import Disconnected, Notes, SlowDown
 
 _MOST_KEYS: Final = 500
 # A link's definition shows nothing. Unlike a comment, it counts towards a post's least length.
@@ -19,8 +18,8 @@ def key_for(*facts: object) -> str:
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:24]
 
 
-class Sent:
-    """Each post ends with its key, which also tells the forum that two posts with the same words are two.
+class SentPosts:
+    """The keys of the bot's posts. Each post ends with its key, which also keeps equal words from being refused.
 
     The bot's own posts come back in each poll, so looking for a key costs no request.
     """
@@ -37,7 +36,7 @@ class Sent:
         self._topics = {key: int(topic) for key, topic in pairs} | self._topics
 
     async def learn(self, own_posts: Iterable[Json], read_at: float) -> None:
-        """Must come before the cursor passes these posts."""
+        """Record the keys in the bot's own posts. Call this before the cursor passes them."""
         for post in own_posts:
             if marker := _MARKER.search(post.get("raw", "")):
                 self._topics[marker[1]] = post["topic_id"]
@@ -50,7 +49,7 @@ class Sent:
         return key in self._topics
 
     async def once(self, key: str, raw: str, **where: int | str) -> int:
-        """Gives the post's topic. Raises as the API does."""
+        """Make a post unless its key has been posted, and return its topic. Raise as the API does."""
         if self._read_at < self._doubted_at:
             raise SlowDown(1, everywhere=True)
         if key not in self._topics:

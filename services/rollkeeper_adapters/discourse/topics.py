@@ -3,19 +3,17 @@
 import contextlib
 from typing import Final, NamedTuple
 
-from rollkeeper_adapters.discourse.api import Api, Refused
+from rollkeeper_adapters.discourse.api import Api, ForumError
 from rollkeeper_adapters.discourse.commands import untagged
 from rollkeeper_adapters.discourse.markup import escape
-from rollkeeper_adapters.discourse.sent import Sent, key_for
-from rollkeeper_adapters.kit.notes import Notes
-from rollkeeper_adapters.kit.platform import Undeliverable
-from rollkeeper_adapters.kit.posts import Post
+from rollkeeper_adapters.discourse.sent import SentPosts, key_for
+from rollkeeper_adapters.kit import Notes, Post, Undeliverable
 
 LONGEST_TITLE: Final = 255
 
 
 def address_of(topic: int) -> str:
-    """Its path on the forum."""
+    """Return a topic's address, which is its path on the forum."""
     return f"t/{topic}"
 
 
@@ -25,25 +23,25 @@ def topic_at(address: str) -> int:
     return int(number)
 
 
-class Home(NamedTuple):
+class TopicHome(NamedTuple):
     room: str
     game: str
 
 
-class Topics:
-    def __init__(self, api: Api, notes: Notes, sent: Sent) -> None:
+class ForumTopics:
+    def __init__(self, api: Api, notes: Notes, sent: SentPosts) -> None:
         self._api = api
         self._notes = notes
         self._sent = sent
 
-    def home_of(self, topic: int) -> Home:
-        """What is said in a thread's topic is about its game, in the main one."""
-        return Home(*self._notes.get(f"home/{topic}").split() or (address_of(topic), ""))
+    def home_of(self, topic: int) -> TopicHome:
+        """Return the room and game that a topic is about. A thread's topic belongs to the main one."""
+        return TopicHome(*self._notes.get(f"home/{topic}").split() or (address_of(topic), ""))
 
     async def tell(self, post: Post, raw: str) -> None:
-        """If the topic replied to or the thread's is gone, it goes to the main one."""
+        """Post in a topic, or in the main one if the topic replied to or the thread's is gone."""
         main = topic_at(post.to.address)
-        with contextlib.suppress(Refused):
+        with contextlib.suppress(ForumError):
             if post.reply_to:
                 topic, number = map(int, post.reply_to.split()[:2])
                 await self._sent.once(post.key, raw, topic_id=topic, reply_to_post_number=number)

@@ -4,7 +4,7 @@ import asyncio
 import secrets
 from collections.abc import AsyncIterator
 
-from rollkeeper_adapters.irc.session import Session, Untrusted
+from rollkeeper_adapters.irc.session import IrcSession, Untrusted
 from rollkeeper_adapters.irc.teams import make_channel
 from rollkeeper_adapters.kit import Config, Disconnected, Finding, Undeliverable
 
@@ -25,7 +25,7 @@ _CHECK_CERTIFICATE = (
 async def findings(config: Config, nick: str) -> AsyncIterator[Finding]:
     try:
         # Under another nick, so that a running adapter keeps its own.
-        async with Session(config, f"{nick[:12]}{secrets.randbelow(1000)}").opened() as session:
+        async with IrcSession(config, f"{nick[:12]}{secrets.randbelow(1000)}").opened() as session:
             yield Finding(f"Connected to {config['server']}, which has accounts.")
             yield Finding(f"Signed in as {session.account}.")
             for room in config.rooms:
@@ -38,7 +38,7 @@ async def findings(config: Config, nick: str) -> AsyncIterator[Finding]:
         yield Finding(f"Cannot use {config['server']}, port {config['port']}: {error}.", cure)
 
 
-async def _room(session: Session, room: str) -> Finding:
+async def _room(session: IrcSession, room: str) -> Finding:
     if not room.startswith(tuple(session.roster.supports.get("CHANTYPES", "#"))) or {" ", ","} & {*room}:
         return Finding(f"{room} is not a channel.", "Write it in `rooms` with its sign, such as #games.")
     answer = await session.join(room)
@@ -54,19 +54,19 @@ async def _room(session: Session, room: str) -> Finding:
     return Finding(f"Can join {room} and speak there.")
 
 
-def _voice(session: Session, room: str) -> Finding:
+def _voice(session: IrcSession, room: str) -> Finding:
     if _has_voice(session, room):
         return Finding(f"Has a voice in {room}, so it can write to any number of players there.")
     fact = f"Has no voice in {room}, so a network such as Libera.Chat lets it write to 10 players, then one a minute."
     return Finding(fact, session.voice_cure(room), optional=True)
 
 
-def _has_voice(session: Session, room: str) -> bool:
+def _has_voice(session: IrcSession, room: str) -> bool:
     roster = session.roster
     return bool(roster.member(roster.me).ranks([roster.fold(room)]))
 
 
-async def _teams(session: Session) -> Finding:
+async def _teams(session: IrcSession) -> Finding:
     try:
         await make_channel(session)
     except Undeliverable:

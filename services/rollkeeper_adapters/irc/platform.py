@@ -11,11 +11,10 @@ from cachetools import LRUCache
 
 from rollkeeper.v1.gateway_pb2 import Mention
 from rollkeeper_adapters.irc import checks, markup
+from rollkeeper_adapters.irc.client import IrcMessage
 from rollkeeper_adapters.irc.roster import account_of, lower
-from rollkeeper_adapters.irc.session import BURST, Session, quietly
-from rollkeeper_adapters.irc.settings import number
-from rollkeeper_adapters.irc.teams import Teams
-from rollkeeper_adapters.irc.wire import Line
+from rollkeeper_adapters.irc.session import BURST, IrcSession, quietly
+from rollkeeper_adapters.irc.teams import SecretChannels
 from rollkeeper_adapters.kit import (
     PRIVATE_MESSAGES_CLOSED,
     Config,
@@ -33,6 +32,7 @@ from rollkeeper_adapters.kit import (
     To,
     Undeliverable,
 )
+from rollkeeper_adapters.kit.platform import positive_number
 from rollkeeper_adapters.strangers import Strangers
 
 # The server puts the bot's nick, user and host before a line, and may change any of them.
@@ -57,25 +57,25 @@ class Irc(Platform):
     )
     rooms_question = "Channels, such as #games"
     opening_private = "Sign in to NickServ, and let me message you: /mode YOURNICK -g, or /accept me by my nick."
-    teams: Teams
+    teams: SecretChannels
 
     def __init__(self, config: Config, notes: Notes) -> None:
         super().__init__(config, notes)
-        self.teams = Teams(self)
+        self.teams = SecretChannels(notes, lambda: self.session, self.find)
         self._nick = config["nick"] or config["account"]
-        self._session: Session | None = None
+        self._session: IrcSession | None = None
         self._last_nicks: LRUCache[str, str] = LRUCache(10_000)
         self._strangers = Strangers()
         self._chores: asyncio.Queue[Callable[[], Awaitable[object]]] = asyncio.Queue()
 
     @property
-    def session(self) -> Session:
+    def session(self) -> IrcSession:
         if not self._session:
             raise Disconnected("not connected")
         return self._session
 
     async def listen(self, ears: Ears) -> None:
-        async with Session(self.config, self._nick, partial(self._receive, ears)).opened() as session:
+        async with IrcSession(self.config, self._nick, partial(self._receive, ears)).opened() as session:
             await self._enter_rooms(session)
             await self.teams.rejoin(session)
             self._session = session
@@ -93,7 +93,7 @@ class Irc(Platform):
         raise Disconnected("the connection ended")
 
     def limits(self, to: To) -> Limits:
-        rate = Rate("connection", number(self.config, "lines_per_second", 100), BURST)
+        rate = Rate("connection", positive_number(self.config, "lines_per_second", 100), BURST)
         return Limits(size=512 - _FRAME - max(32, len(to.address.encode())), rates=[rate], line_breaks=False)
 
     def size(self, pieces: Sequence[Piece], to: To) -> int:
@@ -116,20 +116,20 @@ class Irc(Platform):
         return checks.findings(self.config, self._nick)
 
     async def find(self, account: str) -> str:
-        """During a turn. The nick that is signed in to the account at this moment, if any."""
+        """Return the nick that is signed in to the account at this moment, or "". Call it during a turn."""
         last = self._last_nicks.get(account, account)
         if nicks := self.session.roster.nicks_of(account):
             return last if last in nicks else nicks[0]
         # Outside the bot's channels a nick changes hands unannounced.
         return next((nick for nick, holder in (await self.session.who(last)).items() if holder == account), "")
 
-    async def _enter_rooms(self, session: Session) -> None:
+    async def _enter_rooms(self, session: IrcSession) -> None:
         for room in (*self.config.rooms, *self.notes.under(_INVITED)):
             if not session.roster.is_in(room) and " " not in room:
                 await session.join(room)
 
-    async def _keep_up(self, session: Session) -> None:
-        """Does chores. Between them, notices a dead connection, and wins back lost rooms and the bot's nick."""
+    async def _keep_up(self, session: IrcSession) -> None:
+        """Run queued jobs. Between them, notice a dead connection, and recover lost rooms and the bot's nick."""
         while not session.ended.is_set():
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(_UPKEEP_SECONDS):
@@ -138,14 +138,14 @@ class Irc(Platform):
                 continue
             await quietly(self._recover(session))
 
-    async def _recover(self, session: Session) -> None:
+    async def _recover(self, session: IrcSession) -> None:
         async with session.turn():
             await session.ask("PING", "alive", until=lambda line: line.command == "PONG")
         if not session.roster.is_me(self._nick):
             await session.do("NICK", self._nick)
         await self._enter_rooms(session)
 
-    def _receive(self, ears: Ears, session: Session, line: Line) -> None:
+    def _receive(self, ears: Ears, session: IrcSession, line: IrcMessage) -> None:
         roster = session.roster
         match line.command, line.params:
             case "PRIVMSG", [target, text] if "!" in line.source and not roster.is_me(line.nick):
@@ -160,12 +160,12 @@ class Irc(Platform):
         if self._session:
             ears.caught_up(ears.now() - session.pulse.age())
 
-    async def _accept(self, session: Session, channel: str) -> None:
+    async def _accept(self, session: IrcSession, channel: str) -> None:
         joined = not session.roster.is_in(channel) and (await session.join(channel)).command == "JOIN"
         if joined and not self._listed(session, channel):
             await self.notes.put(_INVITED + lower(channel), "invited")
 
-    def _hear(self, ears: Ears, session: Session, line: Line, text: str) -> None:
+    def _hear(self, ears: Ears, session: IrcSession, line: IrcMessage, text: str) -> None:
         if action := re.fullmatch(r"\x01ACTION (.*?)\x01?", text):
             text = f"/me {action[1]}"
         account, private = account_of(line.tags.get("account", "")), session.roster.is_me(line.params[0])
@@ -192,18 +192,18 @@ class Irc(Platform):
         )
         ears.hear(heard)
 
-    async def _tell_stranger(self, session: Session, nick: str) -> None:
+    async def _tell_stranger(self, session: IrcSession, nick: str) -> None:
         async with session.turn():
             await session.say(nick, _NO_ACCOUNT, PRIVATE_MESSAGES_CLOSED, "NOTICE")
 
-    def _listed(self, session: Session, channel: str) -> str:
-        """The channel as the settings spell it, if they have it."""
+    def _listed(self, session: IrcSession, channel: str) -> str:
+        """Return the channel as the settings spell it, or "" if they lack it."""
         fold = session.roster.fold
         return next((room for room in self.config.rooms if fold(room) == fold(channel)), "")
 
-    def _ranks(self, session: Session, line: Line) -> set[str]:
+    def _ranks(self, session: IrcSession, line: IrcMessage) -> set[str]:
         return session.roster.member(line.nick).ranks(map(session.roster.fold, self.config.rooms))
 
-    def _is_staff(self, session: Session, line: Line) -> bool:
+    def _is_staff(self, session: IrcSession, line: IrcMessage) -> bool:
         named = account_of(line.tags.get("account", "")) in map(lower, self.config.staff)
         return named or bool(self._ranks(session, line) & _STAFF)

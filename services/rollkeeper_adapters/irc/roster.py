@@ -4,7 +4,7 @@ import string
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from rollkeeper_adapters.irc.wire import Line
+from rollkeeper_adapters.irc.client import IrcMessage
 
 _LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 _LOWER_1459 = str.maketrans(string.ascii_uppercase + "[]\\~", string.ascii_lowercase + "{}|^")
@@ -12,7 +12,7 @@ _RANKS = {"q": "owner", "a": "admin", "o": "op", "h": "halfop", "v": "voice"}
 
 
 def lower(name: str) -> str:
-    """Only ASCII, or two accounts could become one."""
+    """Lower-case only ASCII, since otherwise two accounts could become one."""
     return name.translate(_LOWER)
 
 
@@ -21,7 +21,7 @@ def account_of(written: str) -> str:
 
 
 @dataclass
-class Member:
+class ChannelMember:
     nick: str
     account: str = ""
     # The mode letters held, for each channel shared with the bot.
@@ -37,7 +37,7 @@ class Roster:
         self.me = ""
         # For each channel that the bot is in: the server's time when it joined.
         self.joined: dict[str, str] = {}
-        self._members: dict[str, Member] = {}
+        self._members: dict[str, ChannelMember] = {}
 
     def fold(self, name: str) -> str:
         return name.translate(_LOWER_1459 if self.supports["CASEMAPPING"] == "rfc1459" else _LOWER)
@@ -48,17 +48,17 @@ class Roster:
     def is_in(self, channel: str) -> bool:
         return self.fold(channel) in self.joined
 
-    def member(self, nick: str) -> Member:
-        """Has no account and no ranks, if the nick is in none of the channels."""
-        return self._members.get(self.fold(nick)) or Member(nick)
+    def member(self, nick: str) -> ChannelMember:
+        """Look up a nick. One that is in none of the channels has no account and no ranks."""
+        return self._members.get(self.fold(nick)) or ChannelMember(nick)
 
-    def inside(self, channel: str) -> list[Member]:
+    def inside(self, channel: str) -> list[ChannelMember]:
         return [member for member in self._members.values() if self.fold(channel) in member.modes]
 
     def nicks_of(self, account: str) -> list[str]:
         return [member.nick for member in self._members.values() if member.account == account]
 
-    def follow(self, line: Line) -> None:
+    def follow(self, line: IrcMessage) -> None:
         match line.command, line.params:
             case "001", [me, *_]:
                 self.me = me
@@ -89,8 +89,8 @@ class Roster:
         modes, _, signs = self.supports["PREFIX"].removeprefix("(").partition(")")
         return dict(zip(signs, modes, strict=False))
 
-    def _add(self, nick: str, channel: str) -> Member:
-        member = self._members.setdefault(self.fold(nick), Member(nick))
+    def _add(self, nick: str, channel: str) -> ChannelMember:
+        member = self._members.setdefault(self.fold(nick), ChannelMember(nick))
         member.modes.setdefault(self.fold(channel), set())
         return member
 

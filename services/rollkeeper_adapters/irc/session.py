@@ -6,13 +6,14 @@ import secrets
 import ssl
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
+from pathlib import Path
 from typing import Self
 
 from rollkeeper.runtime.logs import log
+from rollkeeper_adapters.irc.client import IrcClient, IrcMessage, parse
 from rollkeeper_adapters.irc.roster import Roster, account_of
-from rollkeeper_adapters.irc.settings import number, trusted
-from rollkeeper_adapters.irc.wire import Line, Wire, parse
 from rollkeeper_adapters.kit import Config, Disconnected, SetupError, SlowDown, Undeliverable
+from rollkeeper_adapters.kit.platform import positive_number
 from rollkeeper_adapters.pulse import QUIET_SECONDS, Pulse
 
 BURST = 4
@@ -27,8 +28,10 @@ class Untrusted(Disconnected):
     """The server's certificate did not pass."""
 
 
-class Session:
-    def __init__(self, config: Config, nick: str, listener: Callable[["Session", Line], None] | None = None) -> None:
+class IrcSession:
+    def __init__(
+        self, config: Config, nick: str, listener: Callable[["IrcSession", IrcMessage], None] | None = None
+    ) -> None:
         self.config = config
         self.roster = Roster()
         self.account = ""
@@ -37,13 +40,13 @@ class Session:
         self.ended = asyncio.Event()
         self._nick = nick
         self._listener = listener
-        self._wire = Wire(nick, config["account"], config["password"])
-        self._gap = 1 / number(config, "lines_per_second", 100)
+        self._client = IrcClient(nick, config["account"], config["password"])
+        self._gap = 1 / positive_number(config, "lines_per_second", 100)
         self._rested_at = self._stalled_until = 0.0
         self._turn = asyncio.Lock()
         # Slower than the rate, so that whoever has the turn still gets to send.
         self.pulse = Pulse(max(QUIET_SECONDS, 1.5 * self._gap))
-        self._answers: asyncio.Queue[Line | None] | None = None
+        self._answers: asyncio.Queue[IrcMessage | None] | None = None
 
     @contextlib.asynccontextmanager
     async def opened(self) -> AsyncIterator[Self]:
@@ -58,12 +61,12 @@ class Session:
             if not reading.cancelled():
                 reading.result()
         finally:
-            if self._wire.connection:
-                await self._wire.connection.disconnect()
+            if self._client.connection:
+                await self._client.connection.disconnect()
 
     @contextlib.asynccontextmanager
     async def turn(self, lines: int = 1) -> AsyncIterator[None]:
-        """Waits until this many lines can be sent at once. Look a nick up only after that wait."""
+        """Wait until this many lines can be sent at once, and hold the turn. Look a nick up only after that wait."""
         async with self._turn:
             # A ping may be sent meanwhile.
             while (wait := self._rested_at + (lines - BURST) * self._gap - time.monotonic()) > 0:  # noqa: ASYNC110
@@ -71,17 +74,17 @@ class Session:
             yield
 
     async def keep_pulse(self) -> None:
-        """Pings out of turn, since a turn can take longer than an outage."""
+        """Keep pinging, out of turn, since a turn can take longer than an outage."""
         await self.pulse.keep(lambda: self._write("PING", "pulse"))
 
     def voice_cure(self, room: str) -> str:
         return f"As an op, give it a voice: /msg ChanServ FLAGS {room} {self.account} +V"
 
-    async def ask(self, *words: str, until: Callable[[Line], bool]) -> list[Line]:
-        """During a turn. Gives what came, up to the answer or a refusal. A PONG ends it if the server kept silent."""
-        answers: asyncio.Queue[Line | None] = asyncio.Queue()
+    async def ask(self, *words: str, until: Callable[[IrcMessage], bool]) -> list[IrcMessage]:
+        """Send a command during a turn, and return the lines up to its answer, a refusal, or a PONG after silence."""
+        answers: asyncio.Queue[IrcMessage | None] = asyncio.Queue()
         self._answers = answers
-        came: list[Line] = []
+        came: list[IrcMessage] = []
         fence = secrets.token_hex(4)
         try:
             for asked in (words, ("PING", fence)):
@@ -97,16 +100,16 @@ class Session:
         self.ended.set()
         raise Disconnected("the server does not answer")
 
-    async def do(self, *words: str) -> Line:
-        """For a command that the server repeats to the bot when it is done. Gives that, or the refusal."""
+    async def do(self, *words: str) -> IrcMessage:
+        """Send a command that the server echoes when it is done, and return the echo or the refusal."""
         async with self.turn():
             return (await self.ask(*words, until=lambda line: self.echoes(line, words[0])))[-1]
 
-    def echoes(self, line: Line, command: str) -> bool:
+    def echoes(self, line: IrcMessage, command: str) -> bool:
         return line.command == command and (command == "NICK" or self.roster.is_me(line.nick))
 
     async def say(self, target: str, text: str, refused: str, command: str = "PRIVMSG") -> None:
-        """During a turn."""
+        """Send a message, during a turn."""
         answer = (await self.ask(command, target, text, until=lambda line: self.echoes(line, command)))[-1]
         if answer.command == _TOO_MANY_TARGETS:
             log.warning("the network limits how many people the bot writes to", cure=self.voice_cure("CHANNEL"))
@@ -115,8 +118,8 @@ class Session:
         if answer.command != command:
             raise Undeliverable(refused)
 
-    async def join(self, channel: str) -> Line:
-        """Gives the server's answer, which is a JOIN if it worked."""
+    async def join(self, channel: str) -> IrcMessage:
+        """Join a channel, and return the server's answer, which is a JOIN if it worked."""
         async with self.turn(3):
             answer = (await self.ask("JOIN", channel, until=lambda line: self.echoes(line, "JOIN")))[-1]
             if answer.command == "JOIN":
@@ -125,14 +128,14 @@ class Session:
             return answer
 
     async def who(self, mask: str) -> dict[str, str]:
-        """During a turn. Gives accounts by nick."""
+        """Return the accounts by nick for a mask, during a turn."""
         came = await self.ask("WHO", mask, "%na", until=lambda line: line.command == "315")
         # InspIRCd charges for each person listed, and answers nothing until that is paid. Others do not.
         self._stalled_until = time.monotonic() + len(came) / 5
         self._rested_at += min(len(came) / 5, 10) * self._gap
         return {line.param(1): account_of(line.param(2)) for line in came if line.command == "354"}
 
-    def _refuses(self, line: Line, words: tuple[str, ...]) -> bool:
+    def _refuses(self, line: IrcMessage, words: tuple[str, ...]) -> bool:
         is_error = line.command in ("FAIL", "263", "716", "707") or line.command[0] in "459"
         # An error names the command or its target, and never one of a message's words.
         subjects = words[:2] if words[0] in ("PRIVMSG", "NOTICE") else words
@@ -142,13 +145,13 @@ class Session:
         if self.ended.is_set():
             raise Disconnected("the connection ended")
         self._rested_at = max(self._rested_at, time.monotonic()) + self._gap * _WEIGHTS.get(words[0], 1)
-        await self._wire.rawmsg(*words)
+        await self._client.rawmsg(*words)
 
-    async def _next(self) -> Line:
-        data = await self._wire.connection.recv()
+    async def _next(self) -> IrcMessage:
+        data = await self._client.connection.recv()
         if not data.endswith(b"\n"):
             raise Disconnected("the server closed the connection")
-        line = parse(data) if data.strip() else Line("", (), "", {})
+        line = parse(data) if data.strip() else IrcMessage("", (), "", {})
         if line.command == "PING":
             await self._write("PONG", *line.params)
         self.pulse.beat()
@@ -171,10 +174,10 @@ class Session:
 
     async def _sign_in(self) -> None:
         config = self.config
-        trust, port = trusted(config), int(number(config, "port", 65_535))
+        trust, port = trusted(config), int(positive_number(config, "port", 65_535))
         try:
             async with asyncio.timeout(4 * PATIENCE_SECONDS):
-                await self._wire.connect(config["server"], port, trust=trust)
+                await self._client.connect(config["server"], port, trust=trust)
                 while (line := await self._next()).command not in ("376", "422"):
                     await self._register(line)
         except ssl.SSLCertVerificationError as error:
@@ -187,10 +190,10 @@ class Session:
         # Signing in took as many lines as a burst.
         self._rested_at = time.monotonic() + (BURST - 1) * self._gap
 
-    async def _register(self, line: Line) -> None:
+    async def _register(self, line: IrcMessage) -> None:
         match line.command:
             case "433" | "437":
-                await self._wire.rawmsg("NICK", f"{self._nick[:12]}{secrets.randbelow(1000)}")
+                await self._client.rawmsg("NICK", f"{self._nick[:12]}{secrets.randbelow(1000)}")
             case "432":
                 raise SetupError(
                     f"The server does not allow the bot's nick. Set `nick` in [adapters.{self.config.name}]."
@@ -205,10 +208,10 @@ class Session:
             case "ERROR":
                 raise Disconnected("the server refused the connection")
             case _:
-                await self._wire.negotiate(line)
+                await self._client.negotiate(line)
 
     def _check_network(self) -> None:
-        lacks = self._wire.lacks() + ([] if "WHOX" in self.roster.supports else ["WHOX"])
+        lacks = self._client.lacks() + ([] if "WHOX" in self.roster.supports else ["WHOX"])
         if lacks == ["sasl"]:  # Servers withdraw it while their services are away.
             raise Disconnected("the network has no accounts just now: its services (NickServ) are not linked")
         if lacks:
@@ -222,6 +225,21 @@ class Session:
 
 
 async def quietly(step: Awaitable[object]) -> None:
-    """For what is not worth a second try."""
+    """Await a step that is not worth a second try, ignoring the platform's failures."""
     with contextlib.suppress(Disconnected, SlowDown, Undeliverable):
         await step
+
+
+def trusted(config: Config) -> ssl.SSLContext | None:
+    """Return the TLS context with the certificates to accept, or None if TLS is off."""
+    if config["tls"].lower() in ("no", "false"):
+        return None
+    if config["tls"].lower() not in ("yes", "true"):
+        raise SetupError('`tls` is neither yes nor no. Set it to "yes", unless the server has no TLS.')
+    file = config["certificate"]
+    try:
+        return ssl.create_default_context(cafile=Path(file).expanduser() if file else None)
+    except OSError:
+        raise SetupError(
+            f"No certificate can be read from {file}. Set `certificate` to the full path of the network's PEM file."
+        ) from None

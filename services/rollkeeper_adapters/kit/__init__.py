@@ -1,16 +1,17 @@
 """The adapter kit: everything that chat platforms have in common. docs/adapters.md is its manual."""
 
 from rollkeeper.runtime.settings import SetupError
-from rollkeeper_adapters.kit.config import Config, Setting
-from rollkeeper_adapters.kit.heard import Heard
+from rollkeeper_adapters.kit.link import skipping_oddities
 from rollkeeper_adapters.kit.notes import Notes
-from rollkeeper_adapters.kit.oddities import skipping_oddities
 from rollkeeper_adapters.kit.platform import (
     PRIVATE_MESSAGES_CLOSED,
+    Config,
     Disconnected,
     Ears,
     Finding,
+    Heard,
     Platform,
+    Setting,
     SlowDown,
     TeamChannels,
     Undeliverable,

@@ -1,4 +1,4 @@
-"""Buttons that carry all that a press needs, so that they outlive the adapter."""
+"""Encoding buttons. Each carries all that a press needs, so it still works after a restart."""
 
 import re
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ _DATA = re.compile(r"(\w*):([0-9]{1,9}):(.*)", re.DOTALL)
 
 
 def keys_for(buttons: Sequence[Button], limits: Limits) -> list[Key]:
-    """All of them, or none if any would not fit."""
+    """Convert the buttons for a platform, or return none if any would not fit."""
     keys = [Key(plain(each.label, 0), data_of(each)) for each in buttons]
     fit = len(keys) <= limits.buttons and all(len(key.data.encode()) <= limits.button_bytes for key in keys)
     return keys if fit else []
@@ -27,6 +27,6 @@ def in_words(buttons: Sequence[Button]) -> list[Span]:
 
 
 def pressed(data: str) -> Button:
-    """Data that no button of ours holds is taken as a typed line."""
+    """Decode a pressed button's data. Anything else is taken as a typed line."""
     found = _DATA.fullmatch(data)
     return Button(game=found[1], phase=int(found[2]), line=found[3]) if found else Button(line=data)

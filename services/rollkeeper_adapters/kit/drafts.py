@@ -1,4 +1,4 @@
-"""From messages to the posts that one platform can take."""
+"""Turning messages into posts that fit one platform."""
 
 import contextlib
 import hashlib
@@ -42,13 +42,13 @@ class Drafter:
         self._client = client
 
     def words(self, letter: Letter) -> list[Draft]:
-        """Without its board."""
+        """Split a letter into drafts, without its board."""
         parts, keys = self._content(letter)
         drafts = self._split(letter.id, parts, letter.to)
         return [*drafts[:-1], *(replace(last, buttons=keys) for last in drafts[-1:])]
 
     def merged(self, letters: Sequence[Letter]) -> Draft | None:
-        """The letters as one post, if they fit one. Only the last may have buttons."""
+        """Combine the letters into one draft, if they fit. Only the last may have buttons."""
         contents = [self._content(letter) for letter in letters]
         parts = [part for each, _ in contents for part in (LINE_BREAK, *each)]
         drafts = self._split(" ".join(letter.id for letter in letters), parts, letters[0].to)
@@ -101,7 +101,7 @@ class Drafter:
         return [Draft(_key(source, number, each), each) for number, each in enumerate(posts)]
 
     async def _board(self, code: str, *, as_picture: bool) -> bytes:
-        """A prompt is of more use without its board than late."""
+        """Fetch a board, or return nothing on failure: a prompt is of more use without its board than late."""
         with contextlib.suppress(ClientError):
             return await self._client.board(code, "png" if as_picture else "text")
         return b""

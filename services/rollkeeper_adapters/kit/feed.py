@@ -1,4 +1,4 @@
-"""From the adapter's feed to its outbox."""
+"""Reading the adapter's feed into its outbox."""
 
 import asyncio
 import contextlib
@@ -15,15 +15,15 @@ from rollkeeper_adapters.kit.link import Link
 from rollkeeper_adapters.kit.message_sender import MessageSender
 from rollkeeper_adapters.kit.notes import Notes
 from rollkeeper_adapters.kit.posts import To
-from rollkeeper_adapters.kit.teams import Teams
+from rollkeeper_adapters.kit.teams import TeamRelay
 
-# With the feed's batch on top, the bookmark still fits a note, at 14 digits a position.
+# With the feed's batch on top, the cursor still fits a note, at 14 digits a position.
 MOST_WAITING: Final = 3000
 
 
 class Feed:
     def __init__(
-        self, client: Client, link: Link, feed_cursor: FeedCursor, sender: MessageSender, teams: Teams, notes: Notes
+        self, client: Client, link: Link, feed_cursor: FeedCursor, sender: MessageSender, teams: TeamRelay, notes: Notes
     ) -> None:
         self._notes = notes
         self._client = client

@@ -1,4 +1,4 @@
-"""Each person's share of the adapter, so that a flood costs only its sender."""
+"""Limiting each person's rate, so that a flood costs only its sender."""
 
 import re
 from typing import Final
@@ -33,8 +33,8 @@ def _may_be_a_games(verb: str) -> bool:
     return command is None or (not is_reserved(command) and any(game.form_for(verb) for game in games().values()))
 
 
-class Allowances:
-    """They go by when a line was said, so that a backlog of days is no flood."""
+class FloodControl:
+    """A token bucket for each account, timed by when lines were said, so that a backlog is no flood."""
 
     def __init__(self, each: int = EACH) -> None:
         self._each = each

@@ -1,4 +1,4 @@
-"""From what a platform hears to the referee: each line once, and each person's in order."""
+"""Sending what a platform hears to the referee: each line once, timestamped, and each person's in order."""
 
 import asyncio
 import hashlib
@@ -18,13 +18,11 @@ from rollkeeper.runtime.logs import log
 from rollkeeper.v1.gateway_pb2 import STATUS_IGNORED, Reply, Request
 from rollkeeper.v1.message_pb2 import Message
 from rollkeeper_adapters.kit import buttons, flood
-from rollkeeper_adapters.kit.heard import Heard
 from rollkeeper_adapters.kit.link import Link
 from rollkeeper_adapters.kit.message_sender import MessageSender
-from rollkeeper_adapters.kit.platform import Platform
+from rollkeeper_adapters.kit.platform import Heard, Platform
 from rollkeeper_adapters.kit.replies import Replies
-from rollkeeper_adapters.kit.stamps import OLD, Stamps
-from rollkeeper_adapters.kit.teams import Teams
+from rollkeeper_adapters.kit.teams import TeamRelay
 
 # For each person, while the referee is away.
 MOST_UNANSWERED: Final = 500
@@ -32,6 +30,9 @@ _MOST_LISTED: Final = 64
 _PATIENCE_SECONDS: Final = 10
 _DISK_FULL: Final = "My disk is full, so that is not done yet. I will keep trying. Please tell whoever runs me."
 _TOO_FAST: Final = Refusal("too_fast", "You are sending too fast, so I have ignored some lines. Wait half a minute.")
+# A line that is older than this, by its platform's clock, is from a backlog.
+OLD: Final = 5 * SECOND
+_FRESH: Final = 3 * SECOND // 2
 
 
 @dataclass
@@ -47,7 +48,7 @@ class Inbox:
     """The kit's `Ears`."""
 
     def __init__(
-        self, platform: Platform, client: Client, link: Link, sender: MessageSender, replies: Replies, teams: Teams
+        self, platform: Platform, client: Client, link: Link, sender: MessageSender, replies: Replies, teams: TeamRelay
     ) -> None:
         self._config = platform.config
         self._is_polled = platform.lag_seconds > 0
@@ -56,10 +57,10 @@ class Inbox:
         self._sender = sender
         self._replies = replies
         self._teams = teams
-        self._stamps = Stamps(link, int(platform.lag_seconds * SECOND))
+        self._stamps = Timestamps(link, int(platform.lag_seconds * SECOND))
         # Apart, so that no amount of talk costs anyone their order.
-        self._orders = flood.Allowances(platform.line_interval)
-        self._talk = flood.Allowances(platform.line_interval)
+        self._orders = flood.FloodControl(platform.line_interval)
+        self._talk = flood.FloodControl(platform.line_interval)
         self._seen: LRUCache[str, bool] = LRUCache(50_000)
         self._lines: dict[str, deque[_Line]] = {}
         # Since when the gateway has been telling each of these to slow down.
@@ -100,7 +101,7 @@ class Inbox:
                 await last.answered.wait()
 
     def answered_through(self) -> int:
-        """A flood keeps a deadline waiting only for a moment."""
+        """Return the time through which every line is answered. A flooder's lines count only briefly."""
         waiting = (lines[0] for account, lines in self._lines.items() if lines and not self._is_flooding(account))
         return min((line.request.sent_at_us for line in waiting), default=self.now())
 
@@ -108,7 +109,7 @@ class Inbox:
         return time.monotonic() > self._slowed_at.get(account, float("inf")) + flood.LONGEST_HOLD_SECONDS
 
     def _in_room_order(self, line: _Line) -> _Line:
-        """Lines that are heard late come all at once, and a `join` would overtake the `host` that it follows."""
+        """Make a late line wait for the one before it in its room, or a `join` could overtake its `host`."""
         is_late = self._is_polled or 0 < line.heard.at < self.now() - OLD
         if is_late and not line.request.private and not self._is_flooding(line.heard.account):
             line.after = self._last_late.get(line.request.room)
@@ -146,10 +147,10 @@ class Inbox:
         lines = self._lines[account]
         while lines:
             line, said_at = lines[0], lines[0].request.sent_at_us
-            allowances = self._orders if flood.may_be_an_order(line.request.line) else self._talk
-            delay = allowances.delay(account, said_at)
+            limit = self._orders if flood.may_be_an_order(line.request.line) else self._talk
+            delay = limit.delay(account, said_at)
             if delay > flood.LONGEST_DELAY:
-                self._drop(line.heard, allowances)
+                self._drop(line.heard, limit)
             else:
                 if line.after:
                     await line.after.wait()
@@ -160,7 +161,7 @@ class Inbox:
                     reply.message.spans or not line.request.in_team_channel
                 )
                 if is_command or self._is_flooding(account):
-                    allowances.spend(account, said_at)
+                    limit.spend(account, said_at)
                 if delay:
                     self._sender.start(self._answer_at(said_at + delay, line, reply))
                 else:
@@ -203,11 +204,45 @@ class Inbox:
             log.warning("a line could not be sent", cause=str(error))
             return Reply(status=STATUS_IGNORED)
 
-    def _drop(self, heard: Heard, allowances: flood.Allowances) -> None:
-        if heard.answer or heard.take_reply or allowances.should_warn(heard.account):
+    def _drop(self, heard: Heard, limit: flood.FloodControl) -> None:
+        if heard.answer or heard.take_reply or limit.should_warn(heard.account):
             self._replies.send(heard, Reply(message=_TOO_FAST.reply().message, private=True), "")
 
 
 def _encodable(text: str) -> str:
-    """JSON can carry half of a surrogate pair, and protobuf cannot."""
+    """Replace lone surrogates, which JSON can carry and protobuf cannot."""
     return text.encode(errors="replace").decode()
+
+
+class Timestamps:
+    """Decides when a line was sent, and so its phase. A platform's clock is trusted only within limits."""
+
+    def __init__(self, link: Link, lag: int) -> None:
+        self._link = link
+        self._lag = lag
+        self._latest: LRUCache[str, int] = LRUCache(100_000)
+
+    def sent_at(self, heard: Heard, now: int, *, names_its_phase: bool) -> int:
+        sent_at = min(self._as_told(heard, now, names_its_phase), now)
+        # A person's lines keep their order, but a backlog stays old even if a fresh line has overtaken it.
+        if sent_at < (latest := self._latest.get(heard.account, 0)) <= min(sent_at + OLD + SECOND, now):
+            sent_at = latest
+        self._latest[heard.account] = sent_at
+        return sent_at
+
+    def _as_told(self, heard: Heard, now: int, names_its_phase: bool) -> int:
+        if heard.at <= 0:
+            # A button from an outage has the benefit of the doubt, since it cannot land in an earlier phase.
+            return self._heard_through(now) if names_its_phase and self._link.heard_through == 0 else now
+        if heard.at < now - OLD:
+            return heard.at
+        # A time in whole seconds has been rounded down. That favours the sender, unless it is to before their phase.
+        may_be_too_early = now < heard.at + _FRESH or self._link.prompted_at.get(heard.account, 0) > heard.at
+        at = heard.at + SECOND if heard.at % SECOND == 0 and may_be_too_early else heard.at
+        return max(at, self._heard_through(now))
+
+    def _heard_through(self, now: int) -> int:
+        through = self._link.heard_through
+        if through == 0:
+            return self._link.reported_through or now - OLD
+        return min(through or now, now - self._lag)

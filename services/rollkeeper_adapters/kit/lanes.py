@@ -1,14 +1,16 @@
-"""The letters that are waiting, and whose turn it is."""
+"""Scheduling posts: the queues that are waiting, whose turn it is, and the platform's rates."""
 
 import asyncio
+import time
 from collections import deque
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Final
 
+from rollkeeper.runtime.token_buckets import TokenBuckets
 from rollkeeper.v1.message_pb2 import PRIORITY_NOTICE, PRIORITY_PROMPT
 from rollkeeper_adapters.kit.drafts import Draft, Letter
-from rollkeeper_adapters.kit.posts import To
+from rollkeeper_adapters.kit.posts import Rate, To
 
 MOST_REPLIES_WAITING: Final = 8
 MOST_TALK_WAITING: Final = 100
@@ -43,7 +45,7 @@ class Lane:
         yield from self.queue
 
     def urgency(self) -> tuple[int, int]:
-        """What stands before a prompt is hurried too, though not as much as a prompt that can go now."""
+        """Return a sort key. What is queued before a prompt is hurried too, but less than a prompt itself."""
         return max(each.priority for each in self), next(iter(self)).priority
 
 
@@ -69,7 +71,7 @@ class Lanes:
                 _drop(other, oldest.__contains__)
 
     def in_turn(self, now: int) -> list[Lane]:
-        """The most urgent first. Drops what has expired."""
+        """Return the lanes, the most urgent first, after dropping what has expired."""
         for name, lane in list(self._lanes.items()):
             _drop(lane, lambda each: 0 < each.letter.message.expires_at_us < now)
             if not (lane.queue or lane.under_way):
@@ -93,3 +95,25 @@ def _drop(lane: Lane, is_useless: Callable[[Waiting], bool]) -> None:
     for each in [each for each in lane.queue if is_useless(each)]:
         lane.queue.remove(each)
         each.outcome.set_result("")
+
+
+class Pacer:
+    def __init__(self) -> None:
+        self._buckets = TokenBuckets()
+        # When each place may be tried again. None is every place.
+        self._held_until: dict[To | None, float] = {}
+
+    def wait(self, to: To, rates: Iterable[Rate]) -> float:
+        """Return the seconds until a post may go."""
+        now = time.monotonic()
+        waits = (self._buckets.wait(name, now, 1 / per_second, burst / per_second) for name, per_second, burst in rates)
+        return max(self._held_until.get(to, 0) - now, self._held_until.get(None, 0) - now, *waits)
+
+    def spend(self, rates: Iterable[Rate]) -> None:
+        for rate in rates:
+            self._buckets.spend(rate.name, time.monotonic(), 1 / rate.per_second)
+
+    def hold(self, to: To | None, seconds: float) -> None:
+        now = time.monotonic()
+        self._held_until = {place: at for place, at in self._held_until.items() if at > now}
+        self._held_until[to] = max(self._held_until.get(to, 0), now + seconds)

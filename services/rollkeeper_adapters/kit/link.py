@@ -1,12 +1,15 @@
-"""The state of the connection to a platform."""
+"""The state of the connection to a platform, and reporting its errors."""
 
 import asyncio
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
 from cachetools import LRUCache
 
+from rollkeeper.runtime.logs import log
 from rollkeeper_adapters.kit.platform import Disconnected
 
 
@@ -26,10 +29,19 @@ class Link:
 
 
 def describe(error: BaseException) -> str:
-    """Without a library's own message, which may quote a post, or an address with a token in it."""
+    """Describe an error without a library's own message, which may quote a post or a token."""
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     if isinstance(error, Disconnected):
         return str(error) or "disconnected"
     frames = traceback.extract_tb(error.__traceback__)
     return type(error).__name__ + "".join(f" at {PurePath(each.filename).name}:{each.lineno}" for each in frames[-1:])
+
+
+@contextmanager
+def skipping_oddities() -> Iterator[None]:
+    """Log and skip one event that cannot be read. Otherwise each reconnection would fail on it again."""
+    try:
+        yield
+    except (LookupError, TypeError, AttributeError, UnicodeError) as error:
+        log.error("skipped an event that cannot be read", cause=describe(error))

@@ -1,4 +1,4 @@
-"""Seeing a letter through: a player who cannot be reached in private is told so in the room."""
+"""Sending a letter, and telling a player in the room if they cannot be reached in private."""
 
 import asyncio
 from collections.abc import Coroutine
@@ -31,7 +31,7 @@ class MessageSender:
         self._last_private: LRUCache[str, tuple[str, str, str, str]] = LRUCache(10_000)
 
     def send(self, letter: Letter, *, name: str = "", room: str = "") -> asyncio.Task[str]:
-        """Queues it at once. The task gives the reason if it is undeliverable."""
+        """Queue a letter at once. The task's result is the reason if it is undeliverable, or else ""."""
         if letter.to.kind == "account" and room:
             self._last_private[letter.to.address] = (letter.id, letter.game, name, room)
         return self._tasks.create_task(self._follow(letter, self.outbox.put(letter), name, room))

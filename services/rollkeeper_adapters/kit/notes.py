@@ -9,7 +9,7 @@ from rollkeeper_adapters.connection import run_with_retry
 
 
 class Notes:
-    """Without a client, as in `rollkeeper doctor`, they last as long as the process."""
+    """A key-value store. Without a client, as in `rollkeeper doctor`, it lasts as long as the process."""
 
     def __init__(self, client: Client | None = None, known: Iterable[Note] = ()) -> None:
         self._client = client
@@ -25,11 +25,11 @@ class Notes:
         return self._values.get(key, "")
 
     def under(self, prefix: str) -> dict[str, str]:
-        """The notes whose keys begin so, by the rest of their keys."""
+        """Return the notes whose keys have this prefix, by the rest of their keys."""
         return {key.removeprefix(prefix): value for key, value in self._values.items() if key.startswith(prefix)}
 
     async def put(self, key: str, value: str, *, accounts: Collection[str] = ()) -> None:
-        """Waits until it is stored. An empty value deletes it. List the accounts that it names, for `forget me`."""
+        """Store a note, or delete it if the value is empty. List the accounts that it names, for `forget me`."""
         self._hold(key, value, accounts)
         if client := self._client:
             self._unstored += Counter([key])
@@ -37,7 +37,7 @@ class Notes:
             self._unstored -= Counter([key])
 
     async def drop_erased(self) -> None:
-        """Loses the notes that the gateway has erased, because someone was forgotten."""
+        """Drop the notes that the gateway has erased, because someone was forgotten."""
         before = {key: accounts for key, accounts in self._naming.items() if key not in self._unstored}
         if not (before and self._client):
             return
@@ -47,7 +47,7 @@ class Notes:
                 self._hold(key, "", ())
 
     def forget_after(self, account: str, farewell: Awaitable[object]) -> Coroutine[None, None, None]:
-        """Sending it may note the account again, so its notes are deleted afterwards."""
+        """Delete an account's notes after its farewell is sent, since sending may note the account again."""
 
         async def forget() -> None:
             await farewell

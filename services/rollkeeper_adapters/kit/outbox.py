@@ -11,9 +11,8 @@ from rollkeeper.runtime.logs import log
 from rollkeeper.runtime.metrics import POSTS
 from rollkeeper_adapters.kit.drafts import Draft, Drafter, Letter
 from rollkeeper_adapters.kit.feed_cursor import ALONE, FeedCursor
-from rollkeeper_adapters.kit.lanes import Lane, Lanes, Waiting
+from rollkeeper_adapters.kit.lanes import Lane, Lanes, Pacer, Waiting
 from rollkeeper_adapters.kit.link import Link, describe
-from rollkeeper_adapters.kit.pacing import Pacer
 from rollkeeper_adapters.kit.platform import PRIVATE_MESSAGES_CLOSED, Disconnected, Platform, SlowDown, Undeliverable
 from rollkeeper_adapters.kit.posts import To
 
@@ -41,7 +40,7 @@ class Outbox:
         POSTS.start("sent", "rate_limited", "undeliverable", "failed")
 
     def put(self, letter: Letter) -> asyncio.Future[str]:
-        """The result is the reason if it is undeliverable, and otherwise empty."""
+        """Queue a letter. The future's result is the reason if it is undeliverable, or else ""."""
         waiting = Waiting(letter, self._client.now())
         # In a room, neither another game nor one person's questions may stand before a game's results.
         asker = letter.asker if letter.to.kind == "room" else ""
@@ -62,14 +61,14 @@ class Outbox:
                         await self._changed.wait()
 
     async def finish(self) -> None:
-        """Goes on for a moment, in which a reply is either sent or stored. Then waits for the posts under way."""
+        """Keep sending for a moment, in which each reply is sent or stored, and then wait for the posts under way."""
         await asyncio.sleep(_LAST_CALL_SECONDS)
         self._finishing = True
         if self._sends:
             await asyncio.wait(self._sends)
 
     def _start_sends(self, sends: asyncio.TaskGroup) -> float | None:
-        """Gives the seconds until another could start."""
+        """Start every send that may go now, and return the seconds until another could."""
         if self._finishing:
             return None
         now, waits = self._client.now(), []
@@ -149,7 +148,7 @@ class Outbox:
         return drafts[keys.index(reached) + 1 :] if reached in keys else drafts
 
     async def _merge(self, lane: Lane) -> Draft | None:
-        """Takes as many more letters as fit the same post, since posts are what a platform rations."""
+        """Merge as many more letters as fit the same post, since platforms limit posts rather than words."""
         first, *_ = letters = [each.letter for each in lane.under_way]
         key, merged = self._feed_cursor.begun(first.id), None
         while key != ALONE and not lane.under_way[0].goes_alone and lane.queue and len(letters) < MOST_MERGED:
@@ -167,7 +166,7 @@ class Outbox:
         return merged
 
     async def _give_up(self, lane: Lane, reason: str) -> None:
-        """One person's words can trip a platform's filter, so a merged post is tried again letter by letter."""
+        """Fail a post. A merged one is retried letter by letter, since one person's words can trip a filter."""
         if len(lane.under_way) == 1 or reason == PRIVATE_MESSAGES_CLOSED:
             self._finish(lane, reason)
             return

@@ -1,17 +1,93 @@
-"""What a chat platform supplies to the kit."""
+"""The interface between the kit and a chat platform."""
 
+import asyncio
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Collection, Sequence
-from typing import ClassVar, Final, NamedTuple, Protocol
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import ClassVar, Final, NamedTuple, Protocol, TypeVar
 
+from rollkeeper.runtime.settings import SetupError
+from rollkeeper.v1.gateway_pb2 import Mention, Reply
 from rollkeeper_adapters.kit import flood
-from rollkeeper_adapters.kit.config import Config, Setting
-from rollkeeper_adapters.kit.heard import Heard
 from rollkeeper_adapters.kit.notes import Notes
 from rollkeeper_adapters.kit.posts import Limits, Piece, Post, To
 
+T = TypeVar("T")
+
 # The reason for which the kit tells a player, in the room, that they cannot be reached.
 PRIVATE_MESSAGES_CLOSED: Final = "private_messages_closed"
+
+
+class Setting(NamedTuple):
+    name: str
+    question: str
+    # With None, it must be given. `rollkeeper init` asks only for those, and for the ones marked `asked`.
+    default: str | None = None
+    # It is never in the file, but in the variable ROLLKEEPER_<ADAPTER>_<NAME>.
+    secret: bool = False
+    asked: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Config:
+    name: str
+    community: str
+    # Games can be played in these at once. Staff can `enable` others.
+    rooms: Sequence[str]
+    # Accounts that are staff, whatever their rank.
+    staff: Sequence[str] = ()
+    # Every one of the platform's settings, with defaults and secrets filled in.
+    values: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+    def __getitem__(self, name: str) -> str:
+        return self.values[name]
+
+    def variable(self, name: str) -> str:
+        """Return the name of the environment variable that holds a secret setting."""
+        return f"ROLLKEEPER_{self.name}_{name}".upper().replace("-", "_")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Heard:
+    """One line, button or slash command from a person."""
+
+    # The same whenever the platform sends this again, and different for anything else.
+    id: str
+    # The platform's stable id for the sender, never a nickname.
+    account: str
+    name: str
+    # For an adapter that serves several. Its accounts and rooms must then differ between them.
+    community: str = ""
+    text: str = ""
+    # In place of `text`: a button's `Key.data`.
+    pressed: str = ""
+    # The room or team channel where it was said or, with `private`, the room that it is about.
+    room: str = ""
+    # Nobody else read it. Buttons and slash commands are private, even in a room.
+    private: bool = False
+    # It is plainly meant for the referee, as Telegram's /join is, so it needs no prefix even in a room.
+    addressed: bool = False
+    # The game that it is about, where the place says so.
+    game: str = ""
+    # The platform's time for it, in microseconds. It matters for what was said while the adapter was away.
+    at: int = 0
+    # The adapter made the id up, so it is no source of luck.
+    minted: bool = False
+    mentions: Sequence[Mention] = ()
+    # Only from the community's own server or listed rooms, since anyone is the admin of a room that they made.
+    staff: bool = False
+    roles: Sequence[str] = ()
+    # Whether the settings list the room, where that is not simply `room in config.rooms`.
+    listed: bool | None = None
+    # Comes back on the reply's post.
+    reply_to: str = ""
+    # A way to answer the sender alone, such as an ephemeral message. It is called at least once, and is not paced.
+    answer: Callable[[Post], Awaitable[None]] | None = None
+    # For a platform that shows messages as they are: it is given the reply, and nothing is posted.
+    take_reply: Callable[[Reply], None] | None = None
+    # Is shown the referee's answer, which is posted as usual. It is called before `Ears.settled` returns.
+    on_reply: Callable[[Reply], None] | None = None
 
 
 class Disconnected(Exception):
@@ -46,25 +122,25 @@ class Finding(NamedTuple):
 
 
 class Ears(Protocol):
-    """Where a platform puts what it receives."""
+    """The receiver to which a platform reports what it hears."""
 
     def connected(self) -> None:
-        """Posts can be sent from now until `listen` ends."""
+        """Report that posts can be sent, from now until `listen` ends."""
 
     def caught_up(self, through: int | None = None) -> None:
-        """All that was said before this time has been heard. With None, so is the rest, as soon as it is said."""
+        """Report that all said before this time has been heard. None means that the rest is heard as it is said."""
 
     def hear(self, heard: Heard) -> None:
-        """Takes any line, command or not. Never waits."""
+        """Pass on any line, command or not. This never waits."""
 
     def turned_away(self, account: str) -> None:
-        """The account has refused private posts that were already sent, as by declining an invitation."""
+        """Report that the account has refused private posts already sent, as by declining an invitation."""
 
     async def settled(self) -> None:
-        """Waits until the referee has answered all that has been heard so far. Move a cursor only after this."""
+        """Wait until the referee has answered all that has been heard so far. Move a cursor only after this."""
 
     def now(self) -> int:
-        """The referee's time, in microseconds."""
+        """Return the referee's time, in microseconds."""
 
 
 class TeamChannels(ABC):
@@ -72,11 +148,11 @@ class TeamChannels(ABC):
 
     @abstractmethod
     async def open(self, title: str, accounts: Sequence[str], room: str) -> str:
-        """Makes a channel for the accounts, who play in that room, and gives its address. Raises as `send` does."""
+        """Make a channel for the accounts, who play in that room, and return its address. Raise as `send` does."""
 
     @abstractmethod
     async def present(self, address: str) -> Collection[str]:
-        """The accounts that would read a post there now. The others are sent the talk in private."""
+        """Return the accounts that would read a post there now. The others are sent the talk in private."""
 
     @abstractmethod
     async def close(self, address: str) -> None: ...
@@ -87,7 +163,7 @@ class TeamChannels(ABC):
 
 
 class Platform(ABC):
-    """Publish a subclass under the entry point group `rollkeeper.platforms`."""
+    """A chat platform. Publish a subclass under the entry point group `rollkeeper.platforms`."""
 
     title: ClassVar[str]
     # Its keys in the settings file, besides `rooms` and `staff`, in the order that `rollkeeper init` asks for them.
@@ -108,7 +184,7 @@ class Platform(ABC):
 
     @abstractmethod
     async def listen(self, ears: Ears) -> None:
-        """Connects, and passes on what is said until it is cancelled or the connection ends.
+        """Connect, and pass on what is said until cancelled or disconnected.
 
         The kit calls it again after any exception but a SetupError, such as for a wrong token.
         """
@@ -118,12 +194,29 @@ class Platform(ABC):
 
     @abstractmethod
     def size(self, pieces: Sequence[Piece], to: To) -> int:
-        """Of a post with these pieces, once marked up, in the unit of `Limits.size`."""
+        """Measure a post with these pieces, once marked up, in the unit of `Limits.size`."""
 
     @abstractmethod
     async def send(self, post: Post) -> None:
-        """Returns once the platform has it. Raises Disconnected, SlowDown or Undeliverable."""
+        """Send a post, and return once the platform has it. Raise Disconnected, SlowDown or Undeliverable."""
 
     @abstractmethod
     def check(self) -> AsyncIterator[Finding]:
-        """Tries the credentials, and each room and permission. It posts nothing, and upsets no running adapter."""
+        """Try the credentials, and each room and permission, without posting or disturbing a running adapter."""
+
+
+def positive_number(config: Config, name: str, most: float = 1e9) -> float:
+    """Read a numeric setting, or raise SetupError."""
+    with suppress(ValueError):
+        if 0 < (number := float(config[name])) <= most:
+            return number
+    raise SetupError(f"`{name}` in [adapters.{config.name}] must be a number above 0 and at most {most:,.0f}.")
+
+
+async def retry_after_slow_down(call: Callable[[], Awaitable[T]]) -> T:
+    """Make a call, waiting and repeating it for as long as it raises SlowDown."""
+    while True:
+        try:
+            return await call()
+        except SlowDown as refusal:
+            await asyncio.sleep(refusal.seconds)

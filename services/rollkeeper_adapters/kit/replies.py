@@ -1,4 +1,4 @@
-"""Taking the referee's answer back to whoever asked."""
+"""Delivering the referee's reply to whoever asked."""
 
 import asyncio
 import base64
@@ -13,10 +13,10 @@ from rollkeeper.runtime.logs import log
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, STATUS_REFUSED, Reply
 from rollkeeper.v1.message_pb2 import Message
 from rollkeeper_adapters.kit.drafts import Letter
-from rollkeeper_adapters.kit.heard import Heard
 from rollkeeper_adapters.kit.link import describe
 from rollkeeper_adapters.kit.message_sender import MessageSender, name_span
 from rollkeeper_adapters.kit.notes import Notes
+from rollkeeper_adapters.kit.platform import Heard
 from rollkeeper_adapters.kit.posts import To
 
 # A longer answer goes in private, so that `rules warband` cannot fill a room.
@@ -42,7 +42,7 @@ class Replies:
         self._notes = notes
 
     def resume(self) -> None:
-        """Sends what the last run left waiting."""
+        """Send the replies that the last run left waiting."""
         for name, note in self._notes.under(_NOTES).items():
             to, message, game, reply_to, asker = msgspec.structs.astuple(msgspec.json.decode(note, type=_Stored))
             letter = Letter(
@@ -51,7 +51,7 @@ class Replies:
             self._sender.start(self._forget_once_sent(letter, self._sender.send(letter)))
 
     def send(self, heard: Heard, reply: Reply, room: str) -> None:
-        """`room` is where to tell them if private messages do not reach them."""
+        """Deliver a reply. `room` is where to tell them if private messages do not reach them."""
         if room and reply.game and reply.status == STATUS_ACCEPTED:
             self._sender.spoke_in[heard.account, reply.game] = room
         name = "r" + base64.b32encode(hashlib.sha256(f"{heard.account} {heard.id}".encode()).digest()[:10]).decode()

@@ -1,4 +1,4 @@
-"""An adapter's life: taking the lease, staying connected, and reporting watermarks."""
+"""Running an adapter: taking the lease, staying connected, and reporting watermarks."""
 
 import asyncio
 import contextlib
@@ -17,7 +17,6 @@ from rollkeeper.runtime.metrics import CONNECTED
 from rollkeeper.runtime.service import backoff, race, report_ready
 from rollkeeper.runtime.settings import SetupError
 from rollkeeper_adapters.connection import run_with_retry
-from rollkeeper_adapters.kit.config import Config
 from rollkeeper_adapters.kit.feed import Feed
 from rollkeeper_adapters.kit.feed_cursor import FeedCursor
 from rollkeeper_adapters.kit.inbox import Inbox
@@ -25,9 +24,9 @@ from rollkeeper_adapters.kit.link import Link, describe
 from rollkeeper_adapters.kit.message_sender import MessageSender
 from rollkeeper_adapters.kit.notes import Notes
 from rollkeeper_adapters.kit.outbox import Outbox
-from rollkeeper_adapters.kit.platform import Platform
+from rollkeeper_adapters.kit.platform import Config, Platform
 from rollkeeper_adapters.kit.replies import Replies
-from rollkeeper_adapters.kit.teams import Teams
+from rollkeeper_adapters.kit.teams import TeamRelay
 
 LEASE_RENEWED_SECONDS: Final = 1
 # After an outage of the gateway, the replica that was running has this long to renew its lease.
@@ -38,7 +37,7 @@ _WATERMARK_RETRY_SECONDS: Final = 0.5
 
 
 async def run_adapter(kind: type[Platform], config: Config, client: Client) -> None:
-    """Until it is cancelled. Of several replicas one runs, and the rest stand by."""
+    """Run an adapter until cancelled. Of several replicas one runs, and the rest stand by."""
     holder, settled_in = secrets.token_hex(8), asyncio.Event()
 
     async def take_turns() -> None:
@@ -60,7 +59,7 @@ async def run_adapter(kind: type[Platform], config: Config, client: Client) -> N
 
 
 async def run_alone(platform: Platform, client: Client) -> None:
-    """For a platform that keeps no notes, inside a service that has one replica. It takes no lease."""
+    """Run a platform that keeps no notes, with no lease, inside a service that has one replica."""
     await _run(lambda _: platform, client, "", asyncio.Event())
 
 
@@ -96,7 +95,7 @@ async def _run(make: Callable[[Notes], Platform], client: Client, holder: str, s
     try:
         async with asyncio.TaskGroup() as tasks:
             sender = MessageSender(outbox, tasks, platform)
-            teams, replies = Teams(platform.teams, notes, sender), Replies(sender, notes)
+            teams, replies = TeamRelay(platform.teams, notes, sender), Replies(sender, notes)
             inbox = Inbox(platform, client, link, sender, replies, teams)
             tasks.create_task(_stay_connected(platform, inbox, link, settled_in))
             tasks.create_task(_report_watermarks(client, platform, inbox, link, is_remote=bool(holder)))
@@ -111,7 +110,7 @@ async def _run(make: Callable[[Notes], Platform], client: Client, holder: str, s
     finally:
         with contextlib.suppress(Unreachable, Unauthorized, TimeoutError):
             async with asyncio.timeout(_FAREWELL_SECONDS):
-                # A replica that has lost the lease must not put its successor's bookmark back.
+                # A replica that has lost the lease must not put its successor's cursor back.
                 if not holder or await client.hold_lease(holder):
                     await feed_cursor.save()
 

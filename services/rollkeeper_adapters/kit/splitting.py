@@ -44,7 +44,7 @@ def parts_of(spans: Iterable[Span]) -> Iterator[Part]:
 
 
 def pieces_at(parts: Iterable[Part], now: int | None) -> list[Piece]:
-    """With no time given, they are as wide as they could ever be."""
+    """Resolve deadlines into time left. With no time given, they are as wide as they could ever be."""
     pieces: list[Piece] = []
     for part in parts:
         if isinstance(part, int):
@@ -56,7 +56,7 @@ def pieces_at(parts: Iterable[Part], now: int | None) -> list[Piece]:
 
 
 def split(parts: Iterable[Part], fits: Fits, *, line_breaks: bool) -> list[list[Part]]:
-    """Only the white space at each cut is lost."""
+    """Split parts into posts that fit. Only the white space at each cut is lost."""
     posts = []
     for atoms in _runs(parts, line_breaks):
         # Reversed, so that taking from the front of a long message is cheap.
@@ -72,7 +72,7 @@ def split(parts: Iterable[Part], fits: Fits, *, line_breaks: bool) -> list[list[
 
 
 def _runs(parts: Iterable[Part], line_breaks: bool) -> Iterator[list[_Atom]]:
-    """Stretches that never share a post."""
+    """Yield the stretches that never share a post."""
     atoms: list[_Atom] = []
     for source, part in enumerate(parts):
         if isinstance(part, int) or part.kind not in ("text", "quote", "block"):
@@ -91,7 +91,7 @@ def _runs(parts: Iterable[Part], line_breaks: bool) -> Iterator[list[_Atom]]:
 
 
 def _fitting(left: Sequence[_Atom], fits: Fits) -> int:
-    """How many atoms to take from the end."""
+    """Return how many atoms from the end fit one post."""
 
     def overflows(count: int) -> bool:
         return not fits(pieces_at(_joined(left[: -count - 1 : -1]), None))
@@ -123,7 +123,7 @@ def _joined(atoms: Sequence[_Atom]) -> list[Part]:
 
 
 def _halved(atom: _Atom) -> list[_Atom]:
-    """For a word that is longer than a post."""
+    """Halve a word that is longer than a post."""
     part = atom.part
     if isinstance(part, int) or len(part.text) < 2:
         raise ValueError("the platform's size limit leaves no room for any text")

@@ -16,7 +16,7 @@ from rollkeeper_adapters.kit.drafts import Letter
 from rollkeeper_adapters.kit.link import describe
 from rollkeeper_adapters.kit.message_sender import MessageSender
 from rollkeeper_adapters.kit.notes import Notes
-from rollkeeper_adapters.kit.platform import SlowDown, TeamChannels, Undeliverable
+from rollkeeper_adapters.kit.platform import SlowDown, TeamChannels, Undeliverable, retry_after_slow_down
 from rollkeeper_adapters.kit.posts import To
 
 _NOTES: Final = "kit/team/"
@@ -35,7 +35,7 @@ class Channel(msgspec.Struct):
     address: str = ""
 
 
-class Teams:
+class TeamRelay:
     def __init__(self, channels: TeamChannels | None, notes: Notes, sender: MessageSender) -> None:
         self._channels = channels
         self._notes = notes
@@ -50,7 +50,7 @@ class Teams:
         return next((each for each in self._known.values() if address and each.address == address), None)
 
     def notice(self, delivery: Delivery) -> None:
-        """Opens and closes channels as the feed shows teams form, change and finish."""
+        """Open and close channels as the feed shows teams form, change and finish."""
         if not self._channels or not (delivery.game_over or delivery.team.id):
             return
         members = {delivery.account, *delivery.team.accounts}
@@ -69,7 +69,7 @@ class Teams:
             self._sender.start(self._open(self._channels, delivery.team.id, channel, delivery.home))
 
     async def pass_on(self, delivery: Delivery, letter: Letter) -> str:
-        """One line of talk for one member. It is posted in the channel once, however many of them are there."""
+        """Deliver a line of talk to one member. It is posted in the channel once, however many are there."""
         team, posting = delivery.team, None
         async with self._in_order:
             channel = self._known.get(team.id)
@@ -116,7 +116,7 @@ class Teams:
             self._sender.send(Letter(id=f"team {team}", to=To("team", channel.address), message=greeting))
 
     async def _guard(self, channels: TeamChannels, team: str, channel: Channel, opponents: set[str], room: str) -> None:
-        """Closes a channel that someone who has come since it opened, such as a substitute, could read."""
+        """Close a channel that a later arrival, such as a substitute, could read."""
         async with self._changing:
             try:
                 async with asyncio.timeout(_CHANGE_SECONDS):
@@ -132,12 +132,8 @@ class Teams:
         async with self._changing:
             try:
                 async with asyncio.timeout(_CHANGE_SECONDS):
-                    while channel.address:
-                        try:
-                            await channels.close(channel.address)
-                            break
-                        except SlowDown as refusal:
-                            await asyncio.sleep(refusal.seconds)
+                    if channel.address:
+                        await retry_after_slow_down(lambda: channels.close(channel.address))
             except Exception as error:
                 log.warning("cannot close a team's channel", cause=describe(error))
             await self._notes.put(_NOTES + team, "")

@@ -6,7 +6,6 @@ parse and leaves it out of the room's state, which could hide a member of a room
 
 import asyncio
 import json
-import math
 import re
 import time
 from typing import Any, Final
@@ -15,7 +14,9 @@ import aiohttp
 from nio import Api, AsyncClient
 from yarl import URL
 
+from rollkeeper.runtime.token_buckets import TokenBuckets
 from rollkeeper_adapters.kit import Config, Disconnected, Rate, SetupError, SlowDown
+from rollkeeper_adapters.kit.platform import positive_number
 
 Json = dict[str, Any]
 
@@ -37,7 +38,7 @@ class Barred(Disconnected):
     """The homeserver's admin must act before the bot can."""
 
 
-class Refused(Exception):
+class MatrixError(Exception):
     def __init__(self, status: int, code: str) -> None:
         super().__init__(f"{status} {code}")
         self.status = status
@@ -45,16 +46,16 @@ class Refused(Exception):
 
 
 class Allowance:
-    """The homeserver counts joining, leaving and making a room as messages, which the kit's pacing cannot see."""
+    """The account's rate limit, which also counts the joins and new rooms that the kit's pacing cannot see."""
 
     def __init__(self, rate: Rate) -> None:
         self._interval = 1 / rate.per_second
         # A little more than the kit's, so that the two never disagree over a moment.
         self._slack = (rate.burst - 0.5) * self._interval
-        self._paid_until = 0.0
+        self._bucket = TokenBuckets()
 
     def wait(self) -> float:
-        return max(0.0, self._paid_until - self._slack - time.monotonic())
+        return self._bucket.wait(None, time.monotonic(), 0, self._slack)
 
     def take(self) -> None:
         if wait := self.wait():
@@ -62,7 +63,7 @@ class Allowance:
         self._spend()
 
     async def take_next(self) -> None:
-        """Goes ahead of the posts that are waiting, but lets one of them go first."""
+        """Wait for a token, ahead of the posts that are waiting, but after one of them."""
         if self.wait():
             await asyncio.sleep(self.wait() + self._interval / 2)
         wait = self.wait()
@@ -70,10 +71,10 @@ class Allowance:
         await asyncio.sleep(wait)
 
     def empty_for(self, seconds: float) -> None:
-        self._paid_until = max(self._paid_until, time.monotonic() + seconds + self._slack)
+        self._bucket.spend(None, time.monotonic() + seconds + self._slack, 0)
 
     def _spend(self) -> None:
-        self._paid_until = max(self._paid_until, time.monotonic()) + self._interval
+        self._bucket.spend(None, time.monotonic(), self._interval)
 
 
 class Homeserver:
@@ -81,8 +82,8 @@ class Homeserver:
         address = config["homeserver"].strip().rstrip("/")
         self.address = address if "://" in address else f"https://{address}"
         # One is kept in hand, since requests do not arrive as evenly as they leave.
-        burst = max(1, int(_positive(config, "burst")) - 1)
-        self.rate = Rate("account", _positive(config, "messages_per_second"), burst)
+        burst = max(1, int(positive_number(config, "burst")) - 1)
+        self.rate = Rate("account", positive_number(config, "messages_per_second"), burst)
         self.allowance = Allowance(self.rate)
         # The bot's own id, once `sign_in` has asked.
         self.me = ""
@@ -99,7 +100,7 @@ class Homeserver:
     async def sign_in(self) -> Json:
         try:
             account = await self.call(Api.whoami(NO_TOKEN))
-        except Refused:
+        except MatrixError:
             account = {}
         if "user_id" not in account:
             raise Disconnected("no Matrix homeserver answers there")
@@ -107,7 +108,7 @@ class Homeserver:
         return account
 
     async def call(self, request: tuple[Any, ...], *, png: bytes = b"", timeout: float = PATIENCE_SECONDS) -> Json:
-        """Sends what one of nio's `Api` methods built, once."""
+        """Send what one of nio's `Api` methods built, once."""
         method, path, *body = request
         headers = {
             "Authorization": f"Bearer {self._config['token'].strip()}",
@@ -132,7 +133,7 @@ class Homeserver:
             return answer
         # These fail while someone else's server is down, which must not hold up everyone.
         if 400 <= response.status < 500 or (code and _FEDERATED.match(path)):
-            raise Refused(response.status, code)
+            raise MatrixError(response.status, code)
         raise Disconnected(f"HTTP {response.status}")
 
     async def post(self, room: str, content: Json, key: str) -> None:
@@ -143,12 +144,12 @@ class Homeserver:
             raise SlowDown(refusal.seconds, everywhere=True) from None
 
     async def resolve(self, room: str) -> str:
-        """The id of a room that is given by alias or id. Empty if there is no such alias."""
+        """Return the id of a room that is given by alias or id, or "" if there is no such alias."""
         if room.startswith("!"):
             return room
         try:
             return str((await self.call(Api.room_resolve_alias(room)))["room_id"])
-        except Refused:
+        except MatrixError:
             return ""
 
     async def state(self, room: str) -> list[Json]:
@@ -158,7 +159,7 @@ class Homeserver:
     async def largest_upload(self) -> int:
         try:
             return int((await self.call(Api.content_repository_config(NO_TOKEN))).get("m.upload.size") or 2**20)
-        except Refused:
+        except MatrixError:
             return 0
 
     async def close(self) -> None:
@@ -178,13 +179,3 @@ def _seconds_to_wait(header: str, answer: Json) -> float:
     if isinstance(milliseconds := answer.get("retry_after_ms"), int):
         return milliseconds / 1000 + 0.05
     return int(header) if header.isdecimal() else 5
-
-
-def _positive(config: Config, name: str) -> float:
-    try:
-        number = float(config[name])
-    except ValueError:
-        number = 0
-    if not 0 < number < math.inf:
-        raise SetupError(f"`{name}` in [adapters.{config.name}] must be a number above 0. Mend it, or leave it out.")
-    return number

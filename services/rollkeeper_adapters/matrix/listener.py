@@ -1,4 +1,4 @@
-"""One connection's life: following the homeserver's events, and doing what they call for."""
+"""Following the homeserver's events on one connection, and acting on them."""
 
 import asyncio
 import hashlib
@@ -14,12 +14,12 @@ from yarl import URL
 
 from rollkeeper.durations import SECOND
 from rollkeeper.runtime.logs import log
+from rollkeeper.runtime.service import race
 from rollkeeper_adapters.kit import Disconnected, Ears, Heard, Notes, Piece, SlowDown, skipping_oddities
 from rollkeeper_adapters.matrix import markup
-from rollkeeper_adapters.matrix.homeserver import NO_TOKEN, PATIENCE_SECONDS, Homeserver, Json, Refused
+from rollkeeper_adapters.matrix.homeserver import NO_TOKEN, PATIENCE_SECONDS, Homeserver, Json, MatrixError
 from rollkeeper_adapters.matrix.private import DirectRooms
-from rollkeeper_adapters.matrix.rooms import MODERATOR, Room, roles
-from rollkeeper_adapters.matrix.upgrades import Upgrades
+from rollkeeper_adapters.matrix.rooms import MODERATOR, RoomState, Upgrades, roles
 
 # A deadline waits for the poll that is under way, since a connection can be dead for long before it closes.
 POLL_SECONDS: Final = 2
@@ -42,12 +42,12 @@ NO_LONGER_PRIVATE: Final = (
 )
 
 
-class Listener:
+class SyncListener:
     def __init__(
         self,
         server: Homeserver,
         notes: Notes,
-        rooms: dict[str, Room],
+        rooms: dict[str, RoomState],
         listed: dict[str, str],
         direct: DirectRooms,
         ears: Ears,
@@ -74,13 +74,7 @@ class Listener:
             self._chores.put_nowait(partial(self._join, room_id, address))
         self._ears.connected()
         self._ears.caught_up(asked)
-        tasks = [asyncio.create_task(job()) for job in (self._follow, self._keep_cursor, self._do_chores)]
-        try:
-            await next(asyncio.as_completed(tasks))
-        finally:
-            for task in tasks:
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
+        await race(self._follow(), self._keep_cursor(), self._do_chores())
 
     async def _catch_up(self) -> None:
         now = self._ears.now()
@@ -94,7 +88,7 @@ class Listener:
             try:
                 await self._take(await self._sync(self._since, timeout=120))
                 return
-            except Refused as refusal:
+            except MatrixError as refusal:
                 if refusal.status != 400:
                     raise
                 log.warning("the homeserver no longer knows the sync token, so what was said meanwhile is lost")
@@ -130,7 +124,7 @@ class Listener:
         for room_id in rooms.get("leave", {}):
             self._rooms.pop(room_id, None)
         for room_id, news in rooms.get("join", {}).items():
-            self._rooms.setdefault(room_id, Room()).update(_events(news, "state") + _events(news, "timeline"))
+            self._rooms.setdefault(room_id, RoomState()).update(_events(news, "state") + _events(news, "timeline"))
         for room_id in rooms.get("invite", {}):
             self._chores.put_nowait(partial(self._join, room_id, room_id))
 
@@ -152,13 +146,13 @@ class Listener:
             self._moved.set()
 
     async def _gap(self, room_id: str, timeline: Json) -> list[Json]:
-        """The events between the last sync and the start of a timeline that was cut short."""
+        """Fetch the events between the last sync and the start of a timeline that was cut short."""
         missed: list[Json] = []
         start = timeline.get("prev_batch") if timeline.get("limited") else None
         while start:
             try:
                 page = await self._server.call(Api.room_messages(NO_TOKEN, room_id, start, self._since, limit=4 * PAGE))
-            except Refused as refusal:
+            except MatrixError as refusal:
                 log.warning("could not read what was said in a room", status=refusal.status, code=refusal.code)
                 break
             missed += page["chunk"]
@@ -166,7 +160,7 @@ class Listener:
         return missed[::-1]
 
     def _without_history(self, room_id: str, events: list[Json]) -> list[Json]:
-        """A room comes with its past when the bot joins. Only a direct chat's first words were meant for the bot."""
+        """Drop the past that comes with a room when the bot joins, but for a direct chat's first words."""
         opening = "invite" if self._direct.partner(room_id) else "join"
         if not any(self._becomes(event, "join") for event in events):
             return events
@@ -264,12 +258,12 @@ class Listener:
             except Disconnected:
                 # Joining waits on other servers. If ours is gone, syncing will find that out.
                 asyncio.get_running_loop().call_later(RETRY_SECONDS, self._chores.put_nowait, chore)
-            except Refused as refusal:
+            except MatrixError as refusal:
                 log.warning("could not join or write to a room", status=refusal.status, code=refusal.code)
 
 
 def _change(event: Json, account: str) -> tuple[str, str]:
-    """The account's membership before and after the event, if the event sets it."""
+    """Return the account's membership before and after the event, if the event sets it."""
     if event["type"] != "m.room.member" or event.get("state_key") != account:
         return "", ""
     before = event.get("unsigned", {}).get("prev_content", {})

@@ -77,7 +77,7 @@ def _harmless(piece: Piece) -> str:
 
 
 def typed(content: Json) -> str:
-    """What a person typed. Empty for an edit, a file, or a notice, which is how bots speak."""
+    """Return what a person typed, or "" for an edit, a file, or a notice, which is how bots speak."""
     body, relation = content.get("body"), content.get("m.relates_to")
     relation = relation if isinstance(relation, dict) else {}
     if content.get("msgtype") not in ("m.text", "m.emote") or not isinstance(body, str):
@@ -91,7 +91,7 @@ def typed(content: Json) -> str:
 
 
 def mentions(content: Json, text: str) -> list[Mention]:
-    """The pills, and the ids that were typed out, as they stand in the text."""
+    """Find the pills, and the ids that were typed out, as they stand in the text."""
     pills = _Pills()
     if isinstance(marked := content.get("formatted_body"), str):
         # The parser gives up on some declarations and character references, which no client sends.

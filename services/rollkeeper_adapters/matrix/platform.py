@@ -23,12 +23,11 @@ from rollkeeper_adapters.kit import (
     Undeliverable,
 )
 from rollkeeper_adapters.matrix import markup
-from rollkeeper_adapters.matrix.checkup import findings
-from rollkeeper_adapters.matrix.homeserver import NO_TOKEN, Homeserver, Json, Refused
-from rollkeeper_adapters.matrix.listener import Listener
+from rollkeeper_adapters.matrix.checks import findings
+from rollkeeper_adapters.matrix.homeserver import NO_TOKEN, Homeserver, Json, MatrixError
+from rollkeeper_adapters.matrix.listener import SyncListener
 from rollkeeper_adapters.matrix.private import DirectRooms, TeamRooms
-from rollkeeper_adapters.matrix.rooms import Room
-from rollkeeper_adapters.matrix.upgrades import Upgrades
+from rollkeeper_adapters.matrix.rooms import RoomState, Upgrades
 
 
 class Matrix(Platform):
@@ -45,7 +44,7 @@ class Matrix(Platform):
     def __init__(self, config: Config, notes: Notes) -> None:
         super().__init__(config, notes)
         self._server = Homeserver(config)
-        self._rooms: dict[str, Room] = {}
+        self._rooms: dict[str, RoomState] = {}
         # The listed rooms as the settings give them, by id.
         self._listed: dict[str, str] = {}
         self._direct = DirectRooms(self._server, notes, self._rooms, self._listed)
@@ -64,7 +63,7 @@ class Matrix(Platform):
                 log.warning("a listed room does not exist: run `rollkeeper doctor`")
             self._listed.clear()
             self._listed.update(listed)
-            await Listener(self._server, self.notes, self._rooms, self._listed, self._direct, ears).run()
+            await SyncListener(self._server, self.notes, self._rooms, self._listed, self._direct, ears).run()
         finally:
             await self._server.close()
 
@@ -84,7 +83,7 @@ class Matrix(Platform):
         except SetupError:
             # Listening fails in the same way, and says why.
             raise Disconnected("the access token is no longer accepted") from None
-        except Refused as refusal:
+        except MatrixError as refusal:
             if refusal.status != 403:
                 raise Undeliverable("too_large" if refusal.status == 413 else "refused") from None
             raise Undeliverable(PRIVATE_MESSAGES_CLOSED if kind == "account" else "not_in_room") from None
@@ -98,7 +97,7 @@ class Matrix(Platform):
         if post.picture not in self._uploaded:
             try:
                 upload = await self._server.call(Api.upload(NO_TOKEN, "board.png"), png=post.picture)
-            except Refused:
+            except MatrixError:
                 raise Undeliverable("upload_refused") from None
             self._uploaded[post.picture] = upload["content_uri"]
         return markup.picture(post.picture, self._uploaded[post.picture])

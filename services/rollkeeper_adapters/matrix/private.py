@@ -12,8 +12,8 @@ from nio import Api, RoomPreset
 
 from rollkeeper.runtime.logs import log
 from rollkeeper_adapters.kit import PRIVATE_MESSAGES_CLOSED, Notes, TeamChannels, Undeliverable
-from rollkeeper_adapters.matrix.homeserver import NO_TOKEN, Homeserver, Refused
-from rollkeeper_adapters.matrix.rooms import ADMIN, Room
+from rollkeeper_adapters.matrix.homeserver import NO_TOKEN, Homeserver, MatrixError
+from rollkeeper_adapters.matrix.rooms import ADMIN, RoomState
 
 # Nothing tells the bot that it is ignored, except that its invitation stays unanswered.
 SECONDS_TO_ACCEPT: Final = 60
@@ -23,7 +23,7 @@ _SECONDS_TO_MAKE: Final = 110
 _BLOCKED: Final = "blocked"
 
 
-async def _make(server: Homeserver, rooms: dict[str, Room], accounts: Sequence[str], **details: Any) -> str:
+async def _make(server: Homeserver, rooms: dict[str, RoomState], accounts: Sequence[str], **details: Any) -> str:
     # Only the bot may invite anyone, or change anything, such as by turning encryption on.
     powers = {"invite": ADMIN, "state_default": ADMIN, "events": {}}
     request = Api.room_create(
@@ -31,7 +31,7 @@ async def _make(server: Homeserver, rooms: dict[str, Room], accounts: Sequence[s
     )
     room_id: str = (await server.call(request, timeout=_SECONDS_TO_MAKE))["room_id"]
     state = await server.state(room_id)
-    if rooms.setdefault(room_id, Room()).members.keys() < {server.me, *accounts}:
+    if rooms.setdefault(room_id, RoomState()).members.keys() < {server.me, *accounts}:
         rooms[room_id].update(state)
     if rooms[room_id].encrypted:
         log.warning("the homeserver encrypts every new room, so the bot cannot read the private rooms that it makes")
@@ -39,12 +39,12 @@ async def _make(server: Homeserver, rooms: dict[str, Room], accounts: Sequence[s
 
 
 def _note_for(account: str) -> str:
-    """An id can be as long as a note's whole key."""
+    """Return an account's note key, which is hashed because an id can be as long as a whole key."""
     return f"direct/{hashlib.sha256(account.encode()).hexdigest()[:32]}"
 
 
 class DirectRooms:
-    def __init__(self, server: Homeserver, notes: Notes, rooms: dict[str, Room], listed: Collection[str]) -> None:
+    def __init__(self, server: Homeserver, notes: Notes, rooms: dict[str, RoomState], listed: Collection[str]) -> None:
         self._server = server
         self._notes = notes
         self._rooms = rooms
@@ -59,7 +59,7 @@ class DirectRooms:
             await self._notes.put(_note_for(account), room_id, accounts=[account])
 
     def partner(self, room_id: str) -> str:
-        """The account that this room is private to, if any. A room with a name is a group's, however empty."""
+        """Return the account that a room is private to, or "". A room with a name is a group's, however empty."""
         room = self._rooms.get(room_id)
         if not room or room_id in self._listed or not (account := room.alone_with(self._server.me)):
             return ""
@@ -74,7 +74,7 @@ class DirectRooms:
         return bool(member and member.membership == "invite" and time.monotonic() - member.since > SECONDS_TO_ACCEPT)
 
     async def reach(self, account: str) -> str:
-        """The room to write to, made if need be. Whoever has turned the bot away is not invited again."""
+        """Return the room to write to, making one if need be. Whoever has turned the bot away is not invited again."""
         async with self._opening[account]:
             if room_id := self.usable(account):
                 return room_id
@@ -90,7 +90,7 @@ class DirectRooms:
             raise Undeliverable(PRIVATE_MESSAGES_CLOSED)
 
     async def reopen(self, account: str) -> None:
-        """For someone who has written to the bot where it cannot answer in private."""
+        """Open a new direct room for someone who has written to the bot where it cannot answer in private."""
         last = self._rooms.get(self.remembered(account))
         if self.usable(account) or (last and self._is_hopeless(last)):
             return
@@ -99,7 +99,7 @@ class DirectRooms:
             if not self.usable(account):
                 await self._open(account)
 
-    def _is_hopeless(self, room: Room) -> bool:
+    def _is_hopeless(self, room: RoomState) -> bool:
         # The homeserver encrypted the bot's own room, and would do so to the next.
         return room.encrypted and room.creator == self._server.me
 
@@ -107,7 +107,7 @@ class DirectRooms:
         topic = "Your prompts and secret orders. Type help to begin."
         try:
             room_id = await _make(self._server, self._rooms, [account], is_direct=True, topic=topic)
-        except Refused as refusal:
+        except MatrixError as refusal:
             log.warning("could not open a direct room", status=refusal.status, code=refusal.code)
             if refusal.code != "M_INVITE_BLOCKED":
                 return
@@ -116,7 +116,7 @@ class DirectRooms:
 
 
 class TeamRooms(TeamChannels):
-    def __init__(self, server: Homeserver, rooms: dict[str, Room]) -> None:
+    def __init__(self, server: Homeserver, rooms: dict[str, RoomState]) -> None:
         self._server = server
         self._rooms = rooms
 
@@ -125,7 +125,7 @@ class TeamRooms(TeamChannels):
         try:
             topic = "Whatever you say here reaches your whole team."
             room_id = await _make(self._server, self._rooms, accounts, name=title, topic=topic)
-        except Refused:
+        except MatrixError:
             raise Undeliverable("cannot_make_room") from None
         if self._rooms[room_id].encrypted:
             raise Undeliverable("room_encrypted")
@@ -135,7 +135,7 @@ class TeamRooms(TeamChannels):
         return self._rooms[address].having("join") - {self._server.me} if address in self._rooms else ()
 
     async def close(self, address: str) -> None:
-        """The team keeps what it said, and nobody is left who could let anyone else in."""
+        """Leave the room. The team keeps what it said, and nobody is left who could let anyone else in."""
         await self._server.allowance.take_next()
-        with suppress(Refused):
+        with suppress(MatrixError):
             await self._server.call(Api.room_leave(NO_TOKEN, address))

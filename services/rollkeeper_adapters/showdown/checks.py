@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 
 from rollkeeper_adapters.kit import Config, Disconnected, Finding
 from rollkeeper_adapters.showdown.markup import room_id
-from rollkeeper_adapters.showdown.session import Refused, Session, Silenced
+from rollkeeper_adapters.showdown.session import Refused, ShowdownSession, Silenced
 
 _LADDER = "+*%@★#&~"
 
@@ -12,7 +12,7 @@ _LADDER = "+*%@★#&~"
 async def findings(config: Config) -> AsyncIterator[Finding]:
     name = config["name"]
     try:
-        async with Session(config).opened() as session:
+        async with ShowdownSession(config).opened() as session:
             yield Finding(f"Connected to {config['server']}.")
             yield Finding(f"Signed in as {name}.")
             for room in map(room_id, config.rooms):
@@ -37,7 +37,7 @@ async def findings(config: Config) -> AsyncIterator[Finding]:
         yield Finding(f"Cannot sign in at {config['server']}: {error}.", cure)
 
 
-async def _links(session: Session, name: str) -> Finding:
+async def _links(session: ShowdownSession, name: str) -> Finding:
     try:
         await session.tell_self("Checking that I can send links: https://example.org")
     except Refused:
@@ -46,7 +46,7 @@ async def _links(session: Session, name: str) -> Finding:
     return Finding("Can send links.")
 
 
-async def _room(session: Session, room: str, name: str) -> AsyncIterator[Finding]:
+async def _room(session: ShowdownSession, room: str, name: str) -> AsyncIterator[Finding]:
     try:
         await session.join(room)
     except Refused as refusal:
@@ -67,7 +67,7 @@ async def _room(session: Session, room: str, name: str) -> AsyncIterator[Finding
         yield Finding(fact, f"Have its owner type /roombot {name}", optional=True)
 
 
-async def _may_speak(session: Session, rank: str, needed: str) -> bool:
+async def _may_speak(session: ShowdownSession, rank: str, needed: str) -> bool:
     if needed == "autoconfirmed":
         return rank != " " or bool((await session.details(session.me)).get("autoconfirmed"))
     if needed == "trusted":

@@ -31,7 +31,7 @@ def room_id(name: str) -> str:
 
 
 def length(text: str) -> int:
-    """As JavaScript counts."""
+    """Count UTF-16 units, as JavaScript does."""
     return len(text.encode("utf-16-le")) // 2
 
 
@@ -49,7 +49,7 @@ def line(pieces: Sequence[Piece]) -> str:
 
 
 def lines(pieces: Sequence[Piece]) -> list[Sequence[Piece]]:
-    """Each fits a line. There are several if it was cut to fit a box, and it turns out that no box can be sent."""
+    """Split pieces into chat lines, for a post that was cut to fit a box when no box can be sent."""
     if length(line(pieces)) <= LONGEST_LINE and not any("\n" in piece.text for piece in pieces):
         return [pieces]
     found: list[list[Piece]] = [[]]

@@ -12,7 +12,7 @@ _FEWER_COLOURS = "".join(f'<feFunc{colour} type="discrete" tableValues="{_LEVELS
 
 
 def image(png: bytes) -> str:
-    """An <img>, with fewer colours and then fewer pixels if need be. Empty if that is not enough."""
+    """Return an <img>, with fewer colours and then fewer pixels if need be, or "" if that is not enough."""
     for scale in (0, 1, 0.75, 0.6, 0.5):
         if len(small := _compressed(_redrawn(png, scale) if scale else png)) <= LARGEST:
             width, height = struct.unpack_from(">II", small, 16)
@@ -36,7 +36,7 @@ def _redrawn(png: bytes, scale: float) -> bytes:
 
 
 def _compressed(png: bytes) -> bytes:
-    """Boards are drawn for speed, and shrink by half."""
+    """Recompress a PNG. Boards are drawn for speed, and shrink by half."""
     at, pixels = 8, b""
     while at < len(png):
         size, kind = struct.unpack_from(">I4s", png, at)

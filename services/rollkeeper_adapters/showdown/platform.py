@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Sequence
 
 from cachetools import LRUCache
 
+from rollkeeper.runtime.service import race
 from rollkeeper_adapters.kit import (
     PRIVATE_MESSAGES_CLOSED,
     Config,
@@ -24,11 +25,11 @@ from rollkeeper_adapters.kit import (
     Undeliverable,
 )
 from rollkeeper_adapters.showdown import checks, markup, pictures, refusals
-from rollkeeper_adapters.showdown.hearing import Hearing
 from rollkeeper_adapters.showdown.markup import LONGEST_LINE, room_id
-from rollkeeper_adapters.showdown.protocol import Event, id_of
-from rollkeeper_adapters.showdown.session import GAP_SECONDS, Refused, Session
-from rollkeeper_adapters.showdown.teams import Teams
+from rollkeeper_adapters.showdown.protocol import ServerEvent, id_of
+from rollkeeper_adapters.showdown.reader import ChatReader
+from rollkeeper_adapters.showdown.session import GAP_SECONDS, Refused, ShowdownSession
+from rollkeeper_adapters.showdown.teams import GroupChats
 
 LARGEST_BOX = 8000
 _INVITED = "showdown/room/"
@@ -46,39 +47,35 @@ class Showdown(Platform):
     )
     rooms_question = "Rooms, such as survivor"
     opening_private = "Type /unblockpms, and stay online under the name that you joined with."
-    teams: Teams
+    teams: GroupChats
 
     def __init__(self, config: Config, notes: Notes) -> None:
         super().__init__(config, notes)
-        self.teams = Teams(self)
+        self.teams = GroupChats(notes, lambda: self.session)
         self._listed = {room_id(room): room for room in config.rooms}
-        self._hearing = Hearing(self._listed, config.staff)
-        self._session: Session | None = None
+        self._reader = ChatReader(self._listed, config.staff)
+        self._session: ShowdownSession | None = None
         # By a post's key, so that one which had to wait goes on where it stopped.
         self._lines_sent: LRUCache[str, int] = LRUCache(1000)
         self._invitations: asyncio.Queue[str] = asyncio.Queue()
 
     @property
-    def session(self) -> Session:
+    def session(self) -> ShowdownSession:
         if not self._session:
             raise Disconnected("not connected")
         return self._session
 
     async def listen(self, ears: Ears) -> None:
-        async with Session(self.config, self._receive).opened() as session:
+        async with ShowdownSession(self.config, self._receive).opened() as session:
             await self._enter_rooms(session)
             await self.teams.rejoin(session)
             self._session = session
-            work = (session.ended.wait(), self._hearing.pass_on(session, ears), self._stay_in_rooms(session))
-            tasks = [asyncio.create_task(each) for each in (*work, session.keep_pulse())]
             try:
                 ears.connected()
-                await next(asyncio.as_completed(tasks))
+                hearing = self._reader.pass_on(session, ears)
+                await race(session.ended.wait(), hearing, self._stay_in_rooms(session), session.keep_pulse())
             finally:
                 self._session = None
-                for task in tasks:
-                    task.cancel()
-                await asyncio.gather(*tasks, return_exceptions=True)
         raise session.silenced or Disconnected("the connection ended")
 
     def limits(self, to: To) -> Limits:
@@ -94,7 +91,7 @@ class Showdown(Platform):
         session, (kind, address) = self.session, post.to
         image = await asyncio.to_thread(pictures.image, post.picture) if post.picture else ""
         if kind == "account":
-            await self.reachable(address)
+            await session.require_reachable(address)
         elif (room := room_id(address)) not in session.rooms or (kind == "team" and not self.teams.is_private(room)):
             raise Undeliverable("not_in_room")
         elif session.rooms.rank(room, session.me) == _MUTED:
@@ -109,8 +106,8 @@ class Showdown(Platform):
             raise Undeliverable("no_pictures")
         await self._send_lines(session, post)
 
-    async def _send_box(self, session: Session, post: Post, home: str, image: str) -> bool:
-        """A room's settings can forbid a box even in private, where lines would pass."""
+    async def _send_box(self, session: ShowdownSession, post: Post, home: str, image: str) -> bool:
+        """Send an HTML box, and return whether it passed. A room's settings can forbid one even in private."""
         to = post.to.address if post.to.kind == "account" else ""
         # The client shows only the last box of a name.
         in_room = f"/adduhtml board{post.game}, " if image else "/addhtmlbox "
@@ -121,14 +118,14 @@ class Showdown(Platform):
             return False
         return True
 
-    async def _send_lines(self, session: Session, post: Post) -> None:
+    async def _send_lines(self, session: ShowdownSession, post: Post) -> None:
         to, room = (post.to.address, "") if post.to.kind == "account" else ("", room_id(post.to.address))
         for number, line in list(enumerate(markup.lines(post.pieces), 1))[self._lines_sent.get(post.key, 0) :]:
             await self._send_line(session, line, room, to)
             self._lines_sent[post.key] = number
         self._lines_sent.pop(post.key, None)
 
-    async def _send_line(self, session: Session, pieces: Sequence[Piece], room: str, to: str) -> None:
+    async def _send_line(self, session: ShowdownSession, pieces: Sequence[Piece], room: str, to: str) -> None:
         objections: list[str] = []
         while True:
             line = refusals.line_avoiding(objections, pieces)
@@ -148,14 +145,8 @@ class Showdown(Platform):
     def check(self) -> AsyncIterator[Finding]:
         return checks.findings(self.config)
 
-    async def reachable(self, account: str) -> None:
-        """The server would pass a message on to whatever name its user has changed to, which is another account."""
-        details = await self.session.details(account)
-        if details.get("userid") != account or details.get("rooms") is False:
-            raise Undeliverable(PRIVATE_MESSAGES_CLOSED)
-
     def _box_room(self, to: To) -> str:
-        """A room whose bot rank lets a box be sent to this place, if there is one."""
+        """Return a room whose bot rank lets a box be sent to this place, or ""."""
         if not (session := self._session) or to.kind == "team":
             return ""
         ranked = (room for room in session.rooms if session.rooms.rank(room, session.me) in "*#")
@@ -163,13 +154,13 @@ class Showdown(Platform):
             return next((room for room in ranked if room == room_id(to.address)), "")
         return next((room for room in ranked if to.address in session.rooms[room]), "")
 
-    def _receive(self, session: Session, event: Event) -> None:
+    def _receive(self, session: ShowdownSession, event: ServerEvent) -> None:
         invites = event.kind == "pm" and event.text.startswith("/invite ")
-        if invites and self._hearing.is_staff(session, id_of(event.speaker)):
+        if invites and self._reader.is_staff(session, id_of(event.speaker)):
             self._invitations.put_nowait(room_id(event.text.removeprefix("/invite ")))
-        self._hearing.receive(session, event)
+        self._reader.receive(session, event)
 
-    async def _enter_rooms(self, session: Session) -> None:
+    async def _enter_rooms(self, session: ShowdownSession) -> None:
         for room in (*self._listed, *self.notes.under(_INVITED)):
             try:
                 if room not in session.rooms:
@@ -180,7 +171,7 @@ class Showdown(Platform):
                 if self.notes.get(_INVITED + room):
                     await self.notes.put(_INVITED + room, "")
 
-    async def _stay_in_rooms(self, session: Session) -> None:
+    async def _stay_in_rooms(self, session: ShowdownSession) -> None:
         while True:
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(_REJOIN_SECONDS):

@@ -8,7 +8,7 @@ from rollkeeper_adapters.showdown.markup import to_id
 _FIELDS = {"c:": 2, "c": 1, "pm": 2, "n": 1, "noinit": 1, "nametaken": 1, "queryresponse": 1, "updateuser": 2}
 
 
-class Event(NamedTuple):
+class ServerEvent(NamedTuple):
     room: str
     kind: str
     fields: tuple[str, ...]
@@ -19,12 +19,12 @@ class Event(NamedTuple):
 
     @property
     def speaker(self) -> str:
-        """Their rank, then their name."""
+        """The sender's rank, followed by their name."""
         return self.fields[0 if self.kind == "pm" else -2] if self.kind in ("c:", "c", "pm") else ""
 
 
-def events(frame: str) -> list[Event]:
-    """Leaves out the old lines that come with a room."""
+def events(frame: str) -> list[ServerEvent]:
+    """Parse a frame, leaving out the old lines that come with a room."""
     rows = frame.split("\n")
     room = rows.pop(0)[1:] if frame.startswith(">") else "lobby"
     found = []
@@ -32,21 +32,21 @@ def events(frame: str) -> list[Event]:
         if row.startswith("|"):
             kind, _, rest = row[1:].partition("|")
             count = _FIELDS.get(kind.lower(), 0)
-            found.append(Event(room, kind.lower(), (*rest.split("|", count), *[""] * count)[: count + 1]))
+            found.append(ServerEvent(room, kind.lower(), (*rest.split("|", count), *[""] * count)[: count + 1]))
     if found and found[0].kind == "init":
         return [event for event in found if event.kind in ("init", "users")][:2]
     return found
 
 
 def id_of(identity: str) -> str:
-    """From a rank and a name, perhaps with a status after them."""
+    """Return the user id in a rank and a name, which may have a status after them."""
     return to_id(identity[1:].partition("@")[0])
 
 
 class Rooms(dict[str, dict[str, str]]):
     """For each room that the bot is in, the rank of each user there."""
 
-    def follow(self, event: Event) -> None:
+    def follow(self, event: ServerEvent) -> None:
         if event.kind == "init":
             self[event.room] = {}
         elif event.kind in ("deinit", "expire"):

@@ -21,12 +21,12 @@ def blames_recipient(words: str) -> bool:
 
 
 def slow_chat_seconds(words: str) -> int:
-    """0 for any other refusal."""
+    """Return the wait that a slow-chat refusal asks for, or 0 for any other refusal."""
     return int(found[1]) if (found := _SLOW_CHAT.fullmatch(words)) else 0
 
 
 def line_avoiding(objections: Sequence[str], pieces: Sequence[Piece]) -> str:
-    """Without what these refusals object to, as far as that is known."""
+    """Render a line without what these refusals object to, as far as that is known."""
     said = " ".join(objections)
     if "to send links" in said or "You have linked to" in said:
         pieces = [Piece("text", _NO_LINK) if piece.kind == "link" else piece for piece in pieces]

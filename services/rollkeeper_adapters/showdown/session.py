@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import json
+import re
 import secrets
 import time
 from collections.abc import AsyncIterator, Callable, Iterator
@@ -10,11 +11,10 @@ from typing import Any, Self
 
 import aiohttp
 
-from rollkeeper_adapters.kit import Config, Disconnected, SetupError, SlowDown, Undeliverable
+from rollkeeper_adapters.kit import PRIVATE_MESSAGES_CLOSED, Config, Disconnected, SetupError, SlowDown, Undeliverable
 from rollkeeper_adapters.pulse import Pulse
-from rollkeeper_adapters.showdown.login import assertion
 from rollkeeper_adapters.showdown.markup import to_id
-from rollkeeper_adapters.showdown.protocol import Event, Rooms, events, id_of
+from rollkeeper_adapters.showdown.protocol import Rooms, ServerEvent, events, id_of
 
 GAP_SECONDS, TRUSTED_GAP_SECONDS = 0.6, 0.1
 ECHO_SECONDS = 5
@@ -22,6 +22,7 @@ PATIENCE_SECONDS = 30
 MOST_TRIES = 3
 # Joining a room sends its last 100 lines at once, each of up to 102,400 characters of three bytes.
 LARGEST_FRAME = 32 * 2**20
+_LONGEST_REASON = 200
 
 
 class Refused(Undeliverable):
@@ -46,8 +47,10 @@ class Silenced(Disconnected):
         super().__init__(f"{self.fact} {self.cure}")
 
 
-class Session:
-    def __init__(self, config: Config, listener: Callable[["Session", Event], None] | None = None) -> None:
+class ShowdownSession:
+    def __init__(
+        self, config: Config, listener: Callable[["ShowdownSession", ServerEvent], None] | None = None
+    ) -> None:
         self.config = config
         self.me = to_id(config["name"])
         self.rooms = Rooms()
@@ -60,7 +63,7 @@ class Session:
         self._socket: aiohttp.ClientWebSocketResponse
         self._turn = asyncio.Lock()
         self._sent_at = 0.0
-        self._watchers: set[asyncio.Queue[Event | None]] = set()
+        self._watchers: set[asyncio.Queue[ServerEvent | None]] = set()
 
     @property
     def gap(self) -> float:
@@ -86,8 +89,10 @@ class Session:
                 if not reading.cancelled():
                     reading.result()
 
-    async def ask(self, room: str, command: str, until: Callable[[Event], bool], refused: str = "refused") -> Event:
-        """Gives the answer. The throttle's queue is never more than this one deep, unless the account is shared."""
+    async def ask(
+        self, room: str, command: str, until: Callable[[ServerEvent], bool], refused: str = "refused"
+    ) -> ServerEvent:
+        """Send a command and return its answer. One at a time keeps the server's throttle queue short."""
         async with self._turn:
             for _ in range(MOST_TRIES):
                 with self._watching() as watcher:
@@ -96,10 +101,10 @@ class Session:
         raise Refused(refused, "The server ignored it.")
 
     async def say(self, room: str, command: str, text: str, *, to: str = "", refused: str) -> None:
-        """Returns when the server has shown the bot its own `text`, in the room or in private."""
-        own: list[Event] = []
+        """Send `text`, and return when the server has echoed it, in the room or in private."""
+        own: list[ServerEvent] = []
 
-        def is_echo(event: Event) -> bool:
+        def is_echo(event: ServerEvent) -> bool:
             if id_of(event.speaker) == self.me and (event.kind == "pm" if to else event.room == room):
                 own.append(event)
                 return to_id(text) in to_id(event.text)
@@ -109,11 +114,11 @@ class Session:
         await self.ask(room, command + text, is_echo, refused)
 
     async def tell_self(self, text: str) -> None:
-        """The server checks this as it does any private message, and nobody else sees it."""
+        """Send the bot a private message, which the server checks like any other, and nobody else sees."""
         await self.say("", f"/pm {self.me}, ", text, to=self.me, refused="refused")
 
     async def require_voice(self) -> None:
-        """Ends the connection if the bot is locked, so that deadlines wait and its messages are kept."""
+        """End the connection if the bot is locked, so that deadlines wait and its messages are kept."""
         try:
             await self.tell_self("Checking that I can speak.")
         except Refused as refusal:
@@ -132,33 +137,39 @@ class Session:
             raise Refused("not_in_room", answer.text or "That is an alias of another room.")
 
     async def whois(self, user: str) -> str:
-        """Only this tells a registered name from one that anyone may take."""
+        """Look a user up. Only this tells a registered name from one that anyone may take."""
         # The longer form is allowed of oneself, and says whether one is trusted.
         command = "/whoare" if user == self.me else "/whois"
 
-        def is_answer(event: Event) -> bool:
+        def is_answer(event: ServerEvent) -> bool:
             return id_of(event.speaker) == self.me and '<strong class="username">' in event.text
 
         return (await self.ask("", f"{command} {user}", is_answer)).text
 
     async def details(self, user: str) -> dict[str, Any]:
-        """The one query that is not throttled."""
+        """Fetch a user's details, by the one query that is not throttled."""
         with self._watching() as watcher:
             await self._write("", f"/cmd userdetails {user}")
             return _answer(await self._next(watcher, lambda event: _answer(event).get("id") == user))
+
+    async def require_reachable(self, account: str) -> None:
+        """Raise unless the account is online. The server would forward a message to its user's new name."""
+        details = await self.details(account)
+        if details.get("userid") != account or details.get("rooms") is False:
+            raise Undeliverable(PRIVATE_MESSAGES_CLOSED)
 
     async def room_info(self, room: str) -> dict[str, Any]:
         return _answer(await self.ask("", f"/cmd roominfo {room}", lambda event: _answer(event).get("id") == room))
 
     async def _try(
         self,
-        watcher: asyncio.Queue[Event | None],
+        watcher: asyncio.Queue[ServerEvent | None],
         room: str,
         command: str,
-        until: Callable[[Event], bool],
+        until: Callable[[ServerEvent], bool],
         refused: str,
-    ) -> Event | None:
-        def ends(event: Event) -> bool:
+    ) -> ServerEvent | None:
+        def ends(event: ServerEvent) -> bool:
             if event.kind == "raw" and event.text.startswith('<strong class="message-throttle-notice">'):
                 raise SlowDown(6 * self.gap, everywhere=True)
             mine = event.kind == "pm" and id_of(event.speaker) == self.me
@@ -188,15 +199,17 @@ class Session:
         raise Disconnected("the connection ended")
 
     @contextlib.contextmanager
-    def _watching(self) -> Iterator[asyncio.Queue[Event | None]]:
-        watcher: asyncio.Queue[Event | None] = asyncio.Queue()
+    def _watching(self) -> Iterator[asyncio.Queue[ServerEvent | None]]:
+        watcher: asyncio.Queue[ServerEvent | None] = asyncio.Queue()
         self._watchers.add(watcher)
         try:
             yield watcher
         finally:
             self._watchers.remove(watcher)
 
-    async def _next(self, watcher: asyncio.Queue[Event | None], wanted: Callable[[Event], bool]) -> Event:
+    async def _next(
+        self, watcher: asyncio.Queue[ServerEvent | None], wanted: Callable[[ServerEvent], bool]
+    ) -> ServerEvent:
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(PATIENCE_SECONDS):
                 while event := await watcher.get():
@@ -233,6 +246,37 @@ class Session:
         await self.require_voice()
 
 
-def _answer(event: Event) -> dict[str, Any]:
+def _answer(event: ServerEvent) -> dict[str, Any]:
     found = json.loads(event.text) if event.kind == "queryresponse" else None
     return found if isinstance(found, dict) else {}
+
+
+async def assertion(http: aiohttp.ClientSession, config: Config, challenge: str) -> str:
+    async def ask(form: dict[str, str]) -> str:
+        form |= {"challstr": challenge}
+        async with http.post(config["login_server"], data=form, allow_redirects=False) as response:
+            response.raise_for_status()
+            return (await response.text()).removeprefix("]")
+
+    name = config["name"]
+    try:
+        # Any password passes for an unregistered name, so it is known by needing none.
+        if re.search(rf",{to_id(name)},\d,", await ask({"act": "getassertion", "userid": to_id(name)})):
+            raise SetupError(
+                f"{name} is not a registered name. Correct `name`, or register it in Showdown's gear menu."
+            )
+        answer = json.loads(await ask({"name": name, "pass": config["password"]}))
+        signed = str(answer.get("assertion") or "")
+    except (aiohttp.ClientError, OSError, ValueError, AttributeError) as error:
+        raise Disconnected(f"the login server gave no answer ({type(error).__name__})") from None
+    if signed and not signed.startswith(";"):
+        return signed
+    reason = str(answer.get("actionerror") or signed.lstrip(";"))[:_LONGEST_REASON].rstrip(".")
+    if answer.get("actionsuccess") is False or signed == ";" or "password" in reason.lower():
+        raise SetupError(
+            "The login server refused the name and password. "
+            f"Set `name` to the bot's registered name, and {config.variable('password')} to its password."
+        )
+    if signed and not re.search(r"\b(later|again)\b", reason):
+        raise SetupError(f"The login server refused {name}: {reason}. Check `name`, `server` and `login_server`.")
+    raise Disconnected(f"the login server is refusing sign-ins for now ({reason or 'it gives no reason'})")

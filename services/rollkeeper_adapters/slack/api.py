@@ -1,6 +1,5 @@
 """Calling Slack's Web API. Its library's errors can quote a message, so none is passed on."""
 
-import asyncio
 import contextlib
 import logging
 from collections.abc import AsyncIterator, Callable, Iterator
@@ -12,6 +11,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from rollkeeper_adapters.kit import Config, Disconnected, SetupError, SlowDown, Undeliverable
+from rollkeeper_adapters.kit.platform import retry_after_slow_down
 from rollkeeper_adapters.slack.markup import Json
 
 TOKEN_CURES: Final = {
@@ -38,7 +38,7 @@ async def web_client(config: Config) -> AsyncIterator[AsyncWebClient]:
 
 @contextlib.contextmanager
 def translated() -> Iterator[None]:
-    """Raises the kit's errors in place of the library's. An Undeliverable's reason is Slack's own code."""
+    """Raise the kit's errors in place of the library's. An Undeliverable's reason is Slack's own code."""
     try:
         yield
     except SlackApiError as error:
@@ -66,21 +66,20 @@ def trying_token(config: Config, name: str) -> Iterator[None]:
 
 
 async def ask(web: AsyncWebClient, method: str, **arguments: Any) -> Json:
-    """Waits out a rate limit, so it is for reading alone."""
-    while True:
-        try:
-            with translated():
-                answer = (await web.api_call(method, params=arguments)).data
-        except SlowDown as slow:
-            await asyncio.sleep(slow.seconds)
-        else:
-            return answer if isinstance(answer, dict) else {}
+    """Call a method that only reads, waiting out any rate limit."""
+
+    async def call() -> Json:
+        with translated():
+            answer = (await web.api_call(method, params=arguments)).data
+        return answer if isinstance(answer, dict) else {}
+
+    return await retry_after_slow_down(call)
 
 
 async def ask_for_all(
     web: AsyncWebClient, method: str, field: str, *, until: Callable[[Any], bool] = lambda _: False, **arguments: Any
 ) -> list[Any]:
-    """Every page, or those up to the first with an item for which `until` holds."""
+    """Fetch every page, or those up to the first with an item for which `until` holds."""
     items: list[Any] = []
     while True:
         page = await ask(web, method, limit=200, **arguments)

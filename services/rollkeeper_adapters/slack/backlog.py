@@ -34,7 +34,7 @@ class Backlog:
         self._put_off: list[Json] = []
 
     async def missed(self) -> list[Json]:
-        """Message events, oldest first, from the channels and the latest players' direct conversations."""
+        """Fetch missed messages, oldest first, from the channels and the latest players' direct conversations."""
         if not self._notes.get("cursor"):
             await self._notes.put("cursor", str(self.start))
             return []
@@ -45,7 +45,7 @@ class Backlog:
         return await self._said_in([place for place in places if not place.get("is_im")] + direct[:MOST_DIRECT])
 
     async def missed_elsewhere(self) -> AsyncIterator[Json]:
-        """Those from the other direct conversations, which may be too many for play to wait for."""
+        """Yield those from the other direct conversations, which may be too many for play to wait for."""
         for place in self._put_off:
             for event in await self._said_in([place]):
                 yield event
@@ -63,7 +63,7 @@ class Backlog:
         return sorted(missed, key=lambda message: microseconds(message["ts"]))
 
     async def _history(self, channel: str, oldest: str) -> list[Json]:
-        """History leaves out replies in threads, so it is read to the end of a page, for parents with new ones."""
+        """Fetch a channel's new messages and replies. A whole page is read, to find old parents with new replies."""
 
         def is_old(message: Json, field: str = "ts") -> bool:
             return microseconds(message.get(field, "0")) <= microseconds(oldest)
@@ -81,7 +81,7 @@ class Backlog:
             return []
 
     async def active(self, account: str) -> None:
-        """Notes who has lately dealt with the bot in private, since their conversations are read first."""
+        """Note who has lately dealt with the bot in private, since their conversations are read first."""
         days, today = self._notes.under("active/"), str(self._ears.now() // DAY)
         if days.get(account) == today:
             return

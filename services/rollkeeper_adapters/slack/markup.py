@@ -21,7 +21,7 @@ _ALL_CODE = re.compile(r"`([^`]+)`")
 
 
 def message(pieces: Sequence[Piece], keys: Sequence[Key] = ()) -> Json:
-    """The arguments of a post. Its `text` is for notifications and screen readers."""
+    """Build the arguments of a post. Its `text` is for notifications and screen readers."""
     blocks: list[Json] = [{"type": "rich_text", "elements": parts}] if (parts := _parts(pieces)) else []
     if keys:
         blocks.append({"type": "actions", "elements": [_button(number, key) for number, key in enumerate(keys)]})
@@ -31,7 +31,7 @@ def message(pieces: Sequence[Piece], keys: Sequence[Key] = ()) -> Json:
 
 
 def size(pieces: Sequence[Piece]) -> int:
-    """In characters, unless styles weigh more: Slack refuses blocks of about 13,000 characters in all."""
+    """Measure a post in characters, or by its styles if more: Slack refuses blocks of about 13,000 in all."""
     return max(sum(len(piece.text) for piece in pieces), len(json.dumps(_parts(pieces), ensure_ascii=False)) // 3)
 
 
@@ -68,7 +68,7 @@ def mentioned(text: str) -> list[str]:
 
 
 def as_typed(text: str, names: Mapping[str, str]) -> tuple[str, list[Mention]]:
-    """A line as its sender saw it. `names` has the accounts whose mentions are to be read."""
+    """Return a line as its sender saw it. `names` has the accounts whose mentions are to be read."""
     mentions: dict[str, Mention] = {}
     for account, name in names.items():
         taken = any(other.text == f"@{name}" for other in mentions.values())

@@ -1,4 +1,4 @@
-"""Who an account is: events give only its id."""
+"""Looking up accounts, since events give only their ids."""
 
 from collections.abc import Sequence
 from typing import Final, NamedTuple
@@ -44,7 +44,7 @@ class People:
         return person
 
     async def roles(self, account: str) -> Sequence[str]:
-        """The handles of its user groups, which only paid plans have."""
+        """Return the handles of an account's user groups, which only paid plans have."""
         if (groups := self._groups.get(self._workspace)) is None:
             try:
                 with translated():

@@ -29,9 +29,9 @@ from rollkeeper_adapters.slack import markup
 from rollkeeper_adapters.slack.api import BAD_TOKEN, SILENT, translated, trying_token, web_client
 from rollkeeper_adapters.slack.backlog import Backlog
 from rollkeeper_adapters.slack.checks import ID_CURE, findings, is_channel_id
-from rollkeeper_adapters.slack.line import Line
 from rollkeeper_adapters.slack.people import People
-from rollkeeper_adapters.slack.reader import Answer, Reader
+from rollkeeper_adapters.slack.reader import Answer, EnvelopeReader
+from rollkeeper_adapters.slack.socket_mode import SocketConnection
 from rollkeeper_adapters.slack.teams import PrivateChannels
 
 USES_OF_A_RESPONSE_URL: Final = 5
@@ -69,8 +69,8 @@ class Slack(Platform):
         async with web_client(self.config) as web:
             with trying_token(self.config, "bot_token"):
                 me = await web.auth_test()
-            backlog, line = Backlog(web, self.notes, ears), Line(web, self.config, ears.now)
-            reader = Reader(ears, People(web, me["team_id"]), backlog, self._answerer)
+            backlog, line = Backlog(web, self.notes, ears), SocketConnection(web, self.config, ears.now)
+            reader = EnvelopeReader(ears, People(web, me["team_id"]), backlog, self._answerer)
             try:
                 # The socket comes before the history, so that nothing falls between them.
                 await line.open()

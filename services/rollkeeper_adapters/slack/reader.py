@@ -8,9 +8,9 @@ from slack_sdk.socket_mode.request import SocketModeRequest
 
 from rollkeeper_adapters.kit import Ears, Heard, Post, skipping_oddities
 from rollkeeper_adapters.slack.backlog import Backlog, microseconds
-from rollkeeper_adapters.slack.line import Envelopes
 from rollkeeper_adapters.slack.markup import Json, as_typed, mentioned
 from rollkeeper_adapters.slack.people import People
+from rollkeeper_adapters.slack.socket_mode import Envelopes
 
 Answer = Callable[[Post], Awaitable[None]]
 
@@ -19,7 +19,7 @@ MOST_MENTIONS: Final = 8
 _SPEECH = (None, "me_message", "thread_broadcast", "file_share")
 
 
-class Reader:
+class EnvelopeReader:
     def __init__(self, ears: Ears, people: People, backlog: Backlog, answerer: Callable[[str], Answer]) -> None:
         self._ears = ears
         self._people = people

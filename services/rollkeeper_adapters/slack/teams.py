@@ -33,7 +33,7 @@ class PrivateChannels(TeamChannels):
         return address
 
     async def present(self, address: str) -> Collection[str]:
-        """Nobody, once a member has invited an outsider."""
+        """Return who would read a post: nobody, once a member has invited an outsider."""
         try:
             with translated():
                 members: list[str] = (await self._web().conversations_members(channel=address, limit=200))["members"]

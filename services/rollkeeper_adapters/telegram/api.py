@@ -29,7 +29,7 @@ def bot_for(config: Config) -> Bot:
 
 @contextlib.contextmanager
 def translated(config: Config) -> Iterator[None]:
-    """Raises the kit's errors in place of the library's."""
+    """Raise the kit's errors in place of the library's."""
     try:
         yield
     except (errors.TelegramUnauthorizedError, errors.TelegramNotFound):
@@ -45,7 +45,7 @@ def translated(config: Config) -> Iterator[None]:
 
 
 async def poll(bot: Bot, offset: int | None, seconds: int) -> list[Update]:
-    """Telegram takes this as leave to forget every update before the offset."""
+    """Fetch updates. Telegram then forgets every one before the offset."""
     try:
         return await bot.get_updates(offset, timeout=seconds, allowed_updates=_UPDATES, request_timeout=seconds + 10)
     except errors.ClientDecodeError as error:

@@ -48,7 +48,7 @@ class Groups:
             self._admins.pop(room, None)
 
     async def staff(self, bot: Bot) -> set[int]:
-        """The admins of the listed groups. Asking for them also finds a move that was missed."""
+        """Return the admins of the listed groups. Asking for them also finds a move that was missed."""
         staff: set[int] = set()
         for room in self._rooms:
             if (admins := self._admins.get(room)) is None:

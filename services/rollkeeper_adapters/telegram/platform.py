@@ -39,7 +39,7 @@ from rollkeeper_adapters.telegram.api import bot_for, poll, translated
 from rollkeeper_adapters.telegram.checks import findings
 from rollkeeper_adapters.telegram.groups import ID_CURE, Groups, is_group_id
 from rollkeeper_adapters.telegram.markup import mark_up
-from rollkeeper_adapters.telegram.reader import MENU, Reader, times_of
+from rollkeeper_adapters.telegram.reader import MENU, UpdateReader, times_of
 from rollkeeper_adapters.telegram.topics import GENERAL, Topics
 
 # A deadline waits for the poll that is under way, since a connection can be dead for long before it closes.
@@ -79,7 +79,7 @@ class Telegram(Platform):
                 if self.notes.get("bot") != str(bot.id):
                     await self._begin(bot)
                 await self._groups.staff(bot)
-                reader = Reader(bot, me.username or "", self._groups, self._topics, ears)
+                reader = UpdateReader(bot, me.username or "", self._groups, self._topics, ears)
                 self._bot, self._ears = bot, ears
                 try:
                     ears.connected()
@@ -89,14 +89,14 @@ class Telegram(Platform):
                     reader.stop()
 
     async def _begin(self, bot: Bot) -> None:
-        """The very first start, when whatever is waiting was said to nobody."""
+        """Set the bot up on its very first start, and skip whatever is waiting."""
         await bot.set_my_commands([BotCommand(command=verb, description=words) for verb, words in MENU.items()])
         if newest := await poll(bot, -1, 0):
             self._offset = newest[-1].update_id + 1
             await poll(bot, self._offset, 0)
         await self.notes.put("bot", str(bot.id))
 
-    async def _poll(self, bot: Bot, reader: Reader, ears: Ears) -> None:
+    async def _poll(self, bot: Bot, reader: UpdateReader, ears: Ears) -> None:
         seconds, since = 0, int(self.notes.get("heard") or 0)
         while True:
             asked = ears.now()

@@ -37,7 +37,7 @@ _LIKE_A_COMMAND = re.compile(r"[.!][a-zA-Z]")
 
 
 def times_of(updates: Sequence[Update], since: int) -> Iterator[int]:
-    """When each happened, given that none was before `since`. A press has no date, so it takes the earliest it could.
+    """Yield when each update happened, none before `since`. A press has no date, so it takes the earliest.
 
     It then keeps its place among the same player's typed orders, and is not late for having waited.
     """
@@ -58,11 +58,11 @@ def _date(message: Message) -> int:
 
 
 def _topic(message: Message) -> int:
-    """Outside topics, a thread's id is that of a chain of replies."""
+    """Return a message's topic. Outside topics, a thread's id is only that of a chain of replies."""
     return (message.is_topic_message and message.message_thread_id) or GENERAL
 
 
-class Reader:
+class UpdateReader:
     def __init__(self, bot: Bot, username: str, groups: Groups, topics: Topics, ears: Ears) -> None:
         self._bot = bot
         self._username = username.lower()
@@ -171,7 +171,7 @@ class Reader:
             self._run(self._bot.send_message(message.chat.id, words, message_thread_id=topic, reply_parameters=reply))
 
     def _run(self, call: Awaitable[object]) -> None:
-        """For a courtesy, which nothing waits for, and which may fail."""
+        """Start an optional call in the background, ignoring its failure."""
 
         async def attempt() -> None:
             with contextlib.suppress(AiogramError):

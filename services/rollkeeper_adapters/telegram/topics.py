@@ -29,14 +29,14 @@ class Topics:
         self.heard_in: set[str] = set()
 
     def learn(self, room: str, topic: int, line: str, reply: Reply) -> None:
-        """A game stays where its first command was given. A room's dice go to whoever rolls them."""
+        """Record where a game is played: where its first command was given, or for a room's dice the latest roll."""
         if reply.status == STATUS_ACCEPTED and reply.game:
             homes = self._homes.setdefault(room, {})
             self.settle(room, reply.game, topic if _ROLL.match(line) else homes.get(reply.game, topic))
             self.settle(room, _LATEST, topic)
 
     def choices(self, room: str, game: str) -> list[int]:
-        """Where to post, best first, since a topic may have been closed or deleted."""
+        """List the topics to post in, best first, since one may have been closed or deleted."""
         homes = self._homes.get(room, {})
         return list(dict.fromkeys([*(homes[key] for key in (game, _LATEST) if key in homes), GENERAL]))
 

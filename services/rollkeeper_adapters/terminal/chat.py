@@ -58,7 +58,7 @@ class Chat:
         await self._catch_up()
 
     async def _typed(self) -> AsyncGenerator[tuple[str, int]]:
-        """Each line with its time. It reads on while an earlier one is being sent again, so that none is made late."""
+        """Yield each line with its time, reading on while an earlier one is being resent, so that none is made late."""
         typed = asyncio.Queue[tuple[str, int] | None]()
 
         async def read() -> None:
@@ -102,7 +102,7 @@ class Chat:
             return await self._client.send(request, timeout=None if self._interactive else _PIPED_PATIENCE_SECONDS)
 
     async def _catch_up(self) -> None:
-        """Waits until all that has happened so far is on the screen, if the server is there to say."""
+        """Wait until all that has happened so far is on the screen, unless the server is unreachable."""
         with contextlib.suppress(Unreachable, TimeoutError):
             end = await self._client.feed_end()
             async with asyncio.timeout(_PIPED_PATIENCE_SECONDS), self._shown:

@@ -17,7 +17,7 @@ _CHARACTERS_KEPT: Final = 64 * 1024
 
 
 async def typed_lines(name: str) -> AsyncGenerator[str]:
-    """Messages that arrive are printed above the prompt, and leave a half-typed line alone."""
+    """Yield lines from a prompt. Messages are printed above it, and leave a half-typed line alone."""
     session: PromptSession[str] = PromptSession(f"{name}> ")
     with patch_stdout(raw=True):
         while True:

@@ -29,7 +29,7 @@ def show(label: str, message: Message, now: int) -> None:
 
 
 def show_board(text: str) -> None:
-    """With no label and no wrapping, either of which would break it on a narrow screen."""
+    """Print a board with no label and no wrapping, either of which would break it on a narrow screen."""
     click.echo(text.rstrip("\n"))
 
 
@@ -42,7 +42,7 @@ def _wrapped(line: str) -> str:
 
 
 def still_news(deliveries: Sequence[Delivery], now: int) -> Iterator[Delivery]:
-    """Leaves out private prompts that have been replaced or have expired. The room's are its history."""
+    """Leave out private prompts that have been replaced or have expired. The room's messages all stay."""
     newest = {each.message.key: each.position for each in deliveries if each.account}
     for each in deliveries:
         replaced = each.message.key and newest.get(each.message.key) != each.position

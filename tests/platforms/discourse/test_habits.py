@@ -10,10 +10,7 @@ import pytest
 from rollkeeper.runtime.settings import SetupError
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper_adapters.discourse import Discourse, api
-from rollkeeper_adapters.kit.config import Config
-from rollkeeper_adapters.kit.notes import Notes
-from rollkeeper_adapters.kit.platform import Disconnected, SlowDown, Undeliverable
-from rollkeeper_adapters.kit.posts import Piece, Post, To
+from rollkeeper_adapters.kit import Config, Disconnected, Notes, Piece, Post, SlowDown, To, Undeliverable
 from tests.platforms.discourse.forum import Category, Invalid
 from tests.platforms.discourse.world import World
 from tests.platforms.driver import PATIENCE, saw, sees

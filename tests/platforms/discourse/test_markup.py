@@ -4,7 +4,7 @@ from rollkeeper.chat.grammar import commands_in
 from rollkeeper.messages import isolate
 from rollkeeper_adapters.discourse import commands
 from rollkeeper_adapters.discourse.markup import render
-from rollkeeper_adapters.kit.posts import Piece
+from rollkeeper_adapters.kit import Piece
 from tests.platforms.discourse.cooking import cook
 
 MARKUP = [

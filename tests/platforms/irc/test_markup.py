@@ -1,8 +1,8 @@
 import pytest
 
 from rollkeeper_adapters.irc import markup
+from rollkeeper_adapters.irc.client import parse
 from rollkeeper_adapters.irc.roster import Roster
-from rollkeeper_adapters.irc.wire import parse
 from rollkeeper_adapters.kit import Piece
 from rollkeeper_adapters.strangers import Strangers
 from tests.platforms.irc.world import seen

@@ -19,7 +19,7 @@ _WANTED = (*NEEDED, "batch", "message-tags", "multi-prefix", "server-time")
 _ESCAPES = {":": ";", "s": " ", "r": "\r", "n": "\n"}
 
 
-class Line(NamedTuple):
+class IrcMessage(NamedTuple):
     # A numeric has three digits.
     command: str
     params: Sequence[str]
@@ -34,7 +34,7 @@ class Line(NamedTuple):
         return self.params[index] if index < len(self.params) else ""
 
 
-def parse(data: bytes) -> Line:
+def parse(data: bytes) -> IrcMessage:
     message = TaggedMessage.parse(data)
     # pydle unescapes a tag twice, which would make the account `an\a` into `ana`.
     written = message._raw[1:].partition(" ")[0].split(";") if message.tags else []
@@ -42,10 +42,10 @@ def parse(data: bytes) -> Line:
         name: re.sub(r"\\(.?)", lambda escape: _ESCAPES.get(escape[1], escape[1]), value)
         for name, _, value in (tag.partition("=") for tag in written)
     }
-    return Line(str(message.command).zfill(3), message.params, message.source or "", tags)
+    return IrcMessage(str(message.command).zfill(3), message.params, message.source or "", tags)
 
 
-class Wire(SASLSupport, TaggedMessageSupport, TLSSupport):  # type: ignore[misc]
+class IrcClient(SASLSupport, TaggedMessageSupport, TLSSupport):  # type: ignore[misc]
     def __init__(self, nick: str, account: str, password: str) -> None:
         super().__init__(
             nick, username="rollkeeper", realname="Rollkeeper", sasl_username=account, sasl_password=password
@@ -57,7 +57,7 @@ class Wire(SASLSupport, TaggedMessageSupport, TLSSupport):  # type: ignore[misc]
         missing = [name for name in NEEDED if name not in self.offered]
         return missing or ([] if "PLAIN" in (self.offered["sasl"] or "PLAIN").split(",") else ["SASL PLAIN"])
 
-    async def negotiate(self, line: Line) -> None:
+    async def negotiate(self, line: IrcMessage) -> None:
         if line.command == "CAP" and line.param(1) == "LS":
             self.offered.update(each.partition("=")[::2] for each in line.params[-1].split())
             if line.param(2) != "*":
@@ -68,17 +68,17 @@ class Wire(SASLSupport, TaggedMessageSupport, TLSSupport):  # type: ignore[misc]
             await getattr(self, f"on_raw_{line.command.lower()}")(line)
 
     async def _connect(self, hostname: str, port: int, *, trust: ssl.SSLContext | None, **_: Any) -> None:
-        """pydle has no way to trust a network's own certificate."""
+        """Connect with our own TLS context, since pydle has no way to trust a network's own certificate."""
         self.encoding = "utf-8"
         self.connection = Connection(hostname, port, tls=bool(trust))
         self.connection.create_tls_context = lambda: trust
         await self.connection.connect()
 
     async def handle_forever(self) -> None:
-        """The session reads."""
+        """Do nothing, since the session does the reading."""
 
     async def _sasl_start(self, mechanism: Any) -> None:
-        """Without pydle's timer, whose callback is never awaited. The session has its own."""
+        """Start SASL without pydle's timer, whose callback is never awaited. The session has its own."""
         await self.rawmsg("AUTHENTICATE", mechanism)
 
     async def _send(self, text: str) -> None:

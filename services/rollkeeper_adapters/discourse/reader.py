@@ -1,4 +1,4 @@
-"""From the forum's posts to what the kit hears."""
+"""Turning the forum's posts into what the kit hears."""
 
 import contextlib
 from collections.abc import Collection
@@ -11,13 +11,12 @@ from cachetools import TTLCache
 from rollkeeper.durations import MINUTE
 from rollkeeper.v1.gateway_pb2 import Mention
 from rollkeeper_adapters.discourse import commands
-from rollkeeper_adapters.discourse.api import Api, Json, Refused
-from rollkeeper_adapters.discourse.conversations import Audience, Conversations
+from rollkeeper_adapters.discourse.api import Api, ForumError, Json
+from rollkeeper_adapters.discourse.conversations import Conversations, Participants
 from rollkeeper_adapters.discourse.latest import time_of
-from rollkeeper_adapters.discourse.sent import Sent, key_for
-from rollkeeper_adapters.discourse.topics import Topics, address_of
-from rollkeeper_adapters.kit.heard import Heard
-from rollkeeper_adapters.kit.platform import SlowDown, Undeliverable
+from rollkeeper_adapters.discourse.sent import SentPosts, key_for
+from rollkeeper_adapters.discourse.topics import ForumTopics, address_of
+from rollkeeper_adapters.kit import Heard, SlowDown, Undeliverable
 
 # Ends the `reply_to` of a topic's first post, if it hosts a game.
 HOSTING: Final = "hosting"
@@ -31,8 +30,8 @@ _NOT_PRIVATE: Final = "Others can read this conversation, so I take nothing from
 _PRIVATE: Final = "Only you and I are in this conversation. Send me your orders here."
 
 
-class Hearing:
-    def __init__(self, api: Api, sent: Sent, topics: Topics, conversations: Conversations) -> None:
+class PostReader:
+    def __init__(self, api: Api, sent: SentPosts, topics: ForumTopics, conversations: Conversations) -> None:
         self._api = api
         self._sent = sent
         self._topics = topics
@@ -40,7 +39,7 @@ class Hearing:
         self._groups: TTLCache[str, list[str]] = TTLCache(10_000, _GROUPS_SECONDS)
         # These two are as fresh as the poll.
         self._accounts: dict[str, str] = {}
-        self._audiences: dict[int, Audience | None] = {}
+        self._audiences: dict[int, Participants | None] = {}
 
     def begin(self, posts: list[Json]) -> None:
         self._accounts = {post["username"].lower(): str(post["user_id"]) for post in posts if post.get("username")}
@@ -95,7 +94,7 @@ class Hearing:
             return True
         # Once a day, so that nobody believes that their order was taken. Sending may wait for a poll, and this is one.
         account, day = str(post["user_id"]), post["created_at"][:10]
-        with contextlib.suppress(Refused, SlowDown, Undeliverable):
+        with contextlib.suppress(ForumError, SlowDown, Undeliverable):
             await self._sent.once(key_for(topic, day), _NOT_PRIVATE, topic_id=topic)
             # A newcomer cannot start a conversation.
             if not self._sent.has(key := key_for(topic, day, account)):
@@ -103,7 +102,7 @@ class Hearing:
         return False
 
     async def _as_first_written(self, post: Json) -> str:
-        """It may have been edited while the adapter was away, even after a deadline."""
+        """Return a post's first version. It may have been edited since, even after a deadline."""
         first = post if post["version"] == 1 else await self._api.find(f"/posts/{post['id']}.json", version=1)
         return str((first or {}).get("raw", ""))
 
@@ -138,6 +137,6 @@ class Hearing:
 
 
 def _written_at(post: Json) -> int:
-    """An edit in the first five minutes makes no new version, so the words are only as old as that edit."""
+    """Return when a post's words were written. An edit in the first five minutes makes no new version."""
     created, updated = time_of(post), time_of(post, "updated_at")
     return updated if post["version"] == 1 and created < updated <= created + _EDITING_GRACE else created

@@ -38,7 +38,7 @@ class _Socket(SocketModeClient):
             self.stale = True
 
 
-class Line:
+class SocketConnection:
     """Acknowledges each envelope at once, and queues it with the time that it arrived."""
 
     def __init__(self, web: AsyncWebClient, config: Config, now: Callable[[], int]) -> None:
@@ -61,7 +61,7 @@ class Line:
                 await socket.connect()  # type: ignore[no-untyped-call]
 
     async def keep(self) -> None:
-        """Until it breaks. A connection that Slack retires is replaced before it is closed, so there is no gap."""
+        """Watch the connection until it breaks. One that Slack retires is replaced before it closes, with no gap."""
         pinged = None
         while await (socket := self._sockets[0]).is_connected():
             if socket.retired:
