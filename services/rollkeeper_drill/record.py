@@ -8,13 +8,13 @@ from typing import NamedTuple
 from rollkeeper.v1 import gateway_pb2 as pb
 
 
-class Answer(NamedTuple):
+class TimedReply(NamedTuple):
     at: int
     reply: pb.Reply
 
 
 @dataclass(eq=False)
-class Sent:
+class SentCommand:
     request: pb.Request
     # What the log must hold if it is accepted: the name of a TableCommand's action, or of one of the lobby's events.
     effect: str
@@ -22,7 +22,7 @@ class Sent:
     watermarked: bool = False
     copies: int = 0
     # One for each copy.
-    answers: list[Answer] = field(default_factory=list)
+    answers: list[TimedReply] = field(default_factory=list)
 
     @property
     def acknowledged(self) -> bool:
@@ -35,7 +35,7 @@ class Sent:
         return f"`{what}` from {request.account}{where}, sent at {request.sent_at_us}"
 
 
-class Sight(NamedTuple):
+class SeenView(NamedTuple):
     """A game's view, as it was shown to an account or to a spectator."""
 
     asked_at: int
@@ -50,12 +50,12 @@ class Sight(NamedTuple):
 
 
 @dataclass
-class Record:
-    sent: list[Sent] = field(default_factory=list)
+class ClientLog:
+    sent: list[SentCommand] = field(default_factory=list)
     acknowledged: int = 0
     # By code: each game's id, its views, and its bundles from during and after play.
     games: dict[str, str] = field(default_factory=dict)
-    sights: dict[str, list[Sight]] = field(default_factory=lambda: defaultdict(list))
+    sights: dict[str, list[SeenView]] = field(default_factory=lambda: defaultdict(list))
     early_bundles: dict[str, bytes] = field(default_factory=dict)
     bundles: dict[str, bytes] = field(default_factory=dict)
     # By adapter.
@@ -67,6 +67,6 @@ class Record:
     _last_stamp: int = 0
 
     def now(self) -> int:
-        """This machine's time, which is its database's too. No two calls give the same, so a stamp names a command."""
+        """Return this machine's time, which is its database's too. It always increases, so it identifies a command."""
         self._last_stamp = max(self._last_stamp + 1, time.time_ns() // 1000)
         return self._last_stamp

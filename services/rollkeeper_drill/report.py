@@ -12,7 +12,7 @@ _EXAMPLES_OF_EACH: Final = 5
 
 
 @dataclass(frozen=True)
-class Report:
+class DrillReport:
     seed: int
     seconds: float
     faults: Counter[str]

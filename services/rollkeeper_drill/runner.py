@@ -16,14 +16,13 @@ from rollkeeper_drill.checks import lobby
 from rollkeeper_drill.checks.audit import audit
 from rollkeeper_drill.checks.evidence import read_evidence
 from rollkeeper_drill.checks.findings import Check, Findings
-from rollkeeper_drill.checks.links import check_links, read_links
-from rollkeeper_drill.checks.models import check_models, read_models
+from rollkeeper_drill.checks.stored import check_links, check_models, read_links, read_models
 from rollkeeper_drill.cluster.cluster import TestCluster
 from rollkeeper_drill.faults.plan import Injector
-from rollkeeper_drill.faults.scene import Scene
+from rollkeeper_drill.faults.scene import FaultContext
 from rollkeeper_drill.play.crowd import Crowd, gathered
 from rollkeeper_drill.play.room import Stuck
-from rollkeeper_drill.report import Report
+from rollkeeper_drill.report import DrillReport
 from rollkeeper_drill.waiting import until, while_moving
 from rollkeeper_local.errors import LocalError
 from rollkeeper_projector.notices import notices
@@ -33,7 +32,7 @@ PATIENCE_SECONDS: Final = 180
 
 
 @dataclass(frozen=True)
-class Plan:
+class DrillPlan:
     faults: Sequence[str]
     seed: int
     # The game that each room plays.
@@ -42,10 +41,10 @@ class Plan:
     commands_each: int = 250
 
 
-async def run_drill(cluster: TestCluster, plan: Plan, announce: Callable[[str], None]) -> Report:
+async def run_drill(cluster: TestCluster, plan: DrillPlan, announce: Callable[[str], None]) -> DrillReport:
     began, findings = time.monotonic(), Findings()
     async with gathered(cluster) as crowd:
-        scene, record = Scene(cluster, crowd), crowd.record
+        scene, record = FaultContext(cluster, crowd), crowd.record
         injector = Injector(scene, plan.commands_each, announce)
         await _play_through_faults(crowd, injector, plan, findings)
         announce("Letting every game end...")
@@ -54,7 +53,7 @@ async def run_drill(cluster: TestCluster, plan: Plan, announce: Callable[[str], 
     await _check(scene, findings)
     for crash in cluster.take_crashes():
         findings.expect(Check.RECOVERY, False, crash)
-    return Report(
+    return DrillReport(
         seed=plan.seed,
         seconds=time.monotonic() - began,
         faults=injector.done,
@@ -66,7 +65,7 @@ async def run_drill(cluster: TestCluster, plan: Plan, announce: Callable[[str], 
     )
 
 
-async def _play_through_faults(crowd: Crowd, injector: Injector, plan: Plan, findings: Findings) -> None:
+async def _play_through_faults(crowd: Crowd, injector: Injector, plan: DrillPlan, findings: Findings) -> None:
     async def play() -> None:
         await crowd.begin(plan.rooms, Random(plan.seed))
         await race(injector.inject(plan.faults, Random(plan.seed)), until(lambda: crowd.stuck))
@@ -86,8 +85,8 @@ async def _play_through_faults(crowd: Crowd, injector: Injector, plan: Plan, fin
     findings.examined[Check.RECOVERY] += injector.done.total()
 
 
-async def _come_to_rest(scene: Scene, findings: Findings) -> None:
-    """Whatever does not finish here is left for a check to name."""
+async def _come_to_rest(scene: FaultContext, findings: Findings) -> None:
+    """Let every game end, and fetch the results. Whatever does not finish is left for a check to report."""
     crowd, record = scene.crowd, scene.crowd.record
 
     async def settle() -> None:
@@ -105,7 +104,7 @@ async def _come_to_rest(scene: Scene, findings: Findings) -> None:
         findings.expect(Check.RECOVERY, False, cause)
 
 
-async def _check(scene: Scene, findings: Findings) -> None:
+async def _check(scene: FaultContext, findings: Findings) -> None:
     run, record = scene.cluster.stack.database.run_with_retry, scene.crowd.record
     evidence = await run(partial(read_evidence, communities={each.request.community for each in record.sent}))
     news = await run(partial(notices, FactSource(Caches()), events=[stored for stored, _ in evidence.lobby]))
@@ -113,7 +112,7 @@ async def _check(scene: Scene, findings: Findings) -> None:
     check_links([*scene.undone_links, *await run(read_links)], findings)
     live = await run(read_models) | scene.replaced_models
     rebuilding = asyncio.create_task(scene.cluster.rebuild())
-    # In a thread, because the wires need the event loop.
+    # In a thread, because the proxies need the event loop.
     await asyncio.to_thread(audit, record, evidence, news, findings)
     try:
         await rebuilding

@@ -17,7 +17,7 @@ async def until(look: Callable[[], T]) -> T:
 
 
 async def while_moving(work: Awaitable[object], progress: Callable[[], object], patience: float) -> bool:
-    """Says whether the work was finished. It is cancelled once `progress` has stood still for `patience` seconds."""
+    """Run the work until `progress` stands still for `patience` seconds. Return whether it finished."""
     task = asyncio.ensure_future(work)
     try:
         reached, still_for = progress(), 0

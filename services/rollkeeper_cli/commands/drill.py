@@ -10,8 +10,8 @@ from rollkeeper.runtime.settings import Settings
 from rollkeeper_cli.running import run
 from rollkeeper_drill.cluster.cluster import running_cluster
 from rollkeeper_drill.faults.plan import KINDS, choose_faults
-from rollkeeper_drill.report import Report
-from rollkeeper_drill.runner import Plan, run_drill
+from rollkeeper_drill.report import DrillReport
+from rollkeeper_drill.runner import DrillPlan, run_drill
 from rollkeeper_local.output import note
 
 
@@ -31,8 +31,8 @@ def drill(faults: int, seed: int | None, as_json: bool) -> None:
     It touches no installation. The exit status is 1 on any violation.
     """
     seed = secrets.randbelow(10**6) if seed is None else seed
-    plan = Plan(choose_faults(faults, Random(seed)), seed)
-    reports: list[Report] = []
+    plan = DrillPlan(choose_faults(faults, Random(seed)), seed)
+    reports: list[DrillReport] = []
 
     async def work(_: Settings) -> None:
         note(f"Starting a throwaway stack, for a drill with seed {seed}...")

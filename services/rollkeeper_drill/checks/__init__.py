@@ -1,1 +1,1 @@
-"""The clients' record, held against the log."""
+"""Checks of what the clients saw against the log."""

@@ -7,11 +7,11 @@ from rollkeeper.store.eventlog.feeds import Outgoing
 from rollkeeper_drill.checks import commands, feeds, games, lobby, secrets
 from rollkeeper_drill.checks.evidence import Evidence
 from rollkeeper_drill.checks.findings import Check, Findings
-from rollkeeper_drill.record import Record, Sent
+from rollkeeper_drill.record import ClientLog, SentCommand
 
 
-def audit(record: Record, evidence: Evidence, notices: Sequence[Outgoing], findings: Findings) -> None:
-    sent: dict[str, list[Sent]] = defaultdict(list)
+def audit(record: ClientLog, evidence: Evidence, notices: Sequence[Outgoing], findings: Findings) -> None:
+    sent: dict[str, list[SentCommand]] = defaultdict(list)
     for each in record.sent:
         for code in {each.request.game} if each.request.game else {answer.reply.game for answer in each.answers}:
             sent[code].append(each)
@@ -43,9 +43,14 @@ def audit(record: Record, evidence: Evidence, notices: Sequence[Outgoing], findi
 
 
 def _audit_game(
-    code: str, record: Record, evidence: Evidence, sent: list[Sent], heard: list[feeds.Heard], findings: Findings
+    code: str,
+    record: ClientLog,
+    evidence: Evidence,
+    sent: list[SentCommand],
+    heard: list[feeds.Heard],
+    findings: Findings,
 ) -> dict[str, set[str]]:
-    """Gives who may read each line of its team talk."""
+    """Check one game, and return who may read each line of its team talk."""
     history, sights = evidence.history(code), record.sights[code]
     found = commands.match(history, sent, evidence.addresses, findings)
     commands.check_commands(history, sent, found, findings)

@@ -19,7 +19,7 @@ from rollkeeper.v1.table_pb2 import TableCommand
 from rollkeeper_drill.cluster.brittle import rules_of
 
 
-class Ruling(NamedTuple):
+class Commit(NamedTuple):
     command: TableCommand
     # The command's own comes first.
     events: list[Event]
@@ -28,10 +28,10 @@ class Ruling(NamedTuple):
     after: AnyTable
 
 
-class History(NamedTuple):
+class GameLog(NamedTuple):
     code: str
     game: AnyGame
-    rulings: list[Ruling]
+    commits: list[Commit]
 
 
 @dataclass(frozen=True)
@@ -44,20 +44,20 @@ class Evidence:
     # By adapter and position, the stream's version that a feed's message tells of.
     told_of: dict[tuple[str, int], int]
 
-    def history(self, code: str) -> History:
-        """Raises if the events make no sense together."""
+    def history(self, code: str) -> GameLog:
+        """Fold a game's log, command by command. Raise if the events make no sense together."""
         opening = decode(self.games[code][0].data).body
         assert isinstance(opening, TableCommand)
         game = rules_of(opening.open.game)
-        table, rulings, events = game.new_table(), [], []
+        table, commits, events = game.new_table(), [], []
         for stored in self.games[code]:
             events.append(decode(stored.data))
             if stored.ends_command:
                 command, after = events[0].body, fold(game, table, events)
                 assert isinstance(command, TableCommand)
-                rulings.append(Ruling(command, events, stored, table, after))
+                commits.append(Commit(command, events, stored, table, after))
                 table, events = after, []
-        return History(code, game, rulings)
+        return GameLog(code, game, commits)
 
 
 async def read_evidence(connection: Connection, communities: Collection[str]) -> Evidence:

@@ -1,4 +1,4 @@
-"""What each adapter heard, against the log told again from its start."""
+"""Checking what each adapter received against the log, narrated again from its start."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
@@ -9,7 +9,7 @@ from rollkeeper.store.eventlog.feeds import Outgoing
 from rollkeeper.store.operations.epochs import SHORTEST_SKIP
 from rollkeeper.v1.gateway_pb2 import Delivery
 from rollkeeper.v1.message_pb2 import Message
-from rollkeeper_drill.checks.evidence import Evidence, History
+from rollkeeper_drill.checks.evidence import Evidence, GameLog
 from rollkeeper_drill.checks.findings import Check, Findings
 from rollkeeper_projector.addressing import addressed
 
@@ -27,10 +27,10 @@ def check_positions(adapter: str, heard: Sequence[Delivery], evidence: Evidence,
     findings.expect(Check.FEEDS, due == came, f"{adapter} heard message {came} where {due} was due.")
 
 
-def check_told(history: History, heard: Sequence[Heard], addresses: Mapping[str, str], findings: Findings) -> None:
+def check_told(history: GameLog, heard: Sequence[Heard], addresses: Mapping[str, str], findings: Findings) -> None:
     due = [
         _as_due(message, addresses)
-        for _, events, last, before, after in history.rulings
+        for _, events, last, before, after in history.commits
         for message in addressed(
             history.game, after, events[0], last.version, narrate(history.game, before, events, last.head)[0]
         )
@@ -46,7 +46,7 @@ def check_told(history: History, heard: Sequence[Heard], addresses: Mapping[str,
 def check_notices(
     due: Iterable[Outgoing], heard: Iterable[Heard], addresses: Mapping[str, str], findings: Findings
 ) -> None:
-    """The lobby's news, whose order among streams is free."""
+    """Check that each of the lobby's notices arrived as often as it was due, in any order."""
     came = Counter(map(_as_heard, heard))
     for notice, times in Counter(_as_due(message, addresses) for message in due).items():
         findings.expect(Check.FEEDS, came[notice] == times, notice, f" came {came[notice]} times, not {times}.")
@@ -62,7 +62,7 @@ def _as_heard(heard: Heard) -> Hashable:
 
 
 def _gist(message: Message) -> str:
-    """All but what the gateway fills in: names, people's words and the prefix."""
+    """Return a message's text without what the gateway fills in: names, people's words and the prefix."""
     return "".join(
         span.text or span.code or span.player.name_id or str(span.die.face or span.time_left_until_us or "_")
         for span in message.spans

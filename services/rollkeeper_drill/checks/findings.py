@@ -1,4 +1,4 @@
-"""The promises, and how each has fared."""
+"""The invariants that the drill checks, and their violations."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -30,7 +30,7 @@ class Findings:
     violations: list[tuple[Check, str]] = field(default_factory=list)
 
     def expect(self, check: Check, holds: object, *otherwise: object) -> None:
-        """The last arguments are put into words only if it does not hold."""
+        """Count a check, and record a violation if it does not hold. Only then is `otherwise` formatted."""
         self.examined[check] += 1
         if not holds:
             self.violations.append((check, "".join(map(str, otherwise))))

@@ -1,4 +1,4 @@
-"""A game's course: its phases, its end and its bundle."""
+"""Checking a game's phases, its end and its bundle."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,23 +8,23 @@ from rollkeeper.audit.check_rules import check_rules
 from rollkeeper.audit.verify import verify
 from rollkeeper.store.eventlog.log import Stored
 from rollkeeper.v1.table_pb2 import Ended, PhaseClosed, PhaseOpened
-from rollkeeper_drill.checks.evidence import History
+from rollkeeper_drill.checks.evidence import GameLog
 from rollkeeper_drill.checks.findings import Check, Findings
 from rollkeeper_drill.cluster.brittle import BRITTLE
 from rollkeeper_drill.play.bots import OVER
-from rollkeeper_drill.record import Sight
+from rollkeeper_drill.record import SeenView
 
 
-def check_phases(history: History, sights: Sequence[Sight], findings: Findings) -> None:
+def check_phases(history: GameLog, sights: Sequence[SeenView], findings: Findings) -> None:
     code, opened, closed = history.code, [0], Counter[int]()
-    for ruling in history.rulings:
-        if ruling.command.HasField("expire"):
-            deadline = (ruling.command.phase, ruling.command.expire.due_at_us)
+    for commit in history.commits:
+        if commit.command.HasField("expire"):
+            deadline = (commit.command.phase, commit.command.expire.due_at_us)
             is_due = (
-                deadline == (ruling.before.phase.number, ruling.before.due_at) and ruling.events[0].at >= deadline[1]
+                deadline == (commit.before.phase.number, commit.before.due_at) and commit.events[0].at >= deadline[1]
             )
             findings.expect(Check.PHASES, is_due, f"A deadline of phase {deadline[0]} of {code} fired out of turn.")
-        for event in ruling.events:
+        for event in commit.events:
             if isinstance(event.body, PhaseOpened):
                 opened.append(event.body.number)
             closed[opened[-1]] += isinstance(event.body, PhaseClosed)
@@ -43,10 +43,10 @@ def check_phases(history: History, sights: Sequence[Sight], findings: Findings) 
         findings.expect(Check.PHASES, not came_back, f"Players saw {code} go back from phase {phase}.")
 
 
-def check_ending(history: History, sights: Sequence[Sight], findings: Findings) -> None:
-    events = [event for ruling in history.rulings for event in ruling.events]
+def check_ending(history: GameLog, sights: Sequence[SeenView], findings: Findings) -> None:
+    events = [event for commit in history.commits for event in commit.events]
     endings = [number for number, event in enumerate(events, 1) if isinstance(event.body, Ended)]
-    table = history.rulings[-1].after
+    table = history.commits[-1].after
     findings.expect(Check.ENDINGS, endings, f"{history.code} ({table.game}) is still in phase {table.phase.number}.")
     if endings and endings != [len(events)]:
         findings.expect(Check.ENDINGS, False, f"{history.code} goes on after its end, at event {endings[0]}.")

@@ -1,4 +1,4 @@
-"""What the lobby keeps: its own commands, wallets and reservations."""
+"""Checking the lobby's commands, wallets and reservations."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -15,12 +15,12 @@ from rollkeeper.v1.table_pb2 import Paid
 from rollkeeper_drill.checks.commands import check_once
 from rollkeeper_drill.checks.evidence import Evidence
 from rollkeeper_drill.checks.findings import Check, Findings
-from rollkeeper_drill.record import Record, Sent
+from rollkeeper_drill.record import ClientLog, SentCommand
 
 _COUNTED = ("DefaultsSet", "CharacterWritten", "CharacterApproved")
 
 
-def check_hosting(sent: Sequence[Sent], evidence: Evidence, findings: Findings) -> None:
+def check_hosting(sent: Sequence[SentCommand], evidence: Evidence, findings: Findings) -> None:
     hosted = {body.open.code: body for _, body in evidence.lobby if isinstance(body, pb.GameHosted)}
     for each in sent:
         codes = {answer.reply.game for answer in each.answers if not answer.reply.code}
@@ -31,8 +31,8 @@ def check_hosting(sent: Sequence[Sent], evidence: Evidence, findings: Findings) 
         findings.expect(Check.DUPLICATED, may_be_unheard_of, f"{code} was hosted, and no answer names it.")
 
 
-def check_counts(sent: Iterable[Sent], evidence: Evidence, findings: Findings) -> None:
-    """These events do not say which command caused them, so they are counted for each community."""
+def check_counts(sent: Iterable[SentCommand], evidence: Evidence, findings: Findings) -> None:
+    """Compare the lobby's events with its commands by count, since they do not say which caused them."""
     logged = Counter((stored.stream, body.DESCRIPTOR.name) for stored, body in evidence.lobby)
     alike = defaultdict(list)
     for each in (each for each in sent if each.effect in _COUNTED):
@@ -46,7 +46,7 @@ def check_counts(sent: Iterable[Sent], evidence: Evidence, findings: Findings) -
             findings.expect(Check.DUPLICATED, False, f"{key[0]} has a {key[1]} more than was acknowledged.")
 
 
-def check_payouts(record: Record, evidence: Evidence, findings: Findings) -> None:
+def check_payouts(record: ClientLog, evidence: Evidence, findings: Findings) -> None:
     owed: Counter[tuple[str, str, int]] = Counter()
     for code, events in evidence.games.items():
         for paid in (decode(stored.data).body for stored in events if stored.type == PAID):
@@ -70,8 +70,8 @@ def check_payouts(record: Record, evidence: Evidence, findings: Findings) -> Non
             findings.expect(Check.PAYOUTS, False, f"{account} has won {won}, and is told: {told}")
 
 
-async def check_characters(connection: Connection, sent: Iterable[Sent], findings: Findings) -> None:
-    """Every game is over, so the lobby must find each character that was made free to enter another."""
+async def check_characters(connection: Connection, sent: Iterable[SentCommand], findings: Findings) -> None:
+    """Check that, with every game over, each character exists and is free to enter another."""
     made = [each.request for each in sent if each.effect == "CharacterWritten" and each.acknowledged]
     load = partial(Communities().load, connection)
     for request in made:

@@ -12,7 +12,7 @@ from rollkeeper_local.home import Home
 
 
 def _resolve(step: Step[Any]) -> None:
-    """Fails if the host closes the round, and only after rolling its dice, so that there is much to undo."""
+    """Resolve a round, and raise if the host closed it: after the dice are rolled, so that there is much to undo."""
     HUNGER_GAMES.resolve(step)
     if any(event.body == PhaseClosed(cause=PhaseClosed.CAUSE_HOST) for event in step.events):
         raise ZeroDivisionError("broken on purpose")
@@ -22,7 +22,7 @@ BRITTLE: Final = replace(HUNGER_GAMES, id="brittle", title="Brittle", resolve=_r
 
 
 def install(home: Home) -> Path:
-    """Gives the folder to put on PYTHONPATH."""
+    """Install the game in the home, and return the folder to put on PYTHONPATH."""
     home.write_private("site/brittle-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: brittle\nVersion: 1\n")
     entry_points = f"[rollkeeper.games]\n{BRITTLE.id} = {__name__}:BRITTLE\n"
     return home.write_private("site/brittle-1.dist-info/entry_points.txt", entry_points).parents[1]

@@ -1,4 +1,4 @@
-"""A throwaway stack with two of each service, whose every connection runs through a wire."""
+"""A throwaway stack with two of each service, whose every connection runs through a fault proxy."""
 
 import asyncio
 import os
@@ -36,7 +36,7 @@ def replicas_of(*services: str) -> list[str]:
 
 
 class TestCluster:
-    """Processes go by the supervisor's names for them, such as `resolver-0`."""
+    """The stack under test. Processes have the supervisor's names, such as `resolver-0`."""
 
     def __init__(self, stack: Throwaway, reports: list[str]) -> None:
         self.stack = stack
@@ -63,7 +63,7 @@ class TestCluster:
 
     @asynccontextmanager
     async def one_of(self, names: Sequence[str], random: Random) -> AsyncIterator[str]:
-        """A process, or anything else with a name, that no other fault is at work on."""
+        """Reserve one of these processes, or other named resources, that no other fault is using."""
         liked = random.sample(names, len(names))
         name = await until(lambda: next((each for each in liked if each not in self._claimed), ""))
         self._claimed.add(name)
@@ -94,7 +94,7 @@ class TestCluster:
 
     @asynccontextmanager
     async def database_stopped(self) -> AsyncIterator[Path]:
-        """Kills PostgreSQL, and gives its data folder. It starts again afterwards."""
+        """Kill PostgreSQL, and yield its data folder. It starts again afterwards."""
         folder, server = PostgresFolder.of(self.stack.home), self._process(POSTGRES)
         with self.held_down([POSTGRES]):
             self.kill(POSTGRES)
@@ -121,7 +121,7 @@ class TestCluster:
             skewed.set_skew(self._clock_of(name), 0)
 
     def take_crashes(self) -> list[str]:
-        """The supervisor's reports, since the last call, of processes that ended by themselves."""
+        """Return the supervisor's reports, since the last call, of processes that ended by themselves."""
         ended = [line for line in self._reports if line.endswith("Restarting it.")]
         for name in self._killed:
             if (line := f"{name} was killed by signal 9. Restarting it.") in ended:
@@ -137,7 +137,7 @@ class TestCluster:
 
     async def start(self, resources: AsyncExitStack) -> None:
         async def relayed(url: str, proxies: dict[str, FaultProxy], name: str) -> str:
-            proxies[name] = await resources.enter_async_context(FaultProxy(URL(url).port or 0).laid())
+            proxies[name] = await resources.enter_async_context(FaultProxy(URL(url).port or 0).listening())
             return str(URL(url).with_port(proxies[name].port))
 
         programs = []
@@ -147,10 +147,10 @@ class TestCluster:
                 await relayed(f"grpc://{settings.listen}", self.client_proxies, name)
             database_url = await relayed(settings.database_url, self.database_proxies, name)
             broker_url = await relayed(settings.broker_url, self.broker_proxies, name)
-            wired = Replica(replica.service, replace(settings, database_url=database_url, broker_url=broker_url))
+            proxied = Replica(replica.service, replace(settings, database_url=database_url, broker_url=broker_url))
             skewed.set_skew(self._clock_of(name), 0)
             argv = [sys.executable, "-P", skewed.__file__, str(self._clock_of(name)), "service", replica.service]
-            programs.append(replace(self._with_brittle(wired.program()), argv=argv))
+            programs.append(replace(self._with_brittle(proxied.program()), argv=argv))
         await asyncio.gather(*map(self.stack.supervisor.start, programs))
         self.broker_up_since = time.monotonic()
 

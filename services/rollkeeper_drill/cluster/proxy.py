@@ -29,7 +29,7 @@ class FaultProxy:
         self._release()
 
     @asynccontextmanager
-    async def laid(self) -> AsyncIterator["FaultProxy"]:
+    async def listening(self) -> AsyncIterator["FaultProxy"]:
         server = await asyncio.start_server(self._carry, LOOPBACK, 0)
         self.port = server.sockets[0].getsockname()[1]
         try:
@@ -43,14 +43,14 @@ class FaultProxy:
         return bool(self._ends)
 
     def cut(self) -> None:
-        """Whatever a stall was holding is lost."""
+        """Abort every connection. Whatever a stall was holding is lost."""
         for end in self._ends:
             end.transport.abort()
         self._ends.clear()
 
     @contextmanager
     def severed(self) -> Iterator[None]:
-        """Cut, and new connections too."""
+        """Cut every connection, and refuse new ones during this block."""
         self._severed = True
         self.cut()
         try:
@@ -70,7 +70,7 @@ class FaultProxy:
 
     @asynccontextmanager
     async def stalled_at(self, marker: bytes) -> AsyncIterator[None]:
-        """Waits for these bytes to come by, and holds them up with all that follows."""
+        """Wait for these bytes to pass, and stall them with all that follows."""
         sprung = asyncio.Event()
         self._trap = (marker, sprung)
         try:

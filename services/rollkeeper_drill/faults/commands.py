@@ -6,14 +6,14 @@ from random import Random
 from typing import Any, Final
 
 from rollkeeper.v1.gateway_pb2 import Request
-from rollkeeper_drill.checks.models import finished_models
+from rollkeeper_drill.checks.stored import finished_models
 from rollkeeper_drill.cluster.brittle import BRITTLE
 from rollkeeper_drill.cluster.cluster import POSTGRES
-from rollkeeper_drill.faults.scene import Scene
-from rollkeeper_drill.play.adapter import Adapter
+from rollkeeper_drill.faults.scene import FaultContext
+from rollkeeper_drill.play.adapter import DrillAdapter
 from rollkeeper_drill.play.bots import play_out
 from rollkeeper_drill.play.room import HOST
-from rollkeeper_drill.record import Sent
+from rollkeeper_drill.record import SentCommand
 from rollkeeper_drill.waiting import until
 
 _DUPLICATED: Final = 100
@@ -21,23 +21,23 @@ _DELAYED: Final = 20
 _LONGEST_DELAY_SECONDS: Final = 2
 
 # Sees a command as it sets out, and gives what else is to be sent because of it, if anything.
-_Meddle = Callable[[Adapter, Sent], Coroutine[Any, Any, None] | None]
+_Meddle = Callable[[DrillAdapter, SentCommand], Coroutine[Any, Any, None] | None]
 
 
-async def duplicate(scene: Scene, random: Random) -> None:
-    """One copy races the original, and another follows later."""
+async def duplicate(scene: FaultContext, random: Random) -> None:
+    """Send commands three times: one copy races the original, and another follows later."""
 
-    async def repeat(adapter: Adapter, sent: Sent) -> None:
+    async def repeat(adapter: DrillAdapter, sent: SentCommand) -> None:
         await adapter.deliver(sent)
         await _deliver_late(adapter, sent, random)
 
     await _meddle(scene, random, _DUPLICATED, repeat)
 
 
-async def delay(scene: Scene, random: Random) -> None:
-    """An order is given again and held up, often until its phase is over. Half have only their time to go by."""
+async def delay(scene: FaultContext, random: Random) -> None:
+    """Send orders again late, often after their phase. Half carry only a timestamp, and no phase."""
 
-    def hold_up(adapter: Adapter, sent: Sent) -> Coroutine[Any, Any, None] | None:
+    def hold_up(adapter: DrillAdapter, sent: SentCommand) -> Coroutine[Any, Any, None] | None:
         if not sent.request.phase:
             return None
         request = Request()
@@ -48,15 +48,15 @@ async def delay(scene: Scene, random: Random) -> None:
     await _meddle(scene, random, _DELAYED, hold_up)
 
 
-async def _deliver_late(adapter: Adapter, sent: Sent, random: Random) -> None:
+async def _deliver_late(adapter: DrillAdapter, sent: SentCommand, random: Random) -> None:
     await asyncio.sleep(random.uniform(0, _LONGEST_DELAY_SECONDS))
     await adapter.deliver(sent)
 
 
-async def _meddle(scene: Scene, random: Random, times: int, meddle: _Meddle) -> None:
+async def _meddle(scene: FaultContext, random: Random, times: int, meddle: _Meddle) -> None:
     tasks: list[asyncio.Task[None]] = []
 
-    def on_sending(adapter: Adapter, sent: Sent) -> None:
+    def on_sending(adapter: DrillAdapter, sent: SentCommand) -> None:
         if len(tasks) < times and (sending := meddle(adapter, sent)):
             tasks.append(scene.crowd.meanwhile(sending))
 
@@ -67,8 +67,8 @@ async def _meddle(scene: Scene, random: Random, times: int, meddle: _Meddle) -> 
     await asyncio.wait(tasks)
 
 
-async def make_rules_raise(scene: Scene, random: Random) -> None:
-    """Once, after which the game must go on, or else until it is quarantined."""
+async def make_rules_raise(scene: FaultContext, random: Random) -> None:
+    """Make a game's rules raise: once, after which it must go on, or else until it is quarantined."""
     room = scene.crowd.new_room(random.choice(scene.crowd.adapters[:-1]))
     code = await room.start(f"{BRITTLE.id} round_time=24h", 4)
     await room.say("P1", "attack P2", "order", code, 1)
@@ -78,7 +78,7 @@ async def make_rules_raise(scene: Scene, random: Random) -> None:
     scene.crowd.meanwhile(play_out(room, code, random))
 
 
-async def rebuild(scene: Scene, random: Random) -> None:
+async def rebuild(scene: FaultContext, random: Random) -> None:
     # A rebuild that loses its database fails, as it should.
     async with scene.cluster.one_of([POSTGRES], random):
         scene.replaced_models = (

@@ -1,4 +1,4 @@
-"""Being away while a deadline passes."""
+"""Outages during which a deadline passes."""
 
 import asyncio
 from dataclasses import dataclass
@@ -7,11 +7,11 @@ from typing import Final
 
 from rollkeeper.durations import SECOND
 from rollkeeper.v1.gateway_pb2 import GameView
-from rollkeeper_drill.faults.scene import Scene
-from rollkeeper_drill.play.adapter import Adapter
+from rollkeeper_drill.faults.scene import FaultContext
+from rollkeeper_drill.play.adapter import DrillAdapter
 from rollkeeper_drill.play.bots import play_out
 from rollkeeper_drill.play.crowd import Crowd
-from rollkeeper_drill.play.room import HOST, Room
+from rollkeeper_drill.play.room import HOST, DrillRoom
 from rollkeeper_drill.waiting import until
 
 # Time enough for a timer that does not wait to show it.
@@ -21,11 +21,11 @@ _PAST_THE_DEADLINE: Final = 2 * SECOND
 @dataclass(frozen=True)
 class NearDeadline:
     crowd: Crowd
-    room: Room
+    room: DrillRoom
     view: GameView
 
     async def pass_by(self, random: Random) -> None:
-        """Two of the four players order in time. The other two leave it to the deadline to close the round."""
+        """Let the deadline pass, with two of the four players having ordered in time."""
         self.crowd.meanwhile(self._play(random))
         await until(lambda: self.crowd.record.now() > self.view.due_at_us + _PAST_THE_DEADLINE)
 
@@ -37,8 +37,8 @@ class NearDeadline:
         await play_out(room, code, random)
 
 
-async def near_deadline(crowd: Crowd, adapter: Adapter) -> NearDeadline:
-    """A new game in its first round. On a slow machine, it takes a longer round to be caught in one."""
+async def near_deadline(crowd: Crowd, adapter: DrillAdapter) -> NearDeadline:
+    """Start a game and catch it in its first round, with longer rounds if the machine is slow."""
     room, seconds = crowd.new_room(adapter), 2
     while True:
         view = await adapter.view(await room.start(f"hunger-games round_time={seconds}s", 4))
@@ -48,7 +48,7 @@ async def near_deadline(crowd: Crowd, adapter: Adapter) -> NearDeadline:
         seconds *= 2
 
 
-async def adapter_away(scene: Scene, random: Random) -> None:
+async def adapter_away(scene: FaultContext, random: Random) -> None:
     reporting = {adapter.name: adapter for adapter in scene.crowd.adapters if adapter.reports_watermarks}
     async with scene.cluster.one_of(list(reporting), random) as name:
         deadline = await near_deadline(scene.crowd, reporting[name])

@@ -9,15 +9,15 @@ from typing import Final
 from rollkeeper.bus.sender import ANSWER_SECONDS
 from rollkeeper_drill.cluster.cluster import replicas_of
 from rollkeeper_drill.cluster.proxy import COMMITTED, PUBLISHED, FaultProxy
-from rollkeeper_drill.faults.scene import Scene
+from rollkeeper_drill.faults.scene import FaultContext
 from rollkeeper_drill.waiting import until
 
 # The longest outlasts both the broker's heartbeats and an idle transaction.
 _STALLS: Final = (1, 1, 2, 2, 3, ANSWER_SECONDS + 1, ANSWER_SECONDS + 1, 18)
 
 
-async def cut(scene: Scene, random: Random) -> None:
-    """Replies are held back first, so that work which was done goes unanswered."""
+async def cut(scene: FaultContext, random: Random) -> None:
+    """Cut a connection. Replies are stalled first, so that work which was done goes unanswered."""
     async with scene.cluster.one_of(replicas_of(), random) as name:
         proxy = random.choice(await until(lambda: scene.cluster.proxies_of(name)))
         with proxy.stalled(replies_only=True):
@@ -26,14 +26,14 @@ async def cut(scene: Scene, random: Random) -> None:
             proxy.cut()
 
 
-async def stall(scene: Scene, random: Random) -> None:
+async def stall(scene: FaultContext, random: Random) -> None:
     async with scene.cluster.one_of(replicas_of(), random) as name:
         with random.choice(await until(lambda: scene.cluster.proxies_of(name))).stalled():
             await asyncio.sleep(random.choice(_STALLS))
 
 
-async def after_commit(scene: Scene, random: Random, *, cutting: bool) -> None:
-    """Either the database's word that it has committed, or the answer that the resolver then sends."""
+async def after_commit(scene: FaultContext, random: Random, *, cutting: bool) -> None:
+    """Cut or stall the database's confirmation of a commit, or the reply that the resolver then sends."""
     cluster = scene.cluster
     async with cluster.one_of(replicas_of("resolver", "resolver", "lobby", "projector"), random) as name:
         moments: list[tuple[FaultProxy, bytes]] = [(cluster.database_proxies[name], COMMITTED)]
@@ -46,8 +46,8 @@ async def after_commit(scene: Scene, random: Random, *, cutting: bool) -> None:
                 await asyncio.sleep(ANSWER_SECONDS + 1)
 
 
-async def cut_off(service: str, scene: Scene, random: Random) -> None:
-    """It cannot reach the broker until the other has done its work, and then comes back with a stale cache."""
+async def cut_off(service: str, scene: FaultContext, random: Random) -> None:
+    """Cut a replica off from the broker until the other takes over, so that it returns with a stale cache."""
     cluster, probes = scene.cluster, scene.crowd.probes
     # Were both cut off, neither could take over.
     async with cluster.one_of([f"{service} takeover"], random), cluster.one_of(replicas_of(service), random) as name:
@@ -60,8 +60,8 @@ async def cut_off(service: str, scene: Scene, random: Random) -> None:
 
 
 @asynccontextmanager
-async def _kept_busy(scene: Scene) -> AsyncIterator[None]:
-    """Gives every queue some work, since the games may have none for the one that is being watched."""
+async def _kept_busy(scene: FaultContext) -> AsyncIterator[None]:
+    """Keep sending work to every queue, since the games may have none for the one that is being watched."""
     enough = asyncio.Event()
 
     async def prod() -> None:

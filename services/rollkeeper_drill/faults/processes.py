@@ -1,4 +1,4 @@
-"""Killing, freezing and misleading the stack's processes."""
+"""Killing and freezing the stack's processes, and skewing their clocks."""
 
 import asyncio
 import time
@@ -9,7 +9,7 @@ from typing import Final
 from rollkeeper_drill.cluster import proxy
 from rollkeeper_drill.cluster.cluster import POSTGRES, RABBITMQ, replicas_of
 from rollkeeper_drill.faults.deadlines import near_deadline
-from rollkeeper_drill.faults.scene import Scene
+from rollkeeper_drill.faults.scene import FaultContext
 from rollkeeper_drill.waiting import until
 
 # A quorum queue that was declared just before a crash can come back unusable. That is RabbitMQ's own fault.
@@ -18,14 +18,14 @@ _BROKER_SETTLES_SECONDS: Final = 20
 _SKEW_SECONDS: Final = 11
 
 
-async def kill_service(service: str, scene: Scene, random: Random) -> None:
+async def kill_service(service: str, scene: FaultContext, random: Random) -> None:
     async with scene.cluster.one_of(replicas_of(service), random) as name:
         scene.cluster.kill(name)
         await scene.cluster.restarted(name)
 
 
-async def kill_resolver(scene: Scene, random: Random) -> None:
-    """Half the time it is left dead until the other has taken over."""
+async def kill_resolver(scene: FaultContext, random: Random) -> None:
+    """Kill a resolver in mid-batch. Half the time it stays down until the other has taken over."""
     cluster, name = scene.cluster, random.choice(replicas_of("resolver"))
     with cluster.held_down([name] if random.random() < 0.5 else []):
         async with (await _at_work(scene, name)).stalled_at(_moment(random)):
@@ -35,7 +35,7 @@ async def kill_resolver(scene: Scene, random: Random) -> None:
     await cluster.restarted(name)
 
 
-async def freeze_resolver(scene: Scene, random: Random) -> None:
+async def freeze_resolver(scene: FaultContext, random: Random) -> None:
     name = random.choice(replicas_of("resolver"))
     with ExitStack() as until_taken_over:
         async with (await _at_work(scene, name)).stalled_at(_moment(random)):
@@ -47,25 +47,25 @@ async def freeze_resolver(scene: Scene, random: Random) -> None:
     await _at_work(scene, name)
 
 
-async def _at_work(scene: Scene, resolver: str) -> proxy.FaultProxy:
-    """Waits until it answers a command, which shows that it holds a queue. Gives its wire to the database."""
+async def _at_work(scene: FaultContext, resolver: str) -> proxy.FaultProxy:
+    """Wait until a resolver answers a command, which shows that it holds a queue. Return its database proxy."""
     async with scene.cluster.broker_proxies[resolver].stalled_at(proxy.PUBLISHED):
         return scene.cluster.database_proxies[resolver]
 
 
 def _moment(random: Random) -> bytes:
-    """With a batch decided, with the fences locked, or with the batch committed and not yet answered."""
+    """Choose a moment: a batch decided, the fences locked, or the batch committed and not yet answered."""
     return random.choice([proxy.BEGUN, proxy.UPDATED, proxy.COMMITTED])
 
 
-async def kill_postgres(scene: Scene, random: Random) -> None:
+async def kill_postgres(scene: FaultContext, random: Random) -> None:
     async with scene.cluster.one_of([POSTGRES], random):
         scene.cluster.kill(POSTGRES)
         await scene.cluster.restarted(POSTGRES)
         await scene.crowd.probes.all_answer()
 
 
-async def kill_rabbitmq(scene: Scene, random: Random, *, keeping_data: bool) -> None:
+async def kill_rabbitmq(scene: FaultContext, random: Random, *, keeping_data: bool) -> None:
     cluster = scene.cluster
     async with cluster.one_of([RABBITMQ], random):
         if keeping_data:
@@ -77,7 +77,7 @@ async def kill_rabbitmq(scene: Scene, random: Random, *, keeping_data: bool) -> 
         await scene.crowd.probes.all_answer()
 
 
-async def kill_everything(scene: Scene, random: Random) -> None:
+async def kill_everything(scene: FaultContext, random: Random) -> None:
     cluster, servers = scene.cluster, [POSTGRES, RABBITMQ]
     deadline = await near_deadline(scene.crowd, random.choice(scene.crowd.adapters[:-1]))
     with cluster.held_down(replicas_of()):
@@ -90,8 +90,8 @@ async def kill_everything(scene: Scene, random: Random) -> None:
     await scene.crowd.probes.all_answer()
 
 
-async def skew_clock(scene: Scene, random: Random) -> None:
-    """The clock is set wrong, perhaps across a restart, and later set right."""
+async def skew_clock(scene: FaultContext, random: Random) -> None:
+    """Set a service's clock wrong, perhaps across a restart, and later set it right."""
     # Most often a resolver's, since it stamps the events and sets the deadlines.
     names = replicas_of() + replicas_of("resolver") * 3
     async with scene.cluster.one_of([f"{name} clock" for name in names], random) as clock:

@@ -7,23 +7,23 @@ from pathlib import Path
 from random import Random
 from typing import Final
 
-from rollkeeper_drill.checks.links import read_links
+from rollkeeper_drill.checks.stored import read_links
 from rollkeeper_drill.cluster.cluster import replicas_of
-from rollkeeper_drill.faults.scene import Scene
-from rollkeeper_drill.play.room import HOST, Room
+from rollkeeper_drill.faults.scene import FaultContext
+from rollkeeper_drill.play.room import HOST, DrillRoom
 from rollkeeper_drill.waiting import until
 
 _PLAYERS: Final = 6
 
 
-async def roll_back(scene: Scene, random: Random) -> None:
-    """A witness plays the same round before and after. Half the time the services run on, with their caches.
+async def roll_back(scene: FaultContext, random: Random) -> None:
+    """Roll the database back, with a witness playing the same round before and after.
 
-    What is undone cannot be held against the log, so the other players are away meanwhile, and the witness keeps a
-    record of its own.
+    Half the time the services run on, with their caches. What is undone cannot be checked against the log, so the other
+    players are away meanwhile, and the witness keeps a record of its own.
     """
     cluster, crowd, witness = scene.cluster, scene.crowd, scene.crowd.witness
-    room = Room(witness, witness.name, f"room-{witness.record.now()}")
+    room = DrillRoom(witness, witness.name, f"room-{witness.record.now()}")
     code, copy = await room.start("hunger-games round_time=24h", _PLAYERS), cluster.stack.home.path / "snapshot"
     with ExitStack() as meanwhile:
         for adapter in crowd.adapters:
@@ -46,8 +46,8 @@ async def roll_back(scene: Scene, random: Random) -> None:
     await crowd.probes.all_answer()
 
 
-async def _play_a_round(room: Room, code: str) -> None:
-    """Waits until the room has heard the result. Its adapter remembers positions that a rollback has undone."""
+async def _play_a_round(room: DrillRoom, code: str) -> None:
+    """Play a round, and wait for its result. The adapter remembers positions that a rollback has undone."""
     heard = room.adapter.record.heard[room.adapter.name]
     before = len(heard)
     for seat in range(1, _PLAYERS + 1):

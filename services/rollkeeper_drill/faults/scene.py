@@ -1,4 +1,4 @@
-"""What a fault has to work with."""
+"""The state that faults share."""
 
 import time
 from collections import defaultdict
@@ -6,20 +6,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from rollkeeper_drill.checks.links import Use
-from rollkeeper_drill.checks.models import Models
+from rollkeeper_drill.checks.stored import LinkUse, Models
 from rollkeeper_drill.cluster.cluster import TestCluster
 from rollkeeper_drill.play.crowd import Crowd
 
 
 @dataclass
-class Scene:
+class FaultContext:
     cluster: TestCluster
     crowd: Crowd
     # The live read models of finished games, as they stood before a rebuild replaced them.
     replaced_models: Models = field(default_factory=dict)
     # The links that the log held before each rollback.
-    undone_links: list[Use] = field(default_factory=list)
+    undone_links: list[LinkUse] = field(default_factory=list)
     # By kind of fault, the seconds until play resumed.
     resumed_after: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
 

@@ -10,7 +10,7 @@ from zlib import crc32
 from rollkeeper.client import Client, NotFound, Unreachable
 from rollkeeper.runtime.service import backoff, race
 from rollkeeper.v1 import gateway_pb2 as pb
-from rollkeeper_drill.record import Answer, Record, Sent, Sight
+from rollkeeper_drill.record import ClientLog, SeenView, SentCommand, TimedReply
 
 T = TypeVar("T")
 
@@ -22,8 +22,8 @@ _WATERMARK_SECONDS: Final = 0.3
 _LISTEN_SECONDS: Final = 5
 
 
-class Adapter:
-    def __init__(self, name: str, clients: Sequence[Client], record: Record, *, reports_watermarks: bool) -> None:
+class DrillAdapter:
+    def __init__(self, name: str, clients: Sequence[Client], record: ClientLog, *, reports_watermarks: bool) -> None:
         self.name = name
         self.record = record
         self.reports_watermarks = reports_watermarks
@@ -31,7 +31,7 @@ class Adapter:
         # How many calls are under way, apart from reading the feed.
         self.calls = 0
         # A fault's chance to copy each command as it sets out.
-        self.on_sending: Callable[[Adapter, Sent], None] = lambda *_: None
+        self.on_sending: Callable[[DrillAdapter, SentCommand], None] = lambda *_: None
         # For its bots to take turns, since a drill of a gateway that turns everyone away would test little.
         self.floor = asyncio.Semaphore(_TURNS_AT_ONCE)
         self._clients = clients
@@ -45,17 +45,17 @@ class Adapter:
 
     @contextmanager
     def away(self) -> Iterator[None]:
-        """Its players can still speak, and it keeps their commands until it is back."""
+        """Simulate an outage of the adapter. Its players can still speak, and it keeps their commands."""
         self._present.clear()
         try:
             yield
         finally:
             self._present.set()
 
-    def stamp(self, request: pb.Request, effect: str) -> Sent:
+    def stamp(self, request: pb.Request, effect: str) -> SentCommand:
         request.sent_at_us = self.record.now()
         request.id = request.message_id = str(request.sent_at_us)
-        self.record.sent.append(sent := Sent(request, effect))
+        self.record.sent.append(sent := SentCommand(request, effect))
         return sent
 
     async def send(self, request: pb.Request, effect: str) -> pb.Reply:
@@ -68,31 +68,31 @@ class Adapter:
         finally:
             self._unanswered.remove(request.sent_at_us)
 
-    async def deliver(self, sent: Sent) -> pb.Reply:
-        """Sends one copy until it is answered. A sender keeps to one gateway, and copies alternate."""
+    async def deliver(self, sent: SentCommand) -> pb.Reply:
+        """Send one copy until it is answered. A sender keeps to one gateway, and copies alternate."""
         sent.copies += 1
         first = crc32(sent.request.account.encode()) + sent.copies
         reply = await self.ask(lambda client: client.send(sent.request, timeout=None), first)
         self.record.acknowledged += reply.status == pb.STATUS_ACCEPTED and not sent.acknowledged
-        sent.answers.append(Answer(self.record.now(), reply))
+        sent.answers.append(TimedReply(self.record.now(), reply))
         return reply
 
     async def view(self, code: str, account: str = "") -> pb.GameView:
-        """Waits for a new game to be listed."""
+        """Fetch and record a game's view, waiting for a new game to be listed."""
         delays = backoff()
         while True:
             asked_at = self.record.now()
             with suppress(NotFound):
                 view = await self.ask(lambda client: client.game(code, account))
                 shown = bool(view.orders or view.choices), tuple(each.order.SerializeToString() for each in view.orders)
-                sight = Sight(asked_at, self.record.now(), account, view.seat, view.phase, view.stage, *shown)
+                sight = SeenView(asked_at, self.record.now(), account, view.seat, view.phase, view.stage, *shown)
                 self.record.sights[code].append(sight)
                 self.record.milestones.add((code, view.stage, view.phase))
                 return view
             await asyncio.sleep(next(delays))
 
     async def ask(self, call: Callable[[Client], Awaitable[T]], first: int = 0) -> T:
-        """Tries each gateway in turn, for longer each time, until one answers."""
+        """Try each gateway in turn, for longer each time, until one answers."""
         turn, seconds, delays = first or next(self._turns), _TRY_SECONDS, backoff()
         while True:
             await self._present.wait()

@@ -7,7 +7,7 @@ from typing import Final
 from google.protobuf.any_pb2 import Any
 
 from rollkeeper.v1 import gateway_pb2 as pb
-from rollkeeper_drill.play.adapter import Adapter
+from rollkeeper_drill.play.adapter import DrillAdapter
 
 HOST: Final = "Host"
 # Refusals that show it to be done already are the checks' to judge, and need not stop play.
@@ -19,8 +19,8 @@ class Stuck(Exception):
 
 
 @dataclass(frozen=True)
-class Room:
-    adapter: Adapter
+class DrillRoom:
+    adapter: DrillAdapter
     community: str
     address: str
 
@@ -48,14 +48,14 @@ class Room:
         return reply
 
     async def insist(self, name: str, line: str, effect: str, code: str = "") -> pb.Reply:
-        """For a line that nothing should stop. Between clocks that differ slightly, it can seem early."""
+        """Send a line that must be accepted, retrying since clocks that differ slightly can make it seem early."""
         for _ in range(5):
             if (reply := await self.say(name, line, effect, code)).code in _DONE:
                 return reply
         raise Stuck(f"`{line}` from {self.account(name)} was refused: {reply.code}.")
 
     async def start(self, game: str, players: int) -> str:
-        """`game` may have options after it. Gives the code."""
+        """Host, fill and start a game, and return its code. `game` may have options after it."""
         code = (await self.insist(HOST, f"host {game}", "GameHosted")).game
         await asyncio.gather(*(self.insist(f"P{number}", "join", "join", code) for number in range(1, players + 1)))
         await self.insist(HOST, "start", "start", code)

@@ -12,7 +12,7 @@ from rollkeeper.v1.lobby_pb2 import WinningsCredited
 from rollkeeper.v1.table_pb2 import PhaseClosed, PhaseOpened, TableCommand
 from rollkeeper_drill.checks.findings import Check
 from rollkeeper_drill.play.bots import WHISPER
-from rollkeeper_drill.record import Answer, Sight
+from rollkeeper_drill.record import SeenView, TimedReply
 
 
 def without_talk(delivery):
@@ -50,7 +50,7 @@ def an_acknowledged_order_is_not_in_the_log(record, evidence):
 
 
 def a_refused_order_is_in_the_log(record, evidence):
-    refusal = Answer(record.now(), pb.Reply(status=pb.STATUS_REFUSED, code="illegal_order"))
+    refusal = TimedReply(record.now(), pb.Reply(status=pb.STATUS_REFUSED, code="illegal_order"))
     return with_an_order(record, lambda sent: setattr(sent, "answers", [refusal])), evidence
 
 
@@ -66,7 +66,7 @@ def an_order_is_logged_a_minute_after_its_answer(record, evidence):
 
 
 def a_deadline_did_not_wait(record, evidence):
-    late = [Answer(record.now(), pb.Reply(status=pb.STATUS_REFUSED, code="late"))]
+    late = [TimedReply(record.now(), pb.Reply(status=pb.STATUS_REFUSED, code="late"))]
     return replace(
         record, sent=[replace(sent, answers=late) if sent.request.phase else sent for sent in record.sent]
     ), evidence
@@ -110,7 +110,7 @@ def a_view_lists_an_opponents_order(record, evidence):
             opened = body.number if isinstance(body, PhaseOpened) else opened
             if isinstance(body, TableCommand) and body.order.seat:
                 given = (body.order.body.SerializeToString(),)
-                sight = Sight(0, 0, "", 0, opened, pb.STAGE_PLAYING, shows_orders=False, given=given)
+                sight = SeenView(0, 0, "", 0, opened, pb.STAGE_PLAYING, shows_orders=False, given=given)
                 return replace(record, sights=defaultdict(list, {code: [sight]})), evidence
     raise AssertionError("no order was given")
 

@@ -12,8 +12,8 @@ from rollkeeper_drill import runner
 from rollkeeper_drill.checks.audit import audit
 from rollkeeper_drill.checks.findings import Check, Findings
 from rollkeeper_drill.cluster.cluster import running_cluster
-from rollkeeper_drill.play.tables import OPENINGS
-from rollkeeper_drill.runner import Plan, run_drill
+from rollkeeper_drill.play.bots import OPENINGS
+from rollkeeper_drill.runner import DrillPlan, run_drill
 from tests.integration.drill.tampering import TAMPERINGS, only_hunger_games
 from tests.support.harness import clean_environment
 
@@ -62,7 +62,9 @@ def broken(switch):
 async def drilled(cluster):
     """Its report, and what its checks were given."""
     with mock.patch.object(runner, "audit", wraps=audit) as auditing:
-        report = await run_drill(cluster, Plan(QUICK_FAULTS, seed=1, rooms=list(OPENINGS), commands_each=40), print)
+        report = await run_drill(
+            cluster, DrillPlan(QUICK_FAULTS, seed=1, rooms=list(OPENINGS), commands_each=40), print
+        )
     return report, auditing.call_args.args[:2]
 
 
@@ -88,7 +90,9 @@ def test_a_record_that_differs_from_the_log_is_a_violation(drilled, check, tampe
 
 async def test_the_drill_catches_broken_deduplication(cluster, switches):
     with broken(switches / "deduplication"):
-        report = await run_drill(cluster, Plan(["commands_duplicated"], seed=1, rooms=["ctf"], commands_each=20), print)
+        report = await run_drill(
+            cluster, DrillPlan(["commands_duplicated"], seed=1, rooms=["ctf"], commands_each=20), print
+        )
 
     assert report.as_json()["duplicated"] > 0
     assert any(re.search("is in the log [23] times", what) for what in report.findings.broken(Check.DUPLICATED))
@@ -96,7 +100,9 @@ async def test_the_drill_catches_broken_deduplication(cluster, switches):
 
 async def test_the_drill_catches_a_broken_secrecy_filter(cluster, switches):
     with broken(switches / "secrecy"):
-        report = await run_drill(cluster, Plan(["commands_delayed"], seed=1, rooms=["ctf"], commands_each=20), print)
+        report = await run_drill(
+            cluster, DrillPlan(["commands_delayed"], seed=1, rooms=["ctf"], commands_each=20), print
+        )
 
     leaks = report.findings.broken(Check.SECRETS)
     assert any("was told psst" in what for what in leaks)
@@ -105,7 +111,7 @@ async def test_the_drill_catches_a_broken_secrecy_filter(cluster, switches):
 
 async def test_the_drill_catches_dice_that_are_dealt_again(cluster, switches):
     with broken(switches / "epochs"):
-        report = await run_drill(cluster, Plan(["rolled_back"], seed=1, rooms=[], commands_each=0), print)
+        report = await run_drill(cluster, DrillPlan(["rolled_back"], seed=1, rooms=[], commands_each=0), print)
 
     assert [check for check, _ in report.findings.violations] == [Check.LINKS], report.as_text()
 
@@ -113,6 +119,6 @@ async def test_the_drill_catches_dice_that_are_dealt_again(cluster, switches):
 async def test_the_drill_catches_broken_fencing(cluster, switches):
     """Last, because it leaves the log in ruins."""
     with broken(switches / "fencing"):
-        report = await run_drill(cluster, Plan(["resolver_cut_off"], seed=1, rooms=[], commands_each=0), print)
+        report = await run_drill(cluster, DrillPlan(["resolver_cut_off"], seed=1, rooms=[], commands_each=0), print)
 
     assert any("hash" in what for what in report.findings.broken(Check.BUNDLES)), report.as_text()

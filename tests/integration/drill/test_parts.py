@@ -13,11 +13,11 @@ from rollkeeper.v1.table_pb2 import Ended, PhaseOpened
 from rollkeeper_cli.commands import drill as command
 from rollkeeper_drill.checks.findings import Check, Findings
 from rollkeeper_drill.checks.games import check_bundle
-from rollkeeper_drill.checks.models import check_models
+from rollkeeper_drill.checks.stored import check_models
 from rollkeeper_drill.cluster import skewed
 from rollkeeper_drill.cluster.proxy import COMMITTED, FaultProxy
 from rollkeeper_drill.faults.plan import KINDS, choose_faults
-from rollkeeper_drill.report import Report
+from rollkeeper_drill.report import DrillReport
 from tests.unit.audit import vectors
 
 
@@ -37,7 +37,7 @@ async def test_a_wire_cut_at_a_marker_delivers_the_request_and_loses_the_reply()
         writer.close()
 
     server = await asyncio.start_server(serve, "127.0.0.1", 0)
-    async with server, FaultProxy(server.sockets[0].getsockname()[1]).laid() as proxy:
+    async with server, FaultProxy(server.sockets[0].getsockname()[1]).listening() as proxy:
         reader, writer = await asyncio.open_connection("127.0.0.1", proxy.port)
         writer.write(b"hello\n")
         assert await reader.readline() == b"hello\n"
@@ -76,11 +76,13 @@ def test_the_command_prints_its_counts_and_fails_on_any_violation(lost, monkeypa
     async def run_drill(_cluster, plan, _announce):
         findings = Findings()
         findings.expect(Check.LOST, not lost, "An order is missing.")
-        return Report(plan.seed, 1, Counter(plan.faults), Counter(), 9, 8, {"resolver_killed": [1, 2, 6]}, findings)
+        return DrillReport(
+            plan.seed, 1, Counter(plan.faults), Counter(), 9, 8, {"resolver_killed": [1, 2, 6]}, findings
+        )
 
     (logs := tmp_path / "logs").mkdir()
     cluster = SimpleNamespace(stack=SimpleNamespace(home=SimpleNamespace(logs=logs)))
-    monkeypatch.setattr(command, "running_rig", lambda: nullcontext(cluster))
+    monkeypatch.setattr(command, "running_cluster", lambda: nullcontext(cluster))
     monkeypatch.setattr(command, "run_drill", run_drill)
     monkeypatch.setattr(
         command, "run", lambda work: asyncio.Runner(loop_factory=asyncio.new_event_loop).run(work(None))

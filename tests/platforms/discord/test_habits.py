@@ -7,6 +7,7 @@ from rollkeeper_adapters.discord import Discord
 from rollkeeper_adapters.kit import Config, Notes
 from tests.platforms.discord import state
 from tests.platforms.driver import PATIENCE, order_through_silence, saw, sees
+from tests.support.harness import command, until
 
 pytestmark = [pytest.mark.platforms, pytest.mark.timeout(900)]
 

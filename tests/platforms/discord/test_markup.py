@@ -1,6 +1,7 @@
 import pytest
 
 from rollkeeper.chat.vocabulary import VOCABULARY
+from rollkeeper.commands.declaration import ChatCommand
 from rollkeeper.messages import isolate
 from rollkeeper_adapters.discord.commands import COMMANDS, as_slash_command, chosen, definition, line_of
 from rollkeeper_adapters.discord.markup import buttons, length, one_line, render
@@ -65,7 +66,10 @@ def test_every_command_is_a_slash_command_that_discord_takes():
 
 
 def test_with_too_many_commands_the_staffs_are_left_out():
-    words = [ChatCommand("ban NAME", "ban", "staff"), *(ChatCommand(f"w{number}", "a word") for number in range(99))]
+    words = [
+        ChatCommand("ban NAME", "ban", who="staff"),
+        *(ChatCommand(f"w{number}", "a word") for number in range(99)),
+    ]
     assert list(chosen(words)) == ["order", *(f"w{number}" for number in range(99))]
 
 

@@ -1,17 +1,45 @@
-"""The read models, before a rebuild and after."""
+"""Checks on the database itself: no dice link is used twice, and rebuilt read models equal the live ones."""
 
 from collections import defaultdict
-from typing import Any, TypeAlias
+from collections.abc import Iterable
+from typing import Any, NamedTuple, TypeAlias
 
 from rollkeeper.engine import snapshot
+from rollkeeper.engine.events import decode
 from rollkeeper.store.database import Connection
 from rollkeeper.store.read_models import views
+from rollkeeper.v1.dice_pb2 import DiceRolled
 from rollkeeper_drill.checks.findings import Check, Findings
 from rollkeeper_drill.cluster.brittle import rules_of
 
 _Row: TypeAlias = dict[str, Any]
 # The rows of each table for each game's code. A table with no codes is all under "".
 Models: TypeAlias = dict[tuple[str, str], list[_Row]]
+
+
+class LinkUse(NamedTuple):
+    link: bytes
+    stream: str
+    # Random for each event, so it tells a second use from a second reading of the first.
+    nonce: bytes
+
+
+async def read_links(connection: Connection) -> list[LinkUse]:
+    query = "SELECT data, stream, nonce FROM events WHERE type = $1"
+    uses = []
+    for data, stream, nonce in await connection.fetch(query, DiceRolled.DESCRIPTOR.full_name):
+        rolled = decode(data).body
+        assert isinstance(rolled, DiceRolled)
+        uses.append(LinkUse(rolled.link, stream, nonce))
+    return uses
+
+
+def check_links(uses: Iterable[LinkUse], findings: Findings) -> None:
+    by_link = defaultdict(list)
+    for use in set(uses):
+        by_link[use.link].append(use.stream)
+    for link, streams in by_link.items():
+        findings.expect(Check.LINKS, len(streams) == 1, f"{streams[0]} used link {link.hex()} {len(streams)} times.")
 
 
 async def read_models(connection: Connection) -> Models:
@@ -24,7 +52,7 @@ async def read_models(connection: Connection) -> Models:
 
 
 async def finished_models(connection: Connection) -> Models:
-    """These never change again, so they can be compared with a rebuild that is made later."""
+    """Read the models of finished games, which never change, and so can be compared with a later rebuild."""
     models = await read_models(connection)
     over = {code for (table, code), rows in models.items() if table == "games" and not rows[0]["live"]}
     return {key: rows for key, rows in models.items() if key[1] in over}
@@ -38,7 +66,7 @@ def check_models(live: Models, rebuilt: Models, findings: Findings) -> None:
 
 
 def _decoded(row: _Row) -> _Row:
-    """Equal tables can have different bytes, since sets have no order."""
+    """Decode a row's snapshot. Equal tables can have different bytes, since sets have no order."""
     if "state" in row and "game" in row:
         return row | {"state": snapshot.load(rules_of(row["game"]), row["state"]) or row["state"]}
     return row
