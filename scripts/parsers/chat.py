@@ -11,12 +11,13 @@ from typing import Final
 from rollkeeper.audit.hashchain import game_stream
 from rollkeeper.chat import (
     grammar,
-    league_grammar,
     lobby_grammar,
 )
 from rollkeeper.chat.grammar import Line
 from rollkeeper.chat.vocabulary import VOCABULARY
-from rollkeeper.community.league.state import League
+from rollkeeper.community import disputes
+from rollkeeper.community.league_state import League
+from rollkeeper.community.seasons import leaderboard, points, scoring
 from rollkeeper.dice.keyed import KeyedDice
 from rollkeeper.engine import options
 from rollkeeper.engine.campaign import BadSheet
@@ -109,12 +110,12 @@ def _command(typed: str) -> None:
         _lobby(line)
     elif line.verb in ("top", "stats", "season", "scoring", "dispute", "points", "disputes", "uphold", "void"):
         _each_of(
-            partial(league_grammar.read_top, line.argument, League("club"), {}),
-            partial(league_grammar.read_adjustment, line.argument),
-            partial(league_grammar.read_scoring, line.argument),
-            partial(league_grammar.read_season_name, line.argument),
-            partial(league_grammar.read_dispute, line),
-            partial(league_grammar.read_ruling, line),
+            partial(leaderboard.read_top, line.argument, League("club"), {}),
+            partial(points.read_adjustment, line.argument),
+            partial(scoring.read_scoring, line.argument),
+            partial(scoring.read_season_name, line.argument),
+            partial(disputes.read_dispute, line.argument),
+            partial(disputes.read_ruling, line.verb, line.argument),
         )
 
 

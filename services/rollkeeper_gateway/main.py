@@ -73,9 +73,7 @@ async def serve(settings: Settings) -> None:
         boards = Boards(database, wardrobe)
         facts = FactSource(caches, [loads(CONSOLE_URL, lambda _: asyncio.sleep(0, settings.console_url))])
         turns = Turns(_QUESTIONS_AT_A_TIME)
-        dispatcher = Dispatcher(
-            database, client, communities, leagues, wardrobe, boards, turns, facts, settings.console_url
-        )
+        dispatcher = Dispatcher(database, client, communities, boards, turns, facts, settings.console_url)
         senders = Senders(marking_key(key))
         policies = RoomPolicies(senders, caches[AdminStates])
         reader = BatchReader(database, senders, policies, settings.rate_limit, disk)

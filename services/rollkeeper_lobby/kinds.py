@@ -8,10 +8,9 @@ from typing import Any, Final
 
 from rollkeeper.commands.draft import Decide, Draft
 from rollkeeper.commands.facts import Facts
-from rollkeeper.community import accounts, host_queue, room_state, wallet
+from rollkeeper.community import accounts, host_queue, league_state, room_state, wallets
 from rollkeeper.community.admin_state import AdminState
 from rollkeeper.community.features import decider_for
-from rollkeeper.community.league import state as league
 from rollkeeper.community.state import Community, fold_events
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.store.database import Connection
@@ -46,8 +45,8 @@ _AFTER: Final[Mapping[str, Callable[[Any, Draft], Any]]] = {
     "room": _after_room,
     "community": _after_community,
     "office": _after_admin,
-    "league": lambda state, draft: league.fold_events(state, draft.stamped_events()),
-    "member": lambda state, draft: reduce(wallet.evolve, draft.events, state),
+    "league": lambda state, draft: league_state.fold_events(state, draft.stamped_events()),
+    "member": lambda state, draft: reduce(wallets.evolve, draft.events, state),
 }
 
 

@@ -12,13 +12,13 @@ from rollkeeper.store.facts.rooms import lobby_bindings
 from rollkeeper.store.facts.source import FactSource
 from rollkeeper.store.operations.epochs import open_for_service
 from rollkeeper.store.read_models.communities import Communities
+from rollkeeper.store.read_models.leagues import LeagueStates
+from rollkeeper.store.read_models.wallets import Wallets
 from rollkeeper.writer_service import serve_commands
 from rollkeeper_lobby import payouts
 from rollkeeper_lobby.handoff import hand_off
 from rollkeeper_lobby.kinds import ByKind, CachedStreams
-from rollkeeper_lobby.league import Leagues
 from rollkeeper_lobby.lobby import Lobby
-from rollkeeper_lobby.members import Members
 from rollkeeper_lobby.removals import remove_from_games
 
 
@@ -34,9 +34,9 @@ async def serve(settings: Settings) -> None:
         deciders: dict[str, Decider[Any]] = {
             "room": lobby,
             "community": lobby,
-            "member": Members(communities),
+            "member": CachedStreams(caches[Wallets]),
             "office": CachedStreams(caches[AdminStates]),
-            "league": Leagues(),
+            "league": CachedStreams(caches[LeagueStates]),
         }
         facts = FactSource(caches, lobby_bindings(installation.signer))
         await race(

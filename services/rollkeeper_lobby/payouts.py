@@ -4,20 +4,15 @@ import asyncio
 from functools import partial
 from typing import Final
 
-from rollkeeper.audit.hashchain import code_of
 from rollkeeper.bus.sender import Sender
+from rollkeeper.community.wallets import payments
 from rollkeeper.engine.events import decode
 from rollkeeper.runtime.service import backoff, race
 from rollkeeper.store.database import Database
 from rollkeeper.store.eventlog import checkpoints
 from rollkeeper.store.eventlog.log import PAID, VOIDED, Log, Stored, partition_of, read_unread_of_types
 from rollkeeper.store.eventlog.wakeups import Wakeups
-from rollkeeper.streams import league_stream, member_stream
-from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED
-from rollkeeper.v1.league_pb2 import GameVoided, LeagueCommand, WinningsReversed
-from rollkeeper.v1.lobby_pb2 import WinningsCredited
-from rollkeeper.v1.table_pb2 import Paid
 
 # Only a process that dies between a commit and its wake-up leaves anything for a poll to find.
 POLL_SECONDS: Final = 10
@@ -47,25 +42,9 @@ async def _follow(database: Database, wakeups: Wakeups, sender: Sender, log: Log
 
 
 async def _settle(sender: Sender, event: Stored) -> bool:
-    """Whether every wallet now has its share. It can be repeated: a wallet knows which games have paid, or are void."""
-    sent = (sender.send("lobby", partition_of(each.stream), each) for each in _commands(event))
+    """Send each wallet its share, and return whether all of them have it now."""
+    sent = (
+        sender.send("lobby", partition_of(each.stream), each)
+        for each in payments(decode(event.data).body, event.stream)
+    )
     return all(outcome.reply.status == STATUS_ACCEPTED for outcome in await asyncio.gather(*sent))
-
-
-def _commands(event: Stored) -> list[Command]:
-    body = decode(event.data).body
-    if isinstance(body, GameVoided):
-        reversal = partial(
-            WinningsReversed, code=body.ruling.code, community=event.stream.removeprefix(league_stream(""))
-        )
-        return [
-            Command(stream=member_stream(share.person.id), league=LeagueCommand(reverse=reversal(member=share.person)))
-            for share in body.shares
-        ]
-    assert isinstance(body, Paid)
-    credit = partial(WinningsCredited, code=code_of(event.stream), community=body.community)
-    return [
-        Command(stream=member_stream(share.person.id), credit=credit(coins=share.coins, member=share.person))
-        for share in body.shares
-        if not share.person.bot
-    ]

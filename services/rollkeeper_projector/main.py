@@ -1,7 +1,9 @@
+import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from typing import Final
 
+from rollkeeper.commands.facts import CONSOLE_URL
 from rollkeeper.monitor.heartbeat import beat
 from rollkeeper.runtime import metrics
 from rollkeeper.runtime.drain import uninterrupted
@@ -11,13 +13,12 @@ from rollkeeper.store.database import Connection, Database
 from rollkeeper.store.eventlog import checkpoints, feeds
 from rollkeeper.store.eventlog.log import Log, Stored, read_stretches
 from rollkeeper.store.eventlog.wakeups import Wakeups, wake
-from rollkeeper.store.facts.bindings import Caches
+from rollkeeper.store.facts.bindings import Caches, loads
 from rollkeeper.store.facts.source import FactSource
 from rollkeeper.store.operations.epochs import open_for_service
 from rollkeeper.store.operations.schemas import require_compatible_games
 from rollkeeper.store.read_models import views
 from rollkeeper_projector import rebuild
-from rollkeeper_projector.league_notices import league_notices
 from rollkeeper_projector.notices import notices
 from rollkeeper_projector.projection import Projection
 
@@ -32,21 +33,15 @@ async def serve(settings: Settings) -> None:
         await database.run_with_retry(require_compatible_games)
         projection = Projection(views.LIVE, settings.cached_streams, narrating=True)
         asked = Wakeups(database, "rebuilds", rebuild.POLL_SECONDS)
+        facts = FactSource(Caches(), [loads(CONSOLE_URL, lambda _: asyncio.sleep(0, settings.console_url))])
         metrics.PROJECTED.start()
         await race(
             _follow(database, "resolver", projection.apply),
-            _follow(database, "lobby", partial(_notices, FactSource(Caches()), settings.console_url), asked),
+            _follow(database, "lobby", partial(notices, facts), asked),
             rebuild.rebuild_when_asked(database, asked),
             beat(database, "projector"),
             report_ready(),
         )
-
-
-async def _notices(
-    facts: FactSource, console_url: str, connection: Connection, events: Sequence[Stored]
-) -> list[feeds.Outgoing]:
-    told = await notices(facts, connection, events)
-    return told + await league_notices(connection, events, console_url)
 
 
 async def _follow(database: Database, log: Log, apply: _Apply, *listening_for: Wakeups) -> None:

@@ -5,20 +5,16 @@ from collections.abc import Sequence
 from rollkeeper.commands.draft import Notice
 from rollkeeper.community.features import NOTICES
 from rollkeeper.engine.events import decode
-from rollkeeper.messages import Words, command, counted, spans
+from rollkeeper.messages import spans
 from rollkeeper.store.database import Connection
 from rollkeeper.store.eventlog.feeds import Outgoing
 from rollkeeper.store.eventlog.log import Stored
 from rollkeeper.store.facts.source import FactSource
-from rollkeeper.v1.lobby_pb2 import (
-    WinningsCredited,
-)
 from rollkeeper.v1.message_pb2 import PRIORITY_NOTICE, Message
 
 
 async def notices(facts: FactSource, connection: Connection, events: Sequence[Stored]) -> list[Outgoing]:
-    told = [each for event in events if event.type in NOTICES for each in await _worded(facts, connection, event)]
-    return told + [notice for event in events if (notice := _notice(event))]
+    return [each for event in events if event.type in NOTICES for each in await _worded(facts, connection, event)]
 
 
 async def _worded(source: FactSource, connection: Connection, event: Stored) -> list[Outgoing]:
@@ -32,16 +28,3 @@ def _outgoing(event: Stored, notice: Notice) -> Outgoing:
     message = Message(spans=spans(words), priority=PRIORITY_NOTICE).SerializeToString()
     community = community or event.stream.partition(":")[2]
     return Outgoing(adapter, event.stream, event.version, part, community, recipient, to_room, message)
-
-
-def _notice(event: Stored) -> Outgoing | None:
-    words: Words
-    match body := decode(event.data).body:
-        case WinningsCredited():
-            won = f"Game {body.code} has paid you {counted(body.coins, 'coin')}, so you have {body.balance}. "
-            words = [won, command("shop"), " lists what they buy."]
-            community, adapter, recipient, to_room = body.community, body.member.adapter, body.member.id, False
-        case _:
-            return None
-    message = Message(spans=spans(words), priority=PRIORITY_NOTICE).SerializeToString()
-    return Outgoing(adapter, event.stream, event.version, 0, community, recipient, to_room, message)

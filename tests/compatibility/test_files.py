@@ -7,7 +7,7 @@ from rollkeeper.audit.bundle import read_bundle
 from rollkeeper.audit.replay import replay
 from rollkeeper.audit.verify import verify
 from rollkeeper.community.characters.files import read_characters
-from rollkeeper.community.league.files import read_points
+from rollkeeper.community.seasons.files import read_points
 from rollkeeper.engine.registry import campaigns, games
 from rollkeeper.store.read_models.data_kinds import kinds
 from rollkeeper_adapters.settings_file import read_settings

@@ -5,7 +5,7 @@ import secrets
 import pytest
 
 from rollkeeper.client import Client
-from rollkeeper.community.league.files import write_points
+from rollkeeper.community.seasons.files import write_points
 from rollkeeper.v1.gateway_pb2 import CharacterRecord, PointsRecord
 from tests.support.board_games import army
 from tests.support.campaign import staff

@@ -4,13 +4,13 @@ from random import Random
 
 import pytest
 
-from rollkeeper.chat import league_reports as reports
-from rollkeeper.community.league.state import League, Tally
+from rollkeeper.community.league_state import League, Tally
+from rollkeeper.community.seasons import leaderboard
 from rollkeeper.durations import DAY
 from rollkeeper.store.read_models import leagues, results
 from rollkeeper.store.read_models.leaderboards import MOST_MOVED, Leaderboards
 from rollkeeper.v1 import league_pb2 as pb
-from tests.unit.community.league.support import after, text
+from tests.unit.community.seasons.support import after, text
 
 
 @pytest.fixture
@@ -83,7 +83,7 @@ async def test_the_top_is_bounded_and_shows_the_askers_own_place(connection):
     await enrol(connection, *points)
     league = after(*given(**points))
     table = await Leaderboards().excerpt(connection, league, league.seasons, rows=range(10), person="p20")
-    told = text(reports.tell_top(table, league, league.seasons, None)).splitlines()
+    told = text(leaderboard.tell_top(table, league, league.seasons, None)).splitlines()
     assert told[:2] == ["Season 1:", "1. P0: 100 points"]
     assert told[10:] == ["10. P9: 91 points", "And 20 more. You: 21. P20: 80 points"]
 

@@ -4,9 +4,10 @@ import secrets
 
 import pytest
 
-from rollkeeper.client import Client, NotFound
+from rollkeeper.client import Client, NotFound, Unreachable
+from rollkeeper.store.operations import retention
 from rollkeeper.v1.gateway_pb2 import PointsRecord
-from tests.support.harness import command, said
+from tests.support.harness import command, said, until
 
 
 async def walkover(room, winner, loser, *, bots=False):
@@ -168,3 +169,32 @@ async def test_a_leaderboard_that_has_been_read_follows_a_link_and_a_forgetting_
         await forum.do("Ana", line)
     assert "Rank 2 of 2" in await ask(forum, "Cy", "stats")
     assert "Ana" not in await ask(forum, "Cy", "top")
+
+
+async def test_the_lobby_works_on_while_an_imports_names_are_written(stack, forum, room):
+    await staff(room, "scoring win=1")
+    async with stack.held_up("LOCK names IN SHARE MODE") as blocked:
+        importing = asyncio.create_task(
+            forum.client.import_points(forum.community, [PointsRecord(name="Al", points=1)])
+        )
+        await until(blocked)
+        await staff(room, "scoring win=2")
+        assert not importing.done()
+    assert "changed 1 player" in (await importing).summary
+
+
+async def test_an_import_that_the_lobby_never_applies_counts_for_nothing_and_its_names_expire(stack, forum):
+    await forum.client.import_points(forum.community, [PointsRecord(name="Quuxkept", points=1)])
+    stream = f"league:{forum.community}"
+    await stack.sql(f"ALTER TABLE events ADD CONSTRAINT no_import CHECK (stream <> '{stream}') NOT VALID")
+    try:
+        with pytest.raises(Unreachable):
+            await forum.client.import_points(forum.community, [PointsRecord(name="Quuxlost", points=2)])
+    finally:
+        await stack.sql("ALTER TABLE events DROP CONSTRAINT no_import")
+    await stack.database.run(retention.purge)
+    assert await stack.tables_holding("Quuxlost") == {"public.names"}
+    await stack.sql("UPDATE staged_imports SET staged_at = now() - interval '25 hours'")
+    await stack.database.run(retention.purge)
+    assert await stack.tables_holding("Quuxlost") == set()
+    assert [each.name for each in await forum.client.points(forum.community)] == ["Quuxkept"]

@@ -12,13 +12,11 @@ from rollkeeper.engine.registry import campaigns, game_named, games, require_gam
 from rollkeeper.engine.text.parsing import split_verb
 from rollkeeper.messages import Words, code, command, listed, quote
 from rollkeeper.punctuation import bare, narrowed
-from rollkeeper.v1.bus_pb2 import Buy, Command, HostGame, PutCharacters, ReviewCharacter, SetDefaults, Setting
+from rollkeeper.v1.bus_pb2 import Command, HostGame, PutCharacters, ReviewCharacter, SetDefaults, Setting
 from rollkeeper.v1.gateway_pb2 import CharacterRecord
 
-WALLET_VERBS: Final = frozenset({"buy", "wear"})
-WALLET_QUESTIONS: Final = frozenset({"wallet", "shop"})
-LOBBY_VERBS: Final = WALLET_VERBS | {"host", "character", "approve", "waive", "reject", "defaults"}
-LOBBY_QUESTIONS: Final = WALLET_QUESTIONS | {"characters", "standings"}
+LOBBY_VERBS: Final = frozenset({"host", "character", "approve", "waive", "reject", "defaults"})
+LOBBY_QUESTIONS: Final = frozenset({"characters", "standings"})
 
 _BEFORE_A_SETTING = re.compile(r"(?i)(?:^|[,;]? (?:and |& )?|[,;])(?=[\w-]+=)")
 _SEMICOLON = re.compile("[;\uff1b]")
@@ -40,8 +38,6 @@ def lobby_command(line: Line) -> Command:
     argument = require_argument(line)
     if line.verb == "host":
         return Command(host_game=_host(argument))
-    if line.verb in WALLET_VERBS:
-        return Command(buy=Buy(name=argument)) if line.verb == "buy" else Command(wear_name=argument)
     if line.verb == "defaults":
         subject, settings = _with_settings(argument)
         return Command(set_defaults=SetDefaults(subject=subject_named(subject), options=settings))

@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from typing import Any, Final
 
-from rollkeeper.chat.dispute_reports import tell_void
 from rollkeeper.commands.declaration import Invocation
 from rollkeeper.commands.facts import TABLE, Fact
+from rollkeeper.community.disputes import tell_void
 from rollkeeper.community.people import FORMER_IDS
 from rollkeeper.community.proofs import tell_battle
 from rollkeeper.engine.audience import SPECTATOR

@@ -16,11 +16,11 @@ from rollkeeper.community import (
     moderation,
     roles,
     rooms,
-    seasons,
     settings,
     wallets,
 )
 from rollkeeper.community.characters import feature as characters
+from rollkeeper.community.seasons import feature as seasons
 from rollkeeper.v1.bus_pb2 import Command
 
 FEATURES: Final = (

@@ -10,6 +10,7 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from rollkeeper.v1 import message_pb2 as _message_pb2
 from rollkeeper.v1 import table_pb2 as _table_pb2
 import builtins as _builtins
 import sys
@@ -60,19 +61,23 @@ class LeagueCommand(_message.Message):
         PERSON_FIELD_NUMBER: _builtins.int
         POINTS_FIELD_NUMBER: _builtins.int
         WHY_FIELD_NUMBER: _builtins.int
+        NAME_FIELD_NUMBER: _builtins.int
         person: _builtins.str
         points: _builtins.int
         why: _builtins.str
+        name: _builtins.str
+        """The person's, for the reply."""
         def __init__(
             self,
             *,
             person: _builtins.str = ...,
             points: _builtins.int = ...,
             why: _builtins.str = ...,
+            name: _builtins.str = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["person", b"person", "points", b"points", "why", b"why"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "person", b"person", "points", b"points", "why", b"why"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -98,64 +103,30 @@ class LeagueCommand(_message.Message):
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
     @_typing.final
-    class Import(_message.Message):
+    class ApplyImport(_message.Message):
         DESCRIPTOR: _descriptor.Descriptor
 
-        @_typing.final
-        class Row(_message.Message):
-            DESCRIPTOR: _descriptor.Descriptor
-
-            PERSON_FIELD_NUMBER: _builtins.int
-            NAME_FIELD_NUMBER: _builtins.int
-            POINTS_FIELD_NUMBER: _builtins.int
-            WINS_FIELD_NUMBER: _builtins.int
-            GAMES_FIELD_NUMBER: _builtins.int
-            person: _builtins.str
-            """With a name, this is only the one person who now bears it, if there is one."""
-            name: _builtins.str
-            """Set for a row that gave no account."""
-            points: _builtins.int
-            wins: _builtins.int
-            games: _builtins.int
-            def __init__(
-                self,
-                *,
-                person: _builtins.str = ...,
-                name: _builtins.str = ...,
-                points: _builtins.int = ...,
-                wins: _builtins.int | None = ...,
-                games: _builtins.int | None = ...,
-            ) -> None: ...
-            _HasFieldArgType: _TypeAlias = _typing.Literal["_games", b"_games", "_wins", b"_wins", "games", b"games", "wins", b"wins"]  # noqa: Y015
-            def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-            _ClearFieldArgType: _TypeAlias = _typing.Literal["_games", b"_games", "_wins", b"_wins", "games", b"games", "name", b"name", "person", b"person", "points", b"points", "wins", b"wins"]  # noqa: Y015
-            def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-            _WhichOneofReturnType__games: _TypeAlias = _typing.Literal["games"]  # noqa: Y015
-            _WhichOneofArgType__games: _TypeAlias = _typing.Literal["_games", b"_games"]  # noqa: Y015
-            _WhichOneofReturnType__wins: _TypeAlias = _typing.Literal["wins"]  # noqa: Y015
-            _WhichOneofArgType__wins: _TypeAlias = _typing.Literal["_wins", b"_wins"]  # noqa: Y015
-            @_typing.overload
-            def WhichOneof(self, oneof_group: _WhichOneofArgType__games) -> _WhichOneofReturnType__games | None: ...
-            @_typing.overload
-            def WhichOneof(self, oneof_group: _WhichOneofArgType__wins) -> _WhichOneofReturnType__wins | None: ...
-
+        ID_FIELD_NUMBER: _builtins.int
+        IMPORTS_SEEN_FIELD_NUMBER: _builtins.int
         SEASON_FIELD_NUMBER: _builtins.int
-        ROWS_FIELD_NUMBER: _builtins.int
-        CHECK_ONLY_FIELD_NUMBER: _builtins.int
+        DIGEST_FIELD_NUMBER: _builtins.int
+        id: _builtins.str
+        """Of its StagedImport, in the table `staged_imports`."""
+        imports_seen: _builtins.int
+        """How many imports the league had taken when it was worked out."""
         season: _builtins.int
-        check_only: _builtins.bool
-        @_builtins.property
-        def rows(self) -> _containers.RepeatedCompositeFieldContainer[Global___LeagueCommand.Import.Row]: ...
+        digest: _builtins.bytes
         def __init__(
             self,
             *,
+            id: _builtins.str = ...,
+            imports_seen: _builtins.int = ...,
             season: _builtins.int = ...,
-            rows: _abc.Iterable[Global___LeagueCommand.Import.Row] | None = ...,
-            check_only: _builtins.bool = ...,
+            digest: _builtins.bytes = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["check_only", b"check_only", "rows", b"rows", "season", b"season"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["digest", b"digest", "id", b"id", "imports_seen", b"imports_seen", "season", b"season"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -166,19 +137,25 @@ class LeagueCommand(_message.Message):
         CODE_FIELD_NUMBER: _builtins.int
         ROLL_FIELD_NUMBER: _builtins.int
         WHY_FIELD_NUMBER: _builtins.int
+        PROOF_FIELD_NUMBER: _builtins.int
         code: _builtins.str
         roll: _builtins.int
         why: _builtins.str
+        @_builtins.property
+        def proof(self) -> _message_pb2.Message:
+            """The roll's, for the reply."""
+
         def __init__(
             self,
             *,
             code: _builtins.str = ...,
             roll: _builtins.int = ...,
             why: _builtins.str = ...,
+            proof: _message_pb2.Message | None = ...,
         ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        _HasFieldArgType: _TypeAlias = _typing.Literal["proof", b"proof"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "roll", b"roll", "why", b"why"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "proof", b"proof", "roll", b"roll", "why", b"why"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -212,12 +189,14 @@ class LeagueCommand(_message.Message):
     SCORE_FIELD_NUMBER: _builtins.int
     ADJUST_FIELD_NUMBER: _builtins.int
     START_SEASON_FIELD_NUMBER: _builtins.int
-    IMPORT_POINTS_FIELD_NUMBER: _builtins.int
+    APPLY_IMPORT_FIELD_NUMBER: _builtins.int
     CLAIM_FIELD_NUMBER: _builtins.int
     DISPUTE_FIELD_NUMBER: _builtins.int
     RULE_FIELD_NUMBER: _builtins.int
-    CLOSE_WALLET_FIELD_NUMBER: _builtins.int
     REVERSE_FIELD_NUMBER: _builtins.int
+    CLOSE_WITH_PIECES_FIELD_NUMBER: _builtins.int
+    close_with_pieces: _builtins.int
+    """Closes it. Holds how many pieces of clothing it was seen to own."""
     @_builtins.property
     def score(self) -> Global___LeagueCommand.Score: ...
     @_builtins.property
@@ -225,7 +204,7 @@ class LeagueCommand(_message.Message):
     @_builtins.property
     def start_season(self) -> Global___LeagueCommand.StartSeason: ...
     @_builtins.property
-    def import_points(self) -> Global___LeagueCommand.Import: ...
+    def apply_import(self) -> Global___LeagueCommand.ApplyImport: ...
     @_builtins.property
     def claim(self) -> Global___PointsClaimed: ...
     @_builtins.property
@@ -233,33 +212,57 @@ class LeagueCommand(_message.Message):
     @_builtins.property
     def rule(self) -> Global___LeagueCommand.Rule: ...
     @_builtins.property
-    def close_wallet(self) -> Global___WalletClosed:
+    def reverse(self) -> Global___WinningsReversed:
         """These two are for a member's stream."""
 
-    @_builtins.property
-    def reverse(self) -> Global___WinningsReversed: ...
     def __init__(
         self,
         *,
         score: Global___LeagueCommand.Score | None = ...,
         adjust: Global___LeagueCommand.Adjust | None = ...,
         start_season: Global___LeagueCommand.StartSeason | None = ...,
-        import_points: Global___LeagueCommand.Import | None = ...,
+        apply_import: Global___LeagueCommand.ApplyImport | None = ...,
         claim: Global___PointsClaimed | None = ...,
         dispute: Global___LeagueCommand.Dispute | None = ...,
         rule: Global___LeagueCommand.Rule | None = ...,
-        close_wallet: Global___WalletClosed | None = ...,
         reverse: Global___WinningsReversed | None = ...,
+        close_with_pieces: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "adjust", b"adjust", "claim", b"claim", "close_wallet", b"close_wallet", "dispute", b"dispute", "import_points", b"import_points", "reverse", b"reverse", "rule", b"rule", "score", b"score", "start_season", b"start_season"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "adjust", b"adjust", "apply_import", b"apply_import", "claim", b"claim", "close_with_pieces", b"close_with_pieces", "dispute", b"dispute", "reverse", b"reverse", "rule", b"rule", "score", b"score", "start_season", b"start_season"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "adjust", b"adjust", "claim", b"claim", "close_wallet", b"close_wallet", "dispute", b"dispute", "import_points", b"import_points", "reverse", b"reverse", "rule", b"rule", "score", b"score", "start_season", b"start_season"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "adjust", b"adjust", "apply_import", b"apply_import", "claim", b"claim", "close_with_pieces", b"close_with_pieces", "dispute", b"dispute", "reverse", b"reverse", "rule", b"rule", "score", b"score", "start_season", b"start_season"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_action: _TypeAlias = _typing.Literal["score", "adjust", "start_season", "import_points", "claim", "dispute", "rule", "close_wallet", "reverse"]  # noqa: Y015
+    _WhichOneofReturnType_action: _TypeAlias = _typing.Literal["score", "adjust", "start_season", "apply_import", "claim", "dispute", "rule", "reverse", "close_with_pieces"]  # noqa: Y015
     _WhichOneofArgType_action: _TypeAlias = _typing.Literal["action", b"action"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_action) -> _WhichOneofReturnType_action | None: ...
 
 Global___LeagueCommand: _TypeAlias = LeagueCommand  # noqa: Y015
+
+@_typing.final
+class StagedImport(_message.Message):
+    """An import's events, until the lobby appends them."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    IMPORTED_FIELD_NUMBER: _builtins.int
+    CLAIMED_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def imported(self) -> Global___PointsImported: ...
+    @_builtins.property
+    def claimed(self) -> Global___PointsClaimed: ...
+    def __init__(
+        self,
+        *,
+        imported: Global___PointsImported | None = ...,
+        claimed: Global___PointsClaimed | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["claimed", b"claimed", "imported", b"imported"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["claimed", b"claimed", "imported", b"imported"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StagedImport: _TypeAlias = StagedImport  # noqa: Y015
 
 @_typing.final
 class ScoringSet(_message.Message):

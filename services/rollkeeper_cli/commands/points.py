@@ -4,7 +4,7 @@ from typing import Final
 
 import click
 
-from rollkeeper.community.league import files
+from rollkeeper.community.seasons import files
 from rollkeeper.files import MOST_BYTES, BadFile
 from rollkeeper.messages import counted
 from rollkeeper.runtime.settings import Settings

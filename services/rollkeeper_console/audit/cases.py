@@ -8,7 +8,7 @@ from urllib.parse import quote
 from starlette.responses import Response
 
 from rollkeeper.commands.codes import as_code
-from rollkeeper.community.league.disputes import Case
+from rollkeeper.community.league_state import DisputeCase
 from rollkeeper.engine.reader import LONGEST_TEXT
 from rollkeeper.engine.registry import rules_for
 from rollkeeper.store.read_models import queries
@@ -38,12 +38,12 @@ async def rule(visit: Visit) -> Response:
     return visit.go_to(f"/c/{quote(visit.community, safe='')}/disputes?ruled={code}")
 
 
-def _in_order(cases: Iterable[Case]) -> list[Case]:
+def _in_order(cases: Iterable[DisputeCase]) -> list[DisputeCase]:
     """Sort cases: the open ones by how long they have waited, and then the latest rulings."""
     return sorted(cases, key=lambda case: (0, case.open[0].at) if case.open else (1, -_ruled_at(case)))
 
 
-def _ruled_at(case: Case) -> int:
+def _ruled_at(case: DisputeCase) -> int:
     return case.verdict.at if case.verdict else 0
 
 

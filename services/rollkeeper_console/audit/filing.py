@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rollkeeper.community.league.disputes import Case, Dispute, Verdict
+from rollkeeper.community.league_state import Dispute, DisputeCase, StaffRuling
 from rollkeeper.messages import FORGOTTEN, plain, tidy
 from rollkeeper.store.database import Connection
 from rollkeeper.store.directory import accounts
@@ -23,13 +23,13 @@ class Wording(NamedTuple):
         return text_id and self.texts.get(text_id, FORGOTTEN)
 
 
-def history(case: Case) -> list[Dispute | Verdict]:
+def history(case: DisputeCase) -> list[Dispute | StaffRuling]:
     verdicts = filter(None, {case.verdict, *(each.verdict for each in case.disputes)})
-    entries: list[Dispute | Verdict] = [*case.disputes, *verdicts]
+    entries: list[Dispute | StaffRuling] = [*case.disputes, *verdicts]
     return sorted(entries, key=lambda each: each.at)
 
 
-async def wording(connection: Connection, cases: Sequence[Case]) -> Wording:
+async def wording(connection: Connection, cases: Sequence[DisputeCase]) -> Wording:
     entries = [each for case in cases for each in history(case)]
     people = {each.disputer.id if isinstance(each, Dispute) else each.by for each in entries}
     reasons = {each.why for each in entries}

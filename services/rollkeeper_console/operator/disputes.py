@@ -4,7 +4,7 @@ from typing import Final, NamedTuple
 
 from starlette.responses import Response
 
-from rollkeeper.community.league.disputes import Dispute
+from rollkeeper.community.league_state import Dispute
 from rollkeeper.store.database import Connection
 from rollkeeper.store.eventlog import words
 from rollkeeper.store.read_models.leagues import LeagueStates, communities_with_leagues

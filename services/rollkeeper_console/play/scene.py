@@ -8,8 +8,8 @@ from typing import Final, NamedTuple
 
 import msgspec
 
-from rollkeeper.chat.dispute_reports import tell_void
 from rollkeeper.commands.declaration import Listing
+from rollkeeper.community.disputes import tell_void
 from rollkeeper.engine.clicks import Clicks
 from rollkeeper.engine.game import AnyGame
 from rollkeeper.engine.registry import rules_for

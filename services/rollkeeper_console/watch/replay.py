@@ -11,7 +11,7 @@ from starlette.responses import Response
 
 from rollkeeper.audit.cited import cited_in
 from rollkeeper.audit.timeline import Mark, Moment, Timeline, index_of, index_of_roll
-from rollkeeper.chat.dispute_reports import tell_void
+from rollkeeper.community.disputes import tell_void
 from rollkeeper.engine.audience import SPECTATOR
 from rollkeeper.engine.composing import compose
 from rollkeeper.engine.game import AnyTable

@@ -4,7 +4,7 @@ from typing import Final
 
 from starlette.responses import Response
 
-from rollkeeper.community.league.scores import ALL_TIME
+from rollkeeper.community.seasons.leaderboard import ALL_TIME
 from rollkeeper.engine.registry import games
 from rollkeeper.messages import label_of
 from rollkeeper.store.directory import accounts, holders

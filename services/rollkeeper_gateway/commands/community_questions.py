@@ -1,7 +1,6 @@
 """Answering questions about a community's characters, standings, defaults and shop."""
 
 from rollkeeper.chat import community_reports as reports
-from rollkeeper.chat import wallet_reports
 from rollkeeper.chat.grammar import Line, require_argument
 from rollkeeper.chat.lobby_grammar import subject_named
 from rollkeeper.messages import Words, spans
@@ -9,17 +8,15 @@ from rollkeeper.store.database import Connection, Database
 from rollkeeper.store.eventlog import words
 from rollkeeper.store.read_models import queries
 from rollkeeper.store.read_models.communities import games_holding
-from rollkeeper.store.read_models.wardrobe import Wardrobe
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.message_pb2 import Message
 from rollkeeper_gateway.lookups.communities import CommunityStates
 
 
 class CommunityQuestions:
-    def __init__(self, database: Database, communities: CommunityStates, wardrobe: Wardrobe) -> None:
+    def __init__(self, database: Database, communities: CommunityStates) -> None:
         self._database = database
         self._communities = communities
-        self._wardrobe = wardrobe
 
     async def answer(self, community: str, line: Line, person: str) -> pb.Reply:
         async with self._database.connection() as connection:
@@ -36,10 +33,6 @@ class CommunityQuestions:
                 approved = {each.approved.faction for each in state.characters.values() if each.approved}
                 founded = {faction: at for faction, at in state.factions.items() if faction in approved}
                 return reports.tell_standings(await queries.standings(connection, community, founded), state.labels)
-            case "wallet":
-                return wallet_reports.tell_wallet(await self._wardrobe.wallet(connection, person))
-            case "shop":
-                return wallet_reports.tell_shop(state.shop(), await self._wardrobe.wallet(connection, person))
             case "defaults":
                 return reports.tell_defaults(state, subject_named(require_argument(line)))
         character = state.require(require_argument(line))

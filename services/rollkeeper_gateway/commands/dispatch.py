@@ -10,15 +10,12 @@ from rollkeeper.messages import command as typed
 from rollkeeper.runtime.turns import Turns
 from rollkeeper.store.database import Database
 from rollkeeper.store.facts.source import FactSource
-from rollkeeper.store.read_models.leagues import LeagueStates
-from rollkeeper.store.read_models.wardrobe import Wardrobe
 from rollkeeper.v1.bus_pb2 import Sender
 from rollkeeper.v1.gateway_pb2 import BOARD_FORMAT_TEXT, Reply
 from rollkeeper.v1.message_pb2 import Span
 from rollkeeper_gateway.boards import Boards
 from rollkeeper_gateway.command_client import CommandClient
 from rollkeeper_gateway.commands.community_questions import CommunityQuestions
-from rollkeeper_gateway.commands.league import LeagueCommands
 from rollkeeper_gateway.commands.play import PlayCommands
 from rollkeeper_gateway.lookups.communities import CommunityStates
 from rollkeeper_gateway.lookups.context import RequestContext
@@ -30,8 +27,6 @@ class Dispatcher:
         database: Database,
         client: CommandClient,
         communities: CommunityStates,
-        leagues: LeagueStates,
-        wardrobe: Wardrobe,
         boards: Boards,
         questions: Turns,
         facts: FactSource,
@@ -43,8 +38,7 @@ class Dispatcher:
         self._boards = boards
         self._console_url = console_url
         self._questions = questions
-        self._league = LeagueCommands(database, client, leagues, wardrobe, questions, console_url)
-        self._community = CommunityQuestions(database, communities, wardrobe)
+        self._community = CommunityQuestions(database, communities)
         self._play = PlayCommands(database, client, communities)
 
     async def _handle(self, command: ChatCommand, handler: Handler, context: RequestContext) -> Reply:
@@ -85,8 +79,6 @@ class Dispatcher:
             return reply
         if command.handler and not line.is_entry:
             return await self._handle(command, command.handler, case)
-        if self._league.takes(line):
-            return await self._league.answer(case)
         if lobby_grammar.is_question(line):
             async with self._questions.turn(request.community):
                 return await self._community.answer(request.community, line, origin.sender.person)

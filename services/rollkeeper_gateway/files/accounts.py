@@ -1,10 +1,10 @@
 """The accounts that an import names. Only the operator's token sees or names those of every platform."""
 
+import re
 from collections.abc import Iterator, Mapping
 from importlib.metadata import entry_points
 from typing import Final, NamedTuple
 
-from rollkeeper.community.league.accounts import as_sent, lacks_its_number
 from rollkeeper.community.people import WEB
 from rollkeeper.messages import echo
 from rollkeeper.runtime.turns import paced
@@ -14,6 +14,7 @@ from rollkeeper.store.directory.accounts import Address
 from rollkeeper.store.directory.adapters import OPERATOR, Adapter
 
 _TERMINAL: Final = "terminal"
+_NUMBERED: Final = ("discord", "discourse", "telegram")
 
 
 class Account(NamedTuple):
@@ -37,8 +38,20 @@ class Platforms(NamedTuple):
         elif platform not in self.allowed:
             cause = f"This token cannot name accounts on {echo(platform)}, only on {', '.join(sorted(self.allowed))}."
             yield "platform", f"{cause} Check the spelling, or first make a token for that platform."
-        elif lacks_its_number(platform, account.id):
+        elif platform in _NUMBERED and not re.fullmatch("[0-9]+", account.id):
             yield field, f"An account on {platform} is a number. Give that."
+
+
+def as_sent(platform: str, account: str) -> str:
+    """Spell an account as its adapter does. Anything filed under another spelling would reach nobody."""
+    match platform:
+        case "irc":
+            return account.encode().lower().decode()
+        case "showdown":
+            return re.sub("[^a-z0-9]", "", account.lower()) or account
+        case "terminal":
+            return account.casefold()
+    return account
 
 
 def platform_seen_by(adapter: Adapter) -> str | None:

@@ -6,7 +6,6 @@ from typing import Final
 
 from grpc import StatusCode
 
-from rollkeeper.community.league.accounts import as_sent
 from rollkeeper.community.state import Community, name_id_of
 from rollkeeper.engine.data import Data, DataFile
 from rollkeeper.engine.events import pack
@@ -25,7 +24,7 @@ from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.bus_pb2 import Command, ReplaceFiles
 from rollkeeper.v1.lobby_pb2 import OwnFileAdded, OwnFileRemoved
 from rollkeeper_gateway.command_client import CommandClient
-from rollkeeper_gateway.files.accounts import Account, people_behind
+from rollkeeper_gateway.files.accounts import Account, as_sent, people_behind
 from rollkeeper_gateway.files.rereading import Read, read_beside
 from rollkeeper_gateway.lookups import people
 from rollkeeper_gateway.lookups.communities import CommunityStates

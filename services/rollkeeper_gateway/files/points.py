@@ -1,28 +1,33 @@
 """Listing and importing a leaderboard."""
 
-from collections.abc import AsyncIterator, Iterator, Sequence
+import asyncio
+from collections.abc import Iterator, Sequence
 from typing import Final
 
 from grpc import StatusCode
 
 from rollkeeper.chat.intake import BOTS
-from rollkeeper.community.league.files import COUNTS, MOST_ROWS, POINTS, key_of
-from rollkeeper.community.league.scores import seasons_named
-from rollkeeper.community.league.state import League, Season
+from rollkeeper.community.league_state import League, Season
+from rollkeeper.community.seasons.files import COUNTS, MOST_ROWS, POINTS, key_of
+from rollkeeper.community.seasons.importing import ImportPlan, ImportRow, SeasonSnapshot, plan_import, tell_import
+from rollkeeper.community.seasons.leaderboard import seasons_named
 from rollkeeper.engine.names.labels import LONGEST_NAME
 from rollkeeper.engine.names.matching import fold
+from rollkeeper.engine.reader import Name
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.messages import echo, plain, tidy
+from rollkeeper.messages import echo, plain, spans, tidy
 from rollkeeper.runtime.turns import Turns, paced
 from rollkeeper.store.database import Connection, Database
 from rollkeeper.store.directory import accounts as directory
 from rollkeeper.store.directory import holders
 from rollkeeper.store.directory.adapters import Adapter
+from rollkeeper.store.eventlog import words
 from rollkeeper.store.read_models import leagues
 from rollkeeper.streams import league_stream
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.bus_pb2 import Command
-from rollkeeper.v1.league_pb2 import LeagueCommand
+from rollkeeper.v1.league_pb2 import LeagueCommand, StagedImport
+from rollkeeper.v1.message_pb2 import Message
 from rollkeeper_gateway.command_client import IMPORT_SECONDS, CommandClient
 from rollkeeper_gateway.files.accounts import Account, Platforms, people_behind, platform_seen_by, platforms_for
 from rollkeeper_gateway.rpc import Failure
@@ -54,28 +59,35 @@ class PointsFiles:
     async def put(self, adapter: Adapter, request: pb.ImportPointsRequest) -> pb.ImportPointsResponse:
         if len(request.records) > MOST_ROWS:
             raise Failure(StatusCode.INVALID_ARGUMENT, f"Import at most {MOST_ROWS:,} players at a time.")
-        async with self._turns.turn(request.community), self._database.connection() as connection:
-            _, seasons = await self._find(connection, adapter, request.community, request.season)
-            if len(seasons) > 1:
-                raise Failure(StatusCode.INVALID_ARGUMENT, "Points are imported into one season. Name it.")
-            platforms = await platforms_for(connection, adapter, request.community)
-            async for record in paced(request.records):
-                record.name = tidy(record.name)[:LONGEST_NAME].strip()
-                if record.account:
-                    record.platform, record.account = platforms.account(record.platform, record.account)
-            if faults := [fault async for fault in _faults(request.records, platforms)]:
-                return pb.ImportPointsResponse(faults=faults)
-            rows = await _rows(connection, request)
-        importing = LeagueCommand.Import(season=seasons[0].number, rows=rows, check_only=request.check_only)
-        command = Command(league=LeagueCommand(import_points=importing))
-        stream = league_stream(request.community)
-        # So that the lobby takes others' commands between one community's imports.
+        # One turn for all of it, so that a community's imports do not conflict with each other.
         async with self._turns.turn(request.community):
-            reply = (await self._client.send_unsigned("lobby", stream, command, IMPORT_SECONDS)).reply
-        await self._client.fill_in(reply.message)
+            async with self._database.connection() as connection:
+                league, (season, *others) = await self._find(connection, adapter, request.community, request.season)
+                if others:
+                    raise Failure(StatusCode.INVALID_ARGUMENT, "Points are imported into one season. Name it.")
+                if faults := await _check(request, await platforms_for(connection, adapter, request.community)):
+                    return pb.ImportPointsResponse(faults=faults)
+                plan, names = await _plan(connection, league, season, await _rows(connection, request))
+            if plan.staged and not request.check_only:
+                await self._apply(league, plan.staged, names)
+        summary = Message(spans=spans(tell_import(plan, season, len(request.records), done=not request.check_only)))
+        await self._client.fill_in(summary)
+        return pb.ImportPointsResponse(summary=plain(summary.spans, 0))
+
+    async def _apply(self, league: League, staged: StagedImport, names: Sequence[Name]) -> None:
+        """Stage an import, and have the lobby append it. Until then nothing cites what is staged, and it expires."""
+        stream, event = league_stream(league.community), staged.imported
+        asked = LeagueCommand.ApplyImport(
+            id=directory.new_id(), imports_seen=league.imports, season=event.season, digest=event.digest
+        )
+        async with self._database.connection() as connection, connection.transaction():
+            await words.add_names(connection, [(stream, name) async for name in paced(names)])
+            query = "INSERT INTO staged_imports VALUES ($1, $2, $3)"
+            await connection.execute(query, asked.id, staged.SerializeToString(), [name.id for name in names])
+        command = Command(league=LeagueCommand(apply_import=asked))
+        reply = (await self._client.send_unsigned("lobby", stream, command, IMPORT_SECONDS)).reply
         if reply.status != pb.STATUS_ACCEPTED:
             raise Failure(StatusCode.UNAVAILABLE, plain(reply.message.spans, 0))
-        return pb.ImportPointsResponse(summary=plain(reply.message.spans, 0))
 
     async def _find(
         self, connection: Connection, adapter: Adapter, community: str, season: str
@@ -91,12 +103,17 @@ class PointsFiles:
             raise Failure(StatusCode.NOT_FOUND, f"There is no season {echo(season)}. {cure}") from None
 
 
-async def _faults(records: Sequence[pb.PointsRecord], platforms: Platforms) -> AsyncIterator[pb.PointsFault]:
+async def _check(request: pb.ImportPointsRequest, platforms: Platforms) -> list[pb.PointsFault]:
+    """Put each record's name and account in their standard form, and return the faults."""
     seen: set[tuple[str, str]] = set()
-    async for index, record in paced(enumerate(records)):
-        for field, message in _mistakes(record, platforms, seen):
-            yield pb.PointsFault(index=index, field=field, message=message)
+    faults: list[pb.PointsFault] = []
+    async for index, record in paced(enumerate(request.records)):
+        record.name = tidy(record.name)[:LONGEST_NAME].strip()
+        if record.account:
+            record.platform, record.account = platforms.account(record.platform, record.account)
+        faults += (pb.PointsFault(index=index, field=f, message=m) for f, m in _mistakes(record, platforms, seen))
         seen.add(key_of(record))
+    return faults
 
 
 def _mistakes(record: pb.PointsRecord, platforms: Platforms, seen: set[tuple[str, str]]) -> Iterator[tuple[str, str]]:
@@ -112,7 +129,7 @@ def _mistakes(record: pb.PointsRecord, platforms: Platforms, seen: set[tuple[str
             yield field, f"Give a number from {numbers[0]:,} to {numbers[-1]:,}."
 
 
-async def _rows(connection: Connection, request: pb.ImportPointsRequest) -> list[LeagueCommand.Import.Row]:
+async def _rows(connection: Connection, request: pb.ImportPointsRequest) -> list[ImportRow]:
     called = {
         Account(record.platform, record.account): record.name or tidy(record.account)[:LONGEST_NAME]
         async for record in paced(request.records)
@@ -124,17 +141,37 @@ async def _rows(connection: Connection, request: pb.ImportPointsRequest) -> list
     names = [fold(record.name) async for record in paced(request.records) if not record.account]
     bearers = await holders.bearers(connection, request.community, names)
 
-    def row(record: pb.PointsRecord) -> LeagueCommand.Import.Row:
+    def row(record: pb.PointsRecord) -> ImportRow:
         numbers = {field.name: value for field, value in record.ListFields() if field.name in _NUMBERS}
         if record.account:
             person = people.get(Account(record.platform, record.account)) or directory.new_id()
-            return LeagueCommand.Import.Row(person=person, **numbers)
+            return ImportRow(person=person, **numbers)
         found = [
             each.person
             for each in bearers.get(fold(record.name), [])
             if not record.platform or record.platform in each.platforms
         ]
         person = found[0] if len(found) == 1 and found[0] not in listed else ""
-        return LeagueCommand.Import.Row(person=person, name=record.name, **numbers)
+        return ImportRow(person=person, name=record.name, **numbers)
 
     return [row(record) async for record in paced(request.records)]
+
+
+async def _plan(
+    connection: Connection, league: League, season: Season, rows: Sequence[ImportRow]
+) -> tuple[ImportPlan, list[Name]]:
+    """Work out an import's changes, and the new names that they cite."""
+    before = SeasonSnapshot(
+        season,
+        await leagues.totals(connection, league, [season]),
+        await words.labels_by_id(connection, league.imported),
+        await holders.links_of(connection, {*league.imported.values(), *(row.person for row in rows)}),
+    )
+    names: list[Name] = []
+
+    def keep_name(row: ImportRow) -> str:
+        names.append(Name(directory.new_id(), row.person, row.name))
+        return names[-1].id
+
+    # In a thread, so that the gateway answers others meanwhile.
+    return await asyncio.to_thread(plan_import, league, before, rows, keep_name), names

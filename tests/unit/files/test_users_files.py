@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from rollkeeper.community.characters.files import read_characters
-from rollkeeper.community.league.files import read_points
+from rollkeeper.community.seasons.files import read_points
 from rollkeeper.engine.data import built_in
 from rollkeeper.engine.registry import campaigns
 from rollkeeper.files import BadFile, collect_notices

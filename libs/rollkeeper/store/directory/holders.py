@@ -1,6 +1,6 @@
 """Who holds points and coins: a person under any of their ids, or an imported name."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from typing import NamedTuple
 
 from rollkeeper.store.database import Connection
@@ -14,13 +14,13 @@ class Bearer(NamedTuple):
 
 
 async def links_of(connection: Connection, people: Collection[str]) -> dict[str, str]:
-    """Who each of these people now is, for those who have been merged into another."""
+    """Return who each of these people now is, for those who have been merged into another."""
     query = "SELECT merged, person FROM links WHERE merged = ANY($1::text[])"
     return {row[0]: row[1] for row in await connection.fetch(query, list(people))}
 
 
 async def ids_of_each(connection: Connection, people: Collection[str]) -> dict[str, list[str]]:
-    """The id that each person has now, and then those merged into it."""
+    """Return the id that each person has now, and then those merged into it."""
     finals = {person: person for person in people} | await links_of(connection, people)
     former = await accounts.former_of(connection, set(finals.values()))
     return {person: [final, *sorted(former.get(final, []))] for person, final in finals.items()}
@@ -31,7 +31,7 @@ async def ids_of(connection: Connection, person: str) -> list[str]:
 
 
 async def bearers(connection: Connection, community: str, keys: Collection[str]) -> dict[str, list[Bearer]]:
-    """The people who go by each of these folded names."""
+    """Return the people who go by each of these folded names."""
     query = """
         SELECT name_key, person, array_agg(platform) FROM accounts
         WHERE community = $1 AND name_key = ANY($2::text[]) GROUP BY 1, 2
@@ -45,14 +45,9 @@ async def bearers(connection: Connection, community: str, keys: Collection[str])
 async def an_account_each(
     connection: Connection, people: Collection[str], platform: str | None
 ) -> dict[str, tuple[str, str]]:
-    """A platform and an account on it. With no platform given, any will do."""
+    """Return a platform and an account for each person. With no platform given, any will do."""
     query = """
         SELECT DISTINCT ON (person) person, platform, account FROM accounts
         WHERE person = ANY($1::text[]) AND platform = coalesce($2, platform) ORDER BY 1, 2, 3
     """
     return {row[0]: (row[1], row[2]) for row in await connection.fetch(query, list(people), platform)}
-
-
-async def hand_names_over(connection: Connection, claims: Mapping[str, str]) -> None:
-    """So that an imported name is erased when the person who claims it is forgotten."""
-    await connection.executemany("UPDATE names SET person = $2 WHERE id = $1", list(claims.items()))

@@ -20,7 +20,7 @@ from rollkeeper.store.database import Connection, Database, describe
 from rollkeeper.store.eventlog import receipts
 from rollkeeper.store.eventlog.batch import Batch
 from rollkeeper.store.eventlog.decider import FAILED, Decided, Decider, S, Stream
-from rollkeeper.store.eventlog.log import PAID, REMOVING, Fenced, Head, Log, read_heads, restored_at
+from rollkeeper.store.eventlog.log import PAID, REMOVING, VOIDED, Fenced, Head, Log, read_heads, restored_at
 from rollkeeper.store.eventlog.wakeups import wake
 from rollkeeper.v1.bus_pb2 import Command, Outcome
 
@@ -160,7 +160,7 @@ class Writer(Generic[S]):
         if batch.events:
             metrics.WRITTEN.add(len(batch.events))
             await wake(connection, self._name)
-        if any(event.type == PAID for event in batch.events):
+        if any(event.type in (PAID, VOIDED) for event in batch.events):
             await wake(connection, "payouts")
         if any(event.type in REMOVING for event in batch.events):
             await wake(connection, "removals")

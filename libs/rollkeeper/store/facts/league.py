@@ -1,7 +1,95 @@
 """The facts and effects of seasons, disputes and wallets."""
 
-from rollkeeper.store.facts.bindings import Binding, Caches
+from collections.abc import Collection, Mapping, Sequence
+
+from rollkeeper.audit.hashchain import game_stream
+from rollkeeper.community import disputes, wallets
+from rollkeeper.community.league_state import LEAGUE, LINKS, DisputeCase, League
+from rollkeeper.community.seasons import importing, leaderboard, points, scoring
+from rollkeeper.engine.events import decode
+from rollkeeper.engine.names.matching import fold
+from rollkeeper.runtime.turns import paced
+from rollkeeper.store.database import Connection
+from rollkeeper.store.directory import accounts, holders
+from rollkeeper.store.eventlog import words
+from rollkeeper.store.eventlog.log import Fenced, read_paid
+from rollkeeper.store.facts.bindings import Binding, Caches, loads, performs
+from rollkeeper.store.read_models import leagues, queries, results
+from rollkeeper.store.read_models.leaderboards import Leaderboards, UnclaimedNames
+from rollkeeper.store.read_models.wallets import Wallets
+from rollkeeper.v1.league_pb2 import StagedImport
+from rollkeeper.v1.table_pb2 import Paid
 
 
 def bindings(caches: Caches) -> list[Binding]:
-    return []
+    async def wallets_of(connection: Connection, person: str) -> Mapping[str, wallets.Wallet]:
+        return (await caches[Wallets].linked(connection, [person]))[person]
+
+    return [
+        loads(LEAGUE, caches[leagues.LeagueStates].of),
+        loads(LINKS, holders.links_of),
+        loads(leaderboard.PAGE, caches[Leaderboards].excerpt),
+        loads(leaderboard.TALLIES, results.by_game),
+        loads(leaderboard.DICE_STATS, results.dice_of),
+        loads(leaderboard.UNCLAIMED, caches[UnclaimedNames].named),
+        loads(scoring.LEADERS, leagues.leaders),
+        loads(points.CLAIMABLE, _claimable),
+        performs(points.HAND_OVER, _hand_over),
+        loads(importing.STAGED, _staged),
+        performs(importing.UNSTAGE, _unstage),
+        loads(disputes.LISTINGS, queries.find_games),
+        loads(disputes.ROLLERS, results.rollers_of),
+        loads(disputes.SHARES, _shares),
+        loads(disputes.STAFF, accounts.staff_of),
+        loads(disputes.MARK_SEEN, _mark_seen),
+        loads(disputes.SEEN, _seen),
+        loads(wallets.WALLETS, wallets_of),
+        performs(wallets.DECIDE_AGAIN, _decide_again),
+    ]
+
+
+async def _claimable(connection: Connection, league: League) -> dict[str, str]:
+    labels = await words.labels_by_id(connection, league.unclaimed)
+    unclaimed = {fold(label): name_id async for name_id, label in paced(labels.items())}
+    bearers = await holders.bearers(connection, league.community, unclaimed)
+    return {unclaimed[key]: each[0].person for key, each in bearers.items() if len(each) == 1}
+
+
+async def _hand_over(connection: Connection, claims: Mapping[str, str]) -> None:
+    # Someone may have been forgotten while the claim was on its way.
+    forgotten = await words.hold_people(connection, set(claims.values()))
+    await connection.execute(
+        "DELETE FROM names WHERE id = ANY($1::text[])", [each for each in claims if claims[each] in forgotten]
+    )
+    query = "UPDATE names n SET person = c.person FROM unnest($1::text[], $2::text[]) c (id, person) WHERE n.id = c.id"
+    await connection.execute(query, list(claims), list(claims.values()))
+
+
+async def _staged(connection: Connection, import_id: str) -> StagedImport | None:
+    events = await connection.fetchval("SELECT events FROM staged_imports WHERE id = $1", import_id)
+    return StagedImport.FromString(events) if events else None
+
+
+async def _unstage(connection: Connection, import_id: str) -> None:
+    if not await connection.fetchval("DELETE FROM staged_imports WHERE id = $1 RETURNING true", import_id):
+        raise Fenced("an import expired while it was being applied")
+
+
+async def _shares(connection: Connection, code: str) -> list[Paid.Share]:
+    payouts = (decode(data).body for data in await read_paid(connection, game_stream(code)))
+    return [share for paid in payouts if isinstance(paid, Paid) for share in paid.shares if not share.person.bot]
+
+
+async def _mark_seen(connection: Connection, person: str, cases: Sequence[DisputeCase]) -> None:
+    query = "INSERT INTO dispute_readings VALUES ($1, $2, $3) ON CONFLICT (person, code) DO UPDATE SET disputes = $3"
+    await connection.executemany(query, [(person, case.code, len(case.disputes)) for case in cases])
+
+
+async def _seen(connection: Connection, ids: Collection[str], code: str) -> int | None:
+    query = "SELECT max(disputes) FROM dispute_readings WHERE person = ANY($1::text[]) AND code = $2"
+    seen: int | None = await connection.fetchval(query, list(ids), code)
+    return seen
+
+
+async def _decide_again(_: Connection, reason: str) -> None:
+    raise Fenced(reason)

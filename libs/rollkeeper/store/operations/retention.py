@@ -1,4 +1,4 @@
-"""Deleting expired receipts, feed messages, heartbeats and marks of forgotten accounts."""
+"""Deleting expired receipts, feed messages, heartbeats, staged imports and marks of forgotten accounts."""
 
 from typing import Final
 
@@ -10,8 +10,12 @@ _AT_A_TIME: Final = 10_000
 
 
 async def purge(connection: Connection) -> int:
-    """Delete all that has expired, and return the count without heartbeats."""
+    """Delete all that has expired, and return the count without heartbeats and imports."""
     await heartbeats.purge(connection)
+    await connection.execute("""
+        WITH abandoned AS (DELETE FROM staged_imports WHERE staged_at < now() - interval '1 day' RETURNING name_ids)
+        DELETE FROM names WHERE id IN (SELECT unnest(name_ids) FROM abandoned)
+    """)
     deleted = 0
     for table in ("receipts", "feed_messages", "web_lines"):
         # The extra hour covers a sender's fast clock, so no command outlives its receipt.

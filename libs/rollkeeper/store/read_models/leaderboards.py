@@ -6,8 +6,8 @@ from typing import Final, NamedTuple
 
 from cachetools import TTLCache
 
-from rollkeeper.community.league.scores import Excerpt, Ranking, Standing, ahead_of
-from rollkeeper.community.league.state import League, Season, Tally, adjustments_since
+from rollkeeper.community.league_state import League, Season, Tally
+from rollkeeper.community.seasons.leaderboard import LeaderboardPage, LeaderboardRow
 from rollkeeper.durations import MINUTE
 from rollkeeper.engine.names.matching import fold
 from rollkeeper.runtime.turns import paced
@@ -15,7 +15,8 @@ from rollkeeper.store.database import Connection
 from rollkeeper.store.directory import admin_states
 from rollkeeper.store.eventlog import words
 from rollkeeper.store.read_models import leagues, results
-from rollkeeper.store.read_models.results import Scope
+from rollkeeper.store.read_models.results import Ranking, ResultFilter, ahead_of
+from rollkeeper.v1 import league_pb2 as pb
 
 # Results may be projected out of order. Those this close to the latest are counted again each time, to notice that.
 _UNSETTLED: Final = 60 * MINUTE
@@ -25,7 +26,7 @@ _MOST_ROWS_KEPT: Final = 500_000
 MOST_MOVED: Final = 500
 
 
-class _Kept(NamedTuple):
+class _CachedRanking(NamedTuple):
     ranking: Ranking
     # Each holder's index in it.
     places: Mapping[str, int]
@@ -40,7 +41,7 @@ class Leaderboards:
     """A cache of rankings, to which each read adds what has been scored since. It holds no names."""
 
     def __init__(self) -> None:
-        self._kept: TTLCache[tuple[str, int, int, str], _Kept] = TTLCache(
+        self._kept: TTLCache[tuple[str, int, int, str], _CachedRanking] = TTLCache(
             _MOST_ROWS_KEPT, _KEPT_SECONDS, getsizeof=lambda kept: min(len(kept.places) + 1, _MOST_ROWS_KEPT)
         )
 
@@ -50,11 +51,10 @@ class Leaderboards:
         league: League,
         seasons: Sequence[Season],
         game: str = "",
-        *,
         rows: range = range(0),
         person: str = "",
-    ) -> Excerpt:
-        """The rows at these indexes, and one person's. Callers take turns by community, and so share one count."""
+    ) -> LeaderboardPage:
+        """Return the rows at these indexes, and one person's. A community's callers take turns, so share one count."""
         key = (league.community, seasons[0].number, seasons[-1].number, game)
         kept = self._kept.get(key)
         if kept is None or (gains := await _gains(connection, league, seasons, game, kept)) is None:
@@ -69,8 +69,8 @@ class UnclaimedNames:
     def __init__(self) -> None:
         self._kept: TTLCache[str, tuple[int, dict[int, list[str]]]] = TTLCache(100, _KEPT_SECONDS)
 
-    async def named(self, connection: Connection, league: League, name: str) -> list[str]:
-        """The unclaimed names that read like this one."""
+    async def named(self, connection: Connection, league: League, name: str) -> dict[str, str]:
+        """Return the unclaimed names that read like this one, by id."""
         # A league's imported names are only ever added to.
         indexed, index = self._kept.get(league.community, (0, {}))
         if indexed != len(league.imported):
@@ -79,21 +79,22 @@ class UnclaimedNames:
                 index.setdefault(_bucket(label), []).append(name_id)
             self._kept[league.community] = len(league.imported), index
         ids = [each for each in index.get(_bucket(name), ()) if league.imported.get(each) == ""]
-        return [label for label in (await words.labels_by_id(connection, ids)).values() if fold(label) == fold(name)]
+        labels = await words.labels_by_id(connection, ids)
+        return {name_id: label for name_id, label in labels.items() if fold(label) == fold(name)}
 
 
 def _bucket(name: str) -> int:
     return hash(fold(name)) % 256
 
 
-async def _count(connection: Connection, league: League, seasons: Sequence[Season], game: str) -> _Kept:
+async def _count(connection: Connection, league: League, seasons: Sequence[Season], game: str) -> _CachedRanking:
     # The basis first: whatever changes during the count, the next read will notice.
     through = await results.last_ended(connection, league.community)
     basis = await _basis(connection, league.community, through)
     scope = leagues.scope_of(league, seasons, game)
     ranking = await results.ranking(connection, league, scope._replace(until=min(scope.until, through + 1)))
     places = {holder: place for place, holder in enumerate(ranking.holders)}
-    return _Kept(ranking, places, league.actions_taken, through, basis)
+    return _CachedRanking(ranking, places, league.actions_taken, through, basis)
 
 
 async def _basis(connection: Connection, community: str, through: int) -> tuple[int, int]:
@@ -102,28 +103,41 @@ async def _basis(connection: Connection, community: str, through: int) -> tuple[
 
 
 async def _gains(
-    connection: Connection, league: League, seasons: Sequence[Season], game: str, kept: _Kept
+    connection: Connection, league: League, seasons: Sequence[Season], game: str, kept: _CachedRanking
 ) -> dict[str, Tally] | None:
-    """What each holder has scored since the ranking was made, or None if it must be made again."""
-    given = adjustments_since(league, kept.actions)
+    """Return what each holder has scored since the ranking was made, or None if it must be made again."""
+    given = _adjustments_since(league, kept.actions)
     if given is None or await _basis(connection, league.community, kept.through) != kept.basis:
         return None
     since, until = leagues.span_of(seasons)
     given = [] if game or seasons[-1].ended_at else given
     people, points = [each.person for each in given], [Tally(each.points) for each in given]
-    gains = await results.totals(connection, league, Scope(max(since, kept.through + 1), until, game, people, points))
+    gains = await results.totals(
+        connection, league, ResultFilter(max(since, kept.through + 1), until, game, people, points)
+    )
     return gains if len(gains) <= MOST_MOVED else None
 
 
+def _adjustments_since(league: League, actions_taken: int) -> list[pb.PointsAdjusted] | None:
+    """Return the points given since the league had so many actions, or None if more than that has changed a total."""
+    count = league.actions_taken - actions_taken
+    if not 0 <= count <= len(league.actions):
+        return None
+    bodies = [action.body for action in league.actions[len(league.actions) - count :]]
+    if not all(isinstance(body, pb.PointsAdjusted | pb.GameUpheld) for body in bodies):
+        return None
+    return [body for body in bodies if isinstance(body, pb.PointsAdjusted)]
+
+
 async def _excerpt(
-    connection: Connection, league: League, kept: _Kept, gains: Mapping[str, Tally], rows: range, person: str
-) -> Excerpt:
+    connection: Connection, league: League, kept: _CachedRanking, gains: Mapping[str, Tally], rows: range, person: str
+) -> LeaderboardPage:
     old, places = kept.ranking, kept.places
 
     async def rank(holders: Sequence[str]) -> tuple[Ranking, list[str]]:
         before = (old.tally(places[each]) if each in places else Tally() for each in holders)
         now = [tally.plus(gains.get(each, Tally())) for each, tally in zip(holders, before, strict=True)]
-        return await results.named_ranking(connection, league, Scope(holders=holders, extras=now))
+        return await results.named_ranking(connection, league, ResultFilter(holders=holders, extras=now))
 
     # Each holder who has moved shifts the others by one place at most, so these rows include all that are wanted.
     first = max(rows.start - len(gains), 0)
@@ -132,7 +146,7 @@ async def _excerpt(
     vacated = sorted(places[each] for each in gains if each in places)
     arrived = [points for each, points in zip(near.holders, near.points, strict=True) if each in gains]
 
-    def row(among: Ranking, index: int, name: str) -> Standing:
+    def row(among: Ranking, index: int, name: str) -> LeaderboardRow:
         were_ahead = ahead_of(among.points[index], old.points)
         ahead = were_ahead - bisect_left(vacated, were_ahead) + ahead_of(among.points[index], arrived)
         return among.standing(index, name, ahead)
@@ -141,4 +155,4 @@ async def _excerpt(
     shown = [row(near, n, names[n]) for n in range(rows.start - skipped, min(rows.stop - skipped, len(names)))]
     own, own_name = await rank([person]) if person else (near, [])
     size = len(places) - len(vacated) + len(arrived)
-    return Excerpt(shown, size, row(own, 0, own_name[0]) if own_name else None)
+    return LeaderboardPage(shown, size, row(own, 0, own_name[0]) if own_name else None)

@@ -1,18 +1,22 @@
 """Loading a league, and its leaderboards."""
 
 from collections.abc import Iterable, Sequence
-from typing import Final
+from typing import Any, Final
 
-from rollkeeper.community.league.scores import Standing, ahead_of
-from rollkeeper.community.league.state import League, Season, Tally, fold_events
+from rollkeeper.audit.hashchain import code_of
+from rollkeeper.community.league_state import League, Season, Tally, fold_events
+from rollkeeper.community.seasons.leaderboard import LeaderboardRow
 from rollkeeper.engine.events import Event, decode
 from rollkeeper.runtime.turns import paced
 from rollkeeper.store.database import Connection
 from rollkeeper.store.eventlog import words
+from rollkeeper.store.eventlog.checkpoints import PROJECTOR
 from rollkeeper.store.eventlog.streams import StreamCache
-from rollkeeper.store.read_models import results
+from rollkeeper.store.eventlog.tables import load_tables
+from rollkeeper.store.read_models import results, views
 from rollkeeper.streams import league_stream
 from rollkeeper.v1.league_pb2 import PointsAdjusted, PointsClaimed
+from rollkeeper.v1.table_pb2 import Ended
 
 _NEVER: Final = 2**57
 
@@ -42,13 +46,13 @@ async def communities_with_leagues(connection: Connection) -> list[str]:
 
 
 async def season_labels(connection: Connection, league: League) -> dict[str, str]:
-    return await words.labels_by_id(connection, [season.name_id for season in league.seasons])
+    return await words.labels_by_id(connection, league.season_name_ids)
 
 
 async def words_left_by(connection: Connection, community: str, ids: Sequence[str]) -> list[str]:
-    """The ids of the imported names that were handed to these people, and of the reasons that they gave for points.
+    """Return the ids of the imported names that these people claimed, and of the reasons that they gave for points.
 
-    From the few events that cite them, since a league may be large, and its state keeps only its latest actions.
+    It reads only the events that cite them, since a league may be large and its state has only its latest actions.
     """
     query = """
         SELECT data FROM events WHERE stream = $1 AND type = ANY($2::text[])
@@ -69,21 +73,53 @@ def span_of(seasons: Sequence[Season]) -> tuple[int, int]:
     return seasons[0].started_at, seasons[-1].ended_at or _NEVER
 
 
-def scope_of(league: League, seasons: Sequence[Season], game: str = "") -> results.Scope:
-    """All that counts in these seasons. Staff's and imported points belong to no game."""
+def scope_of(league: League, seasons: Sequence[Season], game: str = "") -> results.ResultFilter:
+    """Select all that counts in these seasons. Staff's and imported points belong to no game."""
     extras = [] if game else [season.extras for season in seasons]
     holders = [league.imported.get(holder) or holder for each in extras for holder in each]
-    return results.Scope(*span_of(seasons), game, holders, [tally for each in extras for tally in each.values()])
+    return results.ResultFilter(*span_of(seasons), game, holders, [tally for each in extras for tally in each.values()])
 
 
 async def totals(connection: Connection, league: League, seasons: Sequence[Season]) -> dict[str, Tally]:
     return await results.totals(connection, league, scope_of(league, seasons))
 
 
-async def leaderboard(
-    connection: Connection, league: League, seasons: Sequence[Season], *, leaders_only: bool = False
-) -> list[Standing]:
-    """Counts a whole leaderboard, or its first rank, afresh."""
-    table, names = await results.named_ranking(connection, league, scope_of(league, seasons), leaders_only=leaders_only)
+async def leaderboard(connection: Connection, league: League, seasons: Sequence[Season]) -> list[LeaderboardRow]:
+    """Count a whole leaderboard afresh."""
+    return await _rows(*await results.named_ranking(connection, league, scope_of(league, seasons)))
+
+
+async def leaders(connection: Connection, league: League) -> list[LeaderboardRow]:
+    """Count this season's first rank. Games that the projector has not reached are scored from the log."""
+    scope, late = scope_of(league, [league.season]), await _unprojected_results(connection, league.community)
+    holders, extras = list(scope.holders), list(scope.extras)
+    for code, _, person, community, _, won, ranked, ended_at in late:
+        if ranked and community == league.community and ended_at >= scope.since and not league.case(code).void:
+            scoring = next(each for each in reversed(league.scorings) if each.since <= ended_at)
+            holders.append(person)
+            extras.append(Tally(scoring.play + scoring.win * won, int(won), 1))
+    # The projector may reach them at any moment, and they must not count twice.
+    scope = scope._replace(holders=holders, extras=extras, without=[row[0] for row in late])
+    return await _rows(*await results.named_ranking(connection, league, scope, leaders_only=True))
+
+
+async def _unprojected_results(connection: Connection, community: str) -> Sequence[Sequence[Any]]:
+    """Return the rows that the projector has yet to add to `results`: the community's, and perhaps some others."""
+    query = """
+        SELECT stream, data FROM checkpoints c, LATERAL (
+            SELECT stream, data FROM events
+            WHERE log = c.log AND partition = c.partition AND position > c.position AND type = $2 OFFSET 0
+        ) AS e WHERE c.reader = $1 AND c.log = 'resolver'
+        AND NOT EXISTS (SELECT FROM views.games WHERE code = split_part(stream, ':', 2) AND community <> $3)
+    """
+    rows = await connection.fetch(query, PROJECTOR, Ended.DESCRIPTOR.full_name, community)
+    endings, changes = {code_of(stream): decode(data).body for stream, data in rows}, views.Changes()
+    for code, loaded in (await load_tables(connection, endings, "snapshots")).items():
+        if isinstance(ended := endings[code], Ended) and not ended.aborted:
+            changes.add_results(loaded.table, ended.winners)
+    return changes.results
+
+
+async def _rows(table: results.Ranking, names: Sequence[str]) -> list[LeaderboardRow]:
     rows = paced(enumerate(names))
-    return [table.standing(n, name, ahead_of(table.points[n], table.points)) async for n, name in rows]
+    return [table.standing(n, name, results.ahead_of(table.points[n], table.points)) async for n, name in rows]

@@ -1,10 +1,12 @@
 """Counting games' results and dice, from the read models. PostgreSQL does the scoring, adding and sorting."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
+from operator import neg
 from typing import Any, Final, NamedTuple
 
-from rollkeeper.community.league.scores import Dice, Ranking
-from rollkeeper.community.league.state import League, Tally
+from rollkeeper.community.league_state import League, Tally
+from rollkeeper.community.seasons.leaderboard import DiceStats, LeaderboardRow
 from rollkeeper.store.database import Connection
 
 _SCORED: Final = """
@@ -42,7 +44,7 @@ _PLANNED_FOR_SIZE: Final = """
 """
 
 
-class Scope(NamedTuple):
+class ResultFilter(NamedTuple):
     """What to add up: the games that ended in a span of time, and any other points."""
 
     since: int = 0
@@ -52,30 +54,54 @@ class Scope(NamedTuple):
     # Each of the extra tallies belongs to the holder at the same index.
     holders: Sequence[str] = ()
     extras: Sequence[Tally] = ()
+    # The codes of games to leave out, beside the void ones.
+    without: Sequence[str] = ()
 
 
-async def totals(connection: Connection, league: League, scope: Scope) -> dict[str, Tally]:
-    """Each holder's tally, under the id that they have now."""
+class Ranking(NamedTuple):
+    """Holders and their tallies as columns, with the most points first."""
+
+    holders: Sequence[str]
+    points: Sequence[int]
+    wins: Sequence[int]
+    games: Sequence[int]
+
+    def tally(self, index: int) -> Tally:
+        return Tally(self.points[index], self.wins[index], self.games[index])
+
+    def standing(self, index: int, name: str, ahead: int) -> LeaderboardRow:
+        # Voiding a game can take away a win that an import had already overwritten.
+        tally = Tally(self.points[index], max(self.wins[index], 0), max(self.games[index], 0))
+        return LeaderboardRow(ahead + 1, self.holders[index], name, tally)
+
+
+def ahead_of(points: int, descending: Sequence[int]) -> int:
+    """Count those with more points, so equal points share a rank."""
+    return bisect_left(descending, -points, key=neg)
+
+
+async def totals(connection: Connection, league: League, scope: ResultFilter) -> dict[str, Tally]:
+    """Return each holder's tally, under the id that they have now."""
     holders, *numbers = await _columns(connection, league, scope, f"SELECT {_ARRAYS} FROM ({_TOTALS}) AS totals")
     return dict(zip(holders, map(Tally, *numbers), strict=True))
 
 
-async def ranking(connection: Connection, league: League, scope: Scope) -> Ranking:
-    """The holders in order, without their names."""
+async def ranking(connection: Connection, league: League, scope: ResultFilter) -> Ranking:
+    """Return the holders in order, without their names."""
     return Ranking(*await _columns(connection, league, scope, f"SELECT {_ARRAYS} FROM ({_LISTED} {_ORDER}) AS listed"))
 
 
 async def named_ranking(
-    connection: Connection, league: League, scope: Scope, *, leaders_only: bool = False
+    connection: Connection, league: League, scope: ResultFilter, *, leaders_only: bool = False
 ) -> tuple[Ranking, list[str]]:
-    """The holders in order, and their names."""
+    """Return the holders in order, and their names."""
     rows = f"SELECT * FROM ({_LEADING if leaders_only else _LISTED}) AS chosen {_ORDER}"
     *ranked, names = await _columns(connection, league, scope, f"SELECT {_ARRAYS}, array_agg(name) FROM ({rows}) AS t")
     return Ranking(*ranked), names
 
 
 async def last_ended(connection: Connection, community: str) -> int:
-    """When the community's latest result came about, or 0."""
+    """Return the time of the community's latest result, or 0."""
     return await connection.fetchval("SELECT max(ended_at) FROM views.results WHERE community = $1", community) or 0
 
 
@@ -89,13 +115,13 @@ async def by_game(connection: Connection, league: League, people: Sequence[str])
     return {game: Tally(*tally) for game, *tally in await connection.fetch(query, *_rules(league), list(people))}
 
 
-async def dice_of(connection: Connection, people: Sequence[str]) -> Dice:
+async def dice_of(connection: Connection, people: Sequence[str]) -> DiceStats:
     query = """
         SELECT count(*), count(*) FILTER (WHERE sides = 100), coalesce(sum(face) FILTER (WHERE sides = 100), 0)
         FROM views.rolls WHERE person = ANY($1::text[]) AND person <> ''
     """
     (row,) = await connection.fetch(query, list(people))
-    return Dice(*row)
+    return DiceStats(*row)
 
 
 async def rollers_of(connection: Connection, code: str, numbers: Sequence[int]) -> set[str]:
@@ -103,16 +129,16 @@ async def rollers_of(connection: Connection, code: str, numbers: Sequence[int]) 
     return {row[0] for row in await connection.fetch(query, code, list(numbers))}
 
 
-async def _columns(connection: Connection, league: League, scope: Scope, query: str) -> list[list[Any]]:
-    """Runs a query that gives one row of arrays, which costs far less to decode than a row for each holder."""
+async def _columns(connection: Connection, league: League, scope: ResultFilter, query: str) -> list[list[Any]]:
+    """Run a query that gives one row of arrays, which costs far less to decode than a row for each holder."""
     span = (league.community, scope.since, scope.until, scope.game)
     extras = ([tally[column] for tally in scope.extras] for column in range(len(Tally._fields)))
     async with connection.transaction():
         await connection.execute(_PLANNED_FOR_SIZE)
-        (row,) = await connection.fetch(query, *_rules(league), *span, scope.holders, *extras)
+        (row,) = await connection.fetch(query, *_rules(league, scope.without), *span, scope.holders, *extras)
     return [column or [] for column in row]
 
 
-def _rules(league: League) -> list[Sequence[object]]:
-    """The first four arguments of `_SCORED`."""
-    return [*zip(*league.scorings, strict=True), league.voided]
+def _rules(league: League, without: Sequence[str] = ()) -> list[Sequence[object]]:
+    """Return the first four arguments of `_SCORED`."""
+    return [*zip(*league.scorings, strict=True), [*league.voided, *without]]

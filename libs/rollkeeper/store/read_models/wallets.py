@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from functools import reduce
 
-from rollkeeper.community.wallet import Wallet, evolve
+from rollkeeper.community.wallets import Wallet, evolve
 from rollkeeper.engine.events import Event
 from rollkeeper.store.database import Connection
 from rollkeeper.store.directory.holders import ids_of_each
@@ -21,7 +21,7 @@ class Wallets(StreamCache[Wallet]):
         return reduce(evolve, (event.body for event in events), state)
 
     async def linked(self, connection: Connection, people: Collection[str]) -> dict[str, dict[str, Wallet]]:
-        """Each person's wallets by stream: first that of the id that they have now, and then their former ids'."""
+        """Load each person's wallets by stream: first that of their present id, and then their former ids'."""
         streams = {
             person: list(map(member_stream, ids)) for person, ids in (await ids_of_each(connection, people)).items()
         }

@@ -1,6 +1,6 @@
 """Members' wallets, as the lobby's log has them now."""
 
-from rollkeeper.community.wallet import Wallet, pooled
+from rollkeeper.community.wallets import pooled
 from rollkeeper.engine.game import AnyGame, AnyTable
 from rollkeeper.store.database import Connection
 from rollkeeper.store.read_models.wallets import Wallets
@@ -10,14 +10,6 @@ from rollkeeper.v1.gateway_pb2 import GameView
 class Wardrobe:
     def __init__(self) -> None:
         self._wallets = Wallets()
-
-    async def wallet(self, connection: Connection, person: str) -> Wallet:
-        return pooled(*(await self._wallets.linked(connection, [person]))[person].values())
-
-    async def open_streams(self, connection: Connection, person: str) -> list[str]:
-        """The person's own stream, and then those of their former ids that are not closed yet."""
-        (own, _), *former = (await self._wallets.linked(connection, [person]))[person].items()
-        return [own, *(stream for stream, wallet in former if not wallet.closed)]
 
     async def dress(self, connection: Connection, view: GameView, game: AnyGame, table: AnyTable) -> None:
         """Clothing is put on a view, and never enters the game, so it can change nothing (SS-22)."""

@@ -1,12 +1,31 @@
+from types import SimpleNamespace
+
 import pytest
 
 from rollkeeper.chat.grammar import read_line
-from rollkeeper.chat.league_grammar import read_dispute, read_ruling
-from rollkeeper.community.league.disputes import dispute, rule
+from rollkeeper.commands.facts import TABLE
+from rollkeeper.community.disputes import (
+    FEATURE,
+    LISTINGS,
+    ROLLERS,
+    SEEN,
+    SHARES,
+    dispute,
+    read_dispute,
+    read_ruling,
+    rule,
+)
+from rollkeeper.community.league_state import LINKS
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.v1 import league_pb2 as pb
-from rollkeeper.v1.table_pb2 import Person
-from tests.unit.community.league.support import after
+from rollkeeper.v1.table_pb2 import Paid, Person
+from tests.support.features import decided, facts_from
+from tests.unit.community.seasons.support import after
+
+
+def parts(typed):
+    line = read_line(typed)
+    return line.verb, line.argument, line.code
 
 
 def raised(league, roll, *ids, code="K7QF2"):
@@ -58,15 +77,45 @@ def test_a_game_that_was_upheld_can_still_be_voided():
 
 @pytest.mark.parametrize("line", ["dispute k7qf2-12 too high", "K7QF2 dispute 12, too high"])
 def test_a_roll_is_cited_as_for_proof(line):
-    assert read_dispute(read_line(line)) == pb.LeagueCommand.Dispute(code="K7QF2", roll=12, why="too high")
+    assert read_dispute(*parts(line)[1:]) == pb.LeagueCommand.Dispute(code="K7QF2", roll=12, why="too high")
 
 
 @pytest.mark.parametrize("line", ["void k7qf2 a bug", "void K7QF2-12 a bug", "K7QF2 void a bug"])
 def test_a_ruling_names_its_game(line):
-    assert read_ruling(read_line(line)) == pb.LeagueCommand.Rule(code="K7QF2", void=True, why="a bug")
+    assert read_ruling(*parts(line)) == pb.LeagueCommand.Rule(code="K7QF2", void=True, why="a bug")
 
 
 @pytest.mark.parametrize(("line", "code"), [("void K7QF2", "missing_argument"), ("uphold", "bad_argument")])
 def test_a_ruling_needs_a_code_and_a_void_needs_a_reason(line, code):
     with pytest.raises(Refusal, match=code):
-        read_ruling(read_line(line))
+        read_ruling(*parts(line))
+
+
+def ruling_facts(seen):
+    table = SimpleNamespace(
+        game="ctf", over=True, seats=(), host=SimpleNamespace(person="Host"), former_hosts=(), rooms=()
+    )
+    games = {"K7QF2": SimpleNamespace(community="club"), "BBBBB": SimpleNamespace(community="other")}
+    return {LISTINGS: games, TABLE: (None, table), ROLLERS: {"Cy"}, SEEN: seen, SHARES: [Paid.Share(coins=5)]}
+
+
+def test_a_void_records_what_the_game_paid_and_tells_its_disputers_under_their_present_ids():
+    league = raised(after(), 1, "old")
+    [voided] = decided(league, "void K7QF2 a bug", staff=True, facts=ruling_facts(1)).events
+    assert ([share.coins for share in voided.shares], after(voided, league=league).voided) == ([5], ["K7QF2"])
+    told = FEATURE.notices[pb.GameVoided](voided, "league:club", facts_from({LINKS: {"old": "Bo"}}))
+    assert [notice.recipient for notice in told] == ["Bo"]
+
+
+@pytest.mark.parametrize(
+    ("who", "game", "seen", "code"),
+    [
+        ("Host", "K7QF2", 1, "own_game"),
+        ("Cy", "K7QF2", 1, "own_game"),
+        ("Mod", "K7QF2", 0, "unseen_dispute"),
+        ("Mod", "BBBBB", 1, "no_game"),
+    ],
+)
+def test_staff_rule_only_on_others_games_here_whose_disputes_they_have_seen(who, game, seen, code):
+    with pytest.raises(Refusal, match=code):
+        decided(raised(after(), 1, "Bo"), f"uphold {game}", who, staff=True, facts=ruling_facts(seen))

@@ -1,14 +1,34 @@
 from functools import reduce
+from types import SimpleNamespace
 
 import pytest
 
-from rollkeeper.chat.wallet_reports import tell_shop, tell_wallet
-from rollkeeper.community.wallet import Wallet, buy, credit, evolve, pooled, require_sole_spender, reverse, wear
+from rollkeeper.commands.draft import Draft
+from rollkeeper.commands.facts import LABELS
+from rollkeeper.community.features import decider_for
+from rollkeeper.community.state import COMMUNITY
+from rollkeeper.community.wallets import (
+    DECIDE_AGAIN,
+    WALLETS,
+    Wallet,
+    buy,
+    credit,
+    evolve,
+    payments,
+    pooled,
+    require_sole_spender,
+    reverse,
+    tell_shop,
+    tell_wallet,
+    wear,
+)
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.messages import plain, spans
-from rollkeeper.v1.league_pb2 import WalletClosed, WinningsReversed
+from rollkeeper.v1.league_pb2 import GameVoided, Ruling, WalletClosed, WinningsReversed
 from rollkeeper.v1.lobby_pb2 import WinningsCredited
 from rollkeeper.v1.shop_pb2 import Clothing, Shop
+from rollkeeper.v1.table_pb2 import Paid, Person
+from tests.support.features import decided
 
 SHOP = Shop(clothing=[Clothing(name=n, price=p) for n, p in [("Bow Tie", 30), ("Bow", 20), ("Top Hat", 90)]])
 
@@ -97,3 +117,37 @@ def test_only_one_of_a_persons_streams_can_spend():
     for own, others in [(closed, []), (Wallet(), [closed, Wallet()])]:
         with pytest.raises(Refusal, match="just_linked"):
             require_sole_spender(own, others)
+
+
+def shopping(**wallets):
+    by_stream = {f"member:{person}": wallet for person, wallet in wallets.items()}
+    return {WALLETS: by_stream, COMMUNITY: SimpleNamespace(shop=lambda: SHOP), LABELS: {}}
+
+
+def closing(wallet, command):
+    draft = Draft(command, 0, 0, None, None)
+    decider_for(command)(draft, wallet)
+    return draft
+
+
+def test_a_purchase_spends_a_former_wallets_coins_and_closes_it_in_the_same_commit():
+    former = owning("bow")
+    draft = decided(Wallet(), "buy bow tie", facts=shopping(Ana=Wallet(), old=former, older=Wallet(closed=True)))
+    assert "you have 50 coins left" in plain(draft.reply.message.spans, 0)
+    [close] = draft.alongside
+    closed = closing(former, close)
+    assert (close.stream, closed.events, closed.effects) == ("member:old", [WalletClosed()], [])
+    assert [effect for effect, *_ in closing(owning("bow", "bow tie"), close).effects] == [DECIDE_AGAIN]
+
+
+def test_a_purchase_on_the_stream_of_someone_who_has_just_been_merged_is_refused():
+    with pytest.raises(Refusal, match="just_linked"):
+        decided(owning(), "buy bow", facts=shopping(new=Wallet(), Ana=owning()))
+
+
+def test_a_game_pays_people_but_not_bots_and_its_void_reverses_their_shares():
+    shares = [Paid.Share(person=Person(id="ana"), coins=5), Paid.Share(person=Person(id="bot-1", bot=True), coins=5)]
+    [won] = payments(Paid(community="club", shares=shares), "game:K7QF2")
+    [taken] = payments(GameVoided(ruling=Ruling(code="K7QF2"), shares=shares[:1]), "league:club")
+    assert (won.stream, won.credit.code, won.credit.coins) == ("member:ana", "K7QF2", 5)
+    assert (taken.stream, taken.league.reverse.code, taken.league.reverse.community) == ("member:ana", "K7QF2", "club")

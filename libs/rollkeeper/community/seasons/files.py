@@ -39,15 +39,15 @@ LAYOUT: Final = Layout(
 )
 
 
-class Entry(NamedTuple):
+class PointsEntry(NamedTuple):
     record: PointsRecord
     place: Place
 
 
-def read_points(data: bytes) -> list[Entry]:
-    """Raises BadFile with every mistake."""
+def read_points(data: bytes) -> list[PointsEntry]:
+    """Read a file's records, or raise BadFile with every mistake."""
     rows = Rows(data, LAYOUT)
-    entries: list[Entry] = []
+    entries: list[PointsEntry] = []
     firsts: dict[tuple[str, str], Row] = {}
     for row in rows:
         record = _record(row)
@@ -55,13 +55,13 @@ def read_points(data: bytes) -> list[Entry]:
         if row.is_sound(field) and (first := firsts.setdefault(key_of(record), row)) is not row:
             cause = f"{echo(row.raw(field))} cannot be told from {echo(first.raw(field))}"
             row.fault(field, f"{cause} at {first.record.place(field)}. Give each player one row.")
-        entries.append(Entry(record, row.record.place))
+        entries.append(PointsEntry(record, row.record.place))
     rows.check()
     return entries
 
 
 def key_of(record: PointsRecord) -> tuple[str, str]:
-    """Records with the same key are about the same player."""
+    """Return a key that records share if they are about the same player."""
     return (f"{record.platform}:", record.account) if record.account else ("", fold(record.name))
 
 
@@ -70,7 +70,7 @@ def write_points(records: Iterable[PointsRecord]) -> bytes:
 
 
 def write_points_in_parts(records: Sequence[PointsRecord]) -> Iterator[bytes]:
-    """Files that can each be imported, which is one unless the table is huge."""
+    """Write as few files as can each be imported."""
     return _parts(list(_told_apart(records)))
 
 
@@ -83,7 +83,7 @@ def _parts(records: Sequence[PointsRecord]) -> Iterator[bytes]:
 
 
 def _told_apart(records: Sequence[PointsRecord]) -> Iterator[PointsRecord]:
-    """Namesakes with no account are numbered, or an import would take them for one player given twice."""
+    """Number namesakes who have no account, or an import would take them for one player given twice."""
     taken = {fold(record.name) for record in records if not record.account}
     seen: set[tuple[str, str]] = set()
     for record in records:

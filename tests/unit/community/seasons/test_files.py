@@ -1,17 +1,22 @@
+import hashlib
 from pathlib import Path
 
 import pytest
 
-from rollkeeper.community.league.files import read_points, write_points, write_points_in_parts
-from rollkeeper.community.league.importing import Before, import_rows
-from rollkeeper.community.league.state import Tally
+from rollkeeper.commands.draft import Draft
+from rollkeeper.community.league_state import Tally
+from rollkeeper.community.seasons.files import read_points, write_points, write_points_in_parts
+from rollkeeper.community.seasons.importing import STAGED, SeasonSnapshot, apply_import, plan_import
+from rollkeeper.community.seasons.importing import ImportRow as Row
+from rollkeeper.engine.refusal import Refusal
 from rollkeeper.files import BadFile
 from rollkeeper.v1 import league_pb2 as pb
+from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.gateway_pb2 import PointsRecord
-from tests.unit.community.league.support import after
+from tests.support.features import facts_from
+from tests.unit.community.seasons.support import after
 
 SAMPLE = (Path(__file__).with_name("samples") / "points.csv").read_text(encoding="utf-8")
-Row = pb.LeagueCommand.Import.Row
 
 
 def read(data):
@@ -20,8 +25,11 @@ def read(data):
 
 def imported(league, *rows, played=None, links=None):
     """A kept name's id is the name itself."""
-    before = Before(league.season, totals(league, played, links), {name: name for name in league.imported}, links or {})
-    return after(*import_rows(league, before, rows, lambda row: row.name).events, league=league)
+    before = SeasonSnapshot(
+        league.season, totals(league, played, links), {name: name for name in league.imported}, links or {}
+    )
+    staged = plan_import(league, before, rows, lambda row: row.name).staged
+    return after(staged.imported, staged.claimed, league=league) if staged else league
 
 
 def totals(league, played=None, links=None):
@@ -72,7 +80,7 @@ def test_an_empty_table_and_players_named_like_summaries_are_exported_so_that_th
 
 
 def test_a_table_too_long_for_one_import_is_exported_as_several(monkeypatch):
-    monkeypatch.setattr("rollkeeper.community.league.files.MOST_ROWS", 2)
+    monkeypatch.setattr("rollkeeper.community.seasons.files.MOST_ROWS", 2)
     records = [PointsRecord(name=f"Player {n}", points=n, wins=0, games=0) for n in range(4)]
     assert list(map(read, write_points_in_parts(records))) == [records[:2], records[2:]]
 
@@ -100,3 +108,29 @@ def test_a_name_goes_on_meaning_whoever_first_had_its_points():
 def test_the_rows_of_linked_accounts_add_up():
     league = imported(after(), Row(person="ana", points=10), Row(person="old", points=5), links={"old": "ana"})
     assert totals(league) == {"ana": Tally(15)}
+
+
+STAGED_ANA = pb.StagedImport(imported=pb.PointsImported(season=1, digest=b"ana"))
+
+
+def applied(league, staged=STAGED_ANA):
+    asked = pb.LeagueCommand.ApplyImport(id="first", imports_seen=0, season=1, digest=b"ana")
+    draft = Draft(Command(league=pb.LeagueCommand(apply_import=asked)), 0, 0, facts_from({STAGED: staged}), None)
+    apply_import(draft, league)
+    return draft.events
+
+
+def test_a_staged_import_is_applied_once_whatever_staff_did_meanwhile():
+    assert applied(after(pb.PointsAdjusted(person="bo", points=1))) == [STAGED_ANA.imported]
+    assert applied(after(STAGED_ANA.imported), None) == []
+
+
+@pytest.mark.parametrize(("league", "staged"), [(after(pb.PointsImported(season=1)), STAGED_ANA), (after(), None)])
+def test_an_import_that_was_overtaken_or_has_expired_is_refused(league, staged):
+    with pytest.raises(Refusal, match="unavailable"):
+        applied(league, staged)
+
+
+def test_a_files_digest_is_as_it_was_stored():
+    league = imported(after(), Row(person="ana", points=5, wins=0))
+    assert league.season.last_import == hashlib.sha256(b"ana 5 0 False").digest()

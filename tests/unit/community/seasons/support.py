@@ -1,4 +1,4 @@
-from rollkeeper.community.league.state import League, fold_events
+from rollkeeper.community.league_state import League, fold_events
 from rollkeeper.engine.audience import EVERYONE
 from rollkeeper.engine.events import Event
 from rollkeeper.messages import fill, plain, spans

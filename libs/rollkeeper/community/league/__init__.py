@@ -1,1 +1,0 @@
-"""A community's league: points, seasons and disputes."""

@@ -1,0 +1,205 @@
+"""The state of a league's stream, and what seasons and disputes share. Games' results are in the read models."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Final, NamedTuple
+
+from rollkeeper.commands.declaration import Invocation, Send
+from rollkeeper.commands.draft import Draft
+from rollkeeper.commands.facts import Fact
+from rollkeeper.durations import MINUTE, show_countdown
+from rollkeeper.engine.events import Event
+from rollkeeper.messages import FORGOTTEN, Words, given_name, kept
+from rollkeeper.streams import league_stream
+from rollkeeper.v1 import league_pb2 as pb
+from rollkeeper.v1.bus_pb2 import Command
+from rollkeeper.v1.message_pb2 import Span
+from rollkeeper.v1.table_pb2 import Person, Text
+
+ACTIONS_KEPT: Final = 1000
+ROWS_SHOWN: Final = 10
+
+
+class Tally(NamedTuple):
+    points: int = 0
+    wins: int = 0
+    games: int = 0
+
+    def plus(self, other: "Tally") -> "Tally":
+        return Tally(self.points + other.points, self.wins + other.wins, self.games + other.games)
+
+
+class Scoring(NamedTuple):
+    since: int = 0
+    win: int = 3
+    play: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Season:
+    number: int = 1
+    name_id: str = given_name("Season 1")
+    started_at: int = 0
+    ended_at: int | None = None
+    # What staff have given or imported, by person or by imported name.
+    extras: Mapping[str, Tally] = field(default_factory=dict)
+    last_import: bytes = b""
+
+
+class StaffRuling(NamedTuple):
+    void: bool
+    by: str
+    # A text's id, or empty. Likewise below.
+    why: str
+    at: int
+
+
+class Dispute(NamedTuple):
+    roll: int
+    disputer: Person
+    why: str
+    at: int
+    # None while it is open.
+    verdict: StaffRuling | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class DisputeCase:
+    """All that has been disputed in one game."""
+
+    code: str
+    disputes: tuple[Dispute, ...] = ()
+    # The latest.
+    verdict: StaffRuling | None = None
+
+    @property
+    def open(self) -> list[Dispute]:
+        return [each for each in self.disputes if each.verdict is None]
+
+    @property
+    def void(self) -> bool:
+        return self.verdict is not None and self.verdict.void
+
+
+@dataclass(frozen=True, slots=True)
+class League:
+    community: str
+    # Each of these three has the oldest first.
+    seasons: tuple[Season, ...] = (Season(),)
+    scorings: tuple[Scoring, ...] = (Scoring(),)
+    actions: tuple[Event, ...] = ()
+    # Counting those that are no longer kept.
+    actions_taken: int = 0
+    # The ids of the names that were imported without an account, each with its person once it is claimed.
+    imported: Mapping[str, str] = field(default_factory=dict)
+    imports: int = 0
+    # By the game's code.
+    cases: Mapping[str, DisputeCase] = field(default_factory=dict)
+    now: int = 0
+
+    @property
+    def season(self) -> Season:
+        return self.seasons[-1]
+
+    @property
+    def season_name_ids(self) -> list[str]:
+        return [each.name_id for each in self.seasons]
+
+    @property
+    def unclaimed(self) -> list[str]:
+        return [name_id for name_id, person in self.imported.items() if not person]
+
+    @property
+    def voided(self) -> list[str]:
+        return [code for code, case in self.cases.items() if case.void]
+
+    def case(self, code: str) -> DisputeCase:
+        return self.cases.get(code) or DisputeCase(code)
+
+
+LEAGUE: Final = Fact[[str], League]("A community's league.")
+LINKS: Final = Fact[[Collection[str]], Mapping[str, str]]("Who each of these people now is, if they have been merged.")
+
+
+def fold_events(league: League, events: Iterable[Event]) -> League:
+    """Apply the events. Each large mapping is copied once, however many there are."""
+    seasons, scorings, now = list(league.seasons), league.scorings, league.now
+    imported, imports, cases = dict(league.imported), league.imports, dict(league.cases)
+    # By the season's index.
+    extras: defaultdict[int, list[tuple[str, Tally]]] = defaultdict(list)
+    actions: list[Event] = []
+    for event in events:
+        now = event.at
+        actions += [] if isinstance(event.body, pb.RollDisputed) else [event]
+        match body := event.body:
+            case pb.ScoringSet():
+                scorings = (*scorings, Scoring(now, body.win, body.play))
+            case pb.SeasonStarted():
+                seasons[-1:] = replace(seasons[-1], ended_at=now), Season(len(seasons) + 1, body.name_id, now)
+            case pb.PointsAdjusted():
+                extras[len(seasons) - 1].append((body.person, Tally(body.points)))
+            case pb.PointsImported():
+                seasons[body.season - 1] = replace(seasons[body.season - 1], last_import=body.digest)
+                extras[body.season - 1] += ((c.holder, Tally(c.points, c.wins, c.games)) for c in body.changes)
+                imported |= dict.fromkeys(body.names, "")
+                imports += 1
+            case pb.PointsClaimed():
+                imported.update(body.claims)
+            case pb.RollDisputed():
+                cases[body.code] = _after_dispute(cases.get(body.code) or DisputeCase(body.code), body, now)
+            case pb.GameUpheld() | pb.GameVoided():
+                code = body.ruling.code
+                cases[code] = _after_ruling(cases.get(code) or DisputeCase(code), body, now)
+    for index, changes in extras.items():
+        seasons[index] = replace(seasons[index], extras=_summed(changes, seasons[index].extras))
+    latest, taken = (*league.actions, *actions)[-ACTIONS_KEPT:], league.actions_taken + len(actions)
+    return League(league.community, tuple(seasons), scorings, latest, taken, imported, imports, cases, now)
+
+
+def _after_dispute(case: DisputeCase, event: pb.RollDisputed, at: int) -> DisputeCase:
+    return replace(case, disputes=(*case.disputes, Dispute(event.roll, event.disputer, event.why.id, at)))
+
+
+def _after_ruling(case: DisputeCase, event: pb.GameUpheld | pb.GameVoided, at: int) -> DisputeCase:
+    verdict = StaffRuling(isinstance(event, pb.GameVoided), event.ruling.by, event.ruling.why.id, at)
+    return DisputeCase(
+        case.code, tuple(each._replace(verdict=each.verdict or verdict) for each in case.disputes), verdict
+    )
+
+
+def _summed(tallies: Iterable[tuple[str, Tally]], onto: Mapping[str, Tally]) -> dict[str, Tally]:
+    sums = dict(onto)
+    for key, tally in tallies:
+        sums[key] = sums[key].plus(tally) if key in sums else tally
+    return sums
+
+
+def to_league(call: Invocation, action: pb.LeagueCommand) -> Send:
+    return Send(league_stream(call.request.community), Command(league=action))
+
+
+def keep_reason(draft: Draft, why: str, erased_with: str) -> Text | None:
+    """Store a reason, if one was given, among the erasable texts."""
+    if not why:
+        return None
+    reader = draft.reader()
+    text = reader.keep_text(why)
+    draft.texts += [(draft.command.stream, each._replace(person=erased_with)) for each in reader.texts]
+    return text
+
+
+def ago(at: int, now: int) -> str:
+    return f"{max(now - at, 0) // MINUTE}m ago" if now - at < 60 * MINUTE else f"{show_countdown(now - at)} ago"
+
+
+def who(person: str, names: Mapping[str, str]) -> Span:
+    return Span(quote=names.get(person, FORGOTTEN))
+
+
+def because(text_id: str) -> Words:
+    return [': "', kept(text_id), '"'] if text_id else "."
+
+
+def counted_large(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (abs(count) != 1)}"

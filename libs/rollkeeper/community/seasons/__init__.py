@@ -1,0 +1,1 @@
+"""Points, seasons and leaderboards."""
