@@ -7,11 +7,11 @@ from pathlib import Path
 from random import Random
 from typing import Final
 
-from rollkeeper.community.characters.files import MOST_BYTES, Entry, read_characters, write_csv, write_toml
+from rollkeeper.community.characters.files import CharacterRow, read_characters, write_csv, write_toml
+from rollkeeper.community.data_files import LARGEST_OWN, LARGEST_SHARED, kinds, too_large
 from rollkeeper.engine.data import Data, DataFile, built_in
 from rollkeeper.engine.registry import campaigns
-from rollkeeper.files import BadFile
-from rollkeeper.store.read_models.data_kinds import LARGEST_OWN, LARGEST_SHARED, kinds, too_large
+from rollkeeper.files import MOST_BYTES, BadFile
 from scripts.parsers.parser import Parser
 
 _MANUAL: Final = Path(__file__).parents[2] / "docs" / "data-files.md"
@@ -28,7 +28,7 @@ def files() -> Iterator[Parser]:
         yield _parser(file.id, read, samples, limit)
     for campaign in campaigns().values():
         sheets = [campaign.write_sheet(campaign.random_sheet(Random(n))) for n in range(3)]
-        entries = [Entry(f"Hero {n}", f"player{n}", "Heroes", fields=sheet) for n, sheet in enumerate(sheets)]
+        entries = [CharacterRow(f"Hero {n}", f"player{n}", "Heroes", fields=sheet) for n, sheet in enumerate(sheets)]
         samples = [write(entries, campaign) for write in (write_csv, write_toml)]
         yield _parser("characters", partial(read_characters, campaign=campaign), samples, MOST_BYTES)
 

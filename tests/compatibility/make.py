@@ -14,8 +14,8 @@ from rollkeeper import __version__
 from rollkeeper.audit.bundle import read_bundle
 from rollkeeper.audit.verify import verify
 from rollkeeper.client import Client
+from rollkeeper.community.data_files import kinds
 from rollkeeper.engine.registry import games
-from rollkeeper.store.read_models.data_kinds import kinds
 from rollkeeper_cli.backups.saving import KEYS
 from rollkeeper_local.install import ensure_servers
 from tests.compatibility import history

@@ -7,9 +7,9 @@ from rollkeeper.audit.bundle import read_bundle
 from rollkeeper.audit.replay import replay
 from rollkeeper.audit.verify import verify
 from rollkeeper.community.characters.files import read_characters
+from rollkeeper.community.data_files import kinds
 from rollkeeper.community.seasons.files import read_points
 from rollkeeper.engine.registry import campaigns, games
-from rollkeeper.store.read_models.data_kinds import kinds
 from rollkeeper_adapters.settings_file import read_settings
 from rollkeeper_cli.main import rollkeeper
 from tests.compatibility.releases import RELEASES, every_release, facts_of, migration_digests, unzipped

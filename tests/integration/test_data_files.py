@@ -8,10 +8,10 @@ from rollkeeper.audit.bundle import read_bundle
 from rollkeeper.audit.replay import replay
 from rollkeeper.audit.verify import verify
 from rollkeeper.client import ClientError, NotFound, Unauthorized
+from rollkeeper.community.data_files import kinds
 from rollkeeper.engine.events import decode
 from rollkeeper.placeholders import PLACEHOLDER
 from rollkeeper.store.operations.installation import migrate
-from rollkeeper.store.read_models.data_kinds import kinds
 from rollkeeper.v1.gateway_pb2 import DataFileRecord
 from tests.compatibility.releases import RELEASES, unzipped
 from tests.support.board_games import ATTIC, army, board_text, imported, one_hat, scramble, with_sure_winnings

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Final
 
-from rollkeeper.community.state import Community, Lasting
+from rollkeeper.community.state import CharacterState, Community
 from rollkeeper.engine import options
 from rollkeeper.engine.events import unpack
 from rollkeeper.engine.registry import campaigns
@@ -19,7 +19,7 @@ def sheet_of(character: Character, campaign: str) -> Words:
     return [named(character.name_id), " (", named(character.faction), f"): {written}."]
 
 
-def tell_character(character: Lasting, games: Sequence[str]) -> Words:
+def tell_character(character: CharacterState, games: Sequence[str]) -> Words:
     return lines(
         [
             sheet_of(character.approved, character.campaign) if character.approved else "",
@@ -72,7 +72,7 @@ def word_option(option: options.Option, chosen: str) -> Words:
     return [code(f"{option.name}={chosen}"), [" (or ", others, ")"] if others else ""]
 
 
-def _some(characters: Sequence[Lasting]) -> Words:
+def _some(characters: Sequence[CharacterState]) -> Words:
     more = len(characters) - MOST_LISTED
     return [
         joined((named(each.latest.name_id) for each in characters[:MOST_LISTED]), ", "),

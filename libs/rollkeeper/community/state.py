@@ -25,7 +25,7 @@ from rollkeeper.v1.table_pb2 import Character, Option
 
 
 @dataclass(frozen=True, slots=True)
-class Lasting:
+class CharacterState:
     """A character between games."""
 
     campaign: str
@@ -54,7 +54,7 @@ class OwnFile(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Community:
-    characters: Mapping[str, Lasting] = field(default_factory=dict)
+    characters: Mapping[str, CharacterState] = field(default_factory=dict)
     # By name id, when each first appeared.
     factions: Mapping[str, int] = field(default_factory=dict)
     # By the id of a game or a campaign.
@@ -67,13 +67,13 @@ class Community:
     # Not from the log: these are the erasable names that it cites.
     labels: Mapping[str, str] = field(default_factory=dict)
 
-    def name(self, character: Lasting) -> str:
+    def name(self, character: CharacterState) -> str:
         return label_of(character.latest.name_id, self.labels)
 
-    def by_name(self) -> dict[str, Lasting]:
+    def by_name(self) -> dict[str, CharacterState]:
         return {fold(self.name(character)): character for character in self.characters.values()}
 
-    def require(self, typed: str) -> Lasting:
+    def require(self, typed: str) -> CharacterState:
         if character := self.by_name().get(fold(typed)):
             return character
         raise Refusal(
@@ -81,7 +81,7 @@ class Community:
         )
 
     def defaults_for(self, subject: str) -> list[Option]:
-        """A game's own defaults, over its campaign's."""
+        """Return a game's own defaults, laid over its campaign's."""
         game = games().get(subject)
         inherited = self.defaults.get(game.in_campaign.campaign.id, ()) if game and game.in_campaign else ()
         return options.latest([*inherited, *self.defaults.get(subject, ())])
@@ -90,18 +90,18 @@ class Community:
         return options.values_of(options.pin(campaign.limits, (), self.defaults_for(campaign.id)))
 
     def options_of(self, subject: str) -> list[options.Option]:
-        """A campaign has its limits, and all its games' options."""
+        """Return a game's options, or a campaign's limits and the options of all its games."""
         if game := games().get(subject):
             return options.offered(game.options, self.data(game))
         played = [game.id for game in games().values() if _campaign_of(game) == subject]
         return [*campaigns()[subject].limits, *{o.name: o for game in played for o in self.options_of(game)}.values()]
 
     def data(self, game: AnyGame) -> Data:
-        """The game's shared files as they are here."""
+        """Return the game's shared files as they are here."""
         return {kind: self.replaced.get(kind, content) for kind, content in built_in(game.files).items()}
 
     def spelt_data(self, game: AnyGame) -> Data:
-        """Likewise, with members' names in place of their placeholders."""
+        """Return the game's shared files, with members' names in place of their placeholders."""
         return {kind: spell_out(copy(content), self.labels) for kind, content in self.data(game).items()}
 
     def shop(self) -> Shop:
@@ -112,12 +112,12 @@ class Community:
         return spelt(label_of(name_id, self.labels), self.labels)
 
     def files_of(self, owner: str, kind: str) -> dict[str, str]:
-        """The name ids of one owner's files, by their folded names."""
+        """Return the name ids of one owner's files, by their folded names."""
         theirs = (name_id for name_id, file in self.own_files.items() if (file.owner, file.kind) == (owner, kind))
         return {fold(self.file_name(name_id)): name_id for name_id in theirs}
 
     def usable_by(self, person: str, kind: str) -> list[Proto]:
-        """A person's own file hides everyone's of the same name."""
+        """Return the files that a person may use. Their own hides a common one of the same name."""
         name_ids = self.files_of("", kind) | self.files_of(person, kind)
         return [self.as_written(self.own_files[name_id].content) for name_id in name_ids.values()]
 
@@ -133,7 +133,7 @@ def _campaign_of(game: AnyGame) -> str:
 
 
 def fold_events(state: Community, events: Iterable[Event]) -> Community:
-    """Applies the events. Each mapping is copied once, however many there are."""
+    """Apply the events. Each mapping is copied once, however many there are."""
     characters, factions, own_files = dict(state.characters), dict(state.factions), dict(state.own_files)
     defaults, replaced, replacements = dict(state.defaults), dict(state.replaced), state.replacements
     for event in events:
@@ -167,10 +167,10 @@ def fold_events(state: Community, events: Iterable[Event]) -> Community:
     return Community(characters, factions, defaults, replaced, replacements, own_files, state.labels)
 
 
-def _change_character(characters: dict[str, Lasting], body: Proto) -> None:
+def _change_character(characters: dict[str, CharacterState], body: Proto) -> None:
     match body:
         case pb.CharacterWritten():
-            known = characters.get(body.character.id) or Lasting(body.campaign, body.owner)
+            known = characters.get(body.character.id) or CharacterState(body.campaign, body.owner)
             characters[body.character.id] = replace(known, pending=body.character, adapter=body.adapter)
         case pb.CharacterApproved():
             known = characters[body.id]
@@ -191,8 +191,8 @@ def name_id_of(own_file: Proto) -> str:
 
 
 def _after_reservation(
-    character: Lasting, body: pb.CharacterReserved | pb.CharacterReleased, *, settled: bool = False
-) -> Lasting:
+    character: CharacterState, body: pb.CharacterReserved | pb.CharacterReleased, *, settled: bool = False
+) -> CharacterState:
     reserved = dict(character.reserved)
     if isinstance(body, pb.CharacterReleased):
         del reserved[body.code]

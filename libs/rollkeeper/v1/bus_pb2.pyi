@@ -620,18 +620,24 @@ class PutCharacters(_message.Message):
 
         RECORD_FIELD_NUMBER: _builtins.int
         OWNER_FIELD_NUMBER: _builtins.int
+        SHEET_FIELD_NUMBER: _builtins.int
         owner: _builtins.str
         @_builtins.property
         def record(self) -> _gateway_pb2.CharacterRecord: ...
+        @_builtins.property
+        def sheet(self) -> _any_pb2.Any:
+            """In place of the record's fields, once the gateway has parsed them."""
+
         def __init__(
             self,
             *,
             record: _gateway_pb2.CharacterRecord | None = ...,
             owner: _builtins.str = ...,
+            sheet: _any_pb2.Any | None = ...,
         ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _typing.Literal["record", b"record"]  # noqa: Y015
+        _HasFieldArgType: _TypeAlias = _typing.Literal["record", b"record", "sheet", b"sheet"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["owner", b"owner", "record", b"record"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["owner", b"owner", "record", b"record", "sheet", b"sheet"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -643,6 +649,7 @@ class PutCharacters(_message.Message):
     campaign: _builtins.str
     source: Global___PutCharacters.Source.ValueType
     check_only: _builtins.bool
+    """Sent only by a gateway that an upgrade has yet to replace."""
     room: _builtins.str
     """The room whose staff are to hear of it, if they have not seen it typed."""
     @_builtins.property

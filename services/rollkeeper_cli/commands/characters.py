@@ -10,6 +10,7 @@ from rollkeeper.community.characters import files
 from rollkeeper.community.state import Community
 from rollkeeper.engine.campaign import Campaign
 from rollkeeper.engine.registry import campaigns
+from rollkeeper.files import MOST_BYTES, BadFile
 from rollkeeper.messages import counted
 from rollkeeper.runtime.settings import Settings
 from rollkeeper.v1.gateway_pb2 import CharacterRecord
@@ -20,7 +21,7 @@ from rollkeeper_local.errors import LocalError
 from rollkeeper_local.output import note, write_file
 from rollkeeper_local.stack import TERMINAL
 
-_STATUSES: Final[dict[files.Status, CharacterRecord.Status.ValueType]] = {
+_STATUSES: Final[dict[files.RowStatus, CharacterRecord.Status.ValueType]] = {
     "pending": CharacterRecord.STATUS_PENDING,
     "approved": CharacterRecord.STATUS_APPROVED,
     "waived": CharacterRecord.STATUS_WAIVED,
@@ -55,8 +56,8 @@ def import_file(file: Path, platform: str, encoding: str | None, community: str 
     mistakes: list[str] = []
     try:
         with telling_notices(file):
-            entries = files.read_characters(content_of(file, files.MOST_BYTES, encoding), campaign)
-    except files.BadFile as bad:
+            entries = files.read_characters(content_of(file, MOST_BYTES, encoding), campaign)
+    except BadFile as bad:
         entries, mistakes = bad.sound if isinstance(bad, files.BadCharacters) else [], bad.faults
 
     async def import_or_check(settings: Settings) -> list[str]:
@@ -98,18 +99,20 @@ async def export(settings: Settings, file: Path, community: str | None, campaign
         note(f"{cause} To move them to another community, export with a token of the platform operator.")
 
 
-def _record(entry: files.Entry, default_platform: str) -> CharacterRecord:
+def _record(entry: files.CharacterRow, default_platform: str) -> CharacterRecord:
     record = CharacterRecord(name=entry.name, owner=entry.owner, faction=entry.faction, fields=entry.fields)
     record.status, record.platform = _STATUSES[entry.status], entry.platform or default_platform
     return record
 
 
-def _entries(record: CharacterRecord, campaign: Campaign) -> Iterator[files.Entry]:
+def _entries(record: CharacterRecord, campaign: Campaign) -> Iterator[files.CharacterRow]:
     """Yield the sheet in use, and then any edit that awaits approval."""
     status = next(name for name, number in _STATUSES.items() if number == record.status)
     # A new community has the built-in limits, and would refuse what was approved under others.
     if status == "approved" and campaign.over_limits(campaign.read_sheet(record.fields), Community().limits(campaign)):
         status = "waived"
-    yield files.Entry(record.name, record.owner, record.faction, status, dict(record.fields), platform=record.platform)
+    yield files.CharacterRow(
+        record.name, record.owner, record.faction, status, dict(record.fields), platform=record.platform
+    )
     if record.HasField("edit"):
         yield from _entries(record.edit, campaign)

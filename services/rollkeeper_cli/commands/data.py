@@ -6,10 +6,10 @@ from typing import Final
 import click
 
 from rollkeeper.client import Client
+from rollkeeper.community.data_files import LARGEST_SHARED, kinds
 from rollkeeper.engine.data import DataFile
 from rollkeeper.messages import tidy
 from rollkeeper.runtime.settings import Settings
-from rollkeeper.store.read_models.data_kinds import LARGEST_SHARED, kinds
 from rollkeeper.v1.gateway_pb2 import DataFileRecord
 from rollkeeper_adapters.connection import client_for, only_community
 from rollkeeper_adapters.terminal.chat import account_of

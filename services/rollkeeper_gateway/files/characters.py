@@ -1,12 +1,16 @@
 """Listing and importing a community's characters."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import os
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from grpc import StatusCode
 
+from rollkeeper.commands.draft import Draft
+from rollkeeper.commands.facts import loaded_facts
 from rollkeeper.community.characters.files import MOST_SHEETS
-from rollkeeper.community.state import Community, Lasting
+from rollkeeper.community.characters.writing import write_sheets
+from rollkeeper.community.state import CharacterState, Community
 from rollkeeper.engine.campaign import Campaign
 from rollkeeper.engine.events import unpack
 from rollkeeper.engine.names.labels import LONGEST_NAME
@@ -57,7 +61,8 @@ class CharacterFiles:
             raise Failure(StatusCode.INVALID_ARGUMENT, f"Import at most {MOST_SHEETS:,} sheets at a time.")
         async with self._turns.turn(request.community), self._database.connection() as connection:
             platforms = await platforms_for(connection, adapter, request.community)
-            present = (await self._communities.load(connection, request.community)).by_name()
+            state = await self._communities.load(connection, request.community)
+        present = state.by_name()
         accounts = [platforms.account(record.platform, record.owner) for record in records]
         kept = [known.owner if (known := present.get(fold(record.name))) else "" async for record in paced(records)]
         if faults := [
@@ -70,31 +75,26 @@ class CharacterFiles:
         names = {account: tidy(account.id)[:LONGEST_NAME] for account in accounts if account.id}
         find = partial(people_behind, community=request.community, names=names)
 
-        async def send(people: Mapping[Account, str], *, check_only: bool) -> Sequence[pb.CharacterFault]:
-            owners = [people.get(account, owner) for account, owner in zip(accounts, kept, strict=True)]
-            return await self._send(request, campaign, owners, check_only=check_only)
-
-        people = await self._database.run(partial(find, enrol=False))
-        # Nobody is enrolled for a file that is refused.
-        if request.check_only or len(people) < len(names):
-            faults = list(await send({account: new_id() for account in names} | people, check_only=True))
-            if faults or request.check_only:
-                return faults
-        return await send(await self._database.run(partial(find, enrol=True)), check_only=False)
-
-    async def _send(
-        self, request: pb.ImportCharactersRequest, campaign: Campaign, owners: Sequence[str], *, check_only: bool
-    ) -> Sequence[pb.CharacterFault]:
-        putting = PutCharacters(campaign=campaign.id, check_only=check_only)
-        async for given, owner in paced(zip(request.characters, owners, strict=True)):
+        # Nobody is enrolled for a file that is refused, so it is checked with made-up ids for newcomers.
+        people = {account: new_id() for account in names} | await self._database.run(partial(find, enrol=False))
+        command = Command(stream=community_stream(request.community))
+        command.put_characters.campaign, puts = campaign.id, command.put_characters.puts
+        async for given, account, owner in paced(zip(records, accounts, kept, strict=True)):
             record = _Record(
                 name=tidy(given.name), faction=tidy(given.faction), status=given.status, fields=given.fields
             )
-            putting.puts.add(record=record, owner=owner)
-        # It needs no receipt, since a character that is already as given is left alone.
-        stream = community_stream(request.community)
+            puts.add(record=record, owner=people.get(account, owner))
         async with self._turns.turn(request.community):
-            outcome = await self._client.send_unsigned("lobby", stream, Command(put_characters=putting), IMPORT_SECONDS)
+            trial = Draft(command, 0, 0, loaded_facts(()), os.urandom)
+            sheets = [sheet async for sheet in paced(write_sheets(trial, state))]
+            if trial.faults or request.check_only:
+                return trial.faults
+            people = await self._database.run(partial(find, enrol=True))
+            async for put, account, sheet in paced(zip(puts, accounts, sheets, strict=True)):
+                put.MergeFrom(PutCharacters.Put(owner=people.get(account, ""), sheet=sheet))
+                put.record.fields.clear()
+            # It needs no receipt, since a character that is already as given is left alone.
+            outcome = await self._client.send_unsigned("lobby", command.stream, command, IMPORT_SECONDS)
         if outcome.reply.status != pb.STATUS_ACCEPTED and not outcome.faults:
             raise Failure(StatusCode.UNAVAILABLE, plain(outcome.reply.message.spans, 0))
         return outcome.faults
@@ -114,8 +114,8 @@ def _mistakes(account: Account, platforms: Platforms, *, is_owned: bool) -> Iter
         yield "owner", "Give the owner's account. A new character needs one."
 
 
-def _record(state: Community, lasting: Lasting, campaign: Campaign, owner: Account) -> _Record:
-    """The sheet in use or, for a character that has never been approved, the one that is pending."""
+def _record(state: Community, lasting: CharacterState, campaign: Campaign, owner: Account) -> _Record:
+    """Describe the sheet in use or, for a character that has never been approved, the one that is pending."""
 
     def sheet(character: Character, status: _Record.Status.ValueType, edit: _Record | None = None) -> _Record:
         return _Record(

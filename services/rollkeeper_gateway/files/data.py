@@ -6,6 +6,7 @@ from typing import Final
 
 from grpc import StatusCode
 
+from rollkeeper.community.data_files import ParsedFile, kinds, parse_file, too_large
 from rollkeeper.community.state import Community, name_id_of
 from rollkeeper.engine.data import Data, DataFile
 from rollkeeper.engine.events import pack
@@ -18,14 +19,12 @@ from rollkeeper.runtime.workers import WORKERS, in_worker
 from rollkeeper.store.database import Database
 from rollkeeper.store.directory import accounts as directory
 from rollkeeper.store.directory.adapters import Adapter
-from rollkeeper.store.read_models.data_kinds import kinds, too_large
 from rollkeeper.streams import community_stream
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.bus_pb2 import Command, ReplaceFiles
 from rollkeeper.v1.lobby_pb2 import OwnFileAdded, OwnFileRemoved
 from rollkeeper_gateway.command_client import CommandClient
 from rollkeeper_gateway.files.accounts import Account, as_sent, people_behind
-from rollkeeper_gateway.files.rereading import Read, read_beside
 from rollkeeper_gateway.lookups import people
 from rollkeeper_gateway.lookups.communities import CommunityStates
 from rollkeeper_gateway.rpc import Failure
@@ -61,14 +60,14 @@ class DataFiles:
         return pb.ImportDataFileResponse(faults=read.faults, notices=read.notices)
 
     async def remove(self, adapter: Adapter, request: pb.RemoveDataFileRequest) -> list[str]:
-        """Gives the faults."""
+        """Remove a file, and return any faults."""
         game, file = _require_kind(adapter, request.community, request.kind, request.owner or request.name)
         if file.built_in:
             return (await self._replace(request.community, game, file, b"")).faults
         await self._remove_own(adapter, request)
         return []
 
-    async def _replace(self, community: str, game: AnyGame, file: DataFile, source: bytes) -> Read:
+    async def _replace(self, community: str, game: AnyGame, file: DataFile, source: bytes) -> ParsedFile:
         for _ in range(_TRIES):
             state = await self._communities.get(community)
             read = await self._read(community, file.id, source, state.spelt_data(game), list(state.replaced))
@@ -111,12 +110,12 @@ class DataFiles:
             raise Failure(StatusCode.NOT_FOUND, f"{cause} The list of data files has each name and owner.")
         await self._send(request.community, Command(remove_own_file=OwnFileRemoved(name_id=theirs[fold(request.name)])))
 
-    async def _read(self, community: str, kind: str, source: bytes, in_use: Data, imported: list[str]) -> Read:
+    async def _read(self, community: str, kind: str, source: bytes, in_use: Data, imported: list[str]) -> ParsedFile:
         async with self._turns.turn(community):
-            return await in_worker(read_beside, kind, source, in_use, imported, seconds=_READING_SECONDS)
+            return await in_worker(parse_file, kind, source, in_use, imported, seconds=_READING_SECONDS)
 
     async def _send(self, community: str, command: Command) -> pb.Reply:
-        """None needs a receipt: a repeat changes nothing."""
+        """Send a command to the lobby. It needs no receipt, since a repeat changes nothing."""
         reply = (await self._client.send_unsigned("lobby", community_stream(community), command)).reply
         if reply.status != pb.STATUS_ACCEPTED and reply.code not in ("full", "superseded"):
             raise Failure(StatusCode.UNAVAILABLE, plain(reply.message.spans, 0))

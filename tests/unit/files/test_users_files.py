@@ -8,12 +8,12 @@ import pytest
 from click.testing import CliRunner
 
 from rollkeeper.community.characters.files import read_characters
+from rollkeeper.community.data_files import kinds
 from rollkeeper.community.seasons.files import read_points
 from rollkeeper.engine.data import built_in
 from rollkeeper.engine.registry import campaigns
 from rollkeeper.files import BadFile, collect_notices
 from rollkeeper.runtime.settings import SetupError
-from rollkeeper.store.read_models.data_kinds import kinds
 from rollkeeper_adapters.settings_file import read_settings
 from rollkeeper_cli.main import rollkeeper
 from tests.support import ROOT

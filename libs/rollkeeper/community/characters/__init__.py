@@ -1,1 +1,1 @@
-"""Files of lasting characters, for any campaign. `files` is the way in."""
+"""Characters that last from game to game, in any campaign."""

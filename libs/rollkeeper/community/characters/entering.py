@@ -12,7 +12,7 @@ from rollkeeper.commands.codes import entry_id, receipt_key
 from rollkeeper.commands.declaration import Invocation, Send
 from rollkeeper.commands.draft import Draft
 from rollkeeper.commands.facts import TABLE, Fact, Facts
-from rollkeeper.community.state import Community, Lasting
+from rollkeeper.community.state import CharacterState, Community
 from rollkeeper.engine.events import unpack
 from rollkeeper.engine.game import AnyGame
 from rollkeeper.engine.names.matching import fold
@@ -24,7 +24,7 @@ from rollkeeper.v1.bus_pb2 import Command, EnterGame, Entry
 from rollkeeper.v1.lobby_pb2 import CharacterReleased, CharacterReserved, EntrySettled
 from rollkeeper.v1.table_pb2 import Character
 
-GAMES_HOLDING: Final = Fact[[Lasting], Sequence[str]]("The codes of the games that a character is in, or is entering.")
+GAMES_HOLDING: Final = Fact[[CharacterState], Sequence[str]]("The games that a character is in, or is entering.")
 
 _AS_NAME = re.compile(" as ", re.IGNORECASE)
 
@@ -39,7 +39,7 @@ def enter(call: Invocation) -> Send:
     return Send(community_stream(game.community), Command(enter_game=entry), call.command.verb == "join", is_entry=True)
 
 
-def games_holding(facts: Facts, character: Lasting) -> Sequence[str]:
+def games_holding(facts: Facts, character: CharacterState) -> Sequence[str]:
     return facts(GAMES_HOLDING, character) if character.reserved else ()
 
 
@@ -102,14 +102,14 @@ def cast_of(community: Community, words: str) -> list[Entry.Named]:
     ]
 
 
-def _release(draft: Draft, character: Lasting, holding: Collection[str]) -> None:
+def _release(draft: Draft, character: CharacterState, holding: Collection[str]) -> None:
     let_go = [each for each in character.reserved if each not in holding]
     draft.events += [CharacterReleased(id=character.latest.id, code=each) for each in let_go]
 
 
 def _choose(
     community: Community, campaign: str, person: str, words: str, likely: Collection[str]
-) -> tuple[Lasting, str]:
+) -> tuple[CharacterState, str]:
     theirs = [each for each in community.characters.values() if (each.owner, each.campaign) == (person, campaign)]
     approved = [each for each in theirs if each.approved]
     if not approved:

@@ -9,7 +9,7 @@ from rollkeeper.commands.facts import Fact, Facts
 from rollkeeper.community.characters import entering, writing
 from rollkeeper.community.characters.entering import games_holding
 from rollkeeper.community.characters.writing import sheet_of, tell_faults
-from rollkeeper.community.state import COMMUNITY, Community, Lasting
+from rollkeeper.community.state import COMMUNITY, CharacterState, Community
 from rollkeeper.engine.events import unpack
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import campaigns
@@ -50,7 +50,7 @@ def _list(call: Invocation) -> Reply:
     return answer(lines([*told, how]))
 
 
-def _some(characters: Sequence[Lasting]) -> Words:
+def _some(characters: Sequence[CharacterState]) -> Words:
     more = len(characters) - MOST_LISTED
     return [
         joined((named(each.latest.name_id) for each in characters[:MOST_LISTED]), ", "),
@@ -100,7 +100,7 @@ def _review(draft: Draft, community: Community) -> None:
     draft.say("Approved: ", sheet_of(character.pending, character.campaign))
 
 
-def _retire(draft: Draft, character: Lasting) -> None:
+def _retire(draft: Draft, character: CharacterState) -> None:
     name = named(character.latest.name_id)
     if character.owner != draft.command.sender.person:
         draft.require_staff("retire another player's character")

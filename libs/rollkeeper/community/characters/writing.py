@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Final
 
+from google.protobuf.any_pb2 import Any as Packed
+
 from rollkeeper.commands.declaration import Invocation, Send
 from rollkeeper.commands.draft import Draft
-from rollkeeper.community.characters.entries import MOST_CHARACTERS
-from rollkeeper.community.state import Community, Lasting
+from rollkeeper.community.characters.files import MOST_CHARACTERS
+from rollkeeper.community.state import CharacterState, Community
 from rollkeeper.engine.campaign import BadSheet, Campaign, Fault
 from rollkeeper.engine.events import pack, unpack
 from rollkeeper.engine.names.labels import LONGEST_NAME, label_for
@@ -73,18 +75,27 @@ def tell_faults(over: Sequence[Fault]) -> Words:
     return " ".join(fault.message for fault in over)
 
 
-def decide(draft: Draft, community: Community) -> None:
-    """Write all of the characters, or none. It asks for no fact, so an import is decided only once."""
+def write_sheets(draft: Draft, community: Community) -> Iterator[Packed | None]:
+    """Add each sheet's events or faults to the draft, and yield the sheet as parsed, if it is sound.
+
+    The gateway runs this first on an import, in slices, so that the lobby need not check it twice or parse it.
+    """
     request = draft.command.put_characters
-    writing = _SheetWriter(draft, community, campaigns()[request.campaign])
-    for index, each in enumerate(request.puts):
-        faults = writing.write(each.record, each.owner or draft.command.sender.person, request.source)
+    writer = _SheetWriter(draft, community, campaigns()[request.campaign])
+    for index, put in enumerate(request.puts):
+        sheet, faults = writer.write(put, request.source)
         draft.faults += [CharacterFault(index=index, field=field, message=message) for field, message in faults]
+        yield sheet
+
+
+def decide(draft: Draft, community: Community) -> None:
+    """Write all of the characters, or none. It asks for no fact, so it is never run again."""
+    list(write_sheets(draft, community))
     if draft.faults:
         # A fault repeats what was typed, so it is quoted, and its receipt keeps only the field's name.
         told: list[Words] = [[f" In the {f.field}: ", Span(quote=f.message)] for f in draft.faults[:_FAULTS_SAID]]
         raise Refusal("bad_character", "That character is not saved.", told)
-    if request.check_only:
+    if draft.command.put_characters.check_only:
         draft.events, draft.names = [], []
 
 
@@ -99,20 +110,21 @@ class _SheetWriter:
         # The status that each was last given with.
         self._written: dict[str, int] = {}
 
-    def write(self, record: CharacterRecord, owner: str, source: PutCharacters.Source.ValueType) -> list[Fault]:
+    def write(self, put: PutCharacters.Put, source: int) -> tuple[Packed | None, list[Fault]]:
+        record, owner = put.record, put.owner or self._draft.command.sender.person
         known = self._by_name.get(fold(record.name))
         editing = known is not None and source == PutCharacters.SOURCE_EDIT
         faults = list(self._mistakes(record, owner, known, source))
         base = self._campaign.write_sheet(unpack(known.latest.sheet)) if known and editing else {}
         try:
-            sheet = self._campaign.read_sheet({**base, **record.fields})
+            sheet = unpack(put.sheet) if put.HasField("sheet") else self._campaign.read_sheet({**base, **record.fields})
         except BadSheet as bad:
-            return [*faults, *bad.faults]
+            return None, [*faults, *bad.faults]
         over = [] if known and known.approved else self._campaign.over_limits(sheet, self._limits)
         if record.status == record.STATUS_APPROVED:
             faults += [Fault(field, f"{message} Or give the status waived.") for field, message in over]
         if faults:
-            return faults
+            return None, faults
 
         character = Character(sheet=pack(sheet), faction=self._faction(record.faction, owner))
         if known:
@@ -123,15 +135,15 @@ class _SheetWriter:
             character.name_id = self._draft.keep_name(owner, record.name)
             self._owners.append(owner)
         if self._record(character, owner, record.status, known) and _is_approved(record.status):
-            self._by_name[fold(record.name)] = Lasting(self._campaign.id, owner, approved=character)
+            self._by_name[fold(record.name)] = CharacterState(self._campaign.id, owner, approved=character)
         if source:
             self._draft.say(sheet_of(character, self._campaign.id), " It awaits the staff's approval.")
             self._draft.say(
                 [[" It is over the limits, so they would have to waive them. "], tell_faults(over)] if over else ""
             )
-        return []
+        return character.sheet, []
 
-    def _record(self, character: Character, owner: str, status: int, known: Lasting | None) -> bool:
+    def _record(self, character: Character, owner: str, status: int, known: CharacterState | None) -> bool:
         """Add the sheet's events. Return False if it is already as given, so a second import writes nothing."""
         approving = _is_approved(status)
         if known and character == (known.approved if approving else known.pending):
@@ -152,7 +164,9 @@ class _SheetWriter:
             )
         return True
 
-    def _mistakes(self, record: CharacterRecord, owner: str, known: Lasting | None, source: int) -> Iterator[Fault]:
+    def _mistakes(
+        self, record: CharacterRecord, owner: str, known: CharacterState | None, source: int
+    ) -> Iterator[Fault]:
         if not record.name or label_for(record.name, ()) != record.name:
             yield Fault("name", f"A name is 1 to {LONGEST_NAME} characters, and not a seat's number or an NPC's name.")
         elif (before := self._written.get(fold(record.name))) is not None and not _is_edit(before, record.status):

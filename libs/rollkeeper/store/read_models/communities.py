@@ -6,7 +6,7 @@ from typing import Final
 
 from rollkeeper.audit.hashchain import Entry, first_head
 from rollkeeper.community.room_state import RoomState, evolve
-from rollkeeper.community.state import Community, Lasting, fold_events
+from rollkeeper.community.state import CharacterState, Community, fold_events
 from rollkeeper.engine.events import Event, decode
 from rollkeeper.store.database import Connection
 from rollkeeper.store.eventlog import receipts, words
@@ -67,7 +67,7 @@ async def load_rooms(connection: Connection, streams: Collection[str]) -> dict[s
     return loaded
 
 
-async def games_holding(connection: Connection, character: Lasting) -> list[str]:
+async def games_holding(connection: Connection, character: CharacterState) -> list[str]:
     """Return the games that a character is in, or may be about to be.
 
     Each game is asked directly, so a character is free from the moment that its game lets it go.

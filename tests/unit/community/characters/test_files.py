@@ -6,16 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rollkeeper.community.characters.files import (
-    MOST_BYTES,
-    MOST_SHEETS,
-    BadFile,
-    Entry,
-    field_text,
-    read_characters,
-    write_csv,
-    write_toml,
-)
+from rollkeeper.community.characters.files import MOST_SHEETS, CharacterRow, read_characters, write_csv, write_toml
+from rollkeeper.files import MOST_BYTES, BadFile
+from rollkeeper.files.toml_format import field_text
 from rollkeeper.games.schemes.limits import random_sheet
 from rollkeeper.games.schemes.sheets import write_sheet
 from tests.unit.community.characters.support import CAMPAIGN, SAMPLES
@@ -28,7 +21,7 @@ MOTH = '[[characters]]\nname = "Moth"\nowner = "bo"\nfaction = "Heroes"\npowers 
 FIELDS = {"powers": "Speed 1", "immunities": "", "traits": "", "invention": ""}
 
 
-def read(file: str | bytes) -> list[Entry]:
+def read(file: str | bytes) -> list[CharacterRow]:
     return read_characters(file.encode() if isinstance(file, str) else file, CAMPAIGN)
 
 
@@ -53,7 +46,7 @@ def test_both_samples_hold_the_same_characters_and_a_player_may_own_several():
     entries = read(CSV)
     assert entries == read(TOML)
     assert [entry.owner for entry in entries] == ["ana", "bo", "cy", "dee", "ana"]
-    assert entries[2] == Entry(
+    assert entries[2] == CharacterRow(
         "Señora Niebla",
         "cy",
         "Vigilantes",
@@ -134,7 +127,7 @@ def test_every_mistake_in_toml_has_its_line_and_character():
 
 
 def test_an_approved_sheet_may_be_followed_by_one_that_awaits_approval_and_by_no_other():
-    sheets = [Entry("Moth", "bo", "Heroes", status, FIELDS) for status in ("approved", "pending")]
+    sheets = [CharacterRow("Moth", "bo", "Heroes", status, FIELDS) for status in ("approved", "pending")]
     assert read(write_csv(sheets, CAMPAIGN)) == sheets
     for wrong in (sheets[::-1], [*sheets, sheets[1]], [sheets[0], sheets[1]._replace(owner="cy")]):
         assert "cannot be told from" in faults(write_csv(wrong, CAMPAIGN))[0]
@@ -176,7 +169,7 @@ def test_a_file_that_cannot_be_read_is_told_why_once(said):
 
 @pytest.mark.parametrize("write", [write_csv, write_toml])
 def test_a_file_may_hold_from_none_to_the_most_characters(write):
-    entries = [Entry(f"Clone {n}", "bo", "Heroes", "approved", FIELDS) for n in range(MOST_SHEETS + 1)]
+    entries = [CharacterRow(f"Clone {n}", "bo", "Heroes", "approved", FIELDS) for n in range(MOST_SHEETS + 1)]
     assert read(write([], CAMPAIGN)) == []
     assert read(write(entries[1:], CAMPAIGN)) == entries[1:]
     assert "10,000 characters" in faults(write(entries, CAMPAIGN))[0]
@@ -184,7 +177,7 @@ def test_a_file_may_hold_from_none_to_the_most_characters(write):
 
 @pytest.mark.parametrize("typed", ["=1+1", "+x", "-x", "@ana", "'=x", "123456789012345678", "007", "1/2", "TRUE"])
 def test_what_a_spreadsheet_would_change_is_written_as_text_and_read_back(typed):
-    entry = Entry(typed, typed, typed, "waived", FIELDS)
+    entry = CharacterRow(typed, typed, typed, "waived", FIELDS)
     written = write_csv([entry], CAMPAIGN)
     assert list(csv.reader(io.StringIO(written.decode("utf-8-sig"))))[1][:3] == [f"'{typed}"] * 3
     assert read(written) == [entry]
@@ -199,7 +192,7 @@ TEXT = (
 @settings(max_examples=100, derandomize=True, deadline=None)
 @given(TEXT, TEXT, TEXT, st.sampled_from(["approved", "pending", "waived"]), st.integers(0, 999))
 def test_what_is_written_is_read_back_unchanged(write, name, owner, faction, status, seed):
-    entries = [Entry(name, owner, faction, status, write_sheet(random_sheet(Random(seed))))]
+    entries = [CharacterRow(name, owner, faction, status, write_sheet(random_sheet(Random(seed))))]
     assert read(write(entries, CAMPAIGN)) == entries
 
 
