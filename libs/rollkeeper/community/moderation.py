@@ -27,7 +27,7 @@ ENTRIES_PER_PAGE: Final = 10
 ROOM_NAMES: Final = Fact[[Collection[str]], Mapping[str, str]]("The address and platform of each of these rooms.")
 
 
-class Sanction(NamedTuple):
+class SanctionType(NamedTuple):
     # The command that imposes it. With "un" in front, it lifts it.
     verb: str
     summary: str
@@ -39,17 +39,17 @@ class Sanction(NamedTuple):
 
 
 SANCTIONS: Final = {
-    pb.SANCTION_BAN: Sanction(
+    pb.SANCTION_BAN: SanctionType(
         "ban",
         "put someone out of their games, and keep them from playing",
         "banned",
         "banned",
         {Activity.PLAY, Activity.SPEAK, Activity.HOST},
     ),
-    pb.SANCTION_HOSTBAN: Sanction(
+    pb.SANCTION_HOSTBAN: SanctionType(
         "hostban", "keep someone from hosting", "banned from hosting", "hostbanned", {Activity.HOST}
     ),
-    pb.SANCTION_MUTE: Sanction(
+    pb.SANCTION_MUTE: SanctionType(
         "mute", "stop someone's team talk, rolls, picks and disputes", "muted", "muted", {Activity.SPEAK}
     ),
 }
@@ -62,9 +62,7 @@ def refusal_of(activity: Activity, state: AdminState, permissions: Permissions) 
             reply = Refusal(SANCTIONS[kind].refusal_code, _tell_term(kind, term)).reply()
             reply.private = True
             return reply
-    if activity is Activity.HOST and permissions.role < (least := settings.HOSTING.of(state)):
-        return Refusal("may_not_host", f"{settings.WHO_HOSTS[least]} here. Ask the staff for the role.").reply()
-    return None
+    return roles.refusal_to_host(state, permissions.role) if activity is Activity.HOST else None
 
 
 def removes_from_games(act: StaffActed) -> bool:

@@ -33,6 +33,12 @@ WITHDRAW_VOUCHING: Final = Effect[[str, str, Role]]("Drop a vouched role from a 
 LOG_OUT: Final = Effect[[Collection[str]]]("End this person's console sessions, and cancel their login links.")
 
 
+def refusal_to_host(state: AdminState, role: Role) -> Reply | None:
+    if role >= (least := HOSTING.of(state)):
+        return None
+    return Refusal("may_not_host", f"{WHO_HOSTS[least]} here. Ask the staff for the role.").reply()
+
+
 def _show(call: Invocation) -> Reply:
     state, ranks = call.facts(admin.ADMIN_STATE, call.request.community), call.request.roles
     own = state.role_of(state.ids_of(call.sender), state.vouched_role(call.platform, ranks, staff=call.sender.staff))

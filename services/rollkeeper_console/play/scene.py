@@ -15,7 +15,7 @@ from rollkeeper.engine.game import AnyGame
 from rollkeeper.engine.registry import rules_for
 from rollkeeper.messages import plain, players_in, spans
 from rollkeeper.store.directory import transcripts
-from rollkeeper.store.directory.transcripts import Said
+from rollkeeper.store.directory.transcripts import TranscriptEntry
 from rollkeeper.store.eventlog import words
 from rollkeeper.v1.gateway_pb2 import STAGE_PLAYING, STAGE_SIGN_UP, GameView
 from rollkeeper.v1.message_pb2 import Button, Message
@@ -106,7 +106,7 @@ def _board(game: AnyGame, view: GameView) -> BoardData | None:
     return BoardData(f"/play/boards/{view.code}?v={version:x}", view.code, view.phase, bool(game.board.clicks), clicks)
 
 
-def _is_pressable(said: Said, view: GameView) -> bool:
+def _is_pressable(said: TranscriptEntry, view: GameView) -> bool:
     """Return whether a message has a button for the current game and phase."""
     return any(
         (button.game, button.phase) == (view.code, view.phase)

@@ -9,7 +9,6 @@ from rollkeeper.chat import grammar
 from rollkeeper.chat.grammar import Line
 from rollkeeper.commands.declaration import ChatCommand, Invocation
 from rollkeeper.community import accounts
-from rollkeeper.community.settings import PREFIX
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.store.database import OUTAGES, Connection, Database
 from rollkeeper.store.directory.adapters import Adapter
@@ -62,7 +61,7 @@ class BatchReader:
             validation.check(adapter, request, self._database.now())
             if not policy.hears(request):
                 return IGNORED
-            line = self._parse(adapter, request, PREFIX.of(policy.admin.state))
+            line = self._parse(adapter, request, policy.prefix)
             if not isinstance(line, Line):
                 return line
             policy.admit(request, line)

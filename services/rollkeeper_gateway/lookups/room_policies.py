@@ -27,11 +27,15 @@ class RoomPolicy(NamedTuple):
     # True where there is no room.
     enabled: bool
 
+    @property
+    def prefix(self) -> str:
+        return PREFIX.of(self.admin.state)
+
     def hears(self, request: Request) -> bool:
         """Whether to read a line. A disabled room hears only the commands that work there, or explain why none do."""
         if self.enabled or request.private or request.addressed:
             return True
-        declared = VOCABULARY.get(verb_of(request.line, PREFIX.of(self.admin.state)))
+        declared = VOCABULARY.get(verb_of(request.line, self.prefix))
         return bool(declared and declared.when_disabled)
 
     def admit(self, request: Request, line: Line) -> None:

@@ -15,7 +15,7 @@ MOST_LINES_KEPT: Final = 100
 _LOCK: Final = "hashtext('web lines'), hashtext($1)"
 
 
-class Said(NamedTuple):
+class TranscriptEntry(NamedTuple):
     id: str
     at: int
     game: str
@@ -88,7 +88,9 @@ async def drop_awaited_replies(connection: Connection, community: str) -> None:
     await connection.execute(query, community, Reply(code="not_kept").SerializeToString())
 
 
-async def read(connection: Connection, account: str, ids: Collection[str], room: int, room_id: str) -> list[Said]:
+async def read(
+    connection: Connection, account: str, ids: Collection[str], room: int, room_id: str
+) -> list[TranscriptEntry]:
     """Return the latest messages that the person with these ids may read in a room, oldest first, with names."""
     rows = await connection.fetch(
         f"""
@@ -112,8 +114,12 @@ async def read(connection: Connection, account: str, ids: Collection[str], room:
         if line_id:
             reply = Reply.FromString(content)
             is_refusal = reply.status == STATUS_REFUSED
-            said.append(Said(f"line-{line_id}", at, reply.game, reply.message, True, line, is_refusal, message_id))
+            said.append(
+                TranscriptEntry(f"line-{line_id}", at, reply.game, reply.message, True, line, is_refusal, message_id)
+            )
         else:
-            said.append(Said(f"said-{position}", at, as_code(code) or "", Message.FromString(content), is_private))
+            said.append(
+                TranscriptEntry(f"said-{position}", at, as_code(code) or "", Message.FromString(content), is_private)
+            )
     await words.fill_in(connection, [each.message for each in said])
     return said
