@@ -5,7 +5,7 @@ from typing import Final
 
 from grpc import StatusCode
 
-from rollkeeper.chat.intake import BOTS
+from rollkeeper.community.people import BOTS
 from rollkeeper.durations import MINUTE
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.messages import quote

@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.commands.draft import Deadline
 from rollkeeper.engine.audience import EVERYONE
+from rollkeeper.engine.decision import Deadline, Decision
 from rollkeeper.engine.events import Event
 from rollkeeper.engine.reader import Name, Reader, Text
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.table import Table
 from rollkeeper.messages import Words, spans
 from rollkeeper.store.database import Connection
-from rollkeeper.store.eventlog.decider import Decided, S, Write
+from rollkeeper.store.eventlog.decider import S, Write
 from rollkeeper.v1.bus_pb2 import Command, Entry
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, CharacterFault, Reply
 
@@ -48,9 +48,9 @@ class Draft:
     def stamped_events(self) -> list[Event]:
         return [Event(body, EVERYONE, self.now) for body in self.events]
 
-    def decided(self, state: S) -> Decided[S]:
+    def decided(self, state: S) -> Decision[S]:
         """Given the stream's state after these events."""
-        return Decided(
+        return Decision(
             state,
             self.reply,
             self.stamped_events(),

@@ -12,9 +12,10 @@ from rollkeeper.community import accounts, host_queue, league_state, room_state,
 from rollkeeper.community.admin_state import AdminState
 from rollkeeper.community.features import decider_for
 from rollkeeper.community.state import Community, fold_events
+from rollkeeper.engine.decision import Decision
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.store.database import Connection
-from rollkeeper.store.eventlog.decider import Decided, Decider, Stream
+from rollkeeper.store.eventlog.decider import Decider, Stream
 from rollkeeper.store.eventlog.streams import StreamCache
 from rollkeeper.store.facts.source import FactSource
 from rollkeeper.v1.bus_pb2 import Command
@@ -59,8 +60,8 @@ class CachedStreams:
     async def load(self, connection: Connection, streams: Collection[str]) -> dict[str, Stream[Any]]:
         return {name: Stream(*each) for name, each in (await self._cache.load_all(connection, streams)).items()}
 
-    async def decide(self, connection: Connection, stream: Stream[Any], command: Command, now: int) -> Decided[Any]:
-        return Decided(stream.state, malformed().reply())
+    async def decide(self, connection: Connection, stream: Stream[Any], command: Command, now: int) -> Decision[Any]:
+        return Decision(stream.state, malformed().reply())
 
 
 class ByKind:
@@ -74,7 +75,7 @@ class ByKind:
             loaded |= await self._deciders[kind].load(connection, [s for s in streams if _kind_of(s) == kind])
         return loaded
 
-    async def decide(self, connection: Connection, stream: Stream[Any], command: Command, now: int) -> Decided[Any]:
+    async def decide(self, connection: Connection, stream: Stream[Any], command: Command, now: int) -> Decision[Any]:
         kind = _kind_of(command.stream)
         decide = decider_for(command)
         if decide is None:
@@ -85,13 +86,13 @@ class ByKind:
             lambda facts: self._decide(decide, stream, command, now, facts), lambda query: query(connection)
         )
 
-    def _decide(self, decide: Decide, stream: Stream[Any], command: Command, now: int, facts: Facts) -> Decided[Any]:
+    def _decide(self, decide: Decide, stream: Stream[Any], command: Command, now: int, facts: Facts) -> Decision[Any]:
         draft = Draft(command, now, stream.version, facts, os.urandom)
         try:
             decide(draft, stream.state)
         except Refusal as refusal:
-            return Decided(stream.state, refusal.reply(), faults=draft.faults)
-        return Decided(
+            return Decision(stream.state, refusal.reply(), faults=draft.faults)
+        return Decision(
             _AFTER[_kind_of(command.stream)](stream.state, draft),
             draft.reply,
             draft.stamped_events(),

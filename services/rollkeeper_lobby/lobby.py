@@ -5,8 +5,9 @@ from typing import TypeAlias
 
 from rollkeeper.community.room_state import RoomState
 from rollkeeper.community.state import Community
+from rollkeeper.engine.decision import Decision
 from rollkeeper.store.database import Connection
-from rollkeeper.store.eventlog.decider import Decided, Stream
+from rollkeeper.store.eventlog.decider import Stream
 from rollkeeper.store.read_models.communities import Communities, load_rooms
 from rollkeeper.streams import room_stream
 from rollkeeper.v1.bus_pb2 import Command
@@ -26,5 +27,7 @@ class Lobby:
             loaded[stream] = Stream(*await self._communities.load(connection, stream))
         return loaded
 
-    async def decide(self, connection: Connection, stream: Stream[State], command: Command, now: int) -> Decided[State]:
-        return Decided(stream.state, malformed().reply())
+    async def decide(
+        self, connection: Connection, stream: Stream[State], command: Command, now: int
+    ) -> Decision[State]:
+        return Decision(stream.state, malformed().reply())

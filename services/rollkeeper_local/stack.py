@@ -11,7 +11,7 @@ from typing import Final
 import msgspec
 
 from rollkeeper.bus.connection import check_broker
-from rollkeeper.chat.intake import BOTS
+from rollkeeper.community.people import BOTS
 from rollkeeper.runtime.service import READY
 from rollkeeper.runtime.settings import DEFAULT_CONSOLE_PORT, DEFAULT_PORT, Settings, host_and_port, variable
 from rollkeeper.store.database import Connection, open_database

@@ -3,15 +3,16 @@
 import os
 from collections.abc import Collection, Mapping
 from functools import partial
-from typing import Final, NamedTuple
+from typing import Any, Final, NamedTuple
 
 from cachetools import LRUCache
 from msgspec.structs import replace
 
 from rollkeeper.audit.hashchain import code_of, game_stream
-from rollkeeper.chat.referee import rule_on
-from rollkeeper.commands.draft import Deadline
+from rollkeeper.chat.referee import decide_command
 from rollkeeper.dice.keyed import KeyedDice
+from rollkeeper.engine import snapshot
+from rollkeeper.engine.decision import Deadline, Decision
 from rollkeeper.engine.game import AnyGame, AnyTable
 from rollkeeper.engine.null_game import NULL_GAME
 from rollkeeper.engine.refusal import Refusal
@@ -21,7 +22,7 @@ from rollkeeper.engine.table import Stage
 from rollkeeper.runtime.logs import log
 from rollkeeper.store.database import Connection
 from rollkeeper.store.eventlog import tables, words
-from rollkeeper.store.eventlog.decider import FAILED, Decided, Stream
+from rollkeeper.store.eventlog.decider import FAILED, Stream
 from rollkeeper.store.read_models import seats
 from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.table_pb2 import Quarantine, Restore, TableCommand
@@ -56,7 +57,7 @@ class Games:
 
     async def decide(
         self, connection: Connection, stream: Stream[GameState], command: Command, now: int
-    ) -> Decided[GameState]:
+    ) -> Decision[GameState]:
         game, table, labels = stream.state
         if table.stage is Stage.UNOPENED:
             game = rules_for(command.table.open.game)
@@ -67,58 +68,56 @@ class Games:
             return self._quarantine(stream, command, now)
         elif self._has_stale_dice(table) and not command.table.HasField("restore"):
             renewal = TableCommand(restore=Restore(cause=Restore.CAUSE_INTERRUPTION), sent_at_us=now)
-            return Decided(stream.state, FAILED.reply(), prerequisite=Command(stream=command.stream, table=renewal))
+            return Decision(stream.state, FAILED.reply(), prerequisite=Command(stream=command.stream, table=renewal))
         elif game.files and command.WhichOneof("body") in ("order", "order_words"):
             labels = await words.with_member_names(connection, table.community, labels)
             stream = replace(stream, state=GameState(game, table, labels))
 
         try:
             # The timer's clock is the database's own, so it wins over this process's estimate.
-            decided = self._rule(stream, game, command, max(now, command.table.sent_at_us))
+            decision = self._apply_rules(stream, game, command, max(now, command.table.sent_at_us))
         except Exception:
             log.exception("a game's rules failed", stream=command.stream)
             self._failures[command.stream] = failures = self._failures.get(command.stream, 0) + 1
             if failures >= FAILURES_BEFORE_QUARANTINE:
                 return self._quarantine(stream, command, now)
-            return Decided(stream.state, FAILED.reply())
-        if decided.events:
+            return Decision(stream.state, FAILED.reply())
+        if decision.events:
             self._failures.pop(command.stream, None)
-        if seated := seats.newcomers(table, after := decided.state.table):
+        if seated := seats.newcomers(table, after := decision.state.table):
             if await seats.seats_one_twice(connection, after, seated):
-                return Decided(stream.state, _LINKED_SEAT.reply())
-            return replace(decided, writes=[partial(seats.hold_to_one_seat, table=after, people=seated)])
-        return decided
+                return Decision(stream.state, _LINKED_SEAT.reply())
+            return replace(decision, writes=[partial(seats.hold_to_one_seat, table=after, people=seated)])
+        return decision
 
     def _has_stale_dice(self, table: AnyTable) -> bool:
         newest = table.dice.upcoming or table.dice.current
         return newest is not None and newest.epoch != self._epoch
 
-    def _quarantine(self, stream: Stream[GameState], cause: Command, now: int) -> Decided[GameState]:
+    def _quarantine(self, stream: Stream[GameState], cause: Command, now: int) -> Decision[GameState]:
         log.error("quarantined a game", stream=cause.stream)
         command = Command(stream=cause.stream, table=TableCommand(quarantine=Quarantine()))
-        return replace(self._rule(stream, NULL_GAME, command, now), reply=FAILED.reply())
+        return replace(self._apply_rules(stream, NULL_GAME, command, now), reply=FAILED.reply())
 
-    def _rule(self, stream: Stream[GameState], game: AnyGame, command: Command, now: int) -> Decided[GameState]:
+    def _apply_rules(self, stream: Stream[GameState], game: AnyGame, command: Command, now: int) -> Decision[GameState]:
         _, before, labels = stream.state
         dice = KeyedDice(self._dice_key, command.stream, os.urandom, epoch=self._epoch)
-        reply, table, events, names, texts = rule_on(command, game, before, labels, dice, now, os.urandom)
-        if names and game is not ROOM_DICE:
-            labels = {**labels, **{name.id: name.label for name in names}}
+        decision: Decision[Any] = decide_command(command, game, before, labels, dice, now, os.urandom)
+        table, events = decision.state, decision.events
         if not events:
-            return Decided(stream.state, reply)
+            return replace(decision, state=stream.state)
+        if decision.names and game is not ROOM_DICE:
+            labels = {**labels, **{name.id: name.label for _, name in decision.names}}
 
         version = stream.version + len(events)
         snapshot_due = version // EVENTS_PER_SNAPSHOT > stream.version // EVENTS_PER_SNAPSHOT and game is not NULL_GAME
         # A command moves the clock only through the events that it causes.
         moved = len(events) > 1 and _deadline(table) != _deadline(before)
-        return Decided(
-            GameState(game, table, labels),
-            reply,
-            events,
-            names=[(table.code, name) for name in names],
-            texts=[(table.code, text) for text in texts],
+        return replace(
+            decision,
+            state=GameState(game, table, labels),
             deadlines={table.code: _deadline(table)} if moved else {},
-            snapshots=[tables.saved(game, table, version)] if snapshot_due else (),
+            snapshots=[snapshot.saved(game, table, version)] if snapshot_due else (),
         )
 
 

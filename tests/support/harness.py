@@ -138,7 +138,7 @@ async def running_stack(servers, folder, database_url=None, **environment):
             listen=f"127.0.0.1:{home.port('gateway')}",
             console_listen=f"127.0.0.1:{home.port('console')}",
         )
-        with mock.patch.dict(os.environ, clean_environment(**OUTSIDE_GAMES, **environment), clear=True):
+        with mock.patch.dict(os.environ, clean_environment(**OUTSIDE_GAMES | environment), clear=True):
             settings = await start_stack(home, supervisor, settings)
         async with open_database(settings.database_url) as database:
             yield Stack(home, supervisor, settings, database)

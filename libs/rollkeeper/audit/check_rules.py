@@ -34,13 +34,14 @@ def check_rules(game: AnyGame, events: list[Event]) -> None:
         command = recorded[0].body
         assert isinstance(command, TableCommand)
         try:
-            ruled, table = decide(game, table, command, _RecordedDice(recorded), recorded[0].at)
+            decision = decide(game, table, command, _RecordedDice(recorded), recorded[0].at)
         except Refusal as refusal:
             raise Unsound(f"Event {first} does not follow from the rules: they refuse it ({refusal.code}).") from None
         except Exception as error:
             cause = f"The rules installed here fail on event {first} ({type(error).__name__})"
             raise Uncheckable(f"{cause}. Either they are broken, or the event is.") from None
-        for number, (due, found) in enumerate(zip_longest(ruled, recorded), first):
+        table = decision.state
+        for number, (due, found) in enumerate(zip_longest(decision.events, recorded), first):
             if due != found:
                 other = "a different " if due and found and type(due.body) is type(found.body) else ""
                 cause = f"they give {other}{_kind(due)} where the record has {_kind(found)}"

@@ -1,30 +1,44 @@
-"""Ruling on one command: read it, decide it, answer it."""
+"""Deciding a command that is sent to a game: parse its words, apply the rules, and write the reply."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import count, islice
+from random import Random
 
-from rollkeeper.chat.intake import Intake
-from rollkeeper.chat.linked import as_known_at
+from google.protobuf.message import DecodeError
+from google.protobuf.message import Message as Proto
+from msgspec.structs import replace
+
+from rollkeeper.chat.vocabulary import BY_WORD
+from rollkeeper.community.people import BOTS
 from rollkeeper.dice.roller import Dice
+from rollkeeper.dice.scheme import luck_text, text_digest
 from rollkeeper.engine.decide import decide
-from rollkeeper.engine.events import Event
-from rollkeeper.engine.game import AnyGame, AnyTable
-from rollkeeper.engine.reader import Name, Text
+from rollkeeper.engine.decision import Decision
+from rollkeeper.engine.events import pack, unpack
+from rollkeeper.engine.game import AnyGame, AnyTable, OrderForm
+from rollkeeper.engine.handlers.by_hand import require_awardable
+from rollkeeper.engine.handlers.chains import wants_luck
+from rollkeeper.engine.handlers.guards import require_host, require_in_time, require_live, require_not_struck
+from rollkeeper.engine.handlers.orders import ordering_seat
+from rollkeeper.engine.names.labels import label_for
+from rollkeeper.engine.reader import Reader
 from rollkeeper.engine.refusal import Refusal
+from rollkeeper.engine.table import Stage
 from rollkeeper.engine.text import replies
-from rollkeeper.v1.bus_pb2 import Command
-from rollkeeper.v1.gateway_pb2 import Reply
+from rollkeeper.engine.text.notation import read_throw
+from rollkeeper.engine.text.parsing import read_order, require_no_argument, split_verb
+from rollkeeper.engine.view import view_for
+from rollkeeper.messages import command as typed_command
+from rollkeeper.v1 import table_pb2 as pb
+from rollkeeper.v1.bus_pb2 import Command, Sender
+
+_BOT_NAMES = ("Ash", "Birch", "Cedar", "Dogwood", "Elm", "Fir", "Ginkgo", "Hazel", "Ivy", "Juniper", "Kapok")
+_FROM_A_SEAT = ("join_words", "entry", "order_words", "order", "team_words")
+_WORD_EDGE = r"(?:(?<!\w)|(?!\w))"
 
 
-class Verdict(NamedTuple):
-    reply: Reply
-    table: AnyTable
-    events: Sequence[Event] = ()
-    names: Sequence[Name] = ()
-    texts: Sequence[Text] = ()
-
-
-def rule_on(
+def decide_command(
     command: Command,
     game: AnyGame,
     table: AnyTable,
@@ -32,14 +46,247 @@ def rule_on(
     dice: Dice,
     now: int,
     random_bytes: Callable[[int], bytes],
-) -> Verdict:
-    now, command = max(now, table.now), as_known_at(table, command)
-    intake = Intake(game, table, labels, command, random_bytes)
+) -> Decision[AnyTable]:
+    now, command = max(now, table.now), _with_table_ids(table, command)
+    parser = _CommandParser(game, table, labels, command, random_bytes)
     try:
-        sent = intake.read(now)
-        events, after = decide(game, table, sent, dice, now)
+        sent = parser.parse(now)
+        decision = decide(game, table, sent, dice, now, parser.order)
     except Refusal as refusal:
         if command.WhichOneof("body") in ("order", "order_words"):
-            return Verdict(replies.order_refused(game, table, table.seat_of(command.sender.person), refusal), table)
-        return Verdict(replies.refused(table, refusal), table)
-    return Verdict(replies.accepted(game, table, sent), after, events, intake.reader.names, intake.reader.texts)
+            return Decision(table, replies.order_refused(game, table, parser.reader.seat, refusal))
+        return Decision(table, replies.refused(table, refusal))
+    return replace(
+        decision,
+        reply=replies.accepted(game, table, sent, parser.order),
+        names=[(decision.state.code, name) for name in parser.reader.names],
+        texts=[(decision.state.code, text) for text in parser.reader.texts],
+    )
+
+
+class _CommandParser:
+    """Turns one command into its logged form, with no names or words. Those collect in `reader`.
+
+    Lateness and having been struck are checked here. `decide` also replays old records, which can hold both.
+    """
+
+    def __init__(
+        self,
+        game: AnyGame,
+        table: AnyTable,
+        labels: Mapping[str, str],
+        command: Command,
+        random_bytes: Callable[[int], bytes],
+    ) -> None:
+        self.game = game
+        self.table = table
+        self.command = command
+        self.random_bytes = random_bytes
+        files = [unpack(file) for file in command.files[:]]
+        self.reader = Reader(table, labels, command.sender.person, random_bytes, command.entry.cast, files)
+        # Set once an order has been authorised and parsed.
+        self.order: Proto | None = None
+
+    def parse(self, now: int) -> pb.TableCommand:
+        command = self.command
+        sent = pb.TableCommand()
+        sent.CopyFrom(command.table)
+        if command.HasField("sender"):
+            # A clock that runs fast must not shield an order from being replaced.
+            sent.actor, sent.sent_at_us = command.sender.person, min(command.sent_at_us, now)
+            sent.phase, sent.staff = command.phase, command.sender.staff
+        if not command.HasField("table"):
+            require_live(self.table)
+        match command.WhichOneof("body"):
+            case "join_words":
+                require_not_struck(self.table, sent.actor)
+                person = self._seat(command.sender, command.sender.name)
+                luck = None if self.game.by_hand else self._luck(sent, command.join_words)
+                sent.join.CopyFrom(pb.Join(person=person, luck=luck))
+            case "entry":
+                sent.join.CopyFrom(self._entry(sent))
+            case "add_bots":
+                sent.add_bots.CopyFrom(pb.AddBots(bots=self._bots(command.add_bots)))
+            case "order_words" | "order":
+                sent.order.CopyFrom(self._order(sent))
+            case "team_words":
+                text = self.reader.keep_text(command.team_words, longest=len(command.team_words))
+                channel = command.sender.adapter if command.in_team_channel else ""
+                sent.tell_team.CopyFrom(pb.TellTeam(seat=self.reader.seat, text=text, channel=channel))
+            case "modkill_name":
+                require_host(self.table, sent, "modkill")
+                sent.modkill.seat = self.reader.find(self._with_seat_numbers(command.modkill_name))
+            case "substitute":
+                require_host(self.table, sent, "seat a substitute")
+                sent.substitute.CopyFrom(self._substitute())
+            case "throw":
+                sent.throw.CopyFrom(self._throw(sent))
+            case "winner_names":
+                require_awardable(self.game, self.table, sent)
+                winners = self.reader.find_all(self._with_seat_numbers(command.winner_names))
+                sent.award.seats.extend(winners or [self.reader.find(command.winner_names)])
+            case "new_host":
+                sent.subhost.person.CopyFrom(self._known(command.new_host))
+        return sent
+
+    def _throw(self, sent: pb.TableCommand) -> pb.Throw:
+        words, chain = self.command.throw.words, self.table.dice.current
+        dice, sides, modifier, options = read_throw(words)
+        text = luck_text(self.command.message_id, words)
+        return pb.Throw(
+            roller=self._known(self.command.sender),
+            message=self.reader.keep_text(text, longest=len(text), nonce=chain.commitment if chain else b""),
+            dice=dice,
+            sides=sides,
+            modifier=modifier,
+            options=map(self.reader.keep_text, options),
+            before_commitment=self.command.throw.before_commitment or self._is_before_commitment(sent),
+        )
+
+    def _known(self, who: Sender) -> pb.Person:
+        """Return a person under their name at this table, or else under one that no player has."""
+        members = (*(seat.member for seat in self.table.seats), self.table.host)
+        if name_id := next((member.name_id for member in members if member.person == who.person), ""):
+            return pb.Person(id=who.person, name_id=name_id, adapter=who.adapter)
+        return self._seat(who, who.name, beside=[self.reader.label(self.table.host.name_id)])
+
+    def _order(self, sent: pb.TableCommand) -> pb.Order:
+        verb, argument = split_verb(self.command.order_words)
+        ready_made = self._unpack_order() if self.command.HasField("order") else None
+        form = self.game.form_for(verb) if ready_made is None else self.game.form_of(ready_made)
+        # `start now` is the host's own command, unless it can be this game's order.
+        if (shared := BY_WORD.get(verb)) and not shared.takes_argument:
+            starting = self.table.stage is Stage.SIGN_UP and (sent.staff or sent.actor == self.table.host.person)
+            if form is None or (starting and shared.who == "host"):
+                require_no_argument(shared.usage, argument)
+        # A late order is refused as late, whatever its words would mean by now.
+        if seat := ordering_seat(self.game, self.table, sent, form):
+            require_in_time(self.table, sent)
+        self.order = self._read(verb, argument) if ready_made is None else self._checked(ready_made, form)
+        order = pb.Order(seat=seat, body=pack(self.order))
+        is_gathering = wants_luck(self.table) and self.table.stage is Stage.PLAYING
+        if self.command.message_id and is_gathering and not self._is_before_commitment(sent):
+            order.luck = text_digest(self._commitment(), luck_text(self.command.message_id))
+        return order
+
+    def _read(self, verb: str, argument: str) -> Proto:
+        return read_order(self.game, verb, self._with_seat_numbers(argument), self.reader)
+
+    def _unpack_order(self) -> Proto:
+        try:
+            return unpack(self.command.order)
+        except DecodeError:
+            raise Refusal("malformed", "That order's bytes are not the message that it names.") from None
+
+    def _checked(self, order: Proto, form: OrderForm | None) -> Proto:
+        """Make a ready-made order fit for the log."""
+        seat = self.reader.seat
+        if form and form.words_only and not (seat and order in self.game.choices(self.table, seat)):
+            raise Refusal("malformed", "That order must be sent as a line.")
+        # Unknown fields would carry anything at all into the log.
+        order.DiscardUnknownFields()
+        self.reader.put_placeholders(order, lambda: view_for(self.game, self.table, self.reader.seat))
+        return order
+
+    def _entry(self, sent: pb.TableCommand) -> pb.Join:
+        entry = self.command.entry
+        if not self.game.in_campaign:
+            raise Refusal("malformed", f"{self.game.title} is not played with characters.")
+        require_not_struck(self.table, sent.actor)
+        require_in_time(self.table, sent)
+        join = pb.Join(character=entry.entrant.character)
+        if entry.WhichOneof("what"):
+            join.entry.CopyFrom(entry.order if entry.HasField("order") else pack(self._read(*split_verb(entry.words))))
+        if not self.reader.seat:
+            join.person.CopyFrom(self._seat(self.command.sender, entry.entrant.name))
+            if self.table.stage is Stage.SIGN_UP and (luck := self._luck(sent, "")):
+                join.luck.CopyFrom(luck)
+        return join
+
+    def _substitute(self) -> pb.Substitute:
+        words = self.command.substitute.words
+        cause = "I can't tell who the substitute is. They must have spoken to me, under a name of their own. "
+        refusal = Refusal("unknown_name", cause, "Then say ", typed_command("sub OLD NEW"), ".", rule="G-13")
+        for candidate in self.command.substitute.candidates:
+            try:
+                old = words.removesuffix(candidate.typed).rstrip(", ")
+                seat = self.reader.find(self._with_seat_numbers(old))
+            except Refusal as unclear:
+                refusal = unclear
+            else:
+                name = candidate.who.name
+                if self.table.seat(seat).character:
+                    name = f"{self.reader.seat_labels[seat - 1].partition(' / ')[0]} / {name}"
+                return pb.Substitute(seat=seat, person=self._seat(candidate.who, name))
+        raise refusal
+
+    def _bots(self, wanted: int) -> Iterator[pb.Join]:
+        for number in islice((n for n in count(1) if not self.table.seat_of(f"bot-{n}")), wanted):
+            bot = pb.Join(person=self._seat(Sender(person=f"bot-{number}", adapter=BOTS), _bot_name(number)))
+            if part := self.game.in_campaign:
+                sheet = pack(part.campaign.random_sheet(Random(self.random_bytes(16))))
+                bot.character.CopyFrom(pb.Character(id=bot.person.id, name_id=bot.person.name_id, sheet=sheet))
+            yield bot
+
+    def _seat(self, who: Sender, name: str, beside: Sequence[str] = ()) -> pb.Person:
+        label = label_for(name, [*beside, *self.reader.seat_labels, *(each.label for each in self.reader.names)])
+        name_id = self.reader.keep_name(label, who.person)
+        return pb.Person(id=who.person, name_id=name_id, adapter=who.adapter, bot=who.adapter == BOTS)
+
+    def _is_before_commitment(self, sent: pb.TableCommand) -> bool:
+        return sent.sent_at_us < self.table.opened_at or sent.sent_at_us <= self.table.restored_at
+
+    def _luck(self, sent: pb.TableCommand, words: str) -> pb.Text | None:
+        """Keep a message as salt for the dice, unless the referee had already read it when it chose them."""
+        if sent.sent_at_us <= self.table.restored_at:
+            return None
+        text = luck_text(self.command.message_id, words)
+        return self.reader.keep_text(text, longest=len(text), nonce=self._commitment())
+
+    def _commitment(self) -> bytes:
+        chain = self.table.dice.upcoming
+        return chain.commitment if chain else b""
+
+    def _with_seat_numbers(self, words: str) -> str:
+        people = {mention.typed: mention.who.person for mention in self.command.mentions[:] if mention.typed}
+
+        def seat_number(mention: re.Match[str]) -> str:
+            if seat := self.table.seat_of(people[mention[1]]):
+                return f" #{seat}"
+            raise Refusal("unknown_name", "Someone you mentioned is not in this game.", rule="G-13")
+
+        if people:
+            # In one pass and never inside a word, or a mention of Al would be found in `@Alan`.
+            spellings = "|".join(map(re.escape, sorted(people, key=len, reverse=True)))
+            words = re.sub(f"@?{_WORD_EDGE}({spellings}){_WORD_EDGE}", seat_number, words)
+        return " ".join(words.split())
+
+
+def _bot_name(number: int) -> str:
+    lap, index = divmod(number - 1, len(_BOT_NAMES))
+    return f"{_BOT_NAMES[index]} Bot" + (f" {lap + 1}" if lap else "")
+
+
+def _with_table_ids(table: AnyTable, command: Command) -> Command:
+    """Put everyone in a command under the id that this table has for them, which linking accounts does not change."""
+    if not any(who.former for who in _people_in(command)):
+        return command
+    known = Command()
+    known.CopyFrom(command)
+    seated = [seat.member.person for seat in table.seats]
+    former = [*table.struck, *table.former_hosts, *(person for seat in table.seats for person in seat.former)]
+    others = [*former, *(room.sponsor for room in table.rooms)]
+    # One account may host, and the other play.
+    as_host = command.WhichOneof("body") not in _FROM_A_SEAT and not command.table.HasField("leave")
+    for number, who in enumerate(_people_in(known)):
+        ids = [*([table.host.person] if as_host and not number else []), *seated, table.host.person, *others]
+        who.person = next((each for each in ids if each == who.person or each in who.former), who.person)
+    return known
+
+
+def _people_in(command: Command) -> list[Sender]:
+    """List the people in a command, the sender first."""
+    if not command.mentions and command.WhichOneof("body") not in ("substitute", "new_host"):
+        return [command.sender]
+    named = (each.who for each in (*command.mentions, *command.substitute.candidates))
+    return [command.sender, *named, *([command.new_host] if command.HasField("new_host") else [])]

@@ -9,6 +9,7 @@ from google.protobuf.message import Message as Proto
 from rollkeeper.commands.declaration import ChatCommand
 from rollkeeper.commands.facts import Effect, Facts, P
 from rollkeeper.engine.audience import EVERYONE
+from rollkeeper.engine.decision import Deadline
 from rollkeeper.engine.events import Event
 from rollkeeper.engine.reader import Name, Reader, Text
 from rollkeeper.engine.refusal import Refusal
@@ -16,14 +17,6 @@ from rollkeeper.engine.table import Table
 from rollkeeper.messages import Words, spans
 from rollkeeper.v1.bus_pb2 import Command, Entry
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, CharacterFault, Reply
-
-
-class Deadline(NamedTuple):
-    phase: int
-    opened_at: int
-    due_at: int
-    wake_at: int
-    adapters: tuple[str, ...]
 
 
 @dataclass

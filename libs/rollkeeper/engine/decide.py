@@ -1,10 +1,13 @@
 """Turning a command into events, or a refusal."""
 
 from collections.abc import Callable
-from typing import Any, Generic, NamedTuple
+from typing import Any
+
+from google.protobuf.message import Message as Proto
 
 from rollkeeper.dice.roller import Dice
-from rollkeeper.engine.events import Event, unpack
+from rollkeeper.engine.decision import Decision
+from rollkeeper.engine.events import unpack
 from rollkeeper.engine.evolve import evolve
 from rollkeeper.engine.game import Game, Step
 from rollkeeper.engine.handlers import absence, by_hand, chains, clock, orders, sharing, signup
@@ -16,14 +19,13 @@ from rollkeeper.engine.table import S, Stage, Table
 from rollkeeper.v1 import table_pb2 as pb
 
 
-class Ruling(NamedTuple, Generic[S]):
-    # The command first, then what it caused.
-    events: list[Event]
-    table: Table[S]
+def decide(
+    game: Game[S], table: Table[S], command: pb.TableCommand, dice: Dice, now: int, order: Proto | None = None
+) -> Decision[Table[S]]:
+    """Decide a command, live or from a record. Raises a Refusal if it is not accepted.
 
-
-def decide(game: Game[S], table: Table[S], command: pb.TableCommand, dice: Dice, now: int) -> Ruling[S]:
-    """Raises a Refusal if the command is not accepted."""
+    `order` is the message in `command.order`, from a caller that has already authorised it with `ordering_seat`.
+    """
     action = command.WhichOneof("action")
     if action is None:
         raise Refusal("malformed", "That command asks for nothing that I know.")
@@ -33,7 +35,9 @@ def decide(game: Game[S], table: Table[S], command: pb.TableCommand, dice: Dice,
         raise Refusal("no_game", f"{table.code} is a room's dice, not a game.")
     step = Step(game, table, dice, max(now, table.now), evolve)
     try:
-        if action in _SECRET:
+        if order is not None:
+            orders.accept_order(step, command, order)
+        elif action in _SECRET:
             _SECRET[action](step, command)
         else:
             step.announce(command)
@@ -44,7 +48,7 @@ def decide(game: Game[S], table: Table[S], command: pb.TableCommand, dice: Dice,
         raise
     step.reveal_dice()
     chains.renew(step)
-    return Ruling(step.events, step.table)
+    return Decision(step.table, events=step.events)
 
 
 def _open(step: Step[S], command: pb.TableCommand) -> None:
@@ -77,7 +81,7 @@ def _restore(step: Step[S], command: pb.TableCommand) -> None:
 _Handler = Callable[[Step[Any], pb.TableCommand], None]
 
 # These record the command themselves, once they know who may see it.
-_SECRET: dict[str, _Handler] = {"order": orders.give_order, "tell_team": orders.tell_team}
+_SECRET: dict[str, _Handler] = {"order": orders.replay_order, "tell_team": orders.tell_team}
 
 _PUBLIC: dict[str, _Handler] = {
     "open": _open,

@@ -2,7 +2,7 @@
 
 import hashlib
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -11,8 +11,20 @@ from rollkeeper.engine.game import AnyGame, AnyTable
 from rollkeeper.engine.table import Table
 
 
+class Saved(NamedTuple):
+    code: str
+    game: str
+    version: int
+    format: str
+    state: bytes
+
+
+def saved(game: AnyGame, table: AnyTable, version: int) -> Saved:
+    return Saved(table.code, table.game, version, format_of(game), dump(table))
+
+
 def format_of(game: AnyGame) -> str:
-    """Changes with the release, the rules, and the shape of the state."""
+    """Name a game's snapshot format, which changes with the release, the rules and the shape of the state."""
     return f"{__version__}/{game.rules_version}/{_codec(game.blank.__class__)[0]}"
 
 

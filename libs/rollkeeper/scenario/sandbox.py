@@ -11,7 +11,7 @@ from rollkeeper.audit.hashchain import game_stream
 from rollkeeper.chat import grammar, reports
 from rollkeeper.chat.game_grammar import game_command
 from rollkeeper.chat.lobby_grammar import split_character
-from rollkeeper.chat.referee import rule_on
+from rollkeeper.chat.referee import decide_command
 from rollkeeper.commands.declaration import Invocation, Listing, Send
 from rollkeeper.commands.facts import TABLE, Fact
 from rollkeeper.community import people, proofs
@@ -147,13 +147,14 @@ class Sandbox:
         return self.apply(Command(table=expiry))
 
     def apply(self, command: Command) -> Reply:
-        verdict = rule_on(command, self.game, self.table, self.labels, self._dice, self.now, self._random.randbytes)
+        random_bytes = self._random.randbytes
+        decision = decide_command(command, self.game, self.table, self.labels, self._dice, self.now, random_bytes)
         self.now += 1
-        self.table = verdict.table
-        self.events += verdict.events
-        self.labels |= {name.id: name.label for name in verdict.names}
-        self.texts |= {text.id: text.body for text in verdict.texts}
-        return verdict.reply
+        self.table = decision.state
+        self.events += decision.events
+        self.labels |= {name.id: name.label for _, name in decision.names}
+        self.texts |= {text.id: text.body for _, text in decision.texts}
+        return decision.reply
 
     def _handle(self, who: str, line: grammar.Line) -> Reply | Send:
         command, sender = line.declaration, Sender(person=who, staff=who == HOST)

@@ -8,6 +8,7 @@ from typing import Any, Final, Literal, NamedTuple
 
 import msgspec
 
+from rollkeeper.chat.vocabulary import verb_clash
 from rollkeeper.engine import options
 from rollkeeper.engine.data import built_in
 from rollkeeper.engine.game import AnyGame, SetUp
@@ -79,6 +80,8 @@ def read_scenario(data: bytes) -> Scenario:
     except msgspec.ValidationError as error:
         raise Unusable(f"{error}.".replace("$.", "")) from None
 
+    if clash := verb_clash(game):
+        raise Unusable(clash)
     players = _players(file.players, game)
     try:
         set_up = game.set_up({key: document[key] for key in game.set_up_keys if key in document}, players)

@@ -102,7 +102,7 @@ class Match:
 
     def _apply(self, command: pb.TableCommand, what: str) -> None:
         try:
-            self.table = decide(self._game, self.table, command, self._dice, self._now).table
+            self.table = decide(self._game, self.table, command, self._dice, self._now).state
         except Refusal as refusal:
             raise Broken(f"{what} was refused in {self._moment()}: {as_text(refusal.words)}") from None
         self._now += 1

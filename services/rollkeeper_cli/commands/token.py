@@ -2,7 +2,7 @@ from collections.abc import Sequence
 
 import click
 
-from rollkeeper.chat.intake import BOTS
+from rollkeeper.community.people import BOTS
 from rollkeeper.messages import counted
 from rollkeeper.runtime.settings import SLUG, SLUG_IN_WORDS, Settings, SetupError
 from rollkeeper.store.directory import adapters

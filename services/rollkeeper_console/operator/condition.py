@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Final, Literal, NamedTuple
 
-from rollkeeper.chat.intake import BOTS
+from rollkeeper.community.people import BOTS
 from rollkeeper.durations import MINUTE, SECOND
 from rollkeeper.runtime import metrics
 from rollkeeper.store.operations.health import AdapterHealth

@@ -6,7 +6,7 @@ from typing import Final
 
 from starlette.responses import Response
 
-from rollkeeper.chat.intake import BOTS
+from rollkeeper.community.people import BOTS
 from rollkeeper.runtime.logs import log
 from rollkeeper.runtime.settings import SLUG, SLUG_IN_WORDS
 from rollkeeper.store.directory import adapters

@@ -3,7 +3,7 @@
 import time
 from typing import Final
 
-from rollkeeper.chat.intake import BOTS
+from rollkeeper.community.people import BOTS
 from rollkeeper.runtime.token_buckets import TokenBuckets
 from rollkeeper.store.directory.adapters import Adapter
 from rollkeeper.v1.gateway_pb2 import Request

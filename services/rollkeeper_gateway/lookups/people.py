@@ -1,7 +1,6 @@
 """Finding the people behind the accounts that a request names."""
 
-from rollkeeper.chat.intake import BOTS
-from rollkeeper.community.people import Account
+from rollkeeper.community.people import BOTS, Account
 from rollkeeper.messages import tidy
 from rollkeeper.store.database import Connection
 from rollkeeper.store.directory import accounts as directory

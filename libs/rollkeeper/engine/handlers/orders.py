@@ -1,5 +1,7 @@
 """Secret orders and team talk (G-5, G-6, G-8)."""
 
+from google.protobuf.message import Message as Proto
+
 from rollkeeper.engine.audience import SPECTATOR, only
 from rollkeeper.engine.events import unpack
 from rollkeeper.engine.evolve import slots_of
@@ -12,14 +14,20 @@ from rollkeeper.messages import code
 from rollkeeper.v1 import table_pb2 as pb
 
 
-def give_order(step: Step[S], sent: pb.TableCommand) -> None:
-    game, table = step.game, step.table
-    seat, order = sent.order.seat, unpack(sent.order.body)
-    form = game.form_of(order)
-    if form is None or form.sender == "entrant":
-        raise Refusal("malformed", f"That is not an order in {game.title}.")
-    if seat != orderer(game, table, sent, form):
+def replay_order(step: Step[S], sent: pb.TableCommand) -> None:
+    """Authorise and accept an order that is already in its logged form."""
+    order = unpack(sent.order.body)
+    if sent.order.seat != ordering_seat(step.game, step.table, sent, step.game.form_of(order)):
         raise Refusal("not_seated", "That seat is not yours.")
+    accept_order(step, sent, order)
+
+
+def accept_order(step: Step[S], sent: pb.TableCommand, order: Proto) -> None:
+    """Check an authorised order against the rules and record it. The last one in closes the phase."""
+    game, table, seat = step.game, step.table, sent.order.seat
+    form = game.form_of(order)
+    if form is None or form.sender != ("seat" if seat else "staff"):
+        raise Refusal("malformed", f"That is not an order in {game.title}.")
     if any(sent.sent_at_us < table.phase.sent_at.get(slot, 0) for slot in slots_of(game, seat, order)):
         raise Refusal("superseded", "That arrived after an order that you sent later.", rule="G-6")
     step.record(sent, game.check_order(table, seat, order))
@@ -27,8 +35,8 @@ def give_order(step: Step[S], sent: pb.TableCommand) -> None:
     close_if_all_in(step)
 
 
-def orderer(game: Game[S], table: Table[S], sent: pb.TableCommand, form: OrderForm | None) -> int:
-    """The seat that may give this kind of order now, or SPECTATOR for staff."""
+def ordering_seat(game: Game[S], table: Table[S], sent: pb.TableCommand, form: OrderForm | None) -> int:
+    """Return the sender's seat, or SPECTATOR for staff. Raises a Refusal if they may not give this order now."""
     if form and form.sender == "staff":
         if not sent.staff:
             raise Refusal("not_staff", "Only staff can say ", code(form.usage), ".")

@@ -14,8 +14,7 @@ def split_verb(words: str) -> tuple[str, str]:
     return verb, rest.strip()
 
 
-def read_order(game: AnyGame, words: str, reader: Reader) -> Proto:
-    verb, rest = split_verb(words)
+def read_order(game: AnyGame, verb: str, rest: str, reader: Reader) -> Proto:
     form = game.form_for(verb)
     if form is None and not game.orders:
         raise Refusal("unknown_command", f"{game.title} has no orders. Its host says how it is played.")

@@ -1,8 +1,9 @@
 """What the sender of a command is told (G-5, G-6)."""
 
+from google.protobuf.message import Message as Proto
+
 from rollkeeper.durations import spell_seconds
 from rollkeeper.engine.composing import bind, written
-from rollkeeper.engine.events import unpack
 from rollkeeper.engine.game import AnyGame, AnyTable
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.view import may_act
@@ -11,12 +12,12 @@ from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, Reply
 from rollkeeper.v1.table_pb2 import TableCommand
 
 
-def accepted(game: AnyGame, before: AnyTable, command: TableCommand) -> Reply:
-    """Most commands need no words here, because the room is told of them."""
+def accepted(game: AnyGame, before: AnyTable, command: TableCommand, order: Proto | None) -> Reply:
+    """Make the reply to an accepted command. Most need no words, because the room is told of them."""
     words: Words = ()
     match command.WhichOneof("action"):
         case "order":
-            words = game.acknowledge(before, command.order.seat, unpack(command.order.body))
+            words = game.acknowledge(before, command.order.seat, order)
         case "tell_team" if not command.tell_team.channel:
             seat = command.tell_team.seat
             words = ["Sent to ", players(set(game.team(before, seat)) - {seat}), "."]
@@ -47,7 +48,7 @@ def refused(table: AnyTable, refusal: Refusal) -> Reply:
 
 
 def order_refused(game: AnyGame, table: AnyTable, seat: int, refusal: Refusal) -> Reply:
-    """Adds what still stands, which makes it a secret."""
+    """Make the private reply to a refused order, which says what order still stands."""
     reply = refused(table, refusal)
     reply.private = True
     if may_act(game, table, seat) and (given := game.given(table, seat)):

@@ -6,10 +6,11 @@ from io import BytesIO
 from typing import Any, Final
 
 from rollkeeper.audit.hashchain import digest_of, next_head
+from rollkeeper.engine.decision import Decision
 from rollkeeper.engine.events import encode
 from rollkeeper.store.database import Connection, replicated_transaction
 from rollkeeper.store.eventlog import deadlines, entries, receipts, tables, words
-from rollkeeper.store.eventlog.decider import Decided, S, Stream
+from rollkeeper.store.eventlog.decider import S, Stream
 from rollkeeper.store.eventlog.log import Head, Log, Stored, append, partition_of
 
 _NONCE_BYTES: Final = 16
@@ -23,21 +24,21 @@ class Batch:
         self._log = log
         self._epoch = epoch
         self._heads_before = heads
-        self._decisions: list[Decided[Any]] = []
+        self._decisions: list[Decision[Any]] = []
 
-    def add(self, name: str, stream: Stream[S], decided: Decided[S]) -> Stream[S]:
-        """Gives the stream as it will stand. Even a refusal moves the fence, since it too may be stale."""
+    def add(self, name: str, stream: Stream[S], decision: Decision[S]) -> Stream[S]:
+        """Add a decision, and return its stream's next state. A refusal moves the fence too, since it may be stale."""
         partition = partition_of(name)
         position, fence = self.move_fence(name)
         version, head = stream.version, stream.head
-        nonces = BytesIO(os.urandom(_NONCE_BYTES * len(decided.events)))
-        for left, event in enumerate(decided.events, 1 - len(decided.events)):
+        nonces = BytesIO(os.urandom(_NONCE_BYTES * len(decision.events)))
+        for left, event in enumerate(decision.events, 1 - len(decision.events)):
             nonce, data, kind = nonces.read(_NONCE_BYTES), encode(event), event.body.DESCRIPTOR.full_name
             position, version, head = position + 1, version + 1, next_head(head, digest_of(nonce, data))
             self.events.append(Stored(partition, position, name, version, kind, left == 0, nonce, data, head))
         self.heads[partition] = Head(position, fence)
-        self._decisions.append(decided)
-        return Stream(decided.state, version, head)
+        self._decisions.append(decision)
+        return Stream(decision.state, version, head)
 
     def move_fence(self, name: str) -> Head:
         partition = partition_of(name)

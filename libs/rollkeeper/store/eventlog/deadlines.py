@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Final, NamedTuple
 
-from rollkeeper.commands.draft import Deadline
 from rollkeeper.durations import MINUTE, SECOND
+from rollkeeper.engine.decision import Deadline
 from rollkeeper.store.database import Connection
 from rollkeeper.streams import room_stream
 

@@ -17,26 +17,14 @@ from rollkeeper.v1.table_pb2 import TableCommand
 
 
 class Loaded(NamedTuple):
-    # INERT if the game is missing, is broken, or has no events yet.
+    # NULL_GAME if the game is missing, is broken, or has no events yet.
     game: AnyGame
     table: AnyTable
     version: int
     head: bytes
 
 
-class Saved(NamedTuple):
-    code: str
-    game: str
-    version: int
-    format: str
-    state: bytes
-
-
-def saved(game: AnyGame, table: AnyTable, version: int) -> Saved:
-    return Saved(table.code, table.game, version, snapshot.format_of(game), snapshot.dump(table))
-
-
-async def save_snapshots(connection: Connection, snapshots: Iterable[Saved]) -> None:
+async def save_snapshots(connection: Connection, snapshots: Iterable[snapshot.Saved]) -> None:
     await connection.executemany(
         """
         INSERT INTO snapshots (code, game, version, format, state) VALUES ($1, $2, $3, $4, $5)
@@ -54,7 +42,7 @@ async def load_tables(
     starts = {
         row["code"]: start
         for row in await connection.fetch(query, list(codes))
-        if (through is None or row["version"] <= through[row["code"]]) and (start := _restore(Saved(*row)))
+        if (through is None or row["version"] <= through[row["code"]]) and (start := _restore(snapshot.Saved(*row)))
     }
     # From the saved version itself, whose row has the head.
     first_versions = {game_stream(code): starts[code].version if code in starts else 1 for code in codes}
@@ -83,7 +71,7 @@ def unopened(code: str, first_event: bytes) -> Loaded:
     return _blank(code, rules_for(opening.open.game) if isinstance(opening, TableCommand) else NULL_GAME)
 
 
-def _restore(row: Saved) -> Loaded | None:
+def _restore(row: snapshot.Saved) -> Loaded | None:
     game = rules_for(row.game)
     table = snapshot.load(game, row.state) if game is not NULL_GAME and row.format == snapshot.format_of(game) else None
     return Loaded(game, table, row.version, b"") if table else None

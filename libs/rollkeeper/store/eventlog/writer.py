@@ -11,6 +11,7 @@ from cachetools import LRUCache
 from opentelemetry.trace import SpanKind
 
 from rollkeeper.bus.sender import DISK_FULL
+from rollkeeper.engine.decision import Decision
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.runtime import metrics
 from rollkeeper.runtime.logs import log
@@ -19,8 +20,9 @@ from rollkeeper.runtime.tracing import Attributes, start_span, traceparent
 from rollkeeper.store.database import Connection, Database, describe
 from rollkeeper.store.eventlog import receipts
 from rollkeeper.store.eventlog.batch import Batch
-from rollkeeper.store.eventlog.decider import FAILED, Decided, Decider, S, Stream
+from rollkeeper.store.eventlog.decider import FAILED, Decider, S, Stream
 from rollkeeper.store.eventlog.log import PAID, REMOVING, VOIDED, Fenced, Head, Log, read_heads, restored_at
+from rollkeeper.store.eventlog.decider import FAILED, Decider, S, Stream
 from rollkeeper.store.eventlog.wakeups import wake
 from rollkeeper.v1.bus_pb2 import Command, Outcome
 
@@ -38,14 +40,14 @@ class Writer(Generic[S]):
         self._name = name
         self._decider = decider
         self._restored_at = 0
-        # The cache is true for as long as the fences in these heads are.
+        # The cache is valid until another writer advances a partition's fencing token.
         self._heads: dict[int, Head] = {}
         self._cache: LRUCache[str, Stream[S]] = LRUCache(cached_streams)
         for figure in (metrics.DECIDED, metrics.BATCHES, metrics.WRITTEN):
             figure.start()
 
     async def handle(self, commands: Sequence[Command]) -> list[Outcome]:
-        """Returns only once the outcomes are durable, however long Postgres is away."""
+        """Decide and commit a batch. It returns once the outcomes are durable, however long Postgres is away."""
         attributes: Attributes = {"messaging.system": "rabbitmq", "messaging.batch.message_count": len(commands)}
         traced = [command for command in commands if command.traceparent]
         spans = [start_span(f"process {self._name}", SpanKind.CONSUMER, c.traceparent, attributes) for c in traced]
@@ -114,14 +116,16 @@ class Writer(Generic[S]):
                 outcomes.append(receipts.restore_words(first_answers[0], command.line, command.files))
                 continue
             name = command.stream
-            decided = await self._decide(connection, streams[name], command)
-            if decided.prerequisite:
-                await self._add_alongside(connection, batch, streams, decided.prerequisite)
-                decided = await self._decide(connection, streams[name], command)
-            for other in decided.alongside:
+            decision = await self._decide(connection, streams[name], command)
+            if decision.prerequisite:
+                await self._add_alongside(connection, batch, streams, decision.prerequisite)
+                decision = await self._decide(connection, streams[name], command)
+            for other in decision.alongside:
                 await self._add_alongside(connection, batch, streams, other)
-            streams[name] = batch.add(name, streams[name], decided)
-            outcomes.append(Outcome(reply=decided.reply, version=streams[name].version, faults=decided.faults or None))
+            streams[name] = batch.add(name, streams[name], decision)
+            outcomes.append(
+                Outcome(reply=decision.reply, version=streams[name].version, faults=decision.faults or None)
+            )
             if own_keys:
                 receipt = receipts.redact(outcomes[-1], command.line, command.files)
                 answered[own_keys[0]] = batch.receipts[own_keys[0]] = receipt
@@ -134,19 +138,19 @@ class Writer(Generic[S]):
     async def _add_alongside(
         self, connection: Connection, batch: Batch, streams: dict[str, Stream[S]], command: Command
     ) -> None:
-        """Its partition may be another replica's. The fence holds all the same."""
+        """Add a command for another stream to the batch. The fence protects it even in another replica's partition."""
         name = command.stream
         stream = streams.get(name) or self._cache.get(name) or (await self._decider.load(connection, [name]))[name]
         streams[name] = batch.add(name, stream, await self._decide(connection, stream, command))
 
-    async def _decide(self, connection: Connection, stream: Stream[S], command: Command) -> Decided[S]:
+    async def _decide(self, connection: Connection, stream: Stream[S], command: Command) -> Decision[S]:
         now = self._database.now()
         if command.HasField("sender") and command.sent_at_us < now - receipts.KEPT_FOR:
-            return Decided(stream.state, _TOO_OLD.reply())
+            return Decision(stream.state, _TOO_OLD.reply())
         if command.HasField("sender") and command.sent_at_us < self._restored_at:
             reply = _UNDONE.reply()
             reply.private = True
-            return Decided(stream.state, reply)
+            return Decision(stream.state, reply)
         return await self._decider.decide(connection, stream, command, now)
 
     async def _commit(self, connection: Connection, batch: Batch, commands: Sequence[Command]) -> None:

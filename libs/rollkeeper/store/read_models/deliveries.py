@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from rollkeeper.chat.intake import BOTS
+from rollkeeper.community.people import BOTS
 from rollkeeper.store.database import Connection
 from rollkeeper.store.directory.adapters import Adapter
 from rollkeeper.v1.gateway_pb2 import ReadFeedResponse

@@ -8,9 +8,9 @@ from typing import Final
 from rollkeeper.engine.game import AnyGame, AnyTable
 from rollkeeper.engine.null_game import NULL_GAME
 from rollkeeper.engine.room_dice import ROOM_DICE
+from rollkeeper.engine.snapshot import saved
 from rollkeeper.engine.table import Member
 from rollkeeper.store.database import Connection, add_rows
-from rollkeeper.store.eventlog.tables import saved
 from rollkeeper.v1.dice_pb2 import DiceRolled
 from rollkeeper.v1.table_pb2 import BattleFought, StandingChanged, Throw
 
