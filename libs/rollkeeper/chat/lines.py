@@ -9,7 +9,7 @@ _ENCLOSURE = re.compile(r"[\[<](/?)(?:quote|blockquote|aside|code|pre)(?=[\s=\]>
 
 
 def own_lines(lines: Sequence[str]) -> Iterator[int]:
-    """The indices of those outside quotations, code and comments."""
+    """Yield the indices of the lines that are outside quotations, code and comments."""
     fence, depth, quoting = "", 0, False
     for number, line in enumerate(lines):
         mark = _FENCE.match(line)
@@ -27,7 +27,7 @@ def own_lines(lines: Sequence[str]) -> Iterator[int]:
 
 
 def written_lines(message: str) -> list[str]:
-    """Those that the sender says, rather than shows. In chat, unlike Markdown, a quotation ends with its line."""
+    """Return a chat message's lines that are not quoted or code. Unlike in Markdown, a quotation ends with its line."""
     lines = ["" if _QUOTED_LINE.match(line) else line for line in message.splitlines()]
     is_code = [line.startswith(("    ", "\t")) and not above for above, line in zip(["", *lines], lines, strict=False)]
     return [lines[number] for number in own_lines(lines) if not is_code[number]]

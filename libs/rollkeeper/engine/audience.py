@@ -22,5 +22,5 @@ def only(seats: Iterable[int]) -> Audience:
 
 
 def may_see(viewer: int, audience: Audience, *, game_over: bool = False) -> bool:
-    """The one filter for feeds, replays and bundles. A host without a seat is a spectator (G-12)."""
+    """Whether a seat may see an event, in any feed, replay or bundle. A host without a seat is a spectator (G-12)."""
     return game_over or audience.everyone or viewer in audience.seats

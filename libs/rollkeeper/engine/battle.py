@@ -19,7 +19,7 @@ def roll_battle(
     attacker_immunity: bool = False,
     target: int = 0,
 ) -> BattleFought:
-    """With a `target`, the other defenders only help, and come to no harm."""
+    """Roll a battle between two sides. With a `target`, the other defenders only help, and come to no harm."""
     battle = BattleFought(purpose=why.purpose, rule=why.rule, attackers=attackers, defenders=defenders)
     lead = 0
     while lead == 0:
@@ -38,7 +38,7 @@ def rolls_in(battle: BattleFought) -> list[Roll]:
 
 
 def tell_dice(battle: BattleFought) -> Words:
-    """`70 against 70, a tie; then 91 against 29, 87`."""
+    """Describe a battle's dice, as in `70 against 70, a tie; then 91 against 29, 87`."""
     bouts = (
         [joined(map(die, bout.attack), ", "), " against ", joined(map(die, bout.defence), ", ")]
         for bout in battle.bouts
@@ -47,6 +47,6 @@ def tell_dice(battle: BattleFought) -> Words:
 
 
 def cite(rolls: Iterable[Roll]) -> str:
-    """`(rolls 12–15)`, for rolls that are consecutive."""
+    """Cite consecutive rolls, as in `(rolls 12–15)`."""
     first, *rest = (roll.number for roll in rolls)
     return f"(rolls {first}–{rest[-1]})" if rest else f"(roll {first})"

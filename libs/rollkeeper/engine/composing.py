@@ -12,7 +12,7 @@ def compose(words: Words, table: AnyTable) -> Message:
 
 
 def written(words: Words, table: AnyTable) -> bytes:
-    """A serialised message of these words.
+    """Serialise a message of these words.
 
     Serialised messages merge when they are joined, which is far quicker than copying spans in one by one.
     """
@@ -28,7 +28,7 @@ def written(words: Words, table: AnyTable) -> bytes:
 
 
 def bind(message: Message, table: AnyTable) -> Message:
-    """For a message that was made without a table."""
+    """Add the name id of each seat's player to a message that was made without a table."""
     for player in players_in(message):
         player.name_id = player.name_id or _sitter(player, table)
     return message
@@ -50,6 +50,6 @@ def _player(seat: int, name_id: str) -> bytes:
 
 
 def _alone(span: Span) -> bytes:
-    """A message of one span. A short field is its tag, one byte of length, and its bytes."""
+    """Serialise a message of one span. A short field is its tag, one byte of length, and its bytes."""
     data = span.SerializeToString()
     return b"\n%c%b" % (len(data), data) if len(data) < 128 else Message(spans=[span]).SerializeToString()

@@ -50,7 +50,7 @@ def pinned(files: Iterable[DataFile], data: Data) -> list[Proto]:
 
 
 def renamed(content: Proto, rename: Callable[[str], str]) -> Proto:
-    """A copy in which every `name_id` is changed, unless it holds a placeholder. Equal names stay equal."""
+    """Copy a message, changing every `name_id` that holds no placeholder. Equal names stay equal."""
     copy, once = type(content)(), cache(rename)
     copy.CopyFrom(content)
     for part in _parts(copy):
@@ -60,7 +60,7 @@ def renamed(content: Proto, rename: Callable[[str], str]) -> Proto:
 
 
 def submessages(message: Proto) -> Iterator[Proto]:
-    """Those in its own fields."""
+    """Yield the messages in a message's own fields."""
     for field, value in message.ListFields():
         if field.message_type and not field.message_type.GetOptions().map_entry:
             yield from [value] if isinstance(value, Proto) else value

@@ -26,7 +26,7 @@ def pack(body: Proto) -> any_pb2.Any:
 
 
 def unpack(packed: any_pb2.Any) -> Proto:
-    """The message inside, or the envelope itself if its game is not installed."""
+    """Return the message inside, or the envelope itself if its game is not installed."""
     try:
         kind = _message_type(packed.type_url)
     except KeyError:
@@ -49,7 +49,7 @@ def encode(event: Event) -> bytes:
 
 @lru_cache(maxsize=4096)
 def _envelope(to: Audience, kind: str) -> bytes:
-    """Parsing it is far quicker than building it again."""
+    """Serialise an event without its time or body. Parsing this is far quicker than building it again."""
     audience = log_pb2.Audience(everyone=to.everyone, seats=sorted(to.seats))
     return log_pb2.Event(audience=audience, body=any_pb2.Any(type_url=_URL + kind)).SerializeToString()
 
@@ -66,7 +66,7 @@ def _audience(data: bytes) -> Audience:
 
 
 def by_command(events: list[Event]) -> list[list[Event]]:
-    """Groups a game's events: each command, then what it caused."""
+    """Group a game's events: each command, then what it caused."""
     groups: list[list[Event]] = []
     for event in events:
         if not groups or isinstance(event.body, table_pb2.TableCommand):

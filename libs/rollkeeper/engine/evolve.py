@@ -24,7 +24,7 @@ def fold(game: Game[S], table: Table[S], events: Iterable[Event]) -> Table[S]:
 
 
 def unfold(game: Game[S], table: Table[S], events: Iterable[Event]) -> list[Table[S]]:
-    """The table at first, and after each event."""
+    """Return the table at first, and after each event."""
     tables = [table]
     for event in events:
         tables.append(evolve(game, tables[-1], event))
@@ -56,7 +56,7 @@ def slots_of(game: Game[S], seat: int, order: Proto) -> list[str]:
 
 
 def _after_command(game: Game[S], table: Table[S], command: pb.TableCommand, now: int) -> Table[S]:
-    """Opening a table and giving an order are their own record. Other commands act through later events."""
+    """Apply a logged command. An opening and an order change the table; others act through later events."""
     if command.staff or (command.actor and command.actor == table.host.person):
         table = replace(table, attended_at=now)
     if command.HasField("order"):
@@ -131,7 +131,7 @@ def _after_clock(table: Table[S], body: Proto) -> Table[S]:
 
 
 def _due(phase: Phase, due_at: int, now: int) -> Phase:
-    """Sets the deadline, and a reminder before it: 30 s for rounds of minutes, 4 hours for two days."""
+    """Set the deadline, and a reminder before it: 30 s for rounds of minutes, 4 hours for two days."""
     left = due_at - now
     notice = max(min(left // 4, 30 * SECOND), left // 12)
     reminded = phase.number > 0 and notice >= SECOND

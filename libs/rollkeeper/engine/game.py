@@ -236,7 +236,7 @@ class Game(Generic[S]):
 
     @property
     def table_sizes(self) -> str:
-        """`2 to 8`, or `2 or 4`."""
+        """Describe the allowed numbers of players, as in `2 to 8` or `2 or 4`."""
         return (
             f"{self.players[0]} to {self.players[-1]}"
             if self.players.step == 1
@@ -257,7 +257,7 @@ class Game(Generic[S]):
         return self._forms_by_type.get(type(order))
 
     def form_for(self, verb: str) -> OrderForm | None:
-        """The kind of order that can begin with this word."""
+        """Return the kind of order that can begin with this word."""
         return self._forms_by_verb.get(verb.casefold())
 
     @cached_property
@@ -312,7 +312,7 @@ class Step(Generic[S]):
         self.announce(pb.Ended(winners=sorted(winners)))
 
     def pay(self, coins: Mapping[int, int]) -> None:
-        """Into each seat's wallet. Once, just before the end."""
+        """Pay coins into each seat's wallet. Call it once, just before the end."""
         paid = pb.Paid(community=self.table.community)
         for seat in sorted(seat for seat in coins if coins[seat]):
             who = self.table.seat(seat).member
@@ -322,17 +322,17 @@ class Step(Generic[S]):
             self.announce(paid)
 
     def roll(self, sides: int, why: Why, seat: int = 0) -> Roll:
-        """One die, rolled by a seat or by the table. Every roll is public at once."""
+        """Roll one die, for a seat or for the table. Every roll is public at once."""
         return self._ready_roller().roll(sides, why, seat, self.table.seat(seat).member.name_id if seat else "")
 
     def roll_salted(self, count: int, sides: int, why: Why, salt: bytes) -> None:
-        """All of a command's dice, from a chain that is salted per message."""
+        """Roll all of a command's dice, from a chain that is salted per message."""
         roller = self._ready_roller(salt)
         for _ in range(count):
             roller.roll(sides, why)
 
     def pick(self, items: Sequence[T], count: int, why: Why, seats: Callable[[T], Iterable[int]]) -> list[T]:
-        """`count` of the items, in random order. `seats` says whom an item stands for."""
+        """Draw `count` of the items, in random order. `seats` says whom an item stands for."""
         count = min(count, len(items))
         return self._ready_roller().pick(items, count, why, seats) if count and len(items) > 1 else list(items[:count])
 
@@ -348,7 +348,7 @@ class Step(Generic[S]):
         return self._roller is not None
 
     def reveal_dice(self) -> None:
-        """Logs the link and all its rolls, ahead of the first event that depends on them."""
+        """Log the link and all its rolls, ahead of the first event that depends on them."""
         if self._roller is not None:
             self.announce(self._roller.record)
             self.events.insert(self._first_roll_at, self.events.pop())

@@ -47,7 +47,7 @@ class Option:
         return show_seconds(value) if self.kind == "seconds" else str(value)
 
     def read(self, given: object) -> int | bool:
-        """Takes typed text, or a value from a file, where a plain number of seconds is allowed."""
+        """Parse typed text, or a value from a file, where a plain number of seconds is allowed."""
         value = self._parse(bare(given).lower()) if isinstance(given, str) else given
         if self.kind == "flag" and isinstance(value, bool):
             return value
@@ -87,14 +87,14 @@ def idle_limit(default: int = 2) -> Option:
 
 
 def offered(options: Iterable[Option], data: Data) -> list[Option]:
-    """The options, with the words that these files add."""
+    """Add to the options the words that these files offer."""
     return [replace(option, words=(*option.words, *option.more_words(data))) for option in options]
 
 
 def pin(
     options: Sequence[Option], given: Iterable[tuple[str, object]], defaults: Iterable[table_pb2.Option] = ()
 ) -> list[table_pb2.Option]:
-    """Every option's value, so that a later change of default leaves the game alone."""
+    """Record every option's value, so that a later change of default leaves the game alone."""
     words = {option.name: option.words for option in options}
     pinned = stored({o.name: o.words[0] if o.words else o.default for o in options if o.kind != "list"})
     # A default may name something from a file that has since been replaced.

@@ -72,11 +72,11 @@ class Reader(Names):
         return label_of(name_id, self._known)
 
     def spelt(self, name: str) -> str:
-        """A name from a data file as players see it, and so as they type it."""
+        """Spell a name from a data file as players see and type it."""
         return spelt(name, self._known)
 
     def put_placeholders(self, order: Proto, view: Callable[[], Proto]) -> None:
-        """Changes the names in a typed order from how its sender's view shows them to how the game knows them."""
+        """Change the names in a ready-made order from how its sender sees them to how the game knows them."""
         shown = (FORGOTTEN, *self._known.values())
         if any(label in text for _, text in strings_in(order) for label in shown):
             logged = {self.spelt(text): text for _, text in strings_in(view()) if PLACEHOLDER.search(text)}
@@ -86,7 +86,7 @@ class Reader(Names):
         return renamed(file, lambda name_id: self.keep_name(label_of(name_id, {})))
 
     def new_name(self, typed: str, beside: Iterable[str], rule: str) -> str:
-        """Keeps a name that cannot be mistaken for any of these name ids, and gives its id."""
+        """Keep a name that cannot be mistaken for any of these name ids, and return its id."""
         if not 0 < len(typed) <= LONGEST_NAME:
             raise Refusal("bad_argument", f"Give a name of 1 to {LONGEST_NAME} characters.", rule=rule)
         if label_for(typed, [label_of(name_id, self._known) for name_id in beside]) != typed:
@@ -96,11 +96,11 @@ class Reader(Names):
         return self.keep_name(typed)
 
     def among(self, name_ids: Sequence[str]) -> Names:
-        """For finding things other than seats, which it numbers from 1."""
+        """Make a matcher for names other than the seats'. It numbers them from 1."""
         return Names([label_of(name_id, self._known) for name_id in name_ids])
 
     def characters(self, typed: str) -> list[pb.Character]:
-        """The community's characters in a list of whole names, whether or not they are at this table."""
+        """Find the community's characters in a list of whole names, whether or not they are at this table."""
         names = Names([each.name for each in self._cast])
         try:
             found = [self._cast[number - 1].character for number in dict.fromkeys(names.find_all(typed))]

@@ -24,12 +24,12 @@ def campaigns() -> Mapping[str, Campaign]:
 
 
 def rules_for(game_id: str) -> AnyGame:
-    """What a stream's events are folded by. INERT if its game is not installed."""
+    """Return the game that folds a stream's events, or NULL_GAME if it is not installed."""
     return ROOM_DICE if game_id == ROOM_DICE.id else games().get(game_id, NULL_GAME)
 
 
 def game_named(typed: str) -> AnyGame | None:
-    """By id or title, in any case."""
+    """Find a game by its id or title, in any case."""
     return next((g for g in games().values() if fold(typed) in (fold(g.id), fold(g.title))), None)
 
 

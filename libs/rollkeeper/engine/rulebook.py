@@ -14,7 +14,7 @@ class Rulebook:
 
     @classmethod
     def of(cls, package: str) -> "Rulebook":
-        """Reads the items `- **ID** text` in a package's rules.md."""
+        """Read the items `- **ID** text` in a package's rules.md."""
         page = (resources.files(package) / "rules.md").read_text(encoding="utf-8")
         return cls({rule: " ".join(text.replace("*", "").split()) for rule, text in _RULE.findall(page)})
 

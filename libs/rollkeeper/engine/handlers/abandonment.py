@@ -16,7 +16,7 @@ WAIT_IN_PLAY: Final = DAY
 
 
 def abandoned_at(game: Game[S], table: Table[S]) -> int | None:
-    """When the game will count as abandoned if its host and the staff do nothing. None if it cannot."""
+    """Return when the game will count as abandoned if its host and the staff do nothing, or None if it cannot."""
     if table.due_at is not None or table.campaign or game is ROOM_DICE:
         return None
     # A game with slow phases has a slow host.
@@ -25,7 +25,7 @@ def abandoned_at(game: Game[S], table: Table[S]) -> int | None:
 
 
 def require_host_or_abandoned(game: Game[S], table: Table[S], sent: TableCommand, to: str, *, anyone: bool) -> None:
-    """Once a game is abandoned, its players may act for the host, or else `anyone` may."""
+    """Refuse all but the host, unless the game is abandoned: then allow its players, or `anyone`."""
     at = abandoned_at(game, table)
     if at is None or sent.staff or sent.actor == table.host.person or not (anyone or table.seat_of(sent.actor)):
         require_host(table, sent, to)

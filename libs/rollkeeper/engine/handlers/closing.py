@@ -22,7 +22,7 @@ def close_phase(step: Step[S], cause: pb.PhaseClosed.Cause.ValueType, *, outage:
 
 
 def count_misses(step: Step[S], missed: frozenset[int], *, excused: bool) -> bool:
-    """Ends a round for G-10, and says whether the phase has outlived that."""
+    """Count a round's missed orders (G-10), and return whether the phase is still open."""
     table = step.table
     limit = table.options.get("idle_limit", 0)
     idle = {seat for seat in missed if not excused and 0 < limit <= table.seat(seat).misses + 1}
@@ -35,7 +35,7 @@ def count_misses(step: Step[S], missed: frozenset[int], *, excused: bool) -> boo
 
 
 def remove(step: Step[S], seats: Iterable[int], cause: pb.Modkilled.Cause.ValueType) -> bool:
-    """Modkills the seats together (G-11), and says whether the phase has outlived that."""
+    """Modkill the seats together (G-11), and return whether the phase is still open."""
     phase = step.table.phase.number
     step.announce(pb.Modkilled(cause=cause, seats=sorted(seats)))
     step.game.after_modkill(step)

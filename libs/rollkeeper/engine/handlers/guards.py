@@ -35,7 +35,7 @@ def require_clocks(game: Game[S], to: str) -> None:
 
 
 def require_this_game(table: Table[S], sent: TableCommand) -> None:
-    """A delayed command was meant for the room's previous game."""
+    """Refuse a delayed command that was meant for the room's previous game."""
     if sent.sent_at_us < table.opened_at:
         raise Refusal("late", "That was sent before this game opened, so it does not count.", rule="G-8")
 
@@ -58,7 +58,7 @@ def require_this_phase(table: Table[S], sent: TableCommand) -> None:
 
 
 def require_in_time(table: Table[S], sent: TableCommand) -> None:
-    """A deadline may wait for an adapter, but only for what was sent before it."""
+    """Refuse a command that was sent after the deadline, even while the deadline waits for an adapter."""
     if table.due_at is not None and sent.sent_at_us > table.due_at:
         raise Refusal("late", "Time was up when you sent that, so it does not count.", rule="G-8")
 
@@ -86,7 +86,7 @@ def require_own_live_seat(game: Game[S], table: Table[S], person: str) -> int:
 
 
 def require_in_play(table: Table[S], seat: int, out: frozenset[int]) -> None:
-    """For a seat that a command names."""
+    """Refuse a command that names a seat which does not exist or is out."""
     if seat not in table.numbers:
         raise Refusal("unknown_name", f"There is no seat {seat} in this game.", rule="G-13")
     if seat in out:

@@ -6,7 +6,7 @@ from rollkeeper.engine.names.matching import fold
 
 
 def meant_by(typed: str, names: Sequence[str]) -> list[int]:
-    """The indices of the names that are as typed or, with none, of those that begin so or have a word that does."""
+    """Return the indices of the names that match exactly or, if none does, of those with a word that begins so."""
     key = fold(typed)
     whole = [n for n, name in enumerate(names) if fold(name) == key]
     return whole or [n for n, name in enumerate(names) if any(fold(w).startswith(key) for w in (name, *name.split()))]

@@ -18,7 +18,7 @@ _BLANK_LETTERS = "\u115f\u1160\u2800\u3164\uffa0"
 
 
 def label_for(name: str, taken: Iterable[str]) -> str:
-    """The name itself or, if it reads or looks like one that is taken, `Name (2)`."""
+    """Return the name or, if it reads or looks like one that is taken, `Name (2)`."""
     name = tidy(name)[:LONGEST_NAME].strip()
     # Neither could be told from nothing at all, on a screen or in a list.
     if all(char in ", " or _has_no_shape(char) for char in name):

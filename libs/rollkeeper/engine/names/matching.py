@@ -23,7 +23,7 @@ _STROKED = str.maketrans("øłđħŧ\u0131", "oldhti")
 
 @lru_cache(maxsize=16384)
 def fold(name: str) -> str:
-    """What is compared: letters and digits alone or, if there are none, the name as typed."""
+    """Normalise a name for comparing: its letters and digits alone or, if it has none, the name as typed."""
     return _letters(name) or name.strip()
 
 
@@ -44,7 +44,7 @@ class Names:
         self._folded = [fold(label) for label in labels]
 
     def find(self, typed: str) -> int:
-        """The one seat that the words name."""
+        """Return the one seat that the words name."""
         typed = typed.strip()
         found = self._matches(typed) or self._matches(typed.rstrip(".!? ")) or self._matches(bare(typed))
         if len(found) == 1:
@@ -54,7 +54,7 @@ class Names:
         raise self._unclear(typed)
 
     def find_all(self, typed: str) -> list[int]:
-        """The seats in a list, such as `Ana, Gui Shark and #3`."""
+        """Return the seats in a list, such as `Ana, Gui Shark and #3`."""
         if seats := self._read_list(typed, exact=True):
             return seats
         # A name such as `,_,` begins or ends with what otherwise parts a list.
@@ -94,7 +94,7 @@ class Names:
         return seats
 
     def _longest_name(self, typed: str, words: Sequence[re.Match[str]], exact: bool) -> tuple[int, int]:
-        """The seat named at the start of the words, and how many of them it takes."""
+        """Return the seat that is named at the start of the words, and how many words its name takes."""
         best = (0, 0)
         for length, word in enumerate(words, 1):
             stretch = typed[words[0].start() : word.end()]

@@ -10,7 +10,7 @@ from rollkeeper.v1.dice_pb2 import DiceRolled
 
 
 def tell_draws(game: AnyGame, events: Sequence[Event]) -> dict[int, list[str]]:
-    """A line for each draw, by the index of the event that it goes before.
+    """Write a line for each draw, keyed by the index of the event that it goes before.
 
     The log holds all of a command's rolls in one event, ahead of everything that they decided.
     """

@@ -43,7 +43,7 @@ class Told(NamedTuple):
 
 
 def tell_each(game: AnyGame, tables: Sequence[AnyTable], events: Sequence[Event]) -> Iterator[Told]:
-    """A command and its events, one by one. `tables` are as `unfold` gives them."""
+    """Narrate a command and its events one by one. `tables` are as `unfold` gives them."""
     draws, throw = tell_draws(game, events) if len(events) > 1 else {}, _throw_in(events)
     sent = events[0].body if isinstance(events[0].body, pb.TableCommand) else pb.TableCommand()
     for index, event in enumerate(events):
@@ -59,7 +59,7 @@ def tell_each(game: AnyGame, tables: Sequence[AnyTable], events: Sequence[Event]
 def narrate(
     game: AnyGame, table: AnyTable, events: Sequence[Event], head: bytes = b"", *, game_over: bool = False
 ) -> tuple[list[Post], AnyTable]:
-    """The posts for a command and its events, and the table after them.
+    """Return the posts for a command and its events, and the table after them.
 
     `head` is the hash chain's head after the last event. With `game_over`, the room is told the secrets too.
     """
@@ -70,7 +70,7 @@ def narrate(
 def posts_for(
     game: AnyGame, tables: Sequence[AnyTable], events: Sequence[Event], head: bytes, *, game_over: bool = False
 ) -> list[Post]:
-    """`narrate`, for events that are already unfolded."""
+    """Return the posts for events that are already unfolded."""
     at_first, table = tables[0], tables[-1]
     told: dict[int, list[Said]] = {}
     for event, draws, words, after in tell_each(game, tables, events):

@@ -32,14 +32,14 @@ class Asked(NamedTuple):
 
 
 def in_notation(verb: str, typed: str) -> str:
-    """Puts what follows `roll` or `pick` into the notation that is recorded. What is already in it stays as typed."""
+    """Rewrite what follows `roll` or `pick` in the recorded notation. What is already in it stays as typed."""
     written = _as_options(typed) if verb == "pick" else _as_dice(typed)
     read_throw(f"{verb} {written}")
     return written
 
 
 def read_throw(words: str) -> Asked:
-    """Reads recorded words. Bundles are checked with it, so what it makes of any words must never change."""
+    """Parse recorded words. Bundles are checked with it, so its result for any words must never change."""
     verb, argument = split_verb(words)
     return _pick(argument) if verb == "pick" else _roll(argument or "100")
 

@@ -15,7 +15,7 @@ from rollkeeper.v1.message_pb2 import PRIORITY_PROMPT, Button, Message
 
 
 def prompts(game: AnyGame, before: AnyTable, table: AnyTable, events: Sequence[Event]) -> Iterator[tuple[int, Message]]:
-    """For each seat, or SPECTATOR, of whom these events ask something new."""
+    """Write a prompt for each seat, or SPECTATOR, of whom these events ask something new."""
     asked: set[int] = set()
     for event in events:
         match event.body:

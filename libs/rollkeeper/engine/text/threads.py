@@ -15,7 +15,7 @@ class Said(NamedTuple):
 
 
 def by_thread(threads: Threads[Any] | None, table: AnyTable, said: Sequence[Said]) -> list[tuple[str, Words]]:
-    """What leads up to the threads, then each of them, then what follows from them."""
+    """Group lines by thread: those that lead up to the threads, each thread's, then those that follow."""
     if threads is None:
         return [("", lines([each.words for each in said]))]
     lead: list[Words] = []
@@ -31,6 +31,6 @@ def by_thread(threads: Threads[Any] | None, table: AnyTable, said: Sequence[Said
 
 
 def _headed(thread: str, told: list[Words]) -> list[Words]:
-    """Most platforms show every thread in the one room, so the first line must name it."""
+    """Name the thread in its first line, because most platforms show every thread in the one room."""
     is_named = any(thread.casefold() in span.text.casefold() for span in spans(told[0]))
     return told if is_named else [[f"{thread}: ", told[0]], *told[1:]]

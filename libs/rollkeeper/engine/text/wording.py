@@ -25,7 +25,7 @@ def short(digest: bytes) -> Span:
 
 
 def within(table: AnyTable) -> Words:
-    """` within 2:00`, for a prompt."""
+    """Describe a phase's length for a prompt, as in ` within 2:00`."""
     if table.due_at is not None:
         return [" within ", time_left(table.due_at)]
     return f" within {show_countdown((table.phase.due_at or 0) - (table.paused_at or 0))} of the game resuming"
@@ -48,7 +48,7 @@ def tell_signer(signer: bytes) -> Words:
 
 
 def tell(game: AnyGame, before: AnyTable, after: AnyTable, body: Proto, sent: pb.TableCommand) -> Words:
-    """`sent` is the command that caused the event."""
+    """Put one of the engine's own events into words. `sent` is the command that caused it."""
     if isinstance(body, pb.TableCommand):
         return _tell_command(game, after, body)
     return (
@@ -61,7 +61,7 @@ def tell(game: AnyGame, before: AnyTable, after: AnyTable, body: Proto, sent: pb
 
 
 def _who(table: AnyTable, sent: pb.TableCommand) -> Words:
-    """Who gave one of the host's commands."""
+    """Name whoever gave one of the host's commands."""
     if sent.actor == table.host.person and not table.campaign:
         return "The host"
     if sent.staff:
