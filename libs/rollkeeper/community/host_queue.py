@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import Final
 
 from rollkeeper.commands.declaration import Activity, ChatCommand, Invocation, Send, Variant
-from rollkeeper.commands.draft import Deadline, Draft, Feature, Notice
+from rollkeeper.commands.draft import Draft, Feature, Notice
 from rollkeeper.commands.facts import LABELS, Facts
 from rollkeeper.community.room_state import IS_TAKEN, RoomState
 from rollkeeper.durations import MINUTE
+from rollkeeper.engine.decision import Deadline
 from rollkeeper.engine.names.labels import label_for
 from rollkeeper.engine.names.matching import Names
 from rollkeeper.engine.refusal import Refusal

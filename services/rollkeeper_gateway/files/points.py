@@ -6,8 +6,8 @@ from typing import Final
 
 from grpc import StatusCode
 
-from rollkeeper.chat.intake import BOTS
 from rollkeeper.community.league_state import League, Season
+from rollkeeper.community.people import BOTS
 from rollkeeper.community.seasons.files import COUNTS, MOST_ROWS, POINTS, key_of
 from rollkeeper.community.seasons.importing import ImportPlan, ImportRow, SeasonSnapshot, plan_import, tell_import
 from rollkeeper.community.seasons.leaderboard import seasons_named

@@ -22,7 +22,6 @@ from rollkeeper.store.eventlog import receipts
 from rollkeeper.store.eventlog.batch import Batch
 from rollkeeper.store.eventlog.decider import FAILED, Decider, S, Stream
 from rollkeeper.store.eventlog.log import PAID, REMOVING, VOIDED, Fenced, Head, Log, read_heads, restored_at
-from rollkeeper.store.eventlog.decider import FAILED, Decider, S, Stream
 from rollkeeper.store.eventlog.wakeups import wake
 from rollkeeper.v1.bus_pb2 import Command, Outcome
 
