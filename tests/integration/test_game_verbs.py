@@ -60,7 +60,7 @@ async def test_a_game_whose_order_could_never_be_given_is_refused_with_the_reaso
         "ROLLKEEPER_DATABASE_URL": stack.settings.database_url,
         "ROLLKEEPER_BROKER_URL": stack.settings.broker_url,
     }
-    for arguments in (("scenario", scenario), ("serve", "gateway")):
+    for arguments in (("scenario", scenario), ("service", "gateway")):
         status, output = await command(*arguments, env=environment | servers)
         assert status
         assert reason in output
