@@ -11,6 +11,7 @@ from rollkeeper.runtime.keys import DICE_KEY, SIGNING_KEY
 from rollkeeper.runtime.settings import SetupError
 from rollkeeper.store.database import open_database
 from rollkeeper.v1 import gateway_pb2 as pb
+from rollkeeper.v1.table_pb2 import Restore
 from rollkeeper_cli.backups import archive, restoring, saving
 from rollkeeper_local.errors import LocalError
 from rollkeeper_local.setup import set_up
@@ -87,7 +88,9 @@ async def test_a_game_goes_on_in_a_new_home_with_fresh_dice(servers, stack, tmp_
     assert set() < kept < seen
     assert rolled_since
     assert not rolled_since & seen
-    assert (report.rules_unchecked, len(report.restores), len(report.commitments)) == ("", 1, 2)
+    # The restored database may have been copied before it first ran, so that run has dice of its own too.
+    assert [each.cause for each in report.restores.values()] == [Restore.CAUSE_UNSPECIFIED, Restore.CAUSE_INTERRUPTION]
+    assert (report.rules_unchecked, len(report.commitments)) == ("", 3)
 
 
 async def test_a_backup_holds_every_table_and_restores_to_an_outside_database(servers, database, backup, tmp_path):
