@@ -9,28 +9,26 @@ from random import Random
 from typing import Final
 
 from rollkeeper.audit.hashchain import game_stream
-from rollkeeper.chat import (
-    grammar,
-    lobby_grammar,
-)
-from rollkeeper.chat.grammar import Line
+from rollkeeper.chat import grammar
 from rollkeeper.chat.vocabulary import VOCABULARY
 from rollkeeper.community import disputes
+from rollkeeper.community.characters.writing import character_example
+from rollkeeper.community.hosting import parse_hosting
 from rollkeeper.community.league_state import League
 from rollkeeper.community.seasons import leaderboard, points, scoring
 from rollkeeper.dice.keyed import KeyedDice
 from rollkeeper.engine import options
-from rollkeeper.engine.campaign import BadSheet
 from rollkeeper.engine.composing import compose
 from rollkeeper.engine.events import encode
 from rollkeeper.engine.game import AnyGame
 from rollkeeper.engine.reader import Reader
 from rollkeeper.engine.refusal import Refusal
-from rollkeeper.engine.registry import campaigns, games
+from rollkeeper.engine.registry import games
 from rollkeeper.engine.text.narration import narrate
 from rollkeeper.engine.view import view_for
 from rollkeeper.messages import fill, plain
 from rollkeeper.scenario.sandbox import CODE, HOST, Sandbox
+from rollkeeper.v1.bus_pb2 import HostGame
 from scripts.parsers.parser import Parser
 
 _PLAYERS: Final = ("Ana", "Bo Diddley", "Zoë", "3PO")
@@ -63,7 +61,7 @@ def orders() -> Iterator[Parser]:
 
 def commands() -> Iterator[Parser]:
     lines = [_example(entry.usage) for entry in VOCABULARY.values()]
-    lines += [lobby_grammar.character_example(), "host ctf round_time=2m early=no", "roll 2d6+1", "/me in"]
+    lines += [character_example(), "host ctf round_time=2m early=no", "roll 2d6+1", "/me in"]
     lines += ["host scheme The Heist; goal: the vault; how: by night; stakes: 3", "points Ana +5 for hosting"]
     yield _of_lines("commands", _command, lines)
 
@@ -104,10 +102,10 @@ def _example(usage: str) -> str:
 
 def _command(typed: str) -> None:
     line = grammar.parse(typed)
-    if line.declaration.handler:
-        _at_sign_ups().say(HOST, typed)
-    elif line.verb in lobby_grammar.LOBBY_VERBS and not lobby_grammar.is_question(line):
-        _lobby(line)
+    _at_sign_ups().say(HOST, typed)
+    # These are read further only where there is a community, which the sandbox lacks.
+    if line.verb == "host":
+        _host(parse_hosting(line.argument))
     elif line.verb in ("top", "stats", "season", "scoring", "dispute", "points", "disputes", "uphold", "void"):
         _each_of(
             partial(leaderboard.read_top, line.argument, League("club"), {}),
@@ -129,18 +127,12 @@ def _each_of(*readers: Callable[[], object]) -> None:
             read()
 
 
-def _lobby(line: Line) -> None:
-    command = lobby_grammar.lobby_command(line)
-    if game := games().get(command.host_game.game):
-        reader = Reader(game.new_table(), {}, HOST, Random(0).randbytes, [])
-        options.read_options(
-            game.options, [(each.name, each.value) for each in command.host_game.options], reader.keep_text
-        )
-        if game.in_campaign:
-            game.in_campaign.read_brief(command.host_game.brief, reader)
-    for put in command.put_characters.puts:
-        with suppress(BadSheet):
-            campaigns()[command.put_characters.campaign].read_sheet(put.record.fields)
+def _host(asked: HostGame) -> None:
+    game = games()[asked.game]
+    reader = Reader(game.new_table(), {}, HOST, Random(0).randbytes, [])
+    options.read_options(game.options, [(each.name, each.value) for each in asked.options], reader.keep_text)
+    if game.in_campaign:
+        game.in_campaign.read_brief(asked.brief, reader)
 
 
 def _say(boxes: Sequence[Sandbox], typed: str) -> None:

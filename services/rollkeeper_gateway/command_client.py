@@ -8,6 +8,7 @@ from typing import Final
 
 from rollkeeper.audit.hashchain import game_stream
 from rollkeeper.bus.sender import ANSWER_SECONDS, UNAVAILABLE, Sender
+from rollkeeper.commands.codes import entry_id
 from rollkeeper.commands.declaration import Listing, Send
 from rollkeeper.durations import MINUTE
 from rollkeeper.messages import UnfilledSpans
@@ -45,18 +46,18 @@ class CommandClient:
             opened = (await self.send_unsigned("lobby", send.stream, send.command)).reply
             if opened.status != STATUS_ACCEPTED:
                 return opened
-            listed = await self.until_listed(opened.game, lambda _: True)
+            listed = await self._until_listed(opened.game, lambda _: True)
             return await self.deliver(context, send.then(opened.game)) if listed else UNAVAILABLE
-        outcome = await self.send(context, "resolver" if to_a_game else "lobby", send.stream, send.command)
+        outcome = await self._send(context, "resolver" if to_a_game else "lobby", send.stream, send.command)
         reply, version = outcome.reply, outcome.version if to_a_game else 0
         if send.is_entry and reply.status == STATUS_ACCEPTED:
-            entered = await self.answer_to_entry(context)
+            entered = await self._entry_answer(context)
             # A game that its host's character fails to enter has been hosted all the same.
             reply, version = reply if send.command.HasField("host_game") else entered.reply, entered.version
         takes_room = send.stream == room_stream(room)
         waits = send.must_be_listed or takes_room or (version and not context.line.is_play)
         if waits and reply.status == STATUS_ACCEPTED and reply.game:
-            listed = await self.until_listed(
+            listed = await self._until_listed(
                 reply.game, lambda game: game.is_in(room) if takes_room else game.version >= version
             )
             # The adapter sends it again, and the repeat finds the receipt.
@@ -64,33 +65,33 @@ class CommandClient:
                 return UNAVAILABLE
         return reply
 
-    async def answer_to_entry(self, case: RequestContext) -> Outcome:
-        """The lobby passes the entry on, whatever becomes of this process. The game's answer is its receipt."""
+    async def _entry_answer(self, context: RequestContext) -> Outcome:
+        """Wait for the receipt with the game's answer to an entry, which the lobby passes on."""
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(ANSWER_SECONDS):
                 for delay in backoff(longest=0.2):
                     await asyncio.sleep(delay)
-                    if outcome := await self.receipt(case, receipts.entry_id(case.request.id)):
+                    if outcome := await self.receipt(context, entry_id(context.request.id)):
                         return outcome
         return Outcome(reply=UNAVAILABLE)
 
-    async def receipt(self, case: RequestContext, command_id: str) -> Outcome | None:
-        keys = receipts.keys_of(case.origin.sender, command_id)
+    async def receipt(self, context: RequestContext, command_id: str) -> Outcome | None:
+        keys = receipts.keys_of(context.origin.sender, command_id)
         answered = await self._database.run(partial(receipts.find_replicated, keys=keys))
-        return next((receipts.restore_words(answer, case.line.text) for answer in answered), None)
+        return next((receipts.restore_words(answer, context.line.text) for answer in answered), None)
 
-    async def first_answer(self, case: RequestContext) -> Outcome | None:
-        """To an earlier copy of this request."""
-        if answered := await self.receipt(case, receipts.entry_id(case.request.id)):
+    async def first_answer(self, context: RequestContext) -> Outcome | None:
+        """Return the stored reply if this request is a duplicate."""
+        if answered := await self.receipt(context, entry_id(context.request.id)):
             return answered
-        outcome = await self.receipt(case, case.request.id)
+        outcome = await self.receipt(context, context.request.id)
         # The lobby has only reserved the character, and the game may yet turn it away.
-        if outcome and outcome.reply.status == STATUS_ACCEPTED and case.line.is_entry:
-            return await self.answer_to_entry(case)
+        if outcome and outcome.reply.status == STATUS_ACCEPTED and context.line.is_entry:
+            return await self._entry_answer(context)
         return outcome
 
-    async def send(self, case: RequestContext, service: Log, stream: str, command: Command) -> Outcome:
-        adapter, request, line, origin, _ = case
+    async def _send(self, context: RequestContext, service: Log, stream: str, command: Command) -> Outcome:
+        adapter, request, line, origin, _ = context
         if request.mentions:
             async with self._database.connection() as connection:
                 command.mentions.extend(await people.mentioned(connection, adapter, request))
@@ -103,12 +104,12 @@ class CommandClient:
     async def send_unsigned(
         self, service: Log, stream: str, command: Command, seconds: float = ANSWER_SECONDS
     ) -> Outcome:
-        """With no sender there is no receipt, so the command must be idempotent by state."""
+        """Send a command with no sender. It gets no receipt, so a repeat must change nothing."""
         command.stream = stream
         return await self._sender.send(service, partition_of(stream), command, seconds=seconds)
 
-    async def until_listed(self, code: str, is_ready: Callable[[Listing], bool]) -> bool:
-        """Holds the reply briefly, so that the sender's next line finds the game or seat that this one made."""
+    async def _until_listed(self, code: str, is_ready: Callable[[Listing], bool]) -> bool:
+        """Wait briefly for the read models to list a game as ready, and return whether they do."""
 
         async def projected() -> bool:
             listing = (await self._listings.ask(code)).get(code)
@@ -120,7 +121,7 @@ class CommandClient:
         return False
 
     async def fill_in(self, message: Message) -> None:
-        """Names can be erased, so none is cached."""
+        """Fill in a message's names and texts. They can be erased, so none is cached."""
         if unfilled := UnfilledSpans([message]):
             unfilled.fill(*await self._words.ask(unfilled))
 

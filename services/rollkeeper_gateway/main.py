@@ -22,6 +22,7 @@ from rollkeeper.store.facts.bindings import Caches, loads
 from rollkeeper.store.facts.source import FactSource
 from rollkeeper.store.operations.epochs import open_for_service
 from rollkeeper.store.operations.schemas import require_compatible_games
+from rollkeeper.store.read_models.communities import Communities
 from rollkeeper.store.read_models.leagues import LeagueStates
 from rollkeeper.store.read_models.wardrobe import Wardrobe
 from rollkeeper_gateway.api.adapters import AdapterState
@@ -31,8 +32,8 @@ from rollkeeper_gateway.api.games import Games
 from rollkeeper_gateway.api.requests import Requests
 from rollkeeper_gateway.boards import Boards
 from rollkeeper_gateway.command_client import CommandClient
-from rollkeeper_gateway.commands.dispatch import Dispatcher
 from rollkeeper_gateway.disk import Disk
+from rollkeeper_gateway.dispatch import Dispatcher
 from rollkeeper_gateway.files.characters import CharacterFiles
 from rollkeeper_gateway.files.data import DataFiles
 from rollkeeper_gateway.files.points import PointsFiles
@@ -40,7 +41,6 @@ from rollkeeper_gateway.intake.admission import AdmissionControl
 from rollkeeper_gateway.intake.reading import BatchReader
 from rollkeeper_gateway.intake.replying import Replier
 from rollkeeper_gateway.introspection import add_introspection
-from rollkeeper_gateway.lookups.communities import CommunityStates
 from rollkeeper_gateway.lookups.room_policies import RoomPolicies
 from rollkeeper_gateway.lookups.senders import Senders
 from rollkeeper_gateway.rpc import handlers
@@ -69,11 +69,11 @@ async def serve(settings: Settings) -> None:
         projected = Wakeups(database, "projector")
         client, disk = CommandClient(database, sender, projected), Disk(settings.disk)
         caches = Caches()
-        communities, leagues, wardrobe = CommunityStates(database), caches[LeagueStates], caches[Wardrobe]
+        communities, leagues, wardrobe = caches[Communities], caches[LeagueStates], caches[Wardrobe]
         boards = Boards(database, wardrobe)
         facts = FactSource(caches, [loads(CONSOLE_URL, lambda _: asyncio.sleep(0, settings.console_url))])
         turns = Turns(_QUESTIONS_AT_A_TIME)
-        dispatcher = Dispatcher(database, client, communities, boards, turns, facts, settings.console_url)
+        dispatcher = Dispatcher(database, client, boards, turns, facts)
         senders = Senders(marking_key(key))
         policies = RoomPolicies(senders, caches[AdminStates])
         reader = BatchReader(database, senders, policies, settings.rate_limit, disk)

@@ -30,7 +30,7 @@ async def hand_off(database: Database, wakeups: Wakeups, sender: Sender) -> None
 
 
 async def _hand_off(database: Database, sender: Sender, events: Sequence[Stored]) -> None:
-    """Each step can be repeated: a game refuses what it has seen, an entry has a receipt, a settled one is gone."""
+    """Send these events' commands. Each is idempotent, so a batch can be read again."""
     bodies = [(event.stream, decode(event.data).body) for event in events]
     await _until_answered(
         sender, "resolver", (_open(body) for _, body in bodies if isinstance(body, GameHosted | RoomDiceOpened))
@@ -59,7 +59,7 @@ def _follow(followed: GameFollowed) -> Command:
 
 
 async def _until_answered(sender: Sender, service: Log, commands: Iterable[Command]) -> None:
-    """A refusal is as definite an answer as any."""
+    """Send the commands until each is accepted or refused."""
     unanswered, delays = list(commands), backoff()
     while unanswered:
         outcomes = await asyncio.gather(*(sender.send(service, partition_of(each.stream), each) for each in unanswered))

@@ -8,6 +8,7 @@ from rollkeeper.audit.hashchain import game_stream
 from rollkeeper.chat import reports
 from rollkeeper.commands.declaration import Activity, ChatCommand, Handler, Invocation, Scope, Send
 from rollkeeper.community import people, proofs
+from rollkeeper.community.characters import entering
 from rollkeeper.community.state import COMMUNITY
 from rollkeeper.durations import read_seconds, show_seconds
 from rollkeeper.engine.events import pack
@@ -23,9 +24,9 @@ MOST_BOTS_AT_ONCE: Final = 64
 
 
 @cache
-def order_command(verb: str) -> ChatCommand:
+def order_command(verb: str, *, is_entry: bool) -> ChatCommand:
     """Declare a game's own order. A ready-made one has no verb. The game says whether its answer is private."""
-    return ChatCommand(verb, "give an order", _order, public=True)
+    return ChatCommand(verb, "give an order", entering.enter if is_entry else _order, public=True)
 
 
 def _order(call: Invocation) -> Send:

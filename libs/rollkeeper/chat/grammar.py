@@ -50,7 +50,7 @@ class Line(NamedTuple):
 
     @property
     def declaration(self) -> ChatCommand:
-        return self.command or order_command(self.verb)
+        return self.command or order_command(self.verb, is_entry=self.is_entry)
 
     @property
     def is_ambiguous(self) -> bool:

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import TypeAlias
 
-from rollkeeper.chat.community_reports import word_option
 from rollkeeper.commands.declaration import Activity, ChatCommand, answer
+from rollkeeper.community.defaults import word_option
 from rollkeeper.engine.data import built_in
 from rollkeeper.engine.game import AnyGame, OrderForm
 from rollkeeper.engine.names.matching import fold

@@ -124,7 +124,7 @@ class ChatCommand:
 
     usage: str
     summary: str
-    handler: Handler | None = None
+    handler: Handler
     _: KW_ONLY
     aliases: tuple[str, ...] = ()
     # The gateway refuses `staff` commands to others. A game checks its own players and host.

@@ -17,7 +17,7 @@ _TERMINAL: Final = "terminal"
 _NUMBERED: Final = ("discord", "discourse", "telegram")
 
 
-class Account(NamedTuple):
+class AccountId(NamedTuple):
     platform: str
     id: str
 
@@ -27,11 +27,11 @@ class Platforms(NamedTuple):
     default: str
     allowed: set[str]
 
-    def account(self, platform: str, written: str) -> Account:
-        return Account(platform := platform or self.default, as_sent(platform, written))
+    def account(self, platform: str, written: str) -> AccountId:
+        return AccountId(platform := platform or self.default, as_sent(platform, written))
 
-    def mistakes(self, account: Account, field: str) -> Iterator[tuple[str, str]]:
-        """Each with its field, of which `field` holds the account's id."""
+    def mistakes(self, account: AccountId, field: str) -> Iterator[tuple[str, str]]:
+        """Yield each mistake with its field. `field` is the one that holds the account's id."""
         platform = account.platform
         if not platform:
             yield field, "This community is on several platforms, or none yet. Say which one the account is on."
@@ -55,7 +55,7 @@ def as_sent(platform: str, account: str) -> str:
 
 
 def platform_seen_by(adapter: Adapter) -> str | None:
-    """None for all."""
+    """Return the platform whose accounts a token may see, or None for all."""
     return None if adapter.platform == OPERATOR else adapter.platform
 
 
@@ -71,13 +71,10 @@ async def platforms_for(connection: Connection, adapter: Adapter, community: str
 
 
 async def people_behind(
-    connection: Connection, community: str, names: Mapping[Account, str], *, enrol: bool
-) -> dict[Account, str]:
-    """With `enrol`, whoever has never spoken is enrolled under this name, and finds the import waiting.
-
-    Without it they are left out.
-    """
-    people: dict[Account, str] = {}
+    connection: Connection, community: str, names: Mapping[AccountId, str], *, enrol: bool
+) -> dict[AccountId, str]:
+    """Find each account's person. One that has never spoken is left out or, with `enrol`, enrolled under its name."""
+    people: dict[AccountId, str] = {}
     for platform in {account.platform for account in names}:
         theirs = {account.id: name for account, name in names.items() if account.platform == platform}
         known = await accounts.find_accounts(connection, community, platform, theirs)
@@ -87,5 +84,5 @@ async def people_behind(
         }
         if enrol and new:
             found |= {each.id: person for each, person in (await accounts.enrol(connection, platform, new)).items()}
-        people |= {Account(platform, account): person async for account, person in paced(found.items())}
+        people |= {AccountId(platform, account): person async for account, person in paced(found.items())}
     return people

@@ -22,13 +22,13 @@ from rollkeeper.store.database import Database
 from rollkeeper.store.directory import holders
 from rollkeeper.store.directory.accounts import new_id
 from rollkeeper.store.directory.adapters import Adapter
+from rollkeeper.store.read_models.communities import Communities
 from rollkeeper.streams import community_stream
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.bus_pb2 import Command, PutCharacters
 from rollkeeper.v1.table_pb2 import Character
 from rollkeeper_gateway.command_client import IMPORT_SECONDS, CommandClient
-from rollkeeper_gateway.files.accounts import Account, Platforms, people_behind, platform_seen_by, platforms_for
-from rollkeeper_gateway.lookups.communities import CommunityStates
+from rollkeeper_gateway.files.accounts import AccountId, Platforms, people_behind, platform_seen_by, platforms_for
 from rollkeeper_gateway.rpc import Failure
 from rollkeeper_gateway.validation import is_id, require_community
 
@@ -36,7 +36,7 @@ _Record = pb.CharacterRecord
 
 
 class CharacterFiles:
-    def __init__(self, database: Database, client: CommandClient, communities: CommunityStates) -> None:
+    def __init__(self, database: Database, client: CommandClient, communities: Communities) -> None:
         self._database = database
         self._client = client
         self._communities = communities
@@ -45,11 +45,11 @@ class CharacterFiles:
     async def records(self, adapter: Adapter, request: pb.ListCharactersRequest) -> list[_Record]:
         campaign = _require_scope(adapter, request.community, request.campaign)
         async with self._turns.turn(request.community), self._database.connection() as connection:
-            state = await self._communities.load(connection, request.community)
+            state = await self._communities.of(connection, request.community)
             owners = {each.owner for each in state.characters.values()}
             accounts = await holders.an_account_each(connection, owners, platform_seen_by(adapter))
         records = [
-            _record(state, each, campaign, Account(*accounts.get(each.owner, ("", ""))))
+            _record(state, each, campaign, AccountId(*accounts.get(each.owner, ("", ""))))
             async for each in paced(state.characters.values())
             if each.campaign == campaign.id
         ]
@@ -61,7 +61,7 @@ class CharacterFiles:
             raise Failure(StatusCode.INVALID_ARGUMENT, f"Import at most {MOST_SHEETS:,} sheets at a time.")
         async with self._turns.turn(request.community), self._database.connection() as connection:
             platforms = await platforms_for(connection, adapter, request.community)
-            state = await self._communities.load(connection, request.community)
+            state = await self._communities.of(connection, request.community)
         present = state.by_name()
         accounts = [platforms.account(record.platform, record.owner) for record in records]
         kept = [known.owner if (known := present.get(fold(record.name))) else "" async for record in paced(records)]
@@ -107,14 +107,14 @@ def _require_scope(adapter: Adapter, community: str, campaign: str) -> Campaign:
     return campaigns()[campaign]
 
 
-def _mistakes(account: Account, platforms: Platforms, *, is_owned: bool) -> Iterator[tuple[str, str]]:
+def _mistakes(account: AccountId, platforms: Platforms, *, is_owned: bool) -> Iterator[tuple[str, str]]:
     if is_id(account.id):
         yield from platforms.mistakes(account, "owner")
     elif account.id or not is_owned:
         yield "owner", "Give the owner's account. A new character needs one."
 
 
-def _record(state: Community, lasting: CharacterState, campaign: Campaign, owner: Account) -> _Record:
+def _record(state: Community, lasting: CharacterState, campaign: Campaign, owner: AccountId) -> _Record:
     """Describe the sheet in use or, for a character that has never been approved, the one that is pending."""
 
     def sheet(character: Character, status: _Record.Status.ValueType, edit: _Record | None = None) -> _Record:

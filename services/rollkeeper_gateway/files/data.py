@@ -19,14 +19,14 @@ from rollkeeper.runtime.workers import WORKERS, in_worker
 from rollkeeper.store.database import Database
 from rollkeeper.store.directory import accounts as directory
 from rollkeeper.store.directory.adapters import Adapter
+from rollkeeper.store.read_models.communities import Communities
 from rollkeeper.streams import community_stream
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.bus_pb2 import Command, ReplaceFiles
 from rollkeeper.v1.lobby_pb2 import OwnFileAdded, OwnFileRemoved
 from rollkeeper_gateway.command_client import CommandClient
-from rollkeeper_gateway.files.accounts import Account, as_sent, people_behind
+from rollkeeper_gateway.files.accounts import AccountId, as_sent, people_behind
 from rollkeeper_gateway.lookups import people
-from rollkeeper_gateway.lookups.communities import CommunityStates
 from rollkeeper_gateway.rpc import Failure
 from rollkeeper_gateway.validation import LONGEST_ID, is_id, require_community
 
@@ -37,7 +37,7 @@ _EMPTY: Final = "the file: It is empty. Check that it was saved."
 
 
 class DataFiles:
-    def __init__(self, database: Database, client: CommandClient, communities: CommunityStates) -> None:
+    def __init__(self, database: Database, client: CommandClient, communities: Communities) -> None:
         self._database = database
         self._client = client
         self._communities = communities
@@ -45,7 +45,7 @@ class DataFiles:
 
     async def records(self, adapter: Adapter, community: str) -> list[_Record]:
         require_community(adapter, community)
-        state = await self._communities.get(community)
+        state = await self._state(community)
         owners = {file.owner for file in state.own_files.values()}
         accounts = await self._database.run(partial(directory.accounts_of, platform=adapter.platform, people=owners))
         return [record for game, file in kinds().values() for record in _records(state, game, file, accounts)]
@@ -69,7 +69,7 @@ class DataFiles:
 
     async def _replace(self, community: str, game: AnyGame, file: DataFile, source: bytes) -> ParsedFile:
         for _ in range(_TRIES):
-            state = await self._communities.get(community)
+            state = await self._state(community)
             read = await self._read(community, file.id, source, state.spelt_data(game), list(state.replaced))
             if read.content is None:
                 return read
@@ -82,11 +82,11 @@ class DataFiles:
     async def _add_own(
         self, adapter: Adapter, request: pb.ImportDataFileRequest, game: AnyGame
     ) -> pb.ImportDataFileResponse:
-        data = (await self._communities.get(request.community)).spelt_data(game)
+        data = (await self._state(request.community)).spelt_data(game)
         content, faults, notices = await self._read(request.community, request.kind, request.content, data, [])
         if content is None:
             return pb.ImportDataFileResponse(faults=faults, notices=notices)
-        account = Account(adapter.platform, as_sent(adapter.platform, request.owner))
+        account = AccountId(adapter.platform, as_sent(adapter.platform, request.owner))
         names = {account: tidy(request.owner)[:LONGEST_NAME]} if request.owner else {}
         owners = await self._database.run(partial(people_behind, community=request.community, names=names, enrol=True))
         adding = OwnFileAdded(kind=request.kind, owner=owners.get(account, ""), content=pack(content))
@@ -102,13 +102,16 @@ class DataFiles:
             person = await people.find_person(
                 connection, adapter, request.community, as_sent(adapter.platform, request.owner)
             )
-        state = await self._communities.get(request.community)
+        state = await self._state(request.community)
         theirs = state.files_of(person, request.kind) if person or not request.owner else {}
         if fold(request.name) not in theirs:
             whose = "of that owner's" if request.owner else "for everyone"
             cause = f"There is no {request.kind} {whose} called {echo(request.name)}."
             raise Failure(StatusCode.NOT_FOUND, f"{cause} The list of data files has each name and owner.")
         await self._send(request.community, Command(remove_own_file=OwnFileRemoved(name_id=theirs[fold(request.name)])))
+
+    async def _state(self, community: str) -> Community:
+        return await self._database.run(partial(self._communities.of, community=community))
 
     async def _read(self, community: str, kind: str, source: bytes, in_use: Data, imported: list[str]) -> ParsedFile:
         async with self._turns.turn(community):

@@ -29,7 +29,7 @@ from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.league_pb2 import LeagueCommand, StagedImport
 from rollkeeper.v1.message_pb2 import Message
 from rollkeeper_gateway.command_client import IMPORT_SECONDS, CommandClient
-from rollkeeper_gateway.files.accounts import Account, Platforms, people_behind, platform_seen_by, platforms_for
+from rollkeeper_gateway.files.accounts import AccountId, Platforms, people_behind, platform_seen_by, platforms_for
 from rollkeeper_gateway.rpc import Failure
 from rollkeeper_gateway.validation import is_id, require_community
 
@@ -123,7 +123,7 @@ def _mistakes(record: pb.PointsRecord, platforms: Platforms, seen: set[tuple[str
     elif key_of(record) in seen:
         yield field, "That player is given twice. Keep one."
     if record.account:
-        yield from platforms.mistakes(Account(record.platform, record.account), "account")
+        yield from platforms.mistakes(AccountId(record.platform, record.account), "account")
     for field, numbers in _NUMBERS.items():
         if getattr(record, field) not in numbers:
             yield field, f"Give a number from {numbers[0]:,} to {numbers[-1]:,}."
@@ -131,7 +131,7 @@ def _mistakes(record: pb.PointsRecord, platforms: Platforms, seen: set[tuple[str
 
 async def _rows(connection: Connection, request: pb.ImportPointsRequest) -> list[ImportRow]:
     called = {
-        Account(record.platform, record.account): record.name or tidy(record.account)[:LONGEST_NAME]
+        AccountId(record.platform, record.account): record.name or tidy(record.account)[:LONGEST_NAME]
         async for record in paced(request.records)
         if record.account
     }
@@ -144,7 +144,7 @@ async def _rows(connection: Connection, request: pb.ImportPointsRequest) -> list
     def row(record: pb.PointsRecord) -> ImportRow:
         numbers = {field.name: value for field, value in record.ListFields() if field.name in _NUMBERS}
         if record.account:
-            person = people.get(Account(record.platform, record.account)) or directory.new_id()
+            person = people.get(AccountId(record.platform, record.account)) or directory.new_id()
             return ImportRow(person=person, **numbers)
         found = [
             each.person

@@ -127,7 +127,6 @@ def _static_reply(command: ChatCommand, line: Line, request: pb.Request) -> pb.R
     def unavailable(*_: object, **__: object) -> NoReturn:
         raise TypeError(f"`{command.verb}` is static, so it cannot look anything up")
 
-    assert command.handler
     reply = command.handler(
         Invocation(command, line.argument, "", request, "", Sender(), "", 0, unavailable, unavailable)
     )

@@ -14,7 +14,7 @@ from rollkeeper.runtime.tracing import start_span, traceparent
 from rollkeeper.store.database import Database
 from rollkeeper.store.directory.adapters import Adapter
 from rollkeeper.v1 import gateway_pb2 as pb
-from rollkeeper_gateway.commands.dispatch import Dispatcher
+from rollkeeper_gateway.dispatch import Dispatcher
 from rollkeeper_gateway.intake.reading import BatchReader
 from rollkeeper_gateway.intake.replies import IGNORED, reply_to
 from rollkeeper_gateway.lookups.context import RequestContext

@@ -23,10 +23,6 @@ async def named_view(connection: Connection, code: str, person: str, wardrobe: W
     return view
 
 
-async def characters_in(connection: Connection, code: str) -> list[str]:
-    return [seat.character for seat in (await load(connection, code)).table.seats]
-
-
 async def load(connection: Connection, code: str) -> Loaded:
     """The read model, with any events that the projector has not reached, so one's own order always shows."""
     return (await load_tables(connection, [code], f"{views.LIVE}.games"))[code]

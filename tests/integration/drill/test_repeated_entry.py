@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 from rollkeeper.chat.grammar import parse
-from rollkeeper.store.eventlog.receipts import entry_id
+from rollkeeper.commands.codes import entry_id
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.bus_pb2 import Outcome
 from rollkeeper_gateway.command_client import CommandClient

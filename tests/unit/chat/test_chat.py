@@ -5,7 +5,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rollkeeper.chat import grammar
-from rollkeeper.chat.lobby_grammar import lobby_command
 from rollkeeper.chat.vocabulary import VOCABULARY
 from rollkeeper.commands.codes import as_code, new_code
 from rollkeeper.dice.keyed import KeyedDice
@@ -16,11 +15,12 @@ from rollkeeper.engine.registry import games
 from rollkeeper.messages import plain, spans
 from rollkeeper.scenario.sandbox import HOST, Sandbox
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED
+from tests.support.features import handled
 from tests.support.tables import allied, text
 
 
 def hosted(line: str) -> tuple[str, dict]:
-    hosting = lobby_command(grammar.parse(line)).host_game
+    hosting = handled(line).command.host_game
     given = [(setting.name, setting.value) for setting in hosting.options]
     return hosting.game, values_of(pin(games()[hosting.game].options, given))
 

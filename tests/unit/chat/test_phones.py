@@ -5,7 +5,6 @@ from copy import copy
 import pytest
 
 from rollkeeper.chat import grammar
-from rollkeeper.chat.lobby_grammar import lobby_command
 from rollkeeper.community import disputes
 from rollkeeper.community.seasons import points, scoring
 from rollkeeper.durations import split_seconds
@@ -186,7 +185,7 @@ def test_the_leagues_and_the_lobbys_commands_are_read_as_phones_type_them():
     assert scoring.read_scoring("Win = 3 and play = 1") == scoring.read_scoring("win=3 play=1")
     assert disputes.read_dispute(grammar.parse("Dispute K7QF2\u201312. Odd").argument).roll == 12
     assert disputes.read_ruling("uphold", grammar.parse("Uphold K7QF2.").argument).code == "K7QF2"
-    (put,) = lobby_command(grammar.parse("Character new Blaze\uff1bfaction\uff1aHeroes")).put_characters.puts
+    (put,) = handled("Character new Blaze\uff1bfaction\uff1aHeroes").command.put_characters.puts
     assert (put.record.name, put.record.faction) == ("Blaze", "Heroes")
 
 

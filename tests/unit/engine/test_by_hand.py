@@ -6,7 +6,6 @@ import re
 import pytest
 
 from rollkeeper.chat import grammar
-from rollkeeper.chat.lobby_grammar import lobby_command
 from rollkeeper.dice import scheme
 from rollkeeper.engine.handlers import by_hand
 from rollkeeper.engine.refusal import Refusal
@@ -16,6 +15,7 @@ from rollkeeper.engine.text.notation import read_throw
 from rollkeeper.messages import as_text
 from rollkeeper.scenario.sandbox import HOST
 from rollkeeper.v1.dice_pb2 import ChainCommitted, DiceRolled, SaltFixed
+from tests.support.features import handled
 from tests.support.tables import do, last_posts, logged, opened, signed_up, started, substitute, told
 
 
@@ -121,7 +121,7 @@ def test_a_bystander_cannot_roll_under_a_players_name():
 
 @pytest.mark.parametrize(("line", "theme"), [("host manual Tag; x=1", "Tag; x=1"), ("host Manual Game", "")])
 def test_whatever_follows_the_games_name_is_its_theme(line, theme):
-    hosting = lobby_command(grammar.parse(line)).host_game
+    hosting = handled(line).command.host_game
     assert (hosting.game, hosting.brief) == ("manual", theme)
 
 

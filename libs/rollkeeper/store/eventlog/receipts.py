@@ -6,7 +6,6 @@ from typing import Final
 from google.protobuf.any_pb2 import Any
 
 from rollkeeper.audit.cited import cited_in
-from rollkeeper.commands.codes import entry_id as entry_id
 from rollkeeper.commands.codes import receipt_key
 from rollkeeper.durations import DAY
 from rollkeeper.messages import all_spans, given_name, players_in

@@ -1,1 +1,0 @@
-"""Answering each chat command. `dispatch` picks the module, and an order goes to `play`."""
