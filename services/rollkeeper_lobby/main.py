@@ -1,24 +1,16 @@
-from typing import Any
-
 from rollkeeper.bus.sender import Sender
 from rollkeeper.bus.topology import Topology
 from rollkeeper.runtime.service import race
 from rollkeeper.runtime.settings import Settings
-from rollkeeper.store.directory.admin_states import AdminStates
-from rollkeeper.store.eventlog.decider import Decider
 from rollkeeper.store.eventlog.wakeups import Wakeups
 from rollkeeper.store.facts.bindings import Caches
 from rollkeeper.store.facts.rooms import lobby_bindings
 from rollkeeper.store.facts.source import FactSource
 from rollkeeper.store.operations.epochs import open_for_service
-from rollkeeper.store.read_models.communities import Communities
-from rollkeeper.store.read_models.leagues import LeagueStates
-from rollkeeper.store.read_models.wallets import Wallets
 from rollkeeper.writer_service import serve_commands
 from rollkeeper_lobby import payouts
+from rollkeeper_lobby.decider import LobbyDecider
 from rollkeeper_lobby.handoff import hand_off
-from rollkeeper_lobby.kinds import ByKind, CachedStreams
-from rollkeeper_lobby.lobby import Lobby
 from rollkeeper_lobby.removals import remove_from_games
 
 
@@ -29,18 +21,9 @@ async def serve(settings: Settings) -> None:
         paid = Wakeups(database, "payouts", payouts.POLL_SECONDS)
         removals = Wakeups(database, "removals", payouts.POLL_SECONDS)
         caches = Caches()
-        communities = caches[Communities]
-        lobby = Lobby(communities)
-        deciders: dict[str, Decider[Any]] = {
-            "room": lobby,
-            "community": lobby,
-            "member": CachedStreams(caches[Wallets]),
-            "office": CachedStreams(caches[AdminStates]),
-            "league": CachedStreams(caches[LeagueStates]),
-        }
         facts = FactSource(caches, lobby_bindings(installation.signer))
         await race(
-            serve_commands(settings, database, topology, "lobby", ByKind(deciders, facts)),
+            serve_commands(settings, database, topology, "lobby", LobbyDecider(caches, facts)),
             hand_off(database, wakeups, sender),
             payouts.pay_out(database, paid, sender),
             remove_from_games(database, removals, sender),

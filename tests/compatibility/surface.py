@@ -14,6 +14,7 @@ from textwrap import dedent
 import click
 
 from rollkeeper.chat.vocabulary import VOCABULARY
+from rollkeeper.community.moderation import SANCTIONS
 from rollkeeper.engine.registry import games
 from rollkeeper.engine.table import Phase
 from rollkeeper.runtime.metrics import METRICS
@@ -21,7 +22,6 @@ from rollkeeper.runtime.settings import SECRETS, Settings, variable
 from rollkeeper_adapters.settings_file import platform_named, platforms
 from rollkeeper_cli.main import rollkeeper
 from rollkeeper_console.app import ROUTES
-from rollkeeper_gateway.commands.permissions import CODES as SANCTION_CODES
 from tests.support import ROOT
 
 PAGE = (ROOT / "docs/compatibility.md").read_text(encoding="utf-8")
@@ -148,7 +148,7 @@ def _literals():
     files = (file for top in ("libs", "services") for file in (ROOT / top).rglob("*.py"))
     source = "".join(file.read_text(encoding="utf-8") for file in files if "_pb2" not in file.name)
     yield from (f"code {code}" for code in re.findall(r'\b(?:Refusal|retry_later)\(\s*"(\w+)"', source))
-    yield from (f"code {code}" for code in SANCTION_CODES.values())
+    yield from (f"code {each.refusal_code}" for each in SANCTIONS.values())
     yield from (f"setting {name}" for name in re.findall(r'"(ROLLKEEPER_(?:HOME|CACHE|SETTINGS))"', source))
     yield from (f"probe {path}" for path in re.findall(r'"(/(?:healthz|readyz|metrics))"', source))
 

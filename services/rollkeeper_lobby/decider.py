@@ -1,10 +1,10 @@
 """Deciding a command on any of the lobby's streams, by the feature that it belongs to."""
 
 import os
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import replace
-from functools import reduce
-from typing import Any, Final
+from functools import partial, reduce
+from typing import Any, Final, NamedTuple
 
 from rollkeeper.commands.draft import Decide, Draft
 from rollkeeper.commands.facts import Facts
@@ -15,11 +15,17 @@ from rollkeeper.community.state import Community, fold_events
 from rollkeeper.engine.decision import Decision
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.store.database import Connection
-from rollkeeper.store.eventlog.decider import Decider, Stream
-from rollkeeper.store.eventlog.streams import StreamCache
+from rollkeeper.store.directory.admin_states import AdminStates
+from rollkeeper.store.eventlog.decider import Stream
+from rollkeeper.store.eventlog.streams import Folded
+from rollkeeper.store.facts.bindings import Caches
 from rollkeeper.store.facts.source import FactSource
+from rollkeeper.store.read_models.communities import Communities, load_rooms
+from rollkeeper.store.read_models.leagues import LeagueStates
+from rollkeeper.store.read_models.wallets import Wallets
 from rollkeeper.v1.bus_pb2 import Command
-from rollkeeper_lobby.draft import malformed
+
+_MALFORMED: Final = Refusal("malformed", "That command asks for nothing that the lobby knows.")
 
 
 def _after_room(room: room_state.RoomState, draft: Draft) -> room_state.RoomState:
@@ -41,50 +47,39 @@ def _after_admin(state: AdminState, draft: Draft) -> AdminState:
     return replace(state, labels={**state.labels, **ranks}) if ranks else state
 
 
-# Each kind of stream's state after a decision.
-_AFTER: Final[Mapping[str, Callable[[Any, Draft], Any]]] = {
-    "room": _after_room,
-    "community": _after_community,
-    "office": _after_admin,
-    "league": lambda state, draft: league_state.fold_events(state, draft.stamped_events()),
-    "member": lambda state, draft: reduce(wallets.evolve, draft.events, state),
-}
+def _after_league(state: league_state.League, draft: Draft) -> league_state.League:
+    return league_state.fold_events(state, draft.stamped_events())
 
 
-class CachedStreams:
-    """Loads a kind of stream whose commands are all decided by features."""
-
-    def __init__(self, cache: StreamCache[Any]) -> None:
-        self._cache = cache
-
-    async def load(self, connection: Connection, streams: Collection[str]) -> dict[str, Stream[Any]]:
-        return {name: Stream(*each) for name, each in (await self._cache.load_all(connection, streams)).items()}
-
-    async def decide(self, connection: Connection, stream: Stream[Any], command: Command, now: int) -> Decision[Any]:
-        return Decision(stream.state, malformed().reply())
+class _StreamKind(NamedTuple):
+    load: Callable[[Connection, Collection[str]], Awaitable[Mapping[str, Folded[Any]]]]
+    # Gives the stream's state after a decision.
+    after: Callable[[Any, Draft], Any]
 
 
-class ByKind:
-    def __init__(self, deciders: Mapping[str, Decider[Any]], facts: FactSource) -> None:
-        self._deciders = deciders
+class LobbyDecider:
+    def __init__(self, caches: Caches, facts: FactSource) -> None:
         self._facts = facts
+        self._kinds = {
+            "room": _StreamKind(load_rooms, _after_room),
+            "community": _StreamKind(caches[Communities].load_all, _after_community),
+            "office": _StreamKind(caches[AdminStates].load_all, _after_admin),
+            "league": _StreamKind(caches[LeagueStates].load_all, _after_league),
+            "member": _StreamKind(caches[Wallets].load_all, lambda state, d: reduce(wallets.evolve, d.events, state)),
+        }
 
     async def load(self, connection: Connection, streams: Collection[str]) -> dict[str, Stream[Any]]:
-        loaded: dict[str, Stream[Any]] = {}
+        loaded: dict[str, Folded[Any]] = {}
         for kind in {_kind_of(stream) for stream in streams}:
-            loaded |= await self._deciders[kind].load(connection, [s for s in streams if _kind_of(s) == kind])
-        return loaded
+            loaded |= await self._kinds[kind].load(connection, [s for s in streams if _kind_of(s) == kind])
+        return {name: Stream(*each) for name, each in loaded.items()}
 
     async def decide(self, connection: Connection, stream: Stream[Any], command: Command, now: int) -> Decision[Any]:
-        kind = _kind_of(command.stream)
-        decide = decider_for(command)
-        if decide is None:
-            return await self._deciders[kind].decide(connection, stream, command, now)
+        if not (decide := decider_for(command)):
+            return Decision(stream.state, _MALFORMED.reply())
         # Seasons and scorings are told apart by their times, which must stay in order.
-        now = max(now, stream.state.now) if kind == "league" else now
-        return await self._facts.run(
-            lambda facts: self._decide(decide, stream, command, now, facts), lambda query: query(connection)
-        )
+        now = max(now, stream.state.now) if _kind_of(command.stream) == "league" else now
+        return await self._facts.run(partial(self._decide, decide, stream, command, now), lambda load: load(connection))
 
     def _decide(self, decide: Decide, stream: Stream[Any], command: Command, now: int, facts: Facts) -> Decision[Any]:
         draft = Draft(command, now, stream.version, facts, os.urandom)
@@ -93,7 +88,7 @@ class ByKind:
         except Refusal as refusal:
             return Decision(stream.state, refusal.reply(), faults=draft.faults)
         return Decision(
-            _AFTER[_kind_of(command.stream)](stream.state, draft),
+            self._kinds[_kind_of(command.stream)].after(stream.state, draft),
             draft.reply,
             draft.stamped_events(),
             draft.names,
