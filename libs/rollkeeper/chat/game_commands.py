@@ -26,10 +26,10 @@ MOST_BOTS_AT_ONCE: Final = 64
 @cache
 def order_command(verb: str, *, is_entry: bool) -> ChatCommand:
     """Declare a game's own order. A ready-made one has no verb. The game says whether its answer is private."""
-    return ChatCommand(verb, "give an order", entering.enter if is_entry else _order, public=True)
+    return ChatCommand(verb, "give an order", entering.enter if is_entry else send_order, public=True)
 
 
-def _order(call: Invocation) -> Send:
+def send_order(call: Invocation) -> Send:
     game, verb = call.game(), call.command.verb
     if not verb:
         return Send(game_stream(game.code), Command(order=call.request.order))

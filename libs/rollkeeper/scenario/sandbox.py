@@ -9,12 +9,11 @@ from google.protobuf.message import Message as Proto
 from rollkeeper import __version__
 from rollkeeper.audit.hashchain import game_stream
 from rollkeeper.chat import grammar, reports
-from rollkeeper.chat.game_grammar import game_command
-from rollkeeper.chat.lobby_grammar import split_character
 from rollkeeper.chat.referee import decide_command
 from rollkeeper.commands.declaration import Invocation, Listing, Send
 from rollkeeper.commands.facts import TABLE, Fact
 from rollkeeper.community import people, proofs
+from rollkeeper.community.characters.entering import split_character
 from rollkeeper.community.state import COMMUNITY, Community
 from rollkeeper.dice.roller import Dice
 from rollkeeper.engine.audience import SPECTATOR
@@ -160,8 +159,6 @@ class Sandbox:
         command, sender = line.declaration, Sender(person=who, staff=who == HOST)
         if line.code not in ("", CODE):
             raise _not_here()
-        if not command.handler:
-            return Send(game_stream(CODE), game_command(line))
         game = Listing(CODE, self.game.id, "", _ROOM, "", False, not self.table.over, self.table.stage, 0, ())
         where = Request(staff=sender.staff), "", sender, _ROOM, self.now
         return command.handler(Invocation(command, line.argument, line.code, *where, lambda: game, self._fact))

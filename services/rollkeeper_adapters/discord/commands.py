@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterable, Mapping
 from typing import Any, Final
 
+from rollkeeper.chat.game_commands import send_order
 from rollkeeper.chat.grammar import LONGEST_LINE
 from rollkeeper.chat.vocabulary import VOCABULARY
 from rollkeeper.commands.declaration import ChatCommand
@@ -13,7 +14,7 @@ MOST_COMMANDS: Final = 100
 LONGEST_DESCRIPTION: Final = 100
 
 # It takes any line, so a command that Discord has no room for can still be given.
-ORDER: Final = ChatCommand("order ORDER", "give a game's own order in secret, such as: attack Bo")
+ORDER: Final = ChatCommand("order ORDER", "give a game's own order in secret, such as: attack Bo", send_order)
 
 _NAME = re.compile(r"[a-z0-9_-]{1,32}")
 _CHAT_INPUT: Final = 1

@@ -67,8 +67,8 @@ def test_every_command_is_a_slash_command_that_discord_takes():
 
 def test_with_too_many_commands_the_staffs_are_left_out():
     words = [
-        ChatCommand("ban NAME", "ban", who="staff"),
-        *(ChatCommand(f"w{number}", "a word") for number in range(99)),
+        ChatCommand("ban NAME", "ban", None, who="staff"),
+        *(ChatCommand(f"w{number}", "a word", None) for number in range(99)),
     ]
     assert list(chosen(words)) == ["order", *(f"w{number}" for number in range(99))]
 

@@ -32,7 +32,7 @@ def test_an_alias_is_its_command_everywhere(aliased):
 @pytest.mark.parametrize(("usage", "aliases"), [("dance NAME", ()), ("jig", ()), ("reel", ("dance",)), ("a", ("a",))])
 def test_a_word_that_is_declared_twice_is_refused(usage, aliases):
     with pytest.raises(ValueError, match="names both"):
-        index_by_word([ChatCommand("dance", "", aliases=("jig",)), ChatCommand(usage, "", aliases=aliases)])
+        index_by_word([ChatCommand("dance", "", None, aliases=("jig",)), ChatCommand(usage, "", None, aliases=aliases)])
 
 
 @pytest.mark.parametrize(
