@@ -130,6 +130,7 @@ async def test_words_on_their_way_while_their_sender_is_forgotten_are_not_kept(s
         joining = asyncio.create_task(forum.do("Zorkmid", "join rezgrix"))
         await until(is_waiting)
         await forum.do("Zorkmid", "forget me confirm")
+        await stack.removals_done()
     await joining
     assert [seat.player.name for seat in (await forum.view()).seats] == ["(forgotten)"]
     assert found_in(await stack.dump(), ["Zorkmid", "rezgrix"]) == []
@@ -230,6 +231,7 @@ async def test_forgetting_leaves_no_name_id_or_word_and_every_game_still_verifie
     assert await forum.client.send(confirming) == farewell
     assert (await forum.client.send(asking)).status == STATUS_IGNORED
 
+    await stack.removals_done()
     assert (await forum.view()).seats[5].npc
     await forum.heard()
     assert {trace: await stack.tables_holding(trace) for trace in found_in(await stack.dump(), traces)} == {}

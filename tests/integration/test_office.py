@@ -4,7 +4,6 @@ import pytest
 
 from rollkeeper.community.settings import PUBLIC
 from rollkeeper.store.directory.admin_states import AdminStates, permissions_of
-from rollkeeper.store.eventlog.log import REMOVING, read_unread_of_types
 from rollkeeper.v1.gateway_pb2 import STAGE_ABORTED, STATUS_IGNORED, Mention
 from rollkeeper.v1.office_pb2 import ROLE_HOST, ROLE_PLAYER, ROLE_STAFF
 from tests.support.campaign import staff
@@ -19,15 +18,6 @@ async def refused(room, who, *lines, **fields):
 
 async def who_is_out(room):
     return [seat.player.name for seat in (await room.view()).seats if seat.out]
-
-
-async def all_removed(stack):
-    """Waits until the lobby has read every ban and forgetting."""
-
-    async def is_done():
-        return not await stack.database.run(lambda c: read_unread_of_types(c, "removals", "lobby", REMOVING, 1))
-
-    await until(is_done)
 
 
 async def role_in(stack, room, who):
@@ -162,7 +152,7 @@ async def test_a_seat_is_emptied_although_the_lobby_dies_after_the_commit(stack,
             await forum.do(who, line, staff=who == "Mod")
         stack.kill("lobby")
         assert await who_is_out(forum) == []
-    await all_removed(stack)
+    await stack.removals_done()
     assert [seat.out for seat in (await forum.view()).seats] == [False, False, True, False]
 
 
@@ -176,7 +166,7 @@ async def test_a_ban_finds_a_seat_that_the_projector_has_yet_to_list(stack, foru
         await staff(forum, "ban Cy 1h cheating")
         # Its reply waits for a listing that the removal may overtake.
         joining.cancel()
-    await all_removed(stack)
+    await stack.removals_done()
     assert [seat.player.name for seat in (await forum.view()).seats] == ["Ana"]
 
 
@@ -184,13 +174,13 @@ async def test_a_ban_that_is_read_again_spares_what_was_joined_or_hosted_since(s
     await forum.open("classic", "Ana", "Cy")
     before = await stack.sql("SELECT partition, position FROM checkpoints WHERE reader = 'removals'")
     await staff(forum, "ban Cy 1h cheating")
-    await all_removed(stack)
+    await stack.removals_done()
     assert [seat.player.name for seat in (await forum.view()).seats] == ["Ana"]
     await staff(forum, "unban Cy")
     await forum.do("Cy", "join")
     hosted = (await forum.do("Cy", "host classic", room="another")).game
 
-    await all_removed(stack)
+    await stack.removals_done()
     rewind = """
         UPDATE checkpoints c SET position = old.position
         FROM unnest($1::int[], $2::bigint[]) AS old (partition, position)
@@ -198,6 +188,6 @@ async def test_a_ban_that_is_read_again_spares_what_was_joined_or_hosted_since(s
     """
     await stack.sql(rewind, *zip(*before, strict=True))
     await stack.sql("NOTIFY removals")
-    await all_removed(stack)
+    await stack.removals_done()
     assert [seat.player.name for seat in (await forum.view()).seats] == ["Ana", "Cy"]
     assert (await forum.client.game(hosted)).stage != STAGE_ABORTED

@@ -16,6 +16,7 @@ from rollkeeper.messages import plain
 from rollkeeper.runtime.settings import Settings
 from rollkeeper.store.database import open_database
 from rollkeeper.store.directory import adapters
+from rollkeeper.store.eventlog.log import REMOVING, read_unread_of_types
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper_local.home import Home
 from rollkeeper_local.install import ensure_servers
@@ -99,6 +100,14 @@ class Stack:
             finally:
                 listening.cancel()
                 await asyncio.gather(listening, return_exceptions=True)
+
+    async def removals_done(self):
+        """Waits until the lobby has taken everyone who is banned or forgotten out of their games."""
+
+        async def is_done():
+            return not await self.database.run(lambda c: read_unread_of_types(c, "removals", "lobby", REMOVING, 1))
+
+        await until(is_done)
 
     def kill(self, service):
         os.kill(self.supervisor.pid(service), signal.SIGKILL)
