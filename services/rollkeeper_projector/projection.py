@@ -119,7 +119,8 @@ def _record(tables: Sequence[AnyTable], events: Sequence[Event], changes: views.
         elif type(body) is StandingChanged:
             changes.add_standing(table, body)
         elif type(body) is Ended and not body.aborted:
-            changes.add_results(table, body.winners)
+            # The ending itself may make the game unranked (G-17).
+            changes.add_results(tables[-1], body.winners)
 
 
 def _apologies(parked: Loaded) -> list[Outgoing]:

@@ -12,7 +12,11 @@ from tests.support.harness import command, said, until
 
 async def walkover(room, winner, loser, *, bots=False):
     await room.open("scrolls phase_time=10m", winner, loser)
-    for line in ["addbot"] * bots + ["start", f"modkill {loser}"] + ["modkill #3"] * bots:
+    for line in ["addbot"] * bots + ["start"]:
+        await room.do("Host", line)
+    await room.heard()
+    await room.do(winner, "start C4")
+    for line in [f"modkill {loser}"] + ["modkill #3"] * bots:
         await room.do("Host", line)
     await room.heard()
 
@@ -198,3 +202,27 @@ async def test_an_import_that_the_lobby_never_applies_counts_for_nothing_and_its
     await stack.database.run(retention.purge)
     assert await stack.tables_holding("Quuxlost") == set()
     assert [each.name for each in await forum.client.points(forum.community)] == ["Quuxkept"]
+
+
+async def test_a_game_that_the_projector_has_not_reached_counts_when_its_season_closes(stack, forum):
+    await walkover(forum, "Ana", "Bo")
+    await staff(forum, "scoring win=10")
+    await forum.open("scrolls phase_time=10m", "Ana", "Bo")
+    await forum.do("Host", "start")
+    await forum.heard()
+    await forum.do("Bo", "start C4")
+    await forum.heard()
+    with stack.frozen("projector"):
+        await forum.do("Host", "modkill Ana")
+        assert "Bo wins it with 12 points!" in await staff(forum, "season new Spring")
+    await forum.heard()
+    assert "1. Bo: 12 points" in await ask(forum, "Bo", "top 1")
+
+
+@pytest.mark.rules("G-17")
+async def test_a_game_in_which_nobody_gave_an_order_scores_nothing(forum):
+    await forum.open("scrolls phase_time=10m", "Ana", "Bo")
+    for line in ("start", "modkill Bo"):
+        await forum.do("Host", line)
+    await forum.hears("so it is unranked")
+    assert "nobody has scored" in await ask(forum, "Ana", "top")
