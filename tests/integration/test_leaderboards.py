@@ -75,7 +75,7 @@ async def test_ties_share_a_rank_linked_people_are_one_and_the_forgotten_take_no
     league = after(*given(gone=99, ana=3, old=4, bo=3, cy=-1, dee=0))
     table = await leagues.leaderboard(connection, league, league.seasons)
     assert [(each.rank, each.name, each.tally.points) for each in table] == [(1, "Bo", 7), (1, "Ana", 7), (3, "Cy", -1)]
-    assert await leagues.leaderboard(connection, league, league.seasons, leaders_only=True) == table[:2]
+    assert await leagues.leaders(connection, league) == table[:2]
 
 
 async def test_the_top_is_bounded_and_shows_the_askers_own_place(connection):

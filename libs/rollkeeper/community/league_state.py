@@ -1,6 +1,5 @@
 """The state of a league's stream, and what seasons and disputes share. Games' results are in the read models."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Final, NamedTuple
@@ -28,6 +27,9 @@ class Tally(NamedTuple):
 
     def plus(self, other: "Tally") -> "Tally":
         return Tally(self.points + other.points, self.wins + other.wins, self.games + other.games)
+
+
+_NOTHING: Final = Tally()
 
 
 class Scoring(NamedTuple):
@@ -127,8 +129,17 @@ def fold_events(league: League, events: Iterable[Event]) -> League:
     seasons, scorings, now = list(league.seasons), league.scorings, league.now
     imported, imports, cases = dict(league.imported), league.imports, dict(league.cases)
     # By the season's index.
-    extras: defaultdict[int, list[tuple[str, Tally]]] = defaultdict(list)
+    extras: dict[int, dict[str, Tally]] = {}
     actions: list[Event] = []
+
+    def add(index: int, changes: Iterable[tuple[str, int, int, int]]) -> None:
+        if index not in extras:
+            extras[index] = dict(seasons[index].extras)
+        sums = extras[index]
+        for holder, points, wins, games in changes:
+            old = sums.get(holder, _NOTHING)
+            sums[holder] = Tally(old.points + points, old.wins + wins, old.games + games)
+
     for event in events:
         now = event.at
         actions += [] if isinstance(event.body, pb.RollDisputed) else [event]
@@ -138,10 +149,10 @@ def fold_events(league: League, events: Iterable[Event]) -> League:
             case pb.SeasonStarted():
                 seasons[-1:] = replace(seasons[-1], ended_at=now), Season(len(seasons) + 1, body.name_id, now)
             case pb.PointsAdjusted():
-                extras[len(seasons) - 1].append((body.person, Tally(body.points)))
+                add(len(seasons) - 1, [(body.person, body.points, 0, 0)])
             case pb.PointsImported():
                 seasons[body.season - 1] = replace(seasons[body.season - 1], last_import=body.digest)
-                extras[body.season - 1] += ((c.holder, Tally(c.points, c.wins, c.games)) for c in body.changes)
+                add(body.season - 1, ((c.holder, c.points, c.wins, c.games) for c in body.changes))
                 imported |= dict.fromkeys(body.names, "")
                 imports += 1
             case pb.PointsClaimed():
@@ -151,8 +162,8 @@ def fold_events(league: League, events: Iterable[Event]) -> League:
             case pb.GameUpheld() | pb.GameVoided():
                 code = body.ruling.code
                 cases[code] = _after_ruling(cases.get(code) or DisputeCase(code), body, now)
-    for index, changes in extras.items():
-        seasons[index] = replace(seasons[index], extras=_summed(changes, seasons[index].extras))
+    for index, sums in extras.items():
+        seasons[index] = replace(seasons[index], extras=sums)
     latest, taken = (*league.actions, *actions)[-ACTIONS_KEPT:], league.actions_taken + len(actions)
     return League(league.community, tuple(seasons), scorings, latest, taken, imported, imports, cases, now)
 
@@ -166,13 +177,6 @@ def _after_ruling(case: DisputeCase, event: pb.GameUpheld | pb.GameVoided, at: i
     return DisputeCase(
         case.code, tuple(each._replace(verdict=each.verdict or verdict) for each in case.disputes), verdict
     )
-
-
-def _summed(tallies: Iterable[tuple[str, Tally]], onto: Mapping[str, Tally]) -> dict[str, Tally]:
-    sums = dict(onto)
-    for key, tally in tallies:
-        sums[key] = sums[key].plus(tally) if key in sums else tally
-    return sums
 
 
 def to_league(call: Invocation, action: pb.LeagueCommand) -> Send:
