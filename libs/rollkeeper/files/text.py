@@ -16,6 +16,8 @@ HARD_SPACES: Final = str.maketrans("\u00a0\u202f", "  ")
 _UTF_8: Final = (None, "ascii", "utf-8", "utf-8-sig")
 # What is left around text that was copied out of a chat.
 _FENCE = re.compile(r"\A(\s*+)```\w*+$|^```\s*+\Z", re.MULTILINE)
+# Not if it begins as a PDF or markup does.
+_PLAIN_ASCII = re.compile(rb"[\w#\[][\t\n\r -~]*+")
 _BEYOND_ASCII = re.compile(r"\w{0,20}[^\0-\x7f][\w\x80-\U0010ffff]{0,20}")
 
 
@@ -44,6 +46,9 @@ class Decoded(NamedTuple):
 
 def encoding_of(data: bytes) -> tuple[str, str]:
     """Return the likeliest encoding, and the media type."""
+    # chardet takes 70 ms to load its models, which every start would pay for its settings file.
+    if _PLAIN_ASCII.fullmatch(data):
+        return "utf-8", "text/plain"
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)
     return "utf-8" if found["encoding"] in _UTF_8 else str(found["encoding"]), found["mime_type"] or ""
 

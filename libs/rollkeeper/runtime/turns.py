@@ -30,7 +30,7 @@ class Turns:
 
 
 async def slices(items: Iterable[T]) -> AsyncIterator[list[T]]:
-    """Yields the items a few at a time, and lets the event loop run in between."""
+    """Yield the items a few at a time, and let the event loop run in between."""
     rest = iter(items)
     while some := list(islice(rest, SLICE)):
         yield some
@@ -39,7 +39,7 @@ async def slices(items: Iterable[T]) -> AsyncIterator[list[T]]:
 
 
 async def paced(items: Iterable[T]) -> AsyncIterator[T]:
-    """Yields each item, and lets the event loop run now and then."""
+    """Yield each item, and let the event loop run now and then."""
     async for some in slices(items):
         for item in some:
             yield item

@@ -16,7 +16,7 @@ WORKERS: Final = 2
 
 
 async def in_worker(function: Callable[[*A], R], *arguments: *A, seconds: float) -> R:
-    """Calls a module-level function in another process, which is killed if that takes over `seconds`.
+    """Call a module-level function in another process, which is killed if that takes over `seconds`.
 
     Workers start on demand, are reused, and end with this process. The caller bounds their number, by `Turns`.
     """

@@ -29,7 +29,7 @@ class Letter:
 
 
 @dataclass(frozen=True)
-class Draft:
+class PostDraft:
     key: str
     parts: Sequence[Part]
     buttons: Sequence[Key] = ()
@@ -41,20 +41,20 @@ class Drafter:
         self._platform = platform
         self._client = client
 
-    def words(self, letter: Letter) -> list[Draft]:
+    def words(self, letter: Letter) -> list[PostDraft]:
         """Split a letter into drafts, without its board."""
         parts, keys = self._content(letter)
         drafts = self._split(letter.id, parts, letter.to)
         return [*drafts[:-1], *(replace(last, buttons=keys) for last in drafts[-1:])]
 
-    def merged(self, letters: Sequence[Letter]) -> Draft | None:
+    def merged(self, letters: Sequence[Letter]) -> PostDraft | None:
         """Combine the letters into one draft, if they fit. Only the last may have buttons."""
         contents = [self._content(letter) for letter in letters]
         parts = [part for each, _ in contents for part in (LINE_BREAK, *each)]
         drafts = self._split(" ".join(letter.id for letter in letters), parts, letters[0].to)
         return replace(drafts[0], buttons=contents[-1][1]) if len(drafts) == 1 else None
 
-    async def with_board(self, letter: Letter, drafts: Sequence[Draft]) -> list[Draft]:
+    async def with_board(self, letter: Letter, drafts: Sequence[PostDraft]) -> list[PostDraft]:
         limits, code = self._platform.limits(letter.to), letter.message.board
         if not limits.boards:
             return list(drafts)
@@ -63,14 +63,14 @@ class Drafter:
             return [*drafts, *await self.text_board(letter)]
         if drafts and limits.picture_with_text:
             return [*drafts[:-1], replace(drafts[-1], picture=picture)]
-        return [*drafts, Draft(_key(letter.id, code), (), picture=picture)]
+        return [*drafts, PostDraft(_key(letter.id, code), (), picture=picture)]
 
-    async def text_board(self, letter: Letter) -> list[Draft]:
+    async def text_board(self, letter: Letter) -> list[PostDraft]:
         given = "".join(span.board_text for span in letter.message.spans)
         text = given or (await self._board(letter.message.board, as_picture=False)).decode()
         return self._split(f"{letter.id} board", [Piece("block", text)], letter.to)
 
-    def post(self, letter: Letter, draft: Draft) -> Post:
+    def post(self, letter: Letter, draft: PostDraft) -> Post:
         return Post(
             to=letter.to,
             key=draft.key,
@@ -94,11 +94,11 @@ class Drafter:
             spans += buttons.in_words(message.buttons)
         return list(parts_of(spans)), keys
 
-    def _split(self, source: str, parts: Sequence[Part], to: To) -> list[Draft]:
+    def _split(self, source: str, parts: Sequence[Part], to: To) -> list[PostDraft]:
         limits = self._platform.limits(to)
         posts = split(parts, lambda each: self._platform.size(each, to) <= limits.size, line_breaks=limits.line_breaks)
         # The words are in the key, so that a post that is split otherwise is never dropped as a repeat.
-        return [Draft(_key(source, number, each), each) for number, each in enumerate(posts)]
+        return [PostDraft(_key(source, number, each), each) for number, each in enumerate(posts)]
 
     async def _board(self, code: str, *, as_picture: bool) -> bytes:
         """Fetch a board, or return nothing on failure: a prompt is of more use without its board than late."""

@@ -9,7 +9,7 @@ from typing import Final
 
 from rollkeeper.runtime.token_buckets import TokenBuckets
 from rollkeeper.v1.message_pb2 import PRIORITY_NOTICE, PRIORITY_PROMPT
-from rollkeeper_adapters.kit.drafts import Draft, Letter
+from rollkeeper_adapters.kit.drafts import Letter, PostDraft
 from rollkeeper_adapters.kit.posts import Rate, To
 
 MOST_REPLIES_WAITING: Final = 8
@@ -37,7 +37,7 @@ class Lane:
     queue: deque[Waiting] = field(default_factory=deque)
     # Those that have left the queue, and what remains of their posts.
     under_way: list[Waiting] = field(default_factory=list)
-    drafts: deque[Draft] = field(default_factory=deque)
+    drafts: deque[PostDraft] = field(default_factory=deque)
     failures: int = 0
 
     def __iter__(self) -> Iterator[Waiting]:

@@ -9,7 +9,7 @@ from typing import Final
 from rollkeeper.client import Client
 from rollkeeper.runtime.logs import log
 from rollkeeper.runtime.metrics import POSTS
-from rollkeeper_adapters.kit.drafts import Draft, Drafter, Letter
+from rollkeeper_adapters.kit.drafts import Drafter, Letter, PostDraft
 from rollkeeper_adapters.kit.feed_cursor import ALONE, FeedCursor
 from rollkeeper_adapters.kit.lanes import Lane, Lanes, Pacer, Waiting
 from rollkeeper_adapters.kit.link import Link, describe
@@ -137,7 +137,7 @@ class Outbox:
         if lane.drafts:
             self._feed_cursor.reach(letter.id, draft.key)
 
-    async def _draft(self, lane: Lane) -> list[Draft]:
+    async def _draft(self, lane: Lane) -> list[PostDraft]:
         merged = await self._merge(lane)
         letter = lane.under_way[-1].letter
         drafts = [merged] if merged else self.drafter.words(letter)
@@ -147,7 +147,7 @@ class Outbox:
         keys, reached = [draft.key for draft in drafts], self._feed_cursor.reached(letter.id)
         return drafts[keys.index(reached) + 1 :] if reached in keys else drafts
 
-    async def _merge(self, lane: Lane) -> Draft | None:
+    async def _merge(self, lane: Lane) -> PostDraft | None:
         """Merge as many more letters as fit the same post, since platforms limit posts rather than words."""
         first, *_ = letters = [each.letter for each in lane.under_way]
         key, merged = self._feed_cursor.begun(first.id), None

@@ -6,7 +6,7 @@ from nio import Api
 
 from rollkeeper_adapters.kit import Config, Disconnected, Finding, SetupError
 from rollkeeper_adapters.matrix.homeserver import NO_TOKEN, Barred, Homeserver
-from rollkeeper_adapters.matrix.rooms import RoomState
+from rollkeeper_adapters.matrix.rooms import MatrixRoom
 
 
 async def findings(config: Config) -> AsyncIterator[Finding]:
@@ -49,7 +49,7 @@ async def _room(server: Homeserver, listed: str, joined: list[str]) -> Finding:
             f"The bot is not in {listed} yet",
             f"Type `/invite {server.me}` there, and start the adapter, which joins. A public room needs no invitation.",
         )
-    room = RoomState(await server.state(room_id))
+    room = MatrixRoom(await server.state(room_id))
     if room.replaced:
         cure = f"Put the new room's address in `rooms`, and type `/invite {server.me}` there unless it is public."
         return Finding(f"{listed} has been upgraded to a new room", cure)

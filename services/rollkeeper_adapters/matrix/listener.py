@@ -19,7 +19,7 @@ from rollkeeper_adapters.kit import Disconnected, Ears, Heard, Notes, Piece, Slo
 from rollkeeper_adapters.matrix import markup
 from rollkeeper_adapters.matrix.homeserver import NO_TOKEN, PATIENCE_SECONDS, Homeserver, Json, MatrixError
 from rollkeeper_adapters.matrix.private import DirectRooms
-from rollkeeper_adapters.matrix.rooms import MODERATOR, RoomState, Upgrades, roles
+from rollkeeper_adapters.matrix.rooms import MODERATOR, MatrixRoom, Upgrades, roles
 
 # A deadline waits for the poll that is under way, since a connection can be dead for long before it closes.
 POLL_SECONDS: Final = 2
@@ -47,7 +47,7 @@ class SyncListener:
         self,
         server: Homeserver,
         notes: Notes,
-        rooms: dict[str, RoomState],
+        rooms: dict[str, MatrixRoom],
         listed: dict[str, str],
         direct: DirectRooms,
         ears: Ears,
@@ -124,7 +124,7 @@ class SyncListener:
         for room_id in rooms.get("leave", {}):
             self._rooms.pop(room_id, None)
         for room_id, news in rooms.get("join", {}).items():
-            self._rooms.setdefault(room_id, RoomState()).update(_events(news, "state") + _events(news, "timeline"))
+            self._rooms.setdefault(room_id, MatrixRoom()).update(_events(news, "state") + _events(news, "timeline"))
         for room_id in rooms.get("invite", {}):
             self._chores.put_nowait(partial(self._join, room_id, room_id))
 

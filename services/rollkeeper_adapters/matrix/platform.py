@@ -27,7 +27,7 @@ from rollkeeper_adapters.matrix.checks import findings
 from rollkeeper_adapters.matrix.homeserver import NO_TOKEN, Homeserver, Json, MatrixError
 from rollkeeper_adapters.matrix.listener import SyncListener
 from rollkeeper_adapters.matrix.private import DirectRooms, TeamRooms
-from rollkeeper_adapters.matrix.rooms import RoomState, Upgrades
+from rollkeeper_adapters.matrix.rooms import MatrixRoom, Upgrades
 
 
 class Matrix(Platform):
@@ -44,7 +44,7 @@ class Matrix(Platform):
     def __init__(self, config: Config, notes: Notes) -> None:
         super().__init__(config, notes)
         self._server = Homeserver(config)
-        self._rooms: dict[str, RoomState] = {}
+        self._rooms: dict[str, MatrixRoom] = {}
         # The listed rooms as the settings give them, by id.
         self._listed: dict[str, str] = {}
         self._direct = DirectRooms(self._server, notes, self._rooms, self._listed)

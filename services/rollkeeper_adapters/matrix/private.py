@@ -13,7 +13,7 @@ from nio import Api, RoomPreset
 from rollkeeper.runtime.logs import log
 from rollkeeper_adapters.kit import PRIVATE_MESSAGES_CLOSED, Notes, TeamChannels, Undeliverable
 from rollkeeper_adapters.matrix.homeserver import NO_TOKEN, Homeserver, MatrixError
-from rollkeeper_adapters.matrix.rooms import ADMIN, RoomState
+from rollkeeper_adapters.matrix.rooms import ADMIN, MatrixRoom
 
 # Nothing tells the bot that it is ignored, except that its invitation stays unanswered.
 SECONDS_TO_ACCEPT: Final = 60
@@ -23,7 +23,7 @@ _SECONDS_TO_MAKE: Final = 110
 _BLOCKED: Final = "blocked"
 
 
-async def _make(server: Homeserver, rooms: dict[str, RoomState], accounts: Sequence[str], **details: Any) -> str:
+async def _make(server: Homeserver, rooms: dict[str, MatrixRoom], accounts: Sequence[str], **details: Any) -> str:
     # Only the bot may invite anyone, or change anything, such as by turning encryption on.
     powers = {"invite": ADMIN, "state_default": ADMIN, "events": {}}
     request = Api.room_create(
@@ -31,7 +31,7 @@ async def _make(server: Homeserver, rooms: dict[str, RoomState], accounts: Seque
     )
     room_id: str = (await server.call(request, timeout=_SECONDS_TO_MAKE))["room_id"]
     state = await server.state(room_id)
-    if rooms.setdefault(room_id, RoomState()).members.keys() < {server.me, *accounts}:
+    if rooms.setdefault(room_id, MatrixRoom()).members.keys() < {server.me, *accounts}:
         rooms[room_id].update(state)
     if rooms[room_id].encrypted:
         log.warning("the homeserver encrypts every new room, so the bot cannot read the private rooms that it makes")
@@ -44,7 +44,7 @@ def _note_for(account: str) -> str:
 
 
 class DirectRooms:
-    def __init__(self, server: Homeserver, notes: Notes, rooms: dict[str, RoomState], listed: Collection[str]) -> None:
+    def __init__(self, server: Homeserver, notes: Notes, rooms: dict[str, MatrixRoom], listed: Collection[str]) -> None:
         self._server = server
         self._notes = notes
         self._rooms = rooms
@@ -99,7 +99,7 @@ class DirectRooms:
             if not self.usable(account):
                 await self._open(account)
 
-    def _is_hopeless(self, room: RoomState) -> bool:
+    def _is_hopeless(self, room: MatrixRoom) -> bool:
         # The homeserver encrypted the bot's own room, and would do so to the next.
         return room.encrypted and room.creator == self._server.me
 
@@ -116,7 +116,7 @@ class DirectRooms:
 
 
 class TeamRooms(TeamChannels):
-    def __init__(self, server: Homeserver, rooms: dict[str, RoomState]) -> None:
+    def __init__(self, server: Homeserver, rooms: dict[str, MatrixRoom]) -> None:
         self._server = server
         self._rooms = rooms
 

@@ -26,7 +26,7 @@ class RoomMember(NamedTuple):
     since: float = 0
 
 
-class RoomState:
+class MatrixRoom:
     def __init__(self, state: Iterable[Json] = ()) -> None:
         self.members: dict[str, RoomMember] = {}
         self.creator = ""
@@ -119,7 +119,7 @@ def _note_for(room_id: str) -> str:
 class Upgrades:
     """Follows the upgrades that the bot saw. Each replaces a room, whose games keep the first id and go on."""
 
-    def __init__(self, notes: Notes, rooms: dict[str, RoomState]) -> None:
+    def __init__(self, notes: Notes, rooms: dict[str, MatrixRoom]) -> None:
         self._notes = notes
         self._rooms = rooms
 

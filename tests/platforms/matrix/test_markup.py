@@ -3,7 +3,7 @@ import pytest
 from rollkeeper.messages import isolate
 from rollkeeper_adapters.kit import Piece
 from rollkeeper_adapters.matrix import markup
-from rollkeeper_adapters.matrix.rooms import RoomState
+from rollkeeper_adapters.matrix.rooms import MatrixRoom
 from tests.platforms.matrix.display import shown
 
 HOSTILE = [
@@ -82,7 +82,7 @@ def test_broken_html_costs_only_its_pills(marked):
 @pytest.mark.parametrize(("version", "level"), [("11", 10), ("12", 100)])
 def test_a_creator_outranks_everyone_from_room_version_12(version, level):
     state = {"m.room.create": {"room_version": version}, "m.room.power_levels": {"users_default": 10}}
-    room = RoomState({"type": kind, "state_key": "", "sender": "@a:b", "content": state[kind]} for kind in state)
+    room = MatrixRoom({"type": kind, "state_key": "", "sender": "@a:b", "content": state[kind]} for kind in state)
     assert (room.level("@a:b"), room.level("@c:b")) == (level, 10)
 
 
@@ -97,4 +97,4 @@ def test_a_declined_invitation_stays_declined_when_a_sync_gives_it_again():
     invited = member | {"event_id": "$1", "content": {"membership": "invite"}}
     left = member | {"event_id": "$2", "content": {"membership": "leave"}, "unsigned": {"replaces_state": "$1"}}
     for events in [invited, left, invited], [left, invited]:
-        assert RoomState(events).having("leave") == {"@ana:example.org"}
+        assert MatrixRoom(events).having("leave") == {"@ana:example.org"}
