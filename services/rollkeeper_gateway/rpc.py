@@ -37,7 +37,7 @@ def refuse_if_set(closing: asyncio.Event) -> None:
 
 
 def handlers(parts: Sequence[object], database: Database) -> grpc.GenericRpcHandler:
-    """Serves each RPC, such as GetGame, by the method `get_game(adapter, request)` of the one part that has it."""
+    """Serve each RPC, such as GetGame, by the method `get_game(adapter, request)` of the one part that has it."""
     service = gateway_pb2.DESCRIPTOR.services_by_name["GatewayService"]
     tokens = _Tokens(database)
     methods = {}

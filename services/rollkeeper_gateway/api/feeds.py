@@ -75,7 +75,7 @@ class Feeds:
         return feed
 
     async def _fill_in(self, connection: Connection, deliveries: Sequence[pb.Delivery]) -> None:
-        """Puts in names and words, and a room's prefix."""
+        """Put in names and words, and a room's prefix."""
         unfilled = UnfilledSpans()
         in_rooms = [(each.community, said) for each in deliveries if (said := unfilled.add(each.message)) and each.room]
         await words.fill_spans(connection, unfilled)

@@ -89,7 +89,7 @@ class Games:
 
 
 async def _require_game(connection: Connection, adapter: Adapter, typed: str) -> Listing:
-    """Another community's game is as good as none."""
+    """Find a game that the adapter may see. Another community's is reported as missing."""
     listing = await queries.find_game(connection, as_code(typed) or "")
     if listing is None or not adapter.serves(listing.community):
         raise Failure(StatusCode.NOT_FOUND, f"There is no game {typed[:20]!r}. A game's code looks like K7QF2.")

@@ -51,19 +51,19 @@ class AdmissionControl:
         self._reported_at = float("-inf")
 
     def answered_through(self) -> int:
-        """Every request that arrived before this time has been answered."""
+        """Return a time before which every request that arrived has been answered."""
         return min([self._replier.answered_through(), *(each[0].arrived_at for each in self._waiting.values() if each)])
 
     def turned_away(self, seconds: float) -> list[str]:
-        """The adapters that were told to retry that recently, and so may be holding an order."""
+        """List the adapters that were told to retry that recently, and so may be holding an order."""
         return _within(seconds, self._last_turned_away)
 
     def slowed(self, seconds: float) -> list[str]:
-        """Likewise, but for sending too much. One player can cause that, so deadlines wait only a little for them."""
+        """List those that were told to slow down. One player can cause that, so deadlines wait only a little for them."""
         return _within(seconds, self._last_slowed)
 
     def take(self, adapter: Adapter, requests: Iterable[Request], answer: Answer) -> None:
-        """Calls `answer` once for each request."""
+        """Admit or turn away each request, and call `answer` once for it."""
         now, let_in, flooding = self._database.now(), [], None
         for request in requests:
             if request.sent_at_us < now - _QUEUED:
@@ -87,7 +87,7 @@ class AdmissionControl:
             usher.add_done_callback(self._ushers.discard)
 
     async def _admit_in_turn(self, adapter: Adapter, waiting: list[_Waiter]) -> None:
-        """One batch at a time, which keeps an adapter's requests in order."""
+        """Pass on one batch at a time, which keeps an adapter's requests in order."""
         while batch := waiting[:]:
             try:
                 replies = await self._replier.take(adapter, [visitor.request for visitor in batch])

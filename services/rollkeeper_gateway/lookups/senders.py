@@ -48,7 +48,7 @@ class Senders:
     async def origins(
         self, connection: Connection, adapter: Adapter, requests: Sequence[tuple[Request, Folded[AdminState]]], now: int
     ) -> list[Origin | None]:
-        """None for what was sent before its sender was forgotten, since its receipt can no longer be found."""
+        """Identify each request's sender and room. It is None for one that was sent before its sender was forgotten."""
         known = await self._enrol(connection, adapter, requests)
         rooms = await self.room_ids(connection, adapter, {Address(r.community, r.room) for r, _ in requests if r.room})
         origins: list[Origin | None] = []

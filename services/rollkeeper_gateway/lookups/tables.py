@@ -24,12 +24,12 @@ async def named_view(connection: Connection, code: str, person: str, wardrobe: W
 
 
 async def load(connection: Connection, code: str) -> Loaded:
-    """The read model, with any events that the projector has not reached, so one's own order always shows."""
+    """Load a game's read model and any events that the projector has not reached, so one's own order always shows."""
     return (await load_tables(connection, [code], f"{views.LIVE}.games"))[code]
 
 
 async def seat_of(connection: Connection, table: AnyTable, person: str) -> int:
-    """They may have sat down before they linked their accounts."""
+    """Return a person's seat, under their id or one that they had before linking accounts."""
     if (seat := table.seat_of(person)) or not person:
         return seat
     former = (await accounts.former_of(connection, [person]))[person]

@@ -20,7 +20,7 @@ _LONGEST_SECONDS: Final = 600
 
 
 async def export_game(connection: Connection, code: str, key: Ed25519PrivateKey) -> bytes | None:
-    """The bundle's JSON, or None if there is no such game."""
+    """Return a game's bundle as JSON, or None if there is no such game."""
     (entries,) = (await read_streams(connection, {game_stream(code): 1})).values()
     if not entries:
         return None
@@ -31,7 +31,7 @@ async def export_game(connection: Connection, code: str, key: Ed25519PrivateKey)
 
 
 async def export_in_worker(database: Database, code: str, key: Ed25519PrivateKey) -> bytes | None:
-    """Exports in another process, on a connection of its own, so a long game holds neither the loop nor the pool."""
+    """Export in another process, on its own connection, so a long game holds neither the loop nor the pool."""
     return await in_worker(_export, database.url, code, key.private_bytes_raw(), seconds=_LONGEST_SECONDS)
 
 

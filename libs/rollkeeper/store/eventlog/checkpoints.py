@@ -30,7 +30,7 @@ async def unread(connection: Connection, reader: str, log: Log) -> list[Stretch]
 
 
 async def claim_unread(connection: Connection, reader: str, log: Log) -> list[Stretch]:
-    """Locks what it gives until the transaction ends, and passes over what another replica holds."""
+    """Lock and return the unread stretches, until the transaction ends. It skips any that another replica holds."""
     rows = await connection.fetch(f"{_UNREAD} FOR UPDATE OF c SKIP LOCKED", reader, log)
     return [Stretch(*row) for row in rows]
 
@@ -42,7 +42,7 @@ async def positions(connection: Connection, reader: str, log: Log, *, lock: bool
 
 
 async def ends(connection: Connection) -> list[tuple[Log, int, int]]:
-    """Every log's partitions, each with its last position."""
+    """Return the last position of each partition of every log."""
     return [(row[0], row[1], row[2]) for row in await connection.fetch("SELECT log, partition, position FROM heads")]
 
 

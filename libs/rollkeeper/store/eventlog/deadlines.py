@@ -48,7 +48,7 @@ async def change(connection: Connection, deadlines: Mapping[str, Deadline | None
 
 
 async def claim_due(connection: Connection, limit: int) -> list[Alarm]:
-    """The alarms to send now. Each comes due again, a little later each time, until its row is changed."""
+    """Claim the alarms to send now. Each comes due again, a little later each time, until its row is changed."""
     rows = await connection.fetch(
         """
         WITH due AS (
@@ -85,7 +85,7 @@ async def next_alarm(connection: Connection, after: int) -> int | None:
 
 
 async def next_watermark(connection: Connection, through: int, adapter: str | None) -> int:
-    """The next that is worth reporting: a deadline that waits for it, or else one to show that it is still there.
+    """Return the next watermark worth reporting: a deadline that waits for it, or else a heartbeat.
 
     With no adapter, it is for those that the gateway vouches for.
     """
@@ -117,7 +117,7 @@ async def note_interruption(connection: Connection, adapter: str) -> None:
 async def report_gateway(
     connection: Connection, gateway: str, through: int, turned_away: list[str], slowed: list[str]
 ) -> None:
-    """Records what one gateway can vouch for. If it falls silent, the others wait for it as for an adapter."""
+    """Record what one gateway can vouch for. If it falls silent, the others wait for it as for an adapter."""
     query = f"""
         {_HURRIED} INSERT INTO gateway_watermarks
         SELECT $1, $2, $3, $4, now(), now() + $5 * interval '1 microsecond' FROM hurried
@@ -133,7 +133,7 @@ async def retire_gateway(connection: Connection, gateway: str) -> None:
 
 
 async def vouch(connection: Connection, started_at: int) -> None:
-    """Raises the watermark of each adapter that does not report its own, as far as every gateway allows.
+    """Raise the watermark of each adapter that does not report its own, as far as every gateway allows.
 
     The caller takes the place of any gateway that has been silent since before it started.
     """

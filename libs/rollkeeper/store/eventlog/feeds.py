@@ -37,7 +37,7 @@ class Parked(NamedTuple):
 
 
 async def post(connection: Connection, messages: Sequence[Outgoing]) -> None:
-    """Holds each feed's row until the transaction ends, so positions become visible in order."""
+    """Append to feeds, locking each feed's row until the transaction ends, so positions become visible in order."""
     counts = Counter(message.adapter for message in messages)
     rows = await connection.fetch(
         """
@@ -58,7 +58,7 @@ async def end_of(connection: Connection, adapter: str) -> int:
 
 
 async def purged_through(connection: Connection, adapter: str) -> int:
-    """The position before the oldest message that is still kept."""
+    """Return the position before the oldest message that is still kept."""
     query = """
         SELECT coalesce((SELECT min(position) - 1 FROM feed_messages WHERE adapter = $1),
                         (SELECT position FROM feeds WHERE adapter = $1))
@@ -73,7 +73,7 @@ async def cursor_of(connection: Connection, adapter: str, reader: str) -> int | 
 
 
 async def move_cursor(connection: Connection, adapter: str, reader: str, position: int) -> None:
-    """Never backwards, and never past the end."""
+    """Move a cursor forward, but never past the end."""
     await connection.execute(
         """
         INSERT INTO feed_cursors AS c
@@ -88,7 +88,7 @@ async def move_cursor(connection: Connection, adapter: str, reader: str, positio
 
 
 async def acknowledge(connection: Connection, adapter: str, reader: str, position: int) -> None:
-    """Makes no cursor for a named reader, since a late call would bring back one that `forget me` has erased."""
+    """Advance a reader's cursor. It creates none for a named reader, since `forget me` may have erased it."""
     if not reader:
         await move_cursor(connection, adapter, reader, position)
         return
@@ -120,7 +120,7 @@ async def parked(connection: Connection) -> list[Parked]:
 
 
 async def post_again(connection: Connection, adapter: str, reason: str) -> int:
-    """Moves parked messages to the feed's end, and counts them. Their old places, already read, are left empty."""
+    """Move parked messages to the feed's end, and count them. Their old places, already read, are left empty."""
     async with connection.transaction():
         query = "SELECT greatest(position, (SELECT feed_floor FROM epoch)) FROM feeds WHERE adapter = $1 FOR UPDATE"
         end = await connection.fetchval(query, adapter)

@@ -62,7 +62,7 @@ async def read_heads(connection: Connection, log: Log) -> dict[int, Head]:
 async def append(
     connection: Connection, log: Log, epoch: bytes, heads: Mapping[int, Head], events: Sequence[Stored]
 ) -> None:
-    """Sets the heads and adds the events. Each fence must be one past the stored one, and any epoch still running."""
+    """Set the heads and add the events. Each fence must be one past the stored one, and any epoch still running."""
     moved = await connection.fetch(
         """
         UPDATE heads SET position = new.position, fence = new.fence
@@ -83,7 +83,7 @@ async def append(
 async def read_streams(
     connection: Connection, first_versions: Mapping[str, int], last_versions: Mapping[str, int] | None = None
 ) -> dict[str, list[Entry]]:
-    """Each stream from its first version to its last, or else to its end, in one query."""
+    """Read each stream from its first version to its last, or else to its end, in one query."""
     streams: dict[str, list[Entry]] = {stream: [] for stream in first_versions}
     rows = await connection.fetch(
         """
@@ -113,7 +113,7 @@ async def read_last(connection: Connection, streams: Collection[str]) -> dict[st
 
 
 async def read_stretches(connection: Connection, log: Log, stretches: Sequence[Stretch], about: int) -> list[Stored]:
-    """The start of each stretch, `about` so many events in all, in whole commands and in order."""
+    """Read the start of each stretch, `about` so many events in all, in whole commands and in order."""
     rows = await connection.fetch(
         f"""
         SELECT {_COLUMNS}
@@ -134,7 +134,7 @@ async def read_stretches(connection: Connection, log: Log, stretches: Sequence[S
 
 
 async def read_paid(connection: Connection, stream: str) -> list[bytes]:
-    """A game's `Paid` event, if it has one."""
+    """Return a game's `Paid` event, if it has one."""
     return [
         row[0]
         for row in await connection.fetch("SELECT data FROM events WHERE stream = $1 AND type = $2", stream, PAID)
@@ -161,6 +161,6 @@ async def read_unread_of_types(
 
 
 async def restored_at(connection: Connection) -> int:
-    """When it was last restored from a backup, or 0."""
+    """Return when the database was last restored from a backup, or 0."""
     at: int = await connection.fetchval("SELECT restored_at FROM installation")
     return at

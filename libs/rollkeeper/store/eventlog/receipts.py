@@ -16,12 +16,12 @@ KEPT_FOR: Final = 7 * DAY
 
 
 def keys_of(sender: Sender, command_id: str) -> list[bytes]:
-    """Its own first. An earlier copy may have been answered before they linked their accounts."""
+    """Return a command's receipt keys: the sender's own, then those of the ids that they had before linking."""
     return [receipt_key(person, command_id) for person in (sender.person, *sender.former[:])]
 
 
 def redact(outcome: Outcome, line: str, files: Sequence[Any] = ()) -> bytes:
-    """The outcome without names, and with the sender's own words reduced to where they stand in the line or files."""
+    """Serialise an outcome without names, and with the sender's words reduced to offsets in the line or files."""
     places = {name_id: f"#{place}" for place, name_id in enumerate(_names_in(files))} if files else {}
     receipt = Receipt(reply=outcome.reply, version=outcome.version)
     for span in all_spans(receipt.reply.message):
@@ -50,7 +50,7 @@ def restore_words(answer: bytes, line: str, files: Sequence[Any] = ()) -> Outcom
 
 
 def _names_in(files: Sequence[Any]) -> list[str]:
-    """A refusal can cite these as they were written, since a refused order keeps no names."""
+    """Return the names in a command's files. A refusal quotes them as written, since it keeps no names."""
     return sorted(cited_in(files).names - {""}) if files else []
 
 
@@ -60,12 +60,12 @@ async def find(connection: Connection, keys: Collection[bytes]) -> dict[bytes, b
 
 
 async def find_replicated(connection: Connection, keys: Collection[bytes]) -> list[bytes]:
-    """`find`, for a reader that commits nothing else. Rewriting the rows makes it wait for any standby to have them."""
+    """Find receipts, and wait until any standby has them. Rewriting the rows is what makes it wait."""
     query = "UPDATE receipts SET kept_at = kept_at WHERE key = ANY($1::bytea[]) RETURNING answer"
     async with replicated_transaction(connection):
         return [row[0] for row in await connection.fetch(query, list(keys))]
 
 
 async def keep(connection: Connection, answers: Mapping[bytes, bytes]) -> None:
-    """Fails on a key that is there already, which is how a race between two copies is lost."""
+    """Insert receipts. A key that exists fails the transaction, so only one copy of a command commits."""
     await add_rows(connection, "receipts", ("key", "answer"), list(answers.items()))

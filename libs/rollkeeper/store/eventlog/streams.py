@@ -34,7 +34,7 @@ class StreamCache(ABC, Generic[S]):
     def _fold(self, state: S, events: Iterable[Event]) -> S: ...
 
     async def _with_labels(self, connection: Connection, stream: str, state: S) -> S:
-        """Adds what the events cite from the erasable tables."""
+        """Add to a state what its events cite from the erasable tables."""
         return state
 
     async def _read(self, connection: Connection, first_versions: Mapping[str, int]) -> dict[str, list[Entry]]:

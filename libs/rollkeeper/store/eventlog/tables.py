@@ -37,7 +37,7 @@ async def save_snapshots(connection: Connection, snapshots: Iterable[snapshot.Sa
 async def load_tables(
     connection: Connection, codes: Collection[str], source: str, through: Mapping[str, int] | None = None
 ) -> dict[str, Loaded]:
-    """Two queries for all the games. `source` is a table of saved states; `through` caps their versions."""
+    """Load games in two queries. `source` is a table of saved states, and `through` caps their versions."""
     query = f"SELECT code, game, version, format, state FROM {source} WHERE code = ANY($1::text[])"
     starts = {
         row["code"]: start
@@ -60,13 +60,13 @@ async def load_tables(
 
 
 async def load_without_rules(connection: Connection, code: str, through: int | None) -> Loaded:
-    """The table without the game's own state, which needs none of the game's code."""
+    """Load a table without the game's own state, which needs none of the game's code."""
     (entries,) = (await read_streams(connection, {game_stream(code): 1})).values()
     return _fold(_blank(code, NULL_GAME), entries[:through])
 
 
 def unopened(code: str, first_event: bytes) -> Loaded:
-    """The blank table of whichever game this event opens."""
+    """Return the blank table of whichever game this event opens."""
     opening = decode(first_event).body
     return _blank(code, rules_for(opening.open.game) if isinstance(opening, TableCommand) else NULL_GAME)
 

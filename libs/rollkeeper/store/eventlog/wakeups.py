@@ -20,7 +20,7 @@ _PING_SECONDS: Final = 10
 
 
 async def wake(connection: Connection, source: Source) -> None:
-    """Call after the commit: inside a write transaction, NOTIFY takes a lock on the whole cluster."""
+    """Notify a log's readers. Call it after the commit: in a write transaction, NOTIFY locks the whole cluster."""
     with contextlib.suppress(*OUTAGES):
         await connection.execute(f"NOTIFY {source}")
 
@@ -33,7 +33,7 @@ class Wakeups:
         self._next = asyncio.Event()
 
     async def listen(self, *others: "Wakeups") -> None:
-        """For these others too, on the same connection."""
+        """Listen for notifications, for these others too, on one connection."""
         closed = asyncio.Event()
         while True:
             with contextlib.suppress(*OUTAGES, asyncpg.PostgresError):
@@ -53,7 +53,7 @@ class Wakeups:
             await asyncio.sleep(_RECONNECT_SECONDS)
 
     async def until(self, look: Callable[[], Awaitable[T]]) -> T:
-        """Looks now, and after each wake-up or poll, until the answer is truthy."""
+        """Call a check now, and after each wake-up or poll, until its answer is truthy."""
         while True:
             # Taken before looking, so that a commit in between is not missed.
             woken = self._next

@@ -27,7 +27,7 @@ async def add_texts(connection: Connection, texts: Sequence[tuple[str, Text]]) -
 async def _add(
     connection: Connection, table: str, fields: Sequence[str], rows: Sequence[tuple[str, Name | Text]]
 ) -> None:
-    """A command may have been on its way while its sender was forgotten. It counts, but their words are not kept."""
+    """Insert names or texts, but none for a person who was forgotten while their command was on its way."""
     forgotten = await hold_people(connection, {row.person for _, row in rows})
     await add_rows(
         connection, table, ("code", *fields), [(code, *row) for code, row in rows if row.person not in forgotten]
@@ -53,13 +53,13 @@ async def labels_by_id(connection: Connection, ids: Collection[str]) -> dict[str
 
 
 async def member_names(connection: Connection, community: str) -> list[Name]:
-    """Those that placeholders in the community's files stand for."""
+    """Return the names that the placeholders in a community's files stand for."""
     query = f"SELECT id, person, label FROM names WHERE code = $1 AND starts_with(id, '{PREFIX}')"
     return [Name(*row) for row in await connection.fetch(query, community_stream(community))]
 
 
 async def with_member_names(connection: Connection, community: str, labels: Mapping[str, str]) -> dict[str, str]:
-    """The labels, with those as they are now. A name that is erased must be typed as it is then shown."""
+    """Add the current member names to the labels. An erased name must be typed as it is then shown."""
     others = {name_id: label for name_id, label in labels.items() if not name_id.startswith(PREFIX)}
     return others | {each.id: each.label for each in await member_names(connection, community)}
 
@@ -87,7 +87,7 @@ async def _pairs(connection: Connection, query: str, argument: object) -> dict[s
 
 
 async def hold_people(connection: Connection, ids: Collection[str]) -> set[str]:
-    """Keeps them from being linked or forgotten until the transaction ends. Gives those who are forgotten already."""
+    """Lock people against linking and forgetting until the transaction ends, and return any already forgotten."""
     query = """
         SELECT id FROM unnest($1::text[]) AS id LEFT JOIN links ON merged = id
         JOIN accounts a ON a.person = coalesce(links.person, id) FOR KEY SHARE OF a
