@@ -2,36 +2,55 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from copy import copy
 from functools import partial
 from random import Random
-from typing import Final
+from typing import Any, Final
 
 from rollkeeper.audit.hashchain import game_stream
 from rollkeeper.chat import grammar
 from rollkeeper.chat.vocabulary import VOCABULARY
-from rollkeeper.community import disputes
+from rollkeeper.commands.declaration import Send
+from rollkeeper.commands.draft import Draft
+from rollkeeper.commands.facts import LABELS, Fact
+from rollkeeper.community.admin_state import ADMIN_STATE, AdminState
 from rollkeeper.community.characters.writing import character_example
-from rollkeeper.community.hosting import parse_hosting
-from rollkeeper.community.league_state import League
-from rollkeeper.community.seasons import leaderboard, points, scoring
+from rollkeeper.community.features import decider_for
+from rollkeeper.community.hosting import GAME_SETTINGS
+from rollkeeper.community.league_state import LEAGUE, League
+from rollkeeper.community.room_state import RoomState
+from rollkeeper.community.rooms import NEW_GAME
+from rollkeeper.community.state import Community
+from rollkeeper.community.wallets import Wallet
 from rollkeeper.dice.keyed import KeyedDice
 from rollkeeper.engine import options
 from rollkeeper.engine.composing import compose
 from rollkeeper.engine.events import encode
 from rollkeeper.engine.game import AnyGame
-from rollkeeper.engine.reader import Reader
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import games
 from rollkeeper.engine.text.narration import narrate
 from rollkeeper.engine.view import view_for
 from rollkeeper.messages import fill, plain
 from rollkeeper.scenario.sandbox import CODE, HOST, Sandbox
-from rollkeeper.v1.bus_pb2 import HostGame
+from rollkeeper.v1.bus_pb2 import Command, Sender
 from scripts.parsers.parser import Parser
 
 _PLAYERS: Final = ("Ana", "Bo Diddley", "Zoë", "3PO")
+_BLANK_STATES: Final[dict[str, Callable[[], object]]] = {
+    "room": RoomState,
+    "community": Community,
+    "office": AdminState,
+    "league": partial(League, "club"),
+    "member": Wallet,
+}
+_FACTS: Final[dict[Fact[..., Any], object]] = {
+    ADMIN_STATE: AdminState(),
+    GAME_SETTINGS: Community(),
+    LABELS: {},
+    LEAGUE: League("club"),
+    NEW_GAME: (CODE, b""),
+}
 _MOST_MOVES: Final = 40
 _FILLERS: Final = {"NAME": "Ana", "GAME": "classic", "CODE": "K7QF2", "TIME": "2 days", "ROLL": "K7QF2-12", "N": "3"}
 _REPEATED: Final = (b"a", b"a ", b"1", b"Ana, ", b"#1 ", b"a=1 ", b";", b"as ", b"+1 ", b"to 1,1 ")
@@ -63,7 +82,7 @@ def commands() -> Iterator[Parser]:
     lines = [_example(entry.usage) for entry in VOCABULARY.values()]
     lines += [character_example(), "host ctf round_time=2m early=no", "roll 2d6+1", "/me in"]
     lines += ["host scheme The Heist; goal: the vault; how: by night; stakes: 3", "points Ana +5 for hosting"]
-    yield _of_lines("commands", _command, lines)
+    yield _of_lines("commands", partial(_command, next(played(games()["classic"]))), lines)
 
 
 def posts() -> Iterator[Parser]:
@@ -100,39 +119,20 @@ def _example(usage: str) -> str:
     return re.sub("[A-Z]+", lambda word: _FILLERS.get(word[0], word[0]), plainest)
 
 
-def _command(typed: str) -> None:
-    line = grammar.parse(typed)
-    _at_sign_ups().say(HOST, typed)
-    # These are read further only where there is a community, which the sandbox lacks.
-    if line.verb == "host":
-        _host(parse_hosting(line.argument))
-    elif line.verb in ("top", "stats", "season", "scoring", "dispute", "points", "disputes", "uphold", "void"):
-        _each_of(
-            partial(leaderboard.read_top, line.argument, League("club"), {}),
-            partial(points.read_adjustment, line.argument),
-            partial(scoring.read_scoring, line.argument),
-            partial(scoring.read_season_name, line.argument),
-            partial(disputes.read_dispute, line.argument),
-            partial(disputes.read_ruling, line.verb, line.argument),
-        )
-
-
-def _at_sign_ups() -> Sandbox:
-    return next(played(next(iter(games().values()))))
-
-
-def _each_of(*readers: Callable[[], object]) -> None:
-    for read in readers:
-        with suppress(Refusal):
-            read()
-
-
-def _host(asked: HostGame) -> None:
-    game = games()[asked.game]
-    reader = Reader(game.new_table(), {}, HOST, Random(0).randbytes, [])
-    options.read_options(game.options, [(each.name, each.value) for each in asked.options], reader.keep_text)
-    if game.in_campaign:
-        game.in_campaign.read_brief(asked.brief, reader)
+def _command(signing_up: Sandbox, typed: str) -> None:
+    """Run a line's handler and then its decider, as staff of a new community, until one wants more facts."""
+    box = _fork(signing_up)
+    box.facts |= _FACTS
+    action = box.handle(HOST, grammar.parse(typed))
+    if isinstance(action, Send):
+        command = action.command
+        command.MergeFrom(Command(stream=action.stream, sender=Sender(person=HOST, name="Hal", staff=True)))
+        if blank := _BLANK_STATES.get(action.stream.partition(":")[0]):
+            decide = decider_for(command)
+            assert decide
+            decide(Draft(command, box.now, 0, box.fact, Random(0).randbytes), blank())
+        else:
+            box.send(HOST, command)
 
 
 def _say(boxes: Sequence[Sandbox], typed: str) -> None:

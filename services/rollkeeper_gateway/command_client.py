@@ -24,7 +24,7 @@ from rollkeeper.v1.bus_pb2 import Command, Outcome
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, Reply
 from rollkeeper.v1.message_pb2 import Message
 from rollkeeper_gateway.lookups import people
-from rollkeeper_gateway.lookups.context import RequestContext
+from rollkeeper_gateway.lookups.routing import RequestContext
 
 # A whole import is one command. A client waits a little longer for it.
 IMPORT_SECONDS: Final = 100
@@ -104,7 +104,7 @@ class CommandClient:
     async def send_unsigned(
         self, service: Log, stream: str, command: Command, seconds: float = ANSWER_SECONDS
     ) -> Outcome:
-        """Send a command with no sender. It gets no receipt, so a repeat must change nothing."""
+        """Send a command with no sender. It gets no receipt, so it must be idempotent by state."""
         command.stream = stream
         return await self._sender.send(service, partition_of(stream), command, seconds=seconds)
 
@@ -121,7 +121,7 @@ class CommandClient:
         return False
 
     async def fill_in(self, message: Message) -> None:
-        """Fill in a message's names and texts. They can be erased, so none is cached."""
+        """Put names and words into a message. They can be erased, so none is cached."""
         if unfilled := UnfilledSpans([message]):
             unfilled.fill(*await self._words.ask(unfilled))
 

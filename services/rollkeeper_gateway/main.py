@@ -33,13 +33,12 @@ from rollkeeper_gateway.api.requests import Requests
 from rollkeeper_gateway.boards import Boards
 from rollkeeper_gateway.command_client import CommandClient
 from rollkeeper_gateway.disk import Disk
-from rollkeeper_gateway.dispatch import Dispatcher
 from rollkeeper_gateway.files.characters import CharacterFiles
 from rollkeeper_gateway.files.data import DataFiles
 from rollkeeper_gateway.files.points import PointsFiles
 from rollkeeper_gateway.intake.admission import AdmissionControl
+from rollkeeper_gateway.intake.dispatch import Dispatcher
 from rollkeeper_gateway.intake.reading import BatchReader
-from rollkeeper_gateway.intake.replying import Replier
 from rollkeeper_gateway.introspection import add_introspection
 from rollkeeper_gateway.lookups.room_policies import RoomPolicies
 from rollkeeper_gateway.lookups.senders import Senders
@@ -73,11 +72,11 @@ async def serve(settings: Settings) -> None:
         boards = Boards(database, wardrobe)
         facts = FactSource(caches, [loads(CONSOLE_URL, lambda _: asyncio.sleep(0, settings.console_url))])
         turns = Turns(_QUESTIONS_AT_A_TIME)
-        dispatcher = Dispatcher(database, client, boards, turns, facts)
         senders = Senders(marking_key(key))
         policies = RoomPolicies(senders, caches[AdminStates])
         reader = BatchReader(database, senders, policies, settings.rate_limit, disk)
-        admission = AdmissionControl(database, Replier(database, reader, policies, dispatcher))
+        dispatcher = Dispatcher(database, reader, policies, client, boards, turns, facts)
+        admission = AdmissionControl(database, dispatcher)
         closing = asyncio.Event()
         api = (
             Requests(database, admission, closing),

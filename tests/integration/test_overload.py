@@ -11,7 +11,7 @@ from rollkeeper.store.eventlog import deadlines
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper_gateway.intake.admission import AdmissionControl
 from rollkeeper_gateway.intake.capacity import FEWEST_IN_FLIGHT, MOST_IN_FLIGHT, SLOW_SECONDS, Capacity
-from rollkeeper_gateway.intake.replies import NO_DATABASE, TOO_FAST
+from rollkeeper_gateway.intake.reading import NO_DATABASE, TOO_FAST
 from tests.integration.test_faults import FOUR
 from tests.support.harness import Room, until
 
@@ -44,7 +44,7 @@ def test_slow_answers_lower_the_limit_and_quick_ones_raise_it_again():
 async def test_deadlines_wait_for_an_adapter_that_was_told_to_retry_and_for_no_other(database, monkeypatch):
     loud, quiet = (Adapter(name, name, None, reports_watermarks=False) for name in ("loud", "quiet"))
     monkeypatch.setattr(Capacity, "take", lambda *_: False)
-    admission, replies = AdmissionControl(database, replier=None), []
+    admission, replies = AdmissionControl(database, dispatcher=None), []
     admission.take(loud, [pb.Request(community="club")], replies.append)
     assert [reply.code for reply in replies] == ["overloaded"]
     async with database.connection() as connection:

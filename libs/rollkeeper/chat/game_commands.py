@@ -1,7 +1,7 @@
 """The commands that are the same in every game, and the handler that sends a game its own orders."""
 
 import re
-from functools import cache, partial
+from functools import partial
 from typing import Final
 
 from rollkeeper.audit.hashchain import game_stream
@@ -23,7 +23,6 @@ from rollkeeper.v1.gateway_pb2 import Reply
 MOST_BOTS_AT_ONCE: Final = 64
 
 
-@cache
 def order_command(verb: str, *, is_entry: bool) -> ChatCommand:
     """Declare a game's own order. A ready-made one has no verb. The game says whether its answer is private."""
     return ChatCommand(verb, "give an order", entering.enter if is_entry else send_order, public=True)

@@ -50,7 +50,7 @@ class Line(NamedTuple):
 
     @property
     def declaration(self) -> ChatCommand:
-        return self.command or order_command(self.verb, is_entry=self.is_entry)
+        return self.command or _declare_order(self.verb)
 
     @property
     def is_ambiguous(self) -> bool:
@@ -307,6 +307,11 @@ def _forms() -> Mapping[str, Sequence[OrderForm]]:
 @cache
 def _verbs_of(sender: str) -> frozenset[str]:
     return frozenset(verb for verb, forms in _forms().items() if any(form.sender == sender for form in forms))
+
+
+@cache
+def _declare_order(verb: str) -> ChatCommand:
+    return order_command(verb, is_entry=verb in _verbs_of("entrant"))
 
 
 @cache

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, replace
 from enum import Enum, auto
+from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
 from rollkeeper.commands.facts import Facts
@@ -61,8 +62,7 @@ class Listing(NamedTuple):
         return room == self.room or room in self.followers
 
 
-@dataclass(frozen=True)
-class Invocation:
+class Invocation(NamedTuple):
     """One use of a command."""
 
     command: "ChatCommand"
@@ -157,13 +157,15 @@ class ChatCommand:
     reserved: bool = False
     # Its handler needs only the argument, so it is answered before anything is looked up, even in an outage.
     static: bool = False
+    # Its lookups are slow, so they wait for the community's turn. This is implied for READ and for staff.
+    costly: bool = False
     # Gives an example line for `help`, or nothing.
     example: Callable[[], str] | None = None
     # Its label, if it is in the short menu that some platforms show.
     menu: str = ""
     variants: tuple[Variant, ...] = ()
 
-    @property
+    @cached_property
     def verb(self) -> str:
         return self.usage.partition(" ")[0]
 

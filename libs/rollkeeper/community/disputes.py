@@ -263,6 +263,7 @@ FEATURE: Final = Feature(
             free_text="any case",
             room_dice=True,
             reserved=True,
+            costly=True,
         ),
         ChatCommand(
             "disputes [CODE]",

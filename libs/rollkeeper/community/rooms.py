@@ -16,7 +16,7 @@ from rollkeeper.engine.handlers import sharing
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import games
 from rollkeeper.engine.room_dice import ROOM_DICE
-from rollkeeper.engine.text.notation import in_notation
+from rollkeeper.engine.text.notation import normalize_pick, normalize_roll
 from rollkeeper.messages import Words, command, quote
 from rollkeeper.streams import room_stream
 from rollkeeper.v1.bus_pb2 import Command, FollowGame, OpenRoomDice, ThrowWords
@@ -72,7 +72,7 @@ def _follow(draft: Draft, room: RoomState) -> None:
     draft.reply.game = asked.code
 
 
-def _throw(call: Invocation) -> Send:
+def throw_dice(call: Invocation) -> Send:
     """Send `roll` or `pick` to the room's game if that is run by hand, or else to the room's dice."""
 
     def send(code: str, *, first: bool = False) -> Send:
@@ -122,21 +122,21 @@ FEATURE: Final = Feature(
         ChatCommand(
             "roll [XdY+Z]",
             "roll dice that anyone can check: a d100, or such as 20 or 2d6+1",
-            _throw,
+            throw_dice,
             public=True,
             activity=Activity.SPEAK,
             room="needs",
-            normalize=partial(in_notation, "roll"),
+            normalize=normalize_roll,
         ),
         ChatCommand(
             "pick A, B, C",
             "have those dice choose among options",
-            _throw,
+            throw_dice,
             public=True,
             activity=Activity.SPEAK,
             room="needs",
             free_text="any case",
-            normalize=partial(in_notation, "pick"),
+            normalize=normalize_pick,
             takes_list=True,
         ),
     ],

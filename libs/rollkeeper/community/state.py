@@ -83,7 +83,7 @@ class Community:
     def defaults_for(self, subject: str) -> list[Option]:
         """Return a game's own defaults, laid over its campaign's."""
         game = games().get(subject)
-        inherited = self.defaults.get(game.in_campaign.campaign.id, ()) if game and game.in_campaign else ()
+        inherited = self.defaults.get(game.campaign_id, ()) if game else ()
         return options.latest([*inherited, *self.defaults.get(subject, ())])
 
     def limits(self, campaign: Campaign) -> dict[str, int]:
@@ -93,7 +93,7 @@ class Community:
         """Return a game's options, or a campaign's limits and the options of all its games."""
         if game := games().get(subject):
             return options.offered(game.options, self.data(game))
-        played = [game.id for game in games().values() if _campaign_of(game) == subject]
+        played = [game.id for game in games().values() if game.campaign_id == subject]
         return [*campaigns()[subject].limits, *{o.name: o for game in played for o in self.options_of(game)}.values()]
 
     def data(self, game: AnyGame) -> Data:
@@ -126,10 +126,6 @@ class Community:
 
 
 COMMUNITY: Final = Fact[[str], Community]("The state of the community with this id.")
-
-
-def _campaign_of(game: AnyGame) -> str:
-    return game.in_campaign.campaign.id if game.in_campaign else ""
 
 
 def fold_events(state: Community, events: Iterable[Event]) -> Community:

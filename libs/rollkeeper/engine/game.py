@@ -244,6 +244,10 @@ class Game(Generic[S]):
         )
 
     @property
+    def campaign_id(self) -> str:
+        return self.in_campaign.campaign.id if self.in_campaign else ""
+
+    @property
     def players_needed(self) -> str:
         return str(self.players[0]) if self.players.step == 1 else self.table_sizes
 

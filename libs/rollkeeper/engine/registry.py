@@ -17,6 +17,11 @@ def games() -> Mapping[str, AnyGame]:
     return load_games()
 
 
+def refereed_games() -> list[str]:
+    """List the ids of the games that can be hosted and need no human referee, so that bots can play them."""
+    return [game.id for game in games().values() if game.hostable and not game.by_hand]
+
+
 @cache
 def campaigns() -> Mapping[str, Campaign]:
     parts = (game.in_campaign for game in games().values())

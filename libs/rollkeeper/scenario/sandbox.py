@@ -63,6 +63,7 @@ class Sandbox:
         # For those who are not to be shown under the name by which they are known here.
         self.display_names: dict[str, str] = {}
         self.texts: dict[str, str] = {}
+        self.facts = dict(_FACTS)
         self.now = 1
         self._dice = dice
         self._random = Random(0)
@@ -120,7 +121,7 @@ class Sandbox:
                 line = grammar.as_command(line)
             if line.is_entry and self.game.in_campaign and line.code in ("", CODE):
                 return self.enter(who, f"{line.verb} {line.argument}")
-            action = self._handle(who, line)
+            action = self.handle(who, line)
             if isinstance(action, Reply):
                 return self._with_board(action) if action.message.board else action
         except Refusal as refusal:
@@ -155,15 +156,15 @@ class Sandbox:
         self.texts |= {text.id: text.body for _, text in decision.texts}
         return decision.reply
 
-    def _handle(self, who: str, line: grammar.Line) -> Reply | Send:
+    def handle(self, who: str, line: grammar.Line) -> Reply | Send:
         command, sender = line.declaration, Sender(person=who, staff=who == HOST)
         if line.code not in ("", CODE):
             raise _not_here()
         game = Listing(CODE, self.game.id, "", _ROOM, "", False, not self.table.over, self.table.stage, 0, ())
         where = Request(staff=sender.staff), "", sender, _ROOM, self.now
-        return command.handler(Invocation(command, line.argument, line.code, *where, lambda: game, self._fact))
+        return command.handler(Invocation(command, line.argument, line.code, *where, lambda: game, self.fact))
 
-    def _fact(self, fact: Fact[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    def fact(self, fact: Fact[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         """Stand in for the database. Every name is someone's, and nobody is under a sanction."""
         if fact is people.ACCOUNTS_CALLED:
             return [people.Account(name, name, name, "scenario", "scenario") for name in args[1]]
@@ -171,9 +172,9 @@ class Sandbox:
             return dict.fromkeys(args[0], ())
         if fact is TABLE:
             return self.game, self.table
-        if fact not in _FACTS:
+        if fact not in self.facts:
             raise _not_here()
-        return _FACTS[fact]
+        return self.facts[fact]
 
     def _with_board(self, reply: Reply) -> Reply:
         view = view_for(self.game, self.table, SPECTATOR)

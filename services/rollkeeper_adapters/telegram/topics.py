@@ -5,7 +5,8 @@ from typing import Final
 
 import msgspec
 
-from rollkeeper.engine.text.notation import VERBS
+from rollkeeper.chat.vocabulary import BY_WORD
+from rollkeeper.community.rooms import throw_dice
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, Reply
 from rollkeeper_adapters.kit import Notes
 
@@ -15,7 +16,8 @@ MOST_GAMES: Final = 200
 _NOTES: Final = "topics/"
 # In place of a game's code.
 _LATEST: Final = ""
-_ROLL: Final = re.compile(rf"\W*(?:{'|'.join(VERBS)})\b", re.IGNORECASE)
+_THROWS: Final = [word for word, command in BY_WORD.items() if command.handler is throw_dice]
+_ROLL: Final = re.compile(rf"\W*(?:{'|'.join(_THROWS)})\b", re.IGNORECASE)
 
 
 class Topics:

@@ -25,6 +25,6 @@ def completion(context: click.Context, shell: str) -> None:
 def complete_game(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
     """Complete the name of a game that bots can play."""
     # Not at the top, since every start imports this module.
-    from rollkeeper.engine.registry import games
+    from rollkeeper.engine.registry import refereed_games
 
-    return [name for name, game in games().items() if name.startswith(typed) and game.hostable and not game.by_hand]
+    return [name for name in refereed_games() if name.startswith(typed)]

@@ -16,7 +16,7 @@ from rollkeeper.audit.verify import verify
 from rollkeeper.client import Client, ClientError, NotFound
 from rollkeeper.dice.proof import fault_in
 from rollkeeper.engine.game import AnyGame, DemoLine
-from rollkeeper.engine.registry import game_named, games
+from rollkeeper.engine.registry import game_named, refereed_games
 from rollkeeper.messages import plain, tidy
 from rollkeeper.runtime.service import race
 from rollkeeper.runtime.settings import Settings, SetupError
@@ -47,7 +47,7 @@ async def demo(settings: Settings, game: str, file: Path | None, community: str 
     Starts Rollkeeper for the length of the game, if it is not up.
     """
     chosen = game_named(game)
-    known = ", ".join(each.id for each in games().values() if each.hostable and not each.by_hand)
+    known = ", ".join(refereed_games())
     if chosen is None or not chosen.hostable:
         raise click.BadParameter(f"there is no game {game!r} to play. Try one of {known}.", param_hint="GAME")
     if chosen.by_hand:

@@ -1,1 +1,1 @@
-"""What every request passes through: `door` lets it in, `reading` makes it a case, and `replying` sees it through."""
+"""What every request passes through: `admission` lets it in, `reading` parses it, and `dispatch` answers it."""

@@ -17,8 +17,8 @@ from rollkeeper.store.database import Database
 from rollkeeper.store.directory.adapters import Adapter
 from rollkeeper.v1.gateway_pb2 import Reply, Request
 from rollkeeper_gateway.intake.capacity import Capacity
-from rollkeeper_gateway.intake.replies import TOO_FAST
-from rollkeeper_gateway.intake.replying import Replier
+from rollkeeper_gateway.intake.dispatch import Dispatcher
+from rollkeeper_gateway.intake.reading import TOO_FAST
 
 _REPORT_SECONDS: Final = 10
 # A request that arrives this long after it was sent has been in a queue, where others may still be.
@@ -38,9 +38,9 @@ class _Waiter(NamedTuple):
 
 
 class AdmissionControl:
-    def __init__(self, database: Database, replier: Replier) -> None:
+    def __init__(self, database: Database, dispatcher: Dispatcher) -> None:
         self._database = database
-        self._replier = replier
+        self._dispatcher = dispatcher
         self._capacity = Capacity()
         # By adapter, and oldest first: those who are being looked up, and then those who came meanwhile.
         self._waiting: dict[str, list[_Waiter]] = {}
@@ -52,14 +52,16 @@ class AdmissionControl:
 
     def answered_through(self) -> int:
         """Return a time before which every request that arrived has been answered."""
-        return min([self._replier.answered_through(), *(each[0].arrived_at for each in self._waiting.values() if each)])
+        return min(
+            [self._dispatcher.answered_through(), *(each[0].arrived_at for each in self._waiting.values() if each)]
+        )
 
     def turned_away(self, seconds: float) -> list[str]:
         """List the adapters that were told to retry that recently, and so may be holding an order."""
         return _within(seconds, self._last_turned_away)
 
     def slowed(self, seconds: float) -> list[str]:
-        """List those that were told to slow down. One player can cause that, so deadlines wait only a little for them."""
+        """List the adapters told to slow down. One player can cause that, so deadlines wait only briefly for them."""
         return _within(seconds, self._last_slowed)
 
     def take(self, adapter: Adapter, requests: Iterable[Request], answer: Answer) -> None:
@@ -90,7 +92,7 @@ class AdmissionControl:
         """Pass on one batch at a time, which keeps an adapter's requests in order."""
         while batch := waiting[:]:
             try:
-                replies = await self._replier.take(adapter, [visitor.request for visitor in batch])
+                replies = await self._dispatcher.take(adapter, [visitor.request for visitor in batch])
             except Exception:
                 log.exception("a call failed")
                 for visitor in batch:

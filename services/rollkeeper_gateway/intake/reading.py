@@ -1,15 +1,18 @@
-"""Reading a batch of requests, and looking up all that they need at once."""
+"""Parsing a batch of requests, and looking up all that they need at once."""
 
 from collections.abc import Sequence
 from functools import partial
-from typing import NoReturn
+from typing import Final, NoReturn
 
-from rollkeeper.bus.sender import DISK_FULL
+import asyncpg
+
+from rollkeeper.bus.sender import DISK_FULL, retry_later
 from rollkeeper.chat import grammar
 from rollkeeper.chat.grammar import Line
 from rollkeeper.commands.declaration import ChatCommand, Invocation
 from rollkeeper.community import accounts
 from rollkeeper.engine.refusal import Refusal
+from rollkeeper.runtime.logs import log
 from rollkeeper.store.database import OUTAGES, Connection, Database
 from rollkeeper.store.directory.adapters import Adapter
 from rollkeeper.v1 import gateway_pb2 as pb
@@ -18,12 +21,24 @@ from rollkeeper.v1.office_pb2 import ROLE_STAFF
 from rollkeeper_gateway import validation
 from rollkeeper_gateway.disk import Disk
 from rollkeeper_gateway.intake.rate_limit import CHARACTERS_PER_COMMAND, RateLimit
-from rollkeeper_gateway.intake.replies import IGNORED, NO_DATABASE, TOO_FAST, reply_to
-from rollkeeper_gateway.lookups.context import RequestContext
-from rollkeeper_gateway.lookups.locator import Locator
 from rollkeeper_gateway.lookups.room_policies import RoomPolicies, RoomPolicy
-from rollkeeper_gateway.lookups.routing import is_for_a_game
+from rollkeeper_gateway.lookups.routing import Locator, RequestContext, is_for_a_game
 from rollkeeper_gateway.lookups.senders import Senders
+
+TOO_FAST: Final = retry_later("too_fast", "You are sending too fast. Wait a moment.")
+NO_DATABASE: Final = retry_later("unavailable", "The referee's database is not answering just now.")
+IGNORED: Final = pb.Reply(status=pb.STATUS_IGNORED)
+_BROKEN: Final = Refusal("failed", "Something broke on my side. The operator's log has it.")
+
+
+def reply_to(error: Exception) -> pb.Reply:
+    """Turn an error into a reply, so that it fails one request and not its whole frame."""
+    if isinstance(error, Refusal):
+        return error.reply()
+    if isinstance(error, OUTAGES):
+        return DISK_FULL if isinstance(error, asyncpg.DiskFullError) else NO_DATABASE
+    log.error("a request failed", exc_info=error)
+    return _BROKEN.reply()
 
 
 class BatchReader:
@@ -38,7 +53,7 @@ class BatchReader:
         self._locator = Locator()
 
     async def read(self, adapter: Adapter, requests: Sequence[pb.Request]) -> list[RequestContext | pb.Reply]:
-        """A case for each request, or its reply if that is already known."""
+        """Return each request's context, or its reply if that is already known."""
         try:
             policies = await self._database.run(partial(self._policies.load, adapter=adapter, requests=requests))
             reachable = True
@@ -46,17 +61,17 @@ class BatchReader:
             policies, reachable = self._policies.as_last_read(requests), False
         admitted = [self._admit(adapter, request, policy) for request, policy in zip(requests, policies, strict=True)]
         lines = {n: line for n, line in enumerate(admitted) if isinstance(line, Line)}
-        cases: dict[int, RequestContext | pb.Reply] = {}
+        contexts: dict[int, RequestContext | pb.Reply] = {}
         failure = DISK_FULL if self._disk.is_full else NO_DATABASE
         if lines and reachable and not self._disk.is_full:
             try:
-                cases = await self._database.run(partial(self._look_up, adapter, requests, policies, lines))
+                contexts = await self._database.run(partial(self._look_up, adapter, requests, policies, lines))
             except OUTAGES as error:
                 failure = reply_to(error)
-        return [cases.get(n, failure) if isinstance(each, Line) else each for n, each in enumerate(admitted)]
+        return [contexts.get(n, failure) if isinstance(each, Line) else each for n, each in enumerate(admitted)]
 
     def _admit(self, adapter: Adapter, request: pb.Request, policy: RoomPolicy) -> Line | pb.Reply:
-        """The reply, where it needs nothing more looked up."""
+        """Validate and parse a request. Return its reply instead if that needs no lookup."""
         try:
             validation.check(adapter, request, self._database.now())
             if not policy.hears(request):
@@ -147,5 +162,5 @@ def _disambiguated(context: RequestContext) -> RequestContext | pb.Reply:
 
 
 def _after_forgetting(line: Line) -> pb.Reply:
-    """To a repeat of something that was sent before its sender was forgotten."""
+    """Answer a repeat of something that was sent before its sender was forgotten."""
     return accounts.farewell() if accounts.confirms_forgetting(line.verb, line.argument) else IGNORED

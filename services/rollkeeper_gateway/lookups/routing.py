@@ -1,6 +1,9 @@
 """Finding the game that a request is meant for."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from cachetools import FIFOCache
 
 from rollkeeper.chat.grammar import Line
 from rollkeeper.commands.declaration import Listing, Scope
@@ -9,15 +12,69 @@ from rollkeeper.engine.registry import games
 from rollkeeper.engine.room_dice import ROOM_DICE
 from rollkeeper.engine.table import Stage
 from rollkeeper.messages import Words, code, command, listed, quote
+from rollkeeper.store.database import Connection
+from rollkeeper.store.directory.adapters import Adapter
+from rollkeeper.store.read_models import queries
 from rollkeeper.store.read_models.queries import GameIndex, Involvement
+from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.gateway_pb2 import Request
 from rollkeeper_gateway.lookups.senders import Origin
 
 
+class RequestContext(NamedTuple):
+    """A request, with all that was looked up for it."""
+
+    adapter: Adapter
+    request: pb.Request
+    line: Line
+    origin: Origin
+    known: GameIndex
+
+    def game(self) -> Listing:
+        return route(self.request, self.line, self.origin, self.known)
+
+    @property
+    def is_secret(self) -> bool:
+        try:
+            return self.line.is_secret_in(games().get(self.game().game))
+        except Refusal:
+            return self.line.is_secret_in(None)
+
+    @property
+    def is_only_talk(self) -> bool:
+        """Whether it is a word such as "support", without the prefix, in a room where no game could take it."""
+        if self.line.code or not self.line.is_order or self.request.addressed:
+            return False
+        return not live_games_taking(self.line, self.known.by_room.get(self.origin.room, []))
+
+
+class Locator:
+    """Looks up a batch's games. It caches those for orders with a code, which need only the kind and the community."""
+
+    def __init__(self) -> None:
+        self._as_once_listed: FIFOCache[str, Listing] = FIFOCache(10_000)
+
+    async def locate(self, connection: Connection, lines: Collection[Line], uncoded: Collection[Origin]) -> GameIndex:
+        """Look up the games that these lines could mean. `uncoded` are the senders of those that give no code."""
+        settled = {line.code for line in lines} - {line.code for line in lines if not _needs_only_kind(line)}
+        remembered = {code: self._as_once_listed[code] for code in settled if code in self._as_once_listed}
+        codes = {line.code for line in lines if line.code} - remembered.keys()
+        if not codes and not uncoded:
+            return GameIndex(remembered, {}, {})
+        rooms, people = {origin.room for origin in uncoded}, {origin.sender.person for origin in uncoded}
+        found = await queries.locate(connection, codes, rooms, people)
+        self._as_once_listed.update(found.by_code)
+        return found._replace(by_code=found.by_code | remembered)
+
+
+def _needs_only_kind(line: Line) -> bool:
+    return line.is_play and not (line.is_entry or line.is_ambiguous)
+
+
 def route(request: Request, line: Line, origin: Origin, known: GameIndex) -> Listing:
     """Return the game that a line means. Raises a Refusal if there is none, or several."""
-    declared = line.declaration
     if line.code:
+        declared = line.declaration
         game = known.by_code.get(line.code)
         if game is None or game.community != request.community:
             # A code is for taking elsewhere, and the host gets it with the same verb.
@@ -62,7 +119,7 @@ def live_games_taking(line: Line, here: Sequence[Listing]) -> list[Listing]:
 
 def _candidates(request: Request, line: Line, origin: Origin, known: GameIndex) -> Iterator[Sequence[Listing]]:
     """Yield the groups of games that a line could mean, likeliest first."""
-    scope = line.declaration.scope
+    scope = line.command.scope if line.command else Scope.ANY
     here = known.by_room.get(origin.room, [])
     live = live_games_taking(line, here)
     theirs = [
@@ -95,7 +152,7 @@ def _makes_sense(line: Line, involvement: Involvement) -> bool:
     if is_out is None or (line.is_play and listing.stage != Stage.PLAYING):
         return False
     # Someone who is out may still mean this game, and had better be asked than be taken to mean another.
-    return line.declaration.scope in (Scope.SEATED, Scope.PLAYING) or (not is_out and _takes(listing, line))
+    return _takes(listing, line) if not is_out else line.declaration.scope in (Scope.SEATED, Scope.PLAYING)
 
 
 def _is_the_hosts(line: Line) -> bool:

@@ -36,7 +36,7 @@ def enter(call: Invocation) -> Send:
         raise Refusal("game_over", f"Game {game.code} is over.")
     seated = [seat.character for seat in call.facts(TABLE, game.code)[1].seats]
     entry = EnterGame(code=game.code, game=game.game, words=words, seated=seated)
-    return Send(community_stream(game.community), Command(enter_game=entry), call.command.verb == "join", is_entry=True)
+    return Send(community_stream(game.community), Command(enter_game=entry), is_entry=True)
 
 
 def games_holding(facts: Facts, character: CharacterState) -> Sequence[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Final
 
-from rollkeeper.commands.declaration import Activity, ChatCommand, Invocation, Send, Variant, answer
+from rollkeeper.commands.declaration import Activity, ChatCommand, Handler, Invocation, Send, Variant, answer
 from rollkeeper.commands.draft import Draft, Feature, Notice
 from rollkeeper.commands.facts import Fact, Facts
 from rollkeeper.community.characters import entering, writing
@@ -69,12 +69,14 @@ def _standings(call: Invocation) -> Reply:
     return answer("Standings: ", joined(([named(each), f" {standings[each]:+}"] for each in ranked), ", "), ".")
 
 
-def _read_review(call: Invocation) -> Send:
-    verb, name = call.command.verb, call.require_argument()
-    if verb == "character":
-        verb, name = "retire", split_verb(name)[1]
-    review = ReviewCharacter(name=name, verdict=ReviewCharacter.Verdict.Value(f"VERDICT_{verb.upper()}"))
-    return Send(community_stream(call.request.community), Command(review_character=review))
+def _reviewing(verdict: ReviewCharacter.Verdict.ValueType) -> Handler:
+    def handle(call: Invocation) -> Send:
+        words = call.require_argument()
+        name = split_verb(words)[1] if verdict == ReviewCharacter.VERDICT_RETIRE else words
+        review = ReviewCharacter(name=name, verdict=verdict)
+        return Send(community_stream(call.request.community), Command(review_character=review))
+
+    return handle
 
 
 def _review(draft: Draft, community: Community) -> None:
@@ -135,14 +137,28 @@ FEATURE: Final = Feature(
             example=writing.character_example,
             variants=(
                 Variant("(new|edit)( .*)?", Activity.PLAY, handler=writing.read),
-                Variant("retire( .*)?", Activity.PLAY, handler=_read_review),
+                Variant("retire( .*)?", Activity.PLAY, handler=_reviewing(ReviewCharacter.VERDICT_RETIRE)),
             ),
         ),
         ChatCommand("characters", "list the community's characters", _list, public=True, activity=Activity.READ),
         ChatCommand("standings", "show the factions' standings", _standings, public=True, activity=Activity.READ),
-        ChatCommand("approve NAME", "approve a character's sheet", _read_review, who="staff", public=True),
-        ChatCommand("waive NAME", "approve a sheet that is over the limits", _read_review, who="staff", public=True),
-        ChatCommand("reject NAME", "turn a sheet down", _read_review, who="staff", public=True),
+        ChatCommand(
+            "approve NAME",
+            "approve a character's sheet",
+            _reviewing(ReviewCharacter.VERDICT_APPROVE),
+            who="staff",
+            public=True,
+        ),
+        ChatCommand(
+            "waive NAME",
+            "approve a sheet that is over the limits",
+            _reviewing(ReviewCharacter.VERDICT_WAIVE),
+            who="staff",
+            public=True,
+        ),
+        ChatCommand(
+            "reject NAME", "turn a sheet down", _reviewing(ReviewCharacter.VERDICT_REJECT), who="staff", public=True
+        ),
     ],
     deciders={
         "community.put_characters": writing.decide,

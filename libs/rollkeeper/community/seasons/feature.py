@@ -30,12 +30,14 @@ FEATURE: Final = Feature(
             public=True,
             free_text="lower case",
             keywords="",
+            costly=True,
         ),
         ChatCommand(
             "scoring [win=N] [play=N]",
             "show what a game is worth; staff can change that for later games",
             scoring.handle_scoring,
             public=True,
+            costly=True,
             keywords=".*",
         ),
         ChatCommand(

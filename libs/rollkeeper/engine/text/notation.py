@@ -9,7 +9,6 @@ from rollkeeper.engine.text.parsing import split_verb
 from rollkeeper.messages import Words, command, quote
 from rollkeeper.punctuation import bare, narrowed, unquoted
 
-VERBS: Final = frozenset({"roll", "pick"})
 MOST_DICE: Final = 100
 MOST_OPTIONS: Final = 100
 LONGEST_OPTION: Final = 100
@@ -31,10 +30,15 @@ class Asked(NamedTuple):
     options: tuple[str, ...] = ()
 
 
-def in_notation(verb: str, typed: str) -> str:
-    """Rewrite what follows `roll` or `pick` in the recorded notation. What is already in it stays as typed."""
-    written = _as_options(typed) if verb == "pick" else _as_dice(typed)
-    read_throw(f"{verb} {written}")
+def normalize_roll(typed: str) -> str:
+    """Rewrite dice in the recorded notation, or raise a Refusal. What is already in it stays as typed."""
+    _roll((written := _as_dice(typed)).strip() or "100")
+    return written
+
+
+def normalize_pick(typed: str) -> str:
+    """Rewrite options in the recorded notation, or raise a Refusal. What is already in it stays as typed."""
+    _pick(written := _as_options(typed))
     return written
 
 
