@@ -14,7 +14,7 @@ from rollkeeper.engine.audience import SPECTATOR
 from rollkeeper.engine.game import AnyGame
 from rollkeeper.engine.registry import games
 from rollkeeper.engine.view import view_for
-from rollkeeper.pictures.png import to_png
+from rollkeeper.pictures.canvas import to_png
 from rollkeeper.simulation.match import Match
 from rollkeeper.simulation.plan import Plan, plan_for
 

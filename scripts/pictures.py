@@ -10,8 +10,8 @@ from rollkeeper.engine.audience import SPECTATOR
 from rollkeeper.engine.data import built_in
 from rollkeeper.engine.registry import games
 from rollkeeper.engine.view import view_for
-from rollkeeper.games.warband.board.scene import Scene
-from rollkeeper.pictures.png import to_png
+from rollkeeper.games.warband.board.scene import TableScene
+from rollkeeper.pictures.canvas import to_png
 from rollkeeper.simulation.match import Match
 from rollkeeper.simulation.plan import plan_for
 from rollkeeper.v1.gateway_pb2 import GameView
@@ -53,7 +53,7 @@ def _lively_storm(view: GameView) -> bool:
 
 
 def _lively_skirmish(view: GameView) -> bool:
-    scene = Scene(view, {})
+    scene = TableScene(view, {})
     carried = [flag for flag in scene.field.flags if flag.carrier]
     in_midfield = any(abs(2 * flag.at.x - scene.field.width) < scene.field.width // 2 for flag in carried)
     return in_midfield and bool(scene.fighting) and len(scene.standing) > 12

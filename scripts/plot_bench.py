@@ -6,8 +6,7 @@ from collections.abc import Mapping, Sequence
 from math import ceil, log10
 from pathlib import Path
 
-from rollkeeper.pictures.canvas import Canvas
-from rollkeeper.pictures.colours import FAINT, MUTED, PAPER, series
+from rollkeeper.pictures.canvas import FAINT, MUTED, PAPER, Canvas, series
 
 TARGET = Path(__file__).parents[1] / "docs" / "pictures" / "latency.svg"
 LEFT, RIGHT, TOP, FLOOR = 90, 770, 90, 420

@@ -12,7 +12,7 @@ from rollkeeper.engine.audience import SPECTATOR
 from rollkeeper.engine.registry import rules_for
 from rollkeeper.engine.view import view_for
 from rollkeeper.messages import label_of
-from rollkeeper.pictures.png import to_png
+from rollkeeper.pictures.canvas import to_png
 from rollkeeper.runtime.turns import Turns
 from rollkeeper.runtime.workers import WORKERS, in_worker
 from rollkeeper.store.database import Database

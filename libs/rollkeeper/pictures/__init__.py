@@ -4,19 +4,19 @@ The names here are for outside games too: see docs/adding-a-game.md.
 """
 
 from rollkeeper.engine.clicks import Box, Clicks, Target, Tool, Zone
-from rollkeeper.pictures.canvas import Canvas
+from rollkeeper.pictures.canvas import FAINT, GOLD, INK, MUTED, WHITE, Canvas, series
 from rollkeeper.pictures.captions import (
     BANNER_HEIGHT,
+    LONGEST_LINE,
     MARGIN,
     draw_banner,
     drawn_name,
     drawn_outcome,
+    flowed,
     outcome,
     seat_names,
 )
-from rollkeeper.pictures.colours import FAINT, GOLD, INK, MUTED, WHITE, series
 from rollkeeper.pictures.lettering import fit, legible, measure
-from rollkeeper.pictures.lines import LONGEST_LINE, flowed
 
 __all__ = [
     "BANNER_HEIGHT",

@@ -1,14 +1,26 @@
-"""Writing SVG. A keyword such as `stroke_width=2` becomes the attribute `stroke-width="2"`."""
+"""Drawing SVG, its shared colours, and rendering it as PNG."""
 
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from html import escape
-from typing import Literal, TypeAlias
+from typing import Final, Literal, TypeAlias
 
 from rollkeeper.pictures import lettering
-from rollkeeper.pictures.colours import INK, PAPER
 from rollkeeper.pictures.lettering import Weight
+
+PAPER: Final = "#f6f1e7"
+WHITE: Final = "#ffffff"
+INK: Final = "#1f2430"
+# For words that matter less.
+MUTED: Final = "#5b5f6b"
+# For lines and empty bars, never for words.
+FAINT: Final = "#d9d2c3"
+GOLD: Final = "#f5c542"
+
+# White words on any of these have a contrast of at least 4.5 to 1.
+SERIES: Final = ("#c62f3b", "#1f63c6", "#1e7b46", "#7b3fb5", "#b35300", "#0b7580", "#b82f83", "#5c5148")
+
 
 Point: TypeAlias = tuple[float, float]
 Anchor: TypeAlias = Literal["start", "middle", "end"]
@@ -18,7 +30,10 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 
 
 class Canvas:
-    """An SVG drawing. Later marks cover earlier ones. The height may be changed until `svg` is called."""
+    """An SVG drawing. Later marks cover earlier ones. The height may be changed until `svg` is called.
+
+    A keyword such as `stroke_width=2` becomes the attribute `stroke-width="2"`.
+    """
 
     def __init__(self, width: int, height: int, title: str, description: str = "") -> None:
         self.width, self.height = width, height
@@ -105,3 +120,16 @@ def _attributes(**attributes: str | float) -> str:
 
 def _escaped(text: str) -> str:
     return escape(_NOT_IN_XML.sub("\ufffd", text))
+
+
+def series(number: int) -> str:
+    """Return the colour of a seat or a side, counting from 1."""
+    return SERIES[(number - 1) % len(SERIES)]
+
+
+def to_png(svg: str) -> bytes:
+    """Render a canvas's SVG. Its letters are outlines, so no system font is loaded."""
+    # Imported late, since most processes never draw.
+    from resvg_py import svg_to_bytes
+
+    return svg_to_bytes(svg_string=svg, skip_system_fonts=True)

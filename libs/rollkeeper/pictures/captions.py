@@ -1,16 +1,17 @@
-"""The text that every board shows: its banner, the players' names and the result."""
+"""The text that every board shows: its banner, the players' names, the result and wrapped lists."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Final
 
 from rollkeeper.messages import isolate, label_of, tidy
-from rollkeeper.pictures.canvas import Canvas
-from rollkeeper.pictures.colours import GOLD, INK, WHITE
+from rollkeeper.pictures.canvas import GOLD, INK, WHITE, Canvas
 from rollkeeper.pictures.lettering import legible
 from rollkeeper.v1.gateway_pb2 import STAGE_ABORTED, STAGE_FINISHED, GameView
 
 BANNER_HEIGHT: Final = 56
 MARGIN: Final = 16
+# In a text board, in characters.
+LONGEST_LINE: Final = 72
 
 
 def seat_names(view: GameView, labels: Mapping[str, str]) -> dict[int, str]:
@@ -42,3 +43,18 @@ def draw_banner(canvas: Canvas, title: str, moment: str) -> None:
         canvas.width - MARGIN, middle, moment, 26, weight="semibold", fill=GOLD, anchor="end", width=room * 0.7
     )
     canvas.text(MARGIN, middle, title, 30, weight="bold", fill=WHITE, width=room - used)
+
+
+def flowed(heading: str, entries: Iterable[str]) -> Iterator[str]:
+    """Wrap a heading and its entries into lines, keeping each entry whole. Yield nothing if there are none."""
+    line = ""
+    for entry in entries:
+        if not line:
+            line = f"{heading} {entry}"
+        elif len(line) + 2 + len(entry) <= LONGEST_LINE:
+            line += f"  {entry}"
+        else:
+            yield line
+            line = f"  {entry}"
+    if line:
+        yield line

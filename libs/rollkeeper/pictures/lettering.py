@@ -1,7 +1,9 @@
-"""Words as outlines in Source Sans Pro, so that they look alike everywhere. Lengths are in ems unless sized."""
+"""Shaping text as outlines in Source Sans Pro, so that it looks the same on every machine."""
 
 import re
 import unicodedata
+from bisect import bisect_right
+from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import Any, Final, Literal, NamedTuple, TypeAlias
 
@@ -39,13 +41,8 @@ def fit(text: str, width: float, size: float, weight: Weight = "regular") -> str
     """Return the text, cut short with an ellipsis if it is wider than `width`."""
     if measure(text, size, weight) <= width:
         return text
-    fits, too_long = 0, min(len(text), _MOST_CHARACTERS)
-    while too_long - fits > 1:
-        middle = (fits + too_long) // 2
-        if measure(f"{text[:middle]}…", size, weight) <= width:
-            fits = middle
-        else:
-            too_long = middle
+    lengths = range(1, min(len(text), _MOST_CHARACTERS))
+    fits = bisect_right(lengths, width, key=lambda length: measure(f"{text[:length]}…", size, weight))
     return f"{text[:fits].rstrip()}…"
 
 
@@ -84,9 +81,21 @@ def shape(text: str, weight: Weight) -> ShapedText:
 @cache
 def outline(glyph: int, weight: Weight) -> str:
     """Return a glyph as SVG path data."""
-    pen = _Pen()
-    _font(weight).draw_glyph_with_pen(glyph, pen)
-    return pen.path
+    import uharfbuzz
+
+    def command(letter: str) -> Callable[..., None]:
+        # HarfBuzz passes the coordinates, and then the caller's own data.
+        return lambda *given: path.append(letter + " ".join(f"{number:.0f}" for number in given[:-1]))
+
+    path: list[str] = []
+    pen = uharfbuzz.DrawFuncs()
+    pen.set_move_to_func(command("M"))
+    pen.set_line_to_func(command("L"))
+    pen.set_cubic_to_func(command("C"))
+    pen.set_quadratic_to_func(command("Q"))
+    pen.set_close_path_func(command("Z"))
+    _font(weight).draw_glyph(glyph, pen)
+    return "".join(path)
 
 
 def _cleaned(text: str) -> str:
@@ -104,27 +113,3 @@ def _font(weight: Weight) -> Any:
     from font_source_sans_pro import font_files_otf
 
     return uharfbuzz.Font(uharfbuzz.Face(uharfbuzz.Blob.from_file_path(font_files_otf[_FILES[weight]])))
-
-
-class _Pen:
-    """The pen protocol of fontTools, which fixes these names."""
-
-    path = ""
-
-    def moveTo(self, point: tuple[float, float]) -> None:  # noqa: N802
-        self._add("M", point)
-
-    def lineTo(self, point: tuple[float, float]) -> None:  # noqa: N802
-        self._add("L", point)
-
-    def curveTo(self, *points: tuple[float, float]) -> None:  # noqa: N802
-        self._add("C", *points)
-
-    def qCurveTo(self, *points: tuple[float, float]) -> None:  # noqa: N802
-        self._add("Q", *points)
-
-    def closePath(self) -> None:  # noqa: N802
-        self._add("Z")
-
-    def _add(self, command: str, *points: tuple[float, float]) -> None:
-        self.path += command + " ".join(f"{x:.0f} {y:.0f}" for x, y in points)

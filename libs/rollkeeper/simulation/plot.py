@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Mapping
 from math import ceil
 
-from rollkeeper.pictures.canvas import Canvas
+from rollkeeper.pictures.canvas import FAINT, INK, MUTED, Canvas, series
 from rollkeeper.pictures.captions import BANNER_HEIGHT, MARGIN, draw_banner
-from rollkeeper.pictures.colours import FAINT, INK, MUTED, series
 from rollkeeper.simulation.report import Report, WinRate
 from rollkeeper.simulation.text import circumstances, summary
 

@@ -4,7 +4,7 @@ import base64
 import struct
 import zlib
 
-from rollkeeper.pictures.png import to_png
+from rollkeeper.pictures.canvas import to_png
 
 LARGEST = 70_000
 _LEVELS = " ".join(f"{level / 15:.3f}" for level in range(16))

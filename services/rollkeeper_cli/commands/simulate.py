@@ -12,7 +12,7 @@ from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.registry import require_game
 from rollkeeper.files import MOST_BYTES
 from rollkeeper.messages import as_text, echo, tidy
-from rollkeeper.pictures.png import to_png
+from rollkeeper.pictures.canvas import to_png
 from rollkeeper.simulation import plot, pool
 from rollkeeper.simulation.match import Match
 from rollkeeper.simulation.plan import BadData, Plan, plan_for

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 import pytest
 
-from rollkeeper.pictures.png import to_png
+from rollkeeper.pictures.canvas import to_png
 from rollkeeper_adapters.kit import Key, Piece
 from rollkeeper_adapters.showdown import markup, pictures
 from rollkeeper_adapters.showdown.protocol import Rooms, events

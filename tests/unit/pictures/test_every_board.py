@@ -7,7 +7,7 @@ import pytest
 from rollkeeper.engine.audience import SPECTATOR
 from rollkeeper.engine.registry import games
 from rollkeeper.engine.view import view_for
-from rollkeeper.pictures.png import to_png
+from rollkeeper.pictures.canvas import to_png
 from rollkeeper.scenario.sandbox import HOST
 from tests.conformance.playthrough import NAME_MARK, Setup, bot_game, fork, sizes
 from tests.unit.pictures.support import HOSTILE, size_of, words_in

@@ -7,11 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from rollkeeper.pictures import lettering
-from rollkeeper.pictures.canvas import Canvas
-from rollkeeper.pictures.colours import INK, MUTED, PAPER, SERIES, WHITE
+from rollkeeper.pictures.canvas import INK, MUTED, PAPER, SERIES, WHITE, Canvas, to_png
+from rollkeeper.pictures.captions import LONGEST_LINE, flowed
 from rollkeeper.pictures.lettering import fit, legible, measure
-from rollkeeper.pictures.lines import LONGEST_LINE, flowed
-from rollkeeper.pictures.png import to_png
 from tests.unit.pictures.support import HOSTILE, colour_at, size_of, words_in
 
 

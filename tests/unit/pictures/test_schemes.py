@@ -1,8 +1,7 @@
 """The advantage bars."""
 
 from rollkeeper.games.schemes.board import BOARD
-from rollkeeper.pictures.colours import FAINT, series
-from rollkeeper.pictures.png import to_png
+from rollkeeper.pictures.canvas import FAINT, series, to_png
 from rollkeeper.v1.schemes_pb2 import SchemesView
 from tests.unit.games.schemes.support import battle, scheme
 from tests.unit.pictures.support import colour_at, drawing, view_of, words_in

@@ -3,10 +3,9 @@
 import re
 
 from rollkeeper.games.scrolls.board import BOARD
-from rollkeeper.pictures.colours import series
+from rollkeeper.pictures.canvas import series, to_png
+from rollkeeper.pictures.captions import LONGEST_LINE
 from rollkeeper.pictures.lettering import measure
-from rollkeeper.pictures.lines import LONGEST_LINE
-from rollkeeper.pictures.png import to_png
 from rollkeeper.v1.gateway_pb2 import STAGE_FINISHED
 from rollkeeper.v1.scrolls_pb2 import ScrollsView
 from rollkeeper.v1.shop_pb2 import Clothing

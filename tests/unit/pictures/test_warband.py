@@ -8,8 +8,7 @@ from rollkeeper.engine.table import Phase, Table
 from rollkeeper.games.warband.board import BOARD
 from rollkeeper.games.warband.board.spread import Disc, spread
 from rollkeeper.games.warband.geometry import INCH
-from rollkeeper.pictures.colours import series
-from rollkeeper.pictures.png import to_png
+from rollkeeper.pictures.canvas import series, to_png
 from rollkeeper.v1.warband_pb2 import WarbandView
 from tests.unit.pictures.support import HOSTILE, colour_at, drawing, view_of, words_in
 

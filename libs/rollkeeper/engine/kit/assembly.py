@@ -14,7 +14,7 @@ from rollkeeper.engine.kit import narration, play
 from rollkeeper.engine.kit.declaration import BadGame, Declaration
 from rollkeeper.engine.kit.fields import TextField
 from rollkeeper.engine.kit.grammar import spell
-from rollkeeper.engine.kit.play import KitTable, Play
+from rollkeeper.engine.kit.play import KitState, KitTable
 from rollkeeper.engine.kit.runner import Runner
 from rollkeeper.engine.kit.small_game import SmallGame
 from rollkeeper.engine.options import EARLY, Option, idle_limit
@@ -39,7 +39,7 @@ def make_game(
     options: Sequence[Option] = (),
     credit: str = "",
     rules_version: int = 1,
-) -> Game[Play]:
+) -> Game[KitState]:
     """Make the `Game` to publish. The class's docstring is its summary. Raises BadGame if the class is unusable."""
     if not game_class.__doc__:
         raise BadGame(f"{game_class.__name__} needs a docstring, to show as its summary.")
@@ -66,7 +66,7 @@ def make_game(
         options=all_options,
         orders=_forms(declaration),
         schema=declaration.schema(all_options),
-        blank=Play(),
+        blank=KitState(),
         evolve=play.evolve,
         take_order=play.take_order,
         begin=runner.begin,

@@ -15,7 +15,7 @@ from rollkeeper.engine.kit.orders import Nickname, NicknameTarget, Order, Orders
 from rollkeeper.engine.kit.small_game import SmallGame
 from rollkeeper.engine.options import Option
 
-# Of one order's numbers and words. Every combination is listed for buttons and bots.
+# The limit on one order's combinations of numbers and words. Every combination is listed for buttons and bots.
 MOST_COMBINATIONS: Final = 1000
 _FIELDS: Final[Mapping[object, type[fields.OrderField]]] = {
     Target: fields.TargetField,

@@ -25,7 +25,7 @@ LONGEST_TEXT: Final = 100
 class OrderField(ABC):
     name: str
 
-    # As it is pinned in a game's schema.
+    # The field's type, as a game's schema records it.
     kind: ClassVar[str]
     # Whether it can take several words.
     is_phrase: ClassVar[bool] = True

@@ -19,7 +19,7 @@ from rollkeeper.v1.kit_pb2 import KitOpenOrder, KitOrder
 class OrderKind:
     type: type[Order]
     fields: Sequence[OrderField]
-    # Only turns take it, so it is no secret.
+    # Whether only turns take this order, which makes it public.
     is_open: bool
 
     @property

@@ -1,4 +1,4 @@
-"""The kit's own words: for its events, in prompts and in `status`."""
+"""The wording of the kit's events, prompts and `status`."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""Nicknames: the ready-made ones, and settling who has which."""
+"""Assigning nicknames, and naming players by them."""
 
 from collections.abc import Mapping
 from hashlib import sha256

@@ -12,7 +12,7 @@ from rollkeeper.v1 import kit_pb2 as pb
 from rollkeeper.v1.table_pb2 import PhaseOpened
 
 
-class Play(Struct, frozen=True):
+class KitState(Struct, frozen=True):
     schema: Mapping[str, str] = field(default_factory=dict)
     # The game's own state, as JSON.
     state: str = "{}"
@@ -25,10 +25,10 @@ class Play(Struct, frozen=True):
     places: tuple[tuple[int, ...], ...] = ()
 
 
-KitTable: TypeAlias = Table[Play]
+KitTable: TypeAlias = Table[KitState]
 
 
-def evolve(table: KitTable, event: Proto) -> Play:
+def evolve(table: KitTable, event: Proto) -> KitState:
     play = table.play
     match event:
         case pb.SchemaPinned():
@@ -51,7 +51,7 @@ def evolve(table: KitTable, event: Proto) -> Play:
     return play
 
 
-def take_order(table: KitTable, seat: int, order: pb.KitOrder | pb.KitOpenOrder) -> Play:
+def take_order(table: KitTable, seat: int, order: pb.KitOrder | pb.KitOpenOrder) -> KitState:
     return replace(table.play, orders={**table.play.orders, seat: unwrapped(order).SerializeToString()})
 
 

@@ -13,20 +13,20 @@ from rollkeeper.engine.kit import nicknames, play
 from rollkeeper.engine.kit.declaration import Declaration
 from rollkeeper.engine.kit.grammar import OrderKind
 from rollkeeper.engine.kit.orders import Orders, Turn
-from rollkeeper.engine.kit.play import KitTable, Play
-from rollkeeper.engine.kit.small_game import Context, SmallGame
+from rollkeeper.engine.kit.play import KitState, KitTable
+from rollkeeper.engine.kit.small_game import RulingContext, SmallGame
 from rollkeeper.engine.reader import Reader
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.schema import schema_conflict
 from rollkeeper.messages import Words, code, command, listed
 from rollkeeper.v1 import kit_pb2 as pb
 
-# Before a game is taken to be looping.
+# With more rulings than this and no order asked for, a game is taken to be looping.
 MOST_RULINGS_AT_ONCE: Final = 1000
 
 
 class Runner:
-    game: Game[Play]
+    game: Game[KitState]
 
     def __init__(self, declaration: Declaration) -> None:
         self.declaration = declaration
@@ -36,10 +36,10 @@ class Runner:
         """Say why this code cannot go on with the table, or "" if it can."""
         return schema_conflict(self.game, table.play.schema, table.rules_version) if table.play.schema else ""
 
-    def load(self, table: KitTable, step: Step[Play] | None = None) -> SmallGame:
+    def load(self, table: KitTable, step: Step[KitState] | None = None) -> SmallGame:
         self._require_unchanged(table)
         rules = self._decoder.decode(table.play.state)
-        rules._bind(Context(table, self.game.options, step))
+        rules._bind(RulingContext(table, self.game.options, step))
         return rules
 
     def _require_unchanged(self, table: KitTable) -> None:
@@ -90,20 +90,20 @@ class Runner:
                     rules.check(seat, kind.typed(order, table))
                     yield kind.wrapped(order)
 
-    def _able(self, table: KitTable, seats: Sequence[int]) -> list[int]:
-        """Keep those who have a legal order."""
+    def _with_legal_orders(self, table: KitTable, seats: Sequence[int]) -> list[int]:
+        """Filter the seats to those that have a legal order."""
         playing = (seat for seat in seats if seat not in table.modkilled)
         return [seat for seat in playing if next(self._legal(table, seat), None) is not None]
 
     # Rulings.
 
-    def begin(self, step: Step[Play]) -> None:
+    def begin(self, step: Step[KitState]) -> None:
         step.announce(pb.SchemaPinned(game=self.game.id, rules_version=self.game.rules_version, types=self.game.schema))
         rules = self.load(step.table, step)
         rules.begin()
-        self._go_on(rules)
+        self._advance(rules)
 
-    def resolve(self, step: Step[Play]) -> None:
+    def resolve(self, step: Step[KitState]) -> None:
         rules, table = self.load(step.table, step), step.table
         asked = play.asked(table)
         stored = {seat: pb.KitOrder.FromString(order) for seat, order in table.play.orders.items()}
@@ -112,13 +112,15 @@ class Runner:
             if legal := list(self._legal(table, seat)):
                 stored[seat] = play.unwrapped(legal[nicknames.secret_number(table, seat) % len(legal)])
         self._rule(rules, asked, {seat: stored[seat] for seat in sorted(stored.keys() - table.modkilled)})
-        self._go_on(rules)
+        self._advance(rules)
 
-    def after_modkill(self, step: Step[Play]) -> None:
+    def after_modkill(self, step: Step[KitState]) -> None:
         rules, asked = self.load(step.table, step), play.asked(step.table)
         if len(rules.alive) < 2:
-            self._go_on(rules)
-        elif stuck := (waiting := play.awaited(step.table)).difference(self._able(step.table, sorted(waiting))):
+            self._advance(rules)
+        elif stuck := (waiting := play.awaited(step.table)).difference(
+            self._with_legal_orders(step.table, sorted(waiting))
+        ):
             if asked.turn:
                 self.resolve(step)
             else:
@@ -132,7 +134,7 @@ class Runner:
         getattr(rules, asked.ruling)(Turn(asked.seats[0], orders.get(asked.seats[0])) if asked.turn else orders)
         rules._context.ghosts = set()
 
-    def _go_on(self, rules: SmallGame) -> None:
+    def _advance(self, rules: SmallGame) -> None:
         """Run the game until it ends, or asks for an order that someone can give."""
         context = rules._context
         for _ in range(MOST_RULINGS_AT_ONCE):
@@ -156,7 +158,7 @@ class Runner:
         self._save(rules)
         phase = replace(step.table.phase, round=rules.round_number + 1)
         trial = replace(step.table, phase=phase, play=play.evolve(step.table, asked))
-        if not (able := self._able(trial, asked.seats)):
+        if not (able := self._with_legal_orders(trial, asked.seats)):
             return False
         asked.seats[:] = able
         for seat in (rules.disguised or rules.alive) if rules.lives else ():

@@ -10,7 +10,7 @@ from rollkeeper.engine.audience import only
 from rollkeeper.engine.game import Step
 from rollkeeper.engine.kit import nicknames, play
 from rollkeeper.engine.kit.orders import Nickname, Order, Orders, OrderT, Turn
-from rollkeeper.engine.kit.play import KitTable, Play
+from rollkeeper.engine.kit.play import KitState, KitTable
 from rollkeeper.engine.options import Option
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.messages import Words, die, joined, named, spans
@@ -35,10 +35,10 @@ class Duel(NamedTuple):
     margin: int
 
 
-class Context:
-    """What one call into a game's code works on, and what it asks to happen next."""
+class RulingContext:
+    """Holds the table for one call into a game's code, and the phase or ending that the call asks for."""
 
-    def __init__(self, table: KitTable, options: Sequence[Option], step: Step[Play] | None = None) -> None:
+    def __init__(self, table: KitTable, options: Sequence[Option], step: Step[KitState] | None = None) -> None:
         self.options = {option.name: option for option in options}
         self.asked: pb.KitAsked | None = None
         self.places: list[list[int]] | None = None
@@ -52,7 +52,7 @@ class Context:
         return self._step.table if self._step else self._table
 
     @property
-    def step(self) -> Step[Play]:
+    def step(self) -> Step[KitState]:
         if self._step is None:
             raise RuntimeError("`check` may only look at the game: it cannot roll, speak or eliminate")
         return self._step
@@ -67,7 +67,7 @@ class SmallGame(Struct, dict=True):
     # By seat. Whoever is missing has one.
     lives: dict[int, int] = field(default_factory=dict)
 
-    def _bind(self, context: Context) -> None:
+    def _bind(self, context: RulingContext) -> None:
         self._context = context
 
     # For a game to override.
@@ -95,7 +95,7 @@ class SmallGame(Struct, dict=True):
 
     @property
     def out(self) -> list[int]:
-        """Those who have been eliminated, and not modkilled."""
+        """The seats that have been eliminated, and not modkilled."""
         return sorted(play.eliminated(self._context.table) - self._context.table.modkilled)
 
     @property
@@ -252,6 +252,6 @@ class SmallGame(Struct, dict=True):
 
     @property
     def disguised(self) -> list[int]:
-        """Those who are in, in an order that is safe for listing or drawing their nicknames."""
+        """The seats still in, in an order that is safe for listing or drawing their nicknames."""
         alive = self.alive
         return [seat for seat in nicknames.listing(self._context.table) if seat in alive]

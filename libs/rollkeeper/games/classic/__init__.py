@@ -70,7 +70,7 @@ HUNGER_GAMES: Final[Game[state.Classic]] = replace(
     players=range(2, 65),
     options=_ROUND_OPTIONS,
     orders=(orders.ATTACK,),
-    begin=rounds.begin_hunger_games,
+    begin=rounds.settle_parties,
     result=state.hunger_games_result,
     quick_start=None,
 )

@@ -1,4 +1,4 @@
-"""Classic in words."""
+"""The wording of events, prompts, acknowledgements and `status`."""
 
 from collections.abc import Iterable, Sequence
 
@@ -17,7 +17,7 @@ def narrate(table: ClassicTable, event: Proto) -> Words:
     match event:
         case BattleFought():
             harmed = are(list(event.harmed))
-            return [_clash(event), ": ", tell_dice(event), ". ", harmed, f" out. {cite(rolls_in(event))}"]
+            return [_tell_battle(event), ": ", tell_dice(event), ". ", harmed, f" out. {cite(rolls_in(event))}"]
         case pb.ClassicPartiesFormed() if table.phase.number:
             alliances = [party.seats for party in event.parties if len(party.seats) > 1]
             return ["Alliances: ", _parties(alliances), "."] if alliances else "No alliance forms. (CL-3)"
@@ -102,7 +102,7 @@ def describe(view: GameView) -> Words:
     )
 
 
-def _clash(battle: BattleFought) -> Words:
+def _tell_battle(battle: BattleFought) -> Words:
     attackers, defenders = _side(battle.attackers), _side(battle.defenders)
     match battle.purpose:
         case rounds.BETRAYAL.purpose:

@@ -25,32 +25,28 @@ def begin_classic(step: ClassicStep) -> None:
     step.open_phase("alliances", round_number=0, seconds=step.table.options["alliance_time"])
 
 
-def begin_hunger_games(step: ClassicStep) -> None:
-    _settle_parties(step)
-
-
 def resolve(step: ClassicStep) -> None:
     if step.table.play.forming:
-        _settle_parties(step)
+        settle_parties(step)
         return
     _resolve_betrayals(step)
     _resolve_attacks(step)
     if not any(isinstance(event.body, BattleFought) for event in step.events):
         _pass_quietly(step)
-    _move_on(step)
+    _open_round_or_end(step)
 
 
 def after_modkill(step: ClassicStep) -> None:
     if len(survivors := alive(step.table)) <= 1:
         step.end(survivors)
     elif len(step.table.play.standing()) == 1:
-        _move_on(step)
+        _open_round_or_end(step)
 
 
-def _settle_parties(step: ClassicStep) -> None:
+def settle_parties(step: ClassicStep) -> None:
     parties = form_parties(alive(step.table), step.table.play.lists)
-    step.announce(pb.ClassicPartiesFormed(parties=map(_message, parties)))
-    _move_on(step)
+    step.announce(pb.ClassicPartiesFormed(parties=[pb.ClassicParty(seats=party) for party in parties]))
+    _open_round_or_end(step)
 
 
 def _resolve_betrayals(step: ClassicStep) -> None:
@@ -70,7 +66,8 @@ def _resolve_attacks(step: ClassicStep) -> None:
         if living(attackers) and living(target):
             roll_battle(step, attackers, target, ATTACK)
         else:
-            step.announce(pb.ClassicAttackSkipped(attackers=_message(attackers), target=_message(target)))
+            own, other = pb.ClassicParty(seats=attackers), pb.ClassicParty(seats=target)
+            step.announce(pb.ClassicAttackSkipped(attackers=own, target=other))
 
 
 def _agreed_attacks(step: ClassicStep) -> Iterator[tuple[Party, Party]]:
@@ -80,9 +77,9 @@ def _agreed_attacks(step: ClassicStep) -> Iterator[tuple[Party, Party]]:
         named = sorted({state.party_of(state.attacks[seat]) for seat in loyal if seat in state.attacks})
         if len(named) > 1:
             again = state.party_of(party[0]) in state.disagreed_last_round
-            step.announce(pb.ClassicAlliesDisagreed(alliance=_message(party), again=again))
+            step.announce(pb.ClassicAlliesDisagreed(alliance=pb.ClassicParty(seats=party), again=again))
             standing = [left for target in named if (left := state.living(target))] if again else []
-            named = step.pick(standing, 1, SPLIT_TARGET, _itself)
+            named = step.pick(standing, 1, SPLIT_TARGET, lambda party: party)
         for target in named:
             # A party that modkills have emptied keeps its names, to say whom the skipped attack was on.
             yield party, state.living(target) or target
@@ -93,14 +90,14 @@ def _pass_quietly(step: ClassicStep) -> None:
     if state.quiet_rounds < MOST_QUIET_ROUNDS:
         step.announce(pb.ClassicRoundPassedQuietly())
     else:
-        first, second = step.pick(state.standing(), 2, FORCED_PARTIES, _itself)
+        first, second = step.pick(state.standing(), 2, FORCED_PARTIES, lambda party: party)
         roll_battle(step, first, second, FORCED_FIGHT)
 
 
-def _move_on(step: ClassicStep) -> None:
+def _open_round_or_end(step: ClassicStep) -> None:
     standing = step.table.play.standing()
     if len(standing) == 1 and len(standing[0]) > 1:
-        step.announce(pb.ClassicAllianceDissolved(alliance=_message(standing[0])))
+        step.announce(pb.ClassicAllianceDissolved(alliance=pb.ClassicParty(seats=standing[0])))
     if len(alive(step.table)) == 2:
         first, second = step.table.play.standing()
         roll_battle(step, first, second, LAST_DUEL)
@@ -109,14 +106,6 @@ def _move_on(step: ClassicStep) -> None:
         step.end(survivors)
     else:
         step.open_phase("attacks", round_number=table.phase.round + 1, seconds=table.options["round_time"])
-
-
-def _message(party: Sequence[int]) -> pb.ClassicParty:
-    return pb.ClassicParty(seats=party)
-
-
-def _itself(party: Party) -> Party:
-    return party
 
 
 def form_parties(players: Sequence[int], declared: Mapping[int, frozenset[int]]) -> list[Party]:

@@ -1,4 +1,4 @@
-"""Classic's state, how events change it, and what a viewer may know of it."""
+"""Classic's state, how events change it, and each viewer's view of it."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace

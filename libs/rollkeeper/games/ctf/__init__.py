@@ -3,7 +3,7 @@
 from typing import Final
 
 from rollkeeper.engine import EARLY, Game, Option, QuickStart, Rulebook, idle_limit
-from rollkeeper.games.ctf import bot, grammar, narration, orders, prompts, rounds, state, teams, view
+from rollkeeper.games.ctf import bot, grammar, narration, orders, rounds, state, view
 
 CTF: Final[Game[state.Ctf]] = Game(
     id="ctf",
@@ -26,23 +26,21 @@ CTF: Final[Game[state.Ctf]] = Game(
     blank=state.Ctf(),
     evolve=state.evolve,
     take_order=state.take_order,
-    begin=teams.begin,
+    begin=rounds.begin,
     check_order=orders.check_order,
     after_order=orders.after_order,
     resolve=rounds.resolve,
-    after_modkill=teams.after_modkill,
+    after_modkill=rounds.after_modkill,
     awaited=orders.awaited,
-    # The dead are not out: they talk, steer NPCs, and may be healed.
-    eliminated=lambda _: (),
     missed=orders.missed,
     team=orders.team,
     lasting_teams=True,
     read=grammar.read,
     spell=grammar.spell,
-    acknowledge=prompts.acknowledge,
+    acknowledge=narration.acknowledge,
     narrate=narration.narrate,
     draws_behind=narration.draws_behind,
-    prompt=prompts.prompt,
+    prompt=narration.prompt,
     view=view.view,
     describe=view.describe,
     given=orders.given,
@@ -51,7 +49,7 @@ CTF: Final[Game[state.Ctf]] = Game(
     played_with=lambda table, seat: {"team": [table.play.teams[seat]]},
     result=view.result,
     set_up_keys=("red",),
-    set_up=teams.set_up,
+    set_up=rounds.set_up,
     quick_start=QuickStart(
         "Capture the Flag",
         "Two teams attack, heal and stand guard, then run for the flag.",

@@ -1,4 +1,4 @@
-"""A bot that plays from one seat's view."""
+"""A bot that chooses orders from one seat's view."""
 
 from collections.abc import Sequence
 from random import Random
@@ -21,8 +21,8 @@ def play(view: GameView, random: Random) -> list[Proto]:
     legal = {(choice.order.type_url, choice.order.value) for choice in view.choices}
 
     # Nothing is sent twice, since an order after the one that closes the round would be late.
-    steered = {proposal.npc for proposal in me.proposals}
-    npcs = [m.seat for m in team if view.seats[m.seat - 1].npc and not m.dead and m.seat not in steered]
+    proposed_for = {proposal.npc for proposal in me.proposals}
+    npcs = [m.seat for m in team if view.seats[m.seat - 1].npc and not m.dead and m.seat not in proposed_for]
     # Following a teammate is what makes an NPC act at all, and it is the living who decide.
     proposed = [each for m in sorted(team, key=lambda m: m.dead) for each in m.proposals if _is_in(each, legal)]
     orders: list[Proto] = []

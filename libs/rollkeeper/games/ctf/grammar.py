@@ -1,4 +1,4 @@
-"""Orders as they are typed."""
+"""Parsing typed orders, and spelling orders as they would be typed."""
 
 from typing import Final
 

@@ -1,4 +1,4 @@
-"""Which orders are legal, who sees them, and who is awaited (CTF-2 to CTF-6)."""
+"""Checking and listing orders, and finding who is awaited (CTF-2 to CTF-6)."""
 
 from google.protobuf.message import Message as Proto
 
@@ -93,14 +93,14 @@ def awaited(table: CtfTable) -> frozenset[int]:
     state = table.play
     if not state.npcs:
         return missed(table)
-    unsteered = (
+    undecided = (
         seat
         for each in TEAMS
         for npc in state.living_npcs(each)
-        for seat in state.steerers(each)
+        for seat in state.deciders(each)
         if seat not in state.proposals.get(npc, ())
     )
-    return missed(table).union(unsteered)
+    return missed(table).union(undecided)
 
 
 def missed(table: CtfTable) -> frozenset[int]:

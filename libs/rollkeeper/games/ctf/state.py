@@ -76,15 +76,15 @@ class Ctf(Struct, frozen=True, array_like=True):
     def enemy_of(self, seat: int) -> str:
         return GREEN if self.teams[seat] == RED else RED
 
-    def steerers(self, team: str) -> list[int]:
+    def deciders(self, team: str) -> list[int]:
         """List the players whose proposals decide for the team's NPCs (CTF-4)."""
         players = self.players(team)
         return [seat for seat in players if seat not in self.bodies] or players
 
     def votes_on(self, npc: int) -> dict[int, Action | None]:
         """Get the proposals that must match. A living player's silence counts against, and a dead one's does not."""
-        steerers, proposed = self.steerers(self.teams[npc]), self.proposals.get(npc, {})
-        return {seat: proposed.get(seat) for seat in steerers if self.is_alive(seat) or seat in proposed}
+        deciders, proposed = self.deciders(self.teams[npc]), self.proposals.get(npc, {})
+        return {seat: proposed.get(seat) for seat in deciders if self.is_alive(seat) or seat in proposed}
 
     def living_npcs(self, team: str) -> list[int]:
         return [seat for seat in self.living(team) if seat in self.npcs] if self.npcs else []

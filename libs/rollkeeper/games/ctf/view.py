@@ -1,4 +1,4 @@
-"""What one viewer may know, with the exact chance of a capture."""
+"""Each viewer's view, its wording for `status`, and the exact chance of a capture."""
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction

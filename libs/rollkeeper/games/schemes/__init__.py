@@ -12,7 +12,6 @@ from rollkeeper.games.schemes import (
     demos,
     entries,
     grammar,
-    kinds,
     limits,
     narration,
     orders,
@@ -64,14 +63,14 @@ def _played(usage: str, needs: Sequence[str], starters_entry: str, *, counts: bo
         read_brief=partial(grammar.read_brief, usage, needs),
         brief_usage=usage,
         starters_entry=starters_entry,
-        joining_seconds=kinds.joining_seconds,
+        joining_seconds=state.joining_seconds,
         enter=entries.enter,
         holds=entries.holds if counts else None,
     )
 
 
 SCHEME: Final[Game[state.Scheme]] = Game(
-    id=kinds.SCHEME,
+    id=state.SCHEME,
     title="Scheme",
     summary="A lasting character pursues a goal, and others support or oppose. If anyone opposes, powers and "
     "immunities decide a battle, in rounds of two days, and the winners choose the spoils.",
@@ -125,7 +124,7 @@ SCHEME: Final[Game[state.Scheme]] = Game(
 
 MEGASCHEME: Final[Game[state.Scheme]] = replace(
     SCHEME,
-    id=kinds.MEGASCHEME,
+    id=state.MEGASCHEME,
     title="Megascheme",
     summary="A scheme for a whole community, with up to four named sides. It splits into fronts, and the side "
     "that wins the most takes the great prize.",
@@ -144,7 +143,7 @@ MEGASCHEME: Final[Game[state.Scheme]] = replace(
 
 EVENT_BATTLE: Final[Game[state.Scheme]] = replace(
     SCHEME,
-    id=kinds.EVENT_BATTLE,
+    id=state.EVENT_BATTLE,
     title="Event Battle",
     summary="A battle of characters that staff open and start. Its rounds last a day, and never end early.",
     players=range(2, 7),
@@ -157,7 +156,7 @@ EVENT_BATTLE: Final[Game[state.Scheme]] = replace(
 
 FIGHT: Final[Game[state.Scheme]] = replace(
     EVENT_BATTLE,
-    id=kinds.FIGHT,
+    id=state.FIGHT,
     title="Fight",
     summary="A battle that characters agree on, for stakes of their own. It does not count as a scheme.",
     players=range(2, 13),
@@ -168,7 +167,7 @@ FIGHT: Final[Game[state.Scheme]] = replace(
 
 SCHEME_BATTLE: Final[Game[state.Scheme]] = replace(
     EVENT_BATTLE,
-    id=kinds.SCHEME_BATTLE,
+    id=state.SCHEME_BATTLE,
     title="Scheme Battle",
     summary="A scheme's battle by itself, for scenarios.",
     hostable=False,

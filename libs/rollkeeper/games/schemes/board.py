@@ -1,4 +1,4 @@
-"""Each front's advantage bars, with who is present."""
+"""Drawing each front's advantage bars and fighters, as SVG and as text."""
 
 from collections.abc import Iterator, Mapping
 from math import ceil
@@ -35,7 +35,7 @@ _SMALL_FRONTS_ACROSS = 4
 _TEXT_BAR = 20
 
 
-class _Fighter(NamedTuple):
+class _NameTag(NamedTuple):
     seat: int
     # Such as "injured".
     note: str
@@ -45,14 +45,14 @@ class _Bar(NamedTuple):
     side: int
     advantage: int
     won: bool
-    fighters: list[_Fighter]
+    fighters: list[_NameTag]
 
     @property
     def share(self) -> float:
         return min(self.advantage / WINNING_ADVANTAGE, 1)
 
 
-class _Scene:
+class _FrontsScene:
     def __init__(self, view: GameView, labels: Mapping[str, str]) -> None:
         detail = SchemesView.FromString(view.detail.value)
         self.fronts = detail.fronts
@@ -79,8 +79,8 @@ class _Scene:
 
 def _bars(front: SchemesView.Front) -> Iterator[_Bar]:
     for score in sorted(front.advantage, key=lambda score: score.side):
-        present = [_Fighter(each.seat, _harm(each)) for each in front.fighters if each.side == score.side]
-        arriving = [_Fighter(each.seat, "arriving") for each in front.arriving if each.side == score.side]
+        present = [_NameTag(each.seat, _harm(each)) for each in front.fighters if each.side == score.side]
+        arriving = [_NameTag(each.seat, "arriving") for each in front.arriving if each.side == score.side]
         yield _Bar(score.side, score.score, front.winner == score.side, present + arriving)
 
 
@@ -89,7 +89,7 @@ def _harm(fighter: SchemesView.Fighter) -> str:
 
 
 def _text(view: GameView, labels: Mapping[str, str]) -> str:
-    scene = _Scene(view, labels)
+    scene = _FrontsScene(view, labels)
     lines = [f"{scene.title} · {scene.moment}"]
     for front in scene.fronts:
         lines += filter(None, [scene.heading(front)])
@@ -102,7 +102,7 @@ def _text(view: GameView, labels: Mapping[str, str]) -> str:
 
 
 def _svg(view: GameView, labels: Mapping[str, str]) -> str:
-    scene = _Scene(view, labels)
+    scene = _FrontsScene(view, labels)
     canvas = Canvas(_WIDTH, BANNER_HEIGHT, scene.title, _text(view, labels))
     draw_banner(canvas, scene.title, scene.moment)
     if len(scene.fronts) > _MOST_FRONTS_IN_FULL:
@@ -114,7 +114,7 @@ def _svg(view: GameView, labels: Mapping[str, str]) -> str:
     return canvas.svg()
 
 
-def _draw_front(canvas: Canvas, scene: _Scene, front: SchemesView.Front, top: int) -> int:
+def _draw_front(canvas: Canvas, scene: _FrontsScene, front: SchemesView.Front, top: int) -> int:
     """Draw one front, and return where it ends."""
     heading, bars = scene.heading(front), list(_bars(front))
     first, pitch = top + (48 if heading else 14), 84
@@ -143,7 +143,9 @@ def _draw_gauge(canvas: Canvas, bar: _Bar, x: float, y: float, width: float, hei
         canvas.text(x + width - 1.1 * height, y + height / 2, "won", 0.85 * height, weight="bold", anchor="middle")
 
 
-def _draw_fighters(canvas: Canvas, scene: _Scene, fighters: list[_Fighter], x: float, y: float, width: float) -> None:
+def _draw_fighters(
+    canvas: Canvas, scene: _FrontsScene, fighters: list[_NameTag], x: float, y: float, width: float
+) -> None:
     if not fighters:
         canvas.text(x, y, "nobody left", 22, fill=MUTED)
     right = x + width
@@ -155,7 +157,7 @@ def _draw_fighters(canvas: Canvas, scene: _Scene, fighters: list[_Fighter], x: f
         x += canvas.text(x + 5, y, notes[index], 19, fill=MUTED) + _NAME_GAP
 
 
-def _draw_overview(canvas: Canvas, scene: _Scene, top: int) -> int:
+def _draw_overview(canvas: Canvas, scene: _FrontsScene, top: int) -> int:
     """Draw a key to the sides, then small fronts with a letter for each side. Return where it ends."""
     sides = sorted({score.side for front in scene.fronts for score in front.advantage})
     letters = dict(zip(sides, "ABCD", strict=False))

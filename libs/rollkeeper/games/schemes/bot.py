@@ -1,4 +1,4 @@
-"""A bot that plays from one seat's view."""
+"""A bot that chooses orders from one seat's view."""
 
 from random import Random
 from typing import Final

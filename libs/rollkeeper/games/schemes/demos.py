@@ -1,4 +1,4 @@
-"""The lines that set up each demo. Each group is said at once, after the one before it."""
+"""The chat lines that set up each demo. The groups are sent in order, and a group's lines together."""
 
 from collections.abc import Sequence
 from typing import Final

@@ -1,12 +1,12 @@
-"""Taking a side before the start, and holding a place (SC-4, SC-5, SC-9, SC-50, SC-51)."""
+"""Entering a game: taking a side before the start, or arriving in a battle (SC-4 to SC-14, SC-50 to SC-55)."""
 
 from google.protobuf.message import Message as Proto
 
 from rollkeeper.engine import Refusal, Stage, Step, start_game
-from rollkeeper.games.schemes import arrivals, kinds
+from rollkeeper.games.schemes.battle.orders import has_room
 from rollkeeper.games.schemes.battle.state import MOST_ON_A_SIDE
-from rollkeeper.games.schemes.state import OPPOSE, SUPPORT, Scheme, SchemeTable
-from rollkeeper.messages import Words, code, player
+from rollkeeper.games.schemes.state import FIGHT, MEGASCHEME, OPPOSE, SCHEME, SUPPORT, Scheme, SchemeTable, is_starter
+from rollkeeper.messages import Words, code, listed, player
 from rollkeeper.v1 import schemes_pb2 as pb
 from rollkeeper.v1.table_pb2 import Character, Ended
 
@@ -15,7 +15,7 @@ _ARRANGEMENTS = (pb.SchemesFoundSide, pb.SchemesNameSide, pb.SchemesFallBack, pb
 
 def enter(step: Step[Scheme], seat: int, entry: Proto | None) -> None:
     if step.table.stage is Stage.PLAYING:
-        arrivals.enter(step, seat, entry)
+        _enter_battle(step, seat, entry)
     elif isinstance(entry, pb.SchemesPlace):
         _place(step, seat, entry.side_name_id)
     elif step.table.play.brief.invited:
@@ -24,7 +24,7 @@ def enter(step: Step[Scheme], seat: int, entry: Proto | None) -> None:
         _take_side(step, seat, min((SUPPORT, OPPOSE), key=lambda side: len(step.table.play.members(side))))
     elif isinstance(entry, pb.SchemesTakeSide):
         _take_side(step, seat, entry.side)
-    elif step.table.game == kinds.MEGASCHEME and isinstance(entry, _ARRANGEMENTS):
+    elif step.table.game == MEGASCHEME and isinstance(entry, _ARRANGEMENTS):
         _arrange(step, seat, entry)
     else:
         raise _refused(["It has not started yet. Say ", code("SUPPORT"), " or ", code("OPPOSE"), "."], "SC-3")
@@ -33,13 +33,13 @@ def enter(step: Step[Scheme], seat: int, entry: Proto | None) -> None:
 def _take_side(step: Step[Scheme], seat: int, side: int) -> None:
     table, state = step.table, step.table.play
     _require_side(state, side)
-    if kinds.is_starter(table, seat) and side != SUPPORT:
+    if is_starter(table, seat) and side != SUPPORT:
         raise _refused(["The starter stays on their own side, or may ", code("abort"), " the scheme."], "SC-3")
     others = [member for member in state.members(side) if member != seat]
     # The starter's place is kept, in case another entry overtakes theirs.
-    starter_is_due = table.game == kinds.SCHEME and bool(state.brief.title) and not table.seat_of(table.host.person)
+    starter_is_due = table.game == SCHEME and bool(state.brief.title) and not table.seat_of(table.host.person)
     kept = starter_is_due and side == SUPPORT
-    if table.game != kinds.MEGASCHEME and len(others) + kept >= MOST_ON_A_SIDE:
+    if table.game != MEGASCHEME and len(others) + kept >= MOST_ON_A_SIDE:
         cure: Words = [" Take the other, or ", code("Arrive"), " later if a place comes free."]
         raise Refusal("full", "That side is full: it takes three.", cure, rule="SC-4")
     _announce_choices(step, seat, side=side)
@@ -129,7 +129,7 @@ def holds(table: SchemeTable, seat: int) -> bool:
 
 def check_removal(table: SchemeTable, seat: int) -> None:
     if table.stage is Stage.SIGN_UP:
-        if kinds.is_starter(table, seat):
+        if is_starter(table, seat):
             raise _refused(["The starter cannot be taken out, but may ", code("abort"), " the scheme."], "SC-3")
     elif not table.play.fighting(seat):
         raise _refused(
@@ -139,3 +139,47 @@ def check_removal(table: SchemeTable, seat: int) -> None:
 
 def _refused(cause: Words, rule: str) -> Refusal:
     return Refusal("illegal_order", cause, rule=rule)
+
+
+def _enter_battle(step: Step[Scheme], seat: int, entry: Proto | None) -> None:
+    state = step.table.play
+    if isinstance(entry, pb.SchemesAccept | pb.SchemesDecline) and step.table.game == FIGHT:
+        _answer_arrival(step, seat, accepts=isinstance(entry, pb.SchemesAccept))
+    elif state.fighting(seat):
+        cure = code("Action: TYPE against NAME")
+        raise _refused(["You are in the battle already, so send ", cure, "."], "SC-14")
+    elif state.battle_of(seat):
+        cause = "Your part in this is over, and nobody returns. You can enter another game."
+        raise _refused(cause, "SC-55" if len(state.battles) > 1 else "SC-14")
+    elif isinstance(entry, pb.SchemesArrive):
+        _arrive(step, seat, entry)
+    else:
+        cure = code("Arrive supporting|opposing|SIDE")
+        raise _refused(["It has started. An outsider can still say ", cure, "."], "SC-14")
+
+
+def _answer_arrival(step: Step[Scheme], seat: int, *, accepts: bool) -> None:
+    battle = step.table.play.fighting(seat)
+    if not battle or not battle.arriving:
+        cause: Words = ["The fight has started. Those in it answer only when an outsider has said ", code("Arrive")]
+        raise _refused([cause, "."], "SC-9")
+    answer = pb.SchemesArrivalsAccepted if accepts else pb.SchemesArrivalsDeclined
+    step.announce(answer(front=battle.front, seat=seat))
+
+
+def _arrive(step: Step[Scheme], seat: int, entry: pb.SchemesArrive) -> None:
+    state = step.table.play
+    fronts = [b.front for b in state.battles if entry.front in (0, b.front) and has_room(b, entry.side, seat)]
+    if not fronts:
+        cause = "To arrive, a side must still be fighting, with fewer than three there or on their way. "
+        raise Refusal("full", cause, _where_there_is_room(state, seat), rule="SC-14")
+    fighter = pb.SchemesFighter(seat=seat, side=entry.side)
+    step.announce(pb.SchemesArrivalAsked(front=fronts[0], fighter=fighter, needs_acceptance=step.table.game == FIGHT))
+
+
+def _where_there_is_room(state: Scheme, seat: int) -> Words:
+    places: list[Words] = []
+    for side in state.standing():
+        if fronts := [str(battle.front) for battle in state.battles if has_room(battle, side, seat)]:
+            places.append([state.side_name(side), [" on front ", listed(fronts, "or")] if state.battles[1:] else ""])
+    return ["There is room with ", listed(places, "or"), "."] if places else "No side has room now."

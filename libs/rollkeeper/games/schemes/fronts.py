@@ -1,4 +1,4 @@
-"""From a megascheme's sign-ups to its sides and fronts (SC-52 to SC-54)."""
+"""Settling a megascheme's sides, and dividing them among fronts (SC-52 to SC-54)."""
 
 from math import ceil
 from typing import Final

@@ -1,4 +1,4 @@
-"""Briefs, entries and orders as they are typed."""
+"""Parsing and spelling briefs, entries and orders."""
 
 import re
 from collections.abc import Mapping, Sequence

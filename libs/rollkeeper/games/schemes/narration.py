@@ -1,11 +1,11 @@
-"""A scheme in words. Its battles are told by battle/narration.py."""
+"""The wording of a scheme's events. battle/narration.py has those of its battles."""
 
 from google.protobuf.message import Message as Proto
 
 from rollkeeper.engine import are
-from rollkeeper.games.schemes import kinds, prizes
+from rollkeeper.games.schemes import prizes
 from rollkeeper.games.schemes.battle import narration as battle_narration
-from rollkeeper.games.schemes.state import Scheme, SchemeTable
+from rollkeeper.games.schemes.state import MEGASCHEME, Scheme, SchemeTable, joining_seconds
 from rollkeeper.messages import Words, code, counted, joined, kept, lines, listed, named, player, players
 from rollkeeper.v1 import schemes_pb2 as pb
 from rollkeeper.v1.table_pb2 import Ended
@@ -27,7 +27,7 @@ def narrate(table: SchemeTable, event: Proto) -> Words:
 
 
 def _title(table: SchemeTable, front: int) -> str:
-    return f"front {front}" if table.game == kinds.MEGASCHEME and not table.play.downgraded else "the battle"
+    return f"front {front}" if table.game == MEGASCHEME and not table.play.downgraded else "the battle"
 
 
 def _tell_sides(table: SchemeTable, event: Proto) -> Words:
@@ -72,9 +72,9 @@ def _invitation(table: SchemeTable, brief: pb.SchemesBrief) -> Words:
     if brief.parties:
         return ["It starts once each of them has said ", code("ACCEPT"), ". ", code("DECLINE"), " calls it off."]
     join: Words = ["Say ", code("SUPPORT"), " or ", code("OPPOSE"), " to enter."]
-    if table.game == kinds.MEGASCHEME:
+    if table.game == MEGASCHEME:
         return [join, " Or ", code("Found: NAME"), " a side of your own; ", code("help megascheme"), " has the rest."]
-    return [join, "" if kinds.joining_seconds(table) else " Staff will start it."]
+    return [join, "" if joining_seconds(table) else " Staff will start it."]
 
 
 def _tell_entry(state: Scheme, event: pb.SchemesEntered) -> Words:

@@ -1,12 +1,12 @@
-"""Who may order what, who sees it, and who is awaited (SC-8, SC-12, SC-13)."""
+"""Checking and listing orders, and finding who is awaited (SC-8, SC-12, SC-13)."""
 
 from google.protobuf.message import Message as Proto
 
 from rollkeeper.engine import EVERYONE, Audience, Refusal, only
-from rollkeeper.games.schemes import kinds, prizes
+from rollkeeper.games.schemes import prizes
 from rollkeeper.games.schemes.battle import orders as battle_orders
 from rollkeeper.games.schemes.battle.state import Battle
-from rollkeeper.games.schemes.state import Scheme, SchemeTable
+from rollkeeper.games.schemes.state import Scheme, SchemeTable, kind_of
 from rollkeeper.messages import Words, code
 from rollkeeper.v1 import schemes_pb2 as pb
 
@@ -60,7 +60,7 @@ def closes_early(table: SchemeTable) -> bool:
     """Say whether the phase may close early. A round in which nobody is expected runs to its deadline (SC-13)."""
     state = table.play
     all_in = any(battle.expected() and not battle.yet_to_act() for battle in state.battles)
-    return bool(state.prizes) or (kinds.kind_of(table).resolves_early and all_in)
+    return bool(state.prizes) or (kind_of(table).resolves_early and all_in)
 
 
 def eliminated(table: SchemeTable) -> list[int]:

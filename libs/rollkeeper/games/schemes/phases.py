@@ -1,33 +1,41 @@
-"""From the start, through the rounds, to the prizes (SC-6 to SC-10)."""
+"""Starting a game, and resolving each of its phases (SC-6 to SC-10)."""
 
 from collections.abc import Iterator
 from functools import partial
 
 from rollkeeper.engine import Refusal, Step
-from rollkeeper.games.schemes import fronts, kinds, prizes
+from rollkeeper.games.schemes import fronts, prizes
 from rollkeeper.games.schemes.battle.resolution import BattleResolver
 from rollkeeper.games.schemes.battle.state import Battle
-from rollkeeper.games.schemes.state import SUPPORT, Scheme, SchemeTable
+from rollkeeper.games.schemes.state import (
+    EVENT_BATTLE,
+    MEGASCHEME,
+    SUPPORT,
+    Scheme,
+    SchemeTable,
+    kind_of,
+    scaled_seconds,
+)
 from rollkeeper.messages import code
 from rollkeeper.v1 import schemes_pb2 as pb
 from rollkeeper.v1.table_pb2 import Ended, StandingChanged
 
 
 def begin(step: Step[Scheme]) -> None:
-    if refusal := _unready(step.table):
+    if refusal := _why_not_ready(step.table):
         # A deadline cannot be refused, or it would fall due for ever.
         if step.table.due_at is None or step.now < step.table.due_at:
             raise refusal
         step.announce(Ended(aborted=True))
         return
-    if step.table.game == kinds.MEGASCHEME:
+    if step.table.game == MEGASCHEME:
         fronts.settle_sides(step)
     state = step.table.play
     if len(state.standing()) < 2:
         _end_unopposed(step)
         return
     everyone = sorted(seat for side in state.standing() for seat in state.members(side))
-    is_split = step.table.game == kinds.MEGASCHEME and not state.downgraded
+    is_split = step.table.game == MEGASCHEME and not state.downgraded
     for front, seats in enumerate(fronts.split(step) if is_split else [everyone], 1):
         fighters = [pb.SchemesFighter(seat=seat, side=state.entrant(seat).side) for seat in seats]
         step.announce(pb.SchemesBattleBegan(front=front, fighters=fighters))
@@ -36,11 +44,11 @@ def begin(step: Step[Scheme]) -> None:
         _open_round(step)
 
 
-def _unready(table: SchemeTable) -> Refusal | None:
+def _why_not_ready(table: SchemeTable) -> Refusal | None:
     state = table.play
     if len(state.entrants) < len(state.brief.invited):
         return Refusal("too_few_players", "A fight starts once all in it have said ", code("ACCEPT"), ".", rule="SC-9")
-    if table.game == kinds.EVENT_BATTLE and len(state.standing()) < 2:
+    if table.game == EVENT_BATTLE and len(state.standing()) < 2:
         cause = "A battle needs two sides. Wait until each of these has been said: "
         return Refusal("too_few_players", cause, code("SUPPORT"), " and ", code("OPPOSE"), ".", rule="SC-15")
     return None
@@ -50,19 +58,19 @@ def resolve(step: Step[Scheme]) -> None:
     if step.table.play.prizes:
         prizes.award(step)
         return
-    for referee in _referees(step):
-        referee.resolve_round()
+    for resolver in _resolvers(step):
+        resolver.resolve_round()
     if not _conclude_if_fought_out(step):
         _open_round(step)
 
 
 def after_modkill(step: Step[Scheme]) -> None:
-    for referee in _referees(step):
-        referee.end_if_one_side_is_left()
+    for resolver in _resolvers(step):
+        resolver.end_if_one_side_is_left()
     _conclude_if_fought_out(step)
 
 
-def _referees(step: Step[Scheme]) -> Iterator[BattleResolver]:
+def _resolvers(step: Step[Scheme]) -> Iterator[BattleResolver]:
     def current(front: int) -> Battle:
         return step.table.play.battles[front - 1]
 
@@ -77,7 +85,7 @@ def _conclude_if_fought_out(step: Step[Scheme]) -> bool:
 
 def _open_round(step: Step[Scheme]) -> None:
     table = step.table
-    seconds = kinds.seconds(table, kinds.kind_of(table).round_hours)
+    seconds = scaled_seconds(table, kind_of(table).round_hours)
     step.open_phase("actions", round_number=table.phase.round + 1, seconds=seconds)
 
 
@@ -85,7 +93,7 @@ def _end_unopposed(step: Step[Scheme]) -> None:
     table, state = step.table, step.table.play
     side = next(iter(state.standing()), 0)
     members = state.members(side) if side else []
-    if members and kinds.kind_of(table).has_prizes and (side == SUPPORT or state.downgraded):
+    if members and kind_of(table).has_prizes and (side == SUPPORT or state.downgraded):
         step.announce(pb.SchemesUnopposed(side=side))
         if faction := state.entrant(members[0]).faction:
             change, others = table.options["standing_gain"], -table.options["standing_dip"]

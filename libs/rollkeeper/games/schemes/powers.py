@@ -1,11 +1,11 @@
-"""The four roles and the twelve types."""
+"""The twelve types of power, their four roles, and the advantage that each role gains."""
 
 from enum import IntEnum
 from typing import Final
 
 
 class Role(IntEnum):
-    """In the order of resolution."""
+    """A power's role. Roles resolve in this order."""
 
     INTERFERENCE = 1
     ACCUMULATION = 2

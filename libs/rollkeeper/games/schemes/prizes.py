@@ -1,37 +1,36 @@
-"""Spoils, and a megascheme's prizes (SC-8, SC-56)."""
+"""Offering, voting on and awarding spoils and a megascheme's prizes (SC-8, SC-56)."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Final, NamedTuple
 
 from rollkeeper.engine import Refusal, Step
-from rollkeeper.games.schemes import kinds
-from rollkeeper.games.schemes.state import Scheme, SchemeTable
+from rollkeeper.games.schemes.state import PRIZE_HOURS, Scheme, SchemeTable, kind_of, scaled_seconds
 from rollkeeper.messages import Words, kept, lines
 from rollkeeper.v1 import schemes_pb2 as pb
 
-Offered, _Chosen, _Option = pb.SchemesPrizeOffered, pb.SchemesPrizeChosen, pb.SchemesView.Option
+_Offered, _Chosen, _Option = pb.SchemesPrizeOffered, pb.SchemesPrizeChosen, pb.SchemesView.Option
 
 
-class Size(NamedTuple):
+class PrizeKind(NamedTuple):
     name: str
     # The community's list, which replaces the defaults.
     option: str
     defaults: tuple[str, ...]
 
 
-PRIZES: Final[Mapping[int, Size]] = {
-    Offered.SIZE_SPOILS: Size(
+PRIZES: Final[Mapping[int, PrizeKind]] = {
+    _Offered.SIZE_SPOILS: PrizeKind(
         "the spoils",
         "spoils",
         ("Renown: the city hears your side of the story", "Leverage: a loser owes you a favour", "A trophy"),
     ),
-    Offered.SIZE_GREAT: Size(
+    _Offered.SIZE_GREAT: PrizeKind(
         "the great prize",
         "great_prizes",
         ("Your goal, achieved for good", "A stronghold in the city", "A rival's best-kept secret"),
     ),
-    Offered.SIZE_SMALL: Size(
+    _Offered.SIZE_SMALL: PrizeKind(
         "a smaller prize", "small_prizes", ("A part of your goal", "A safe house", "A useful contact")
     ),
 }
@@ -56,20 +55,20 @@ def tell_options(offered: Iterable[pb.SchemesView.Option]) -> Words:
 
 def conclude(step: Step[Scheme]) -> None:
     """Award the prizes or end the game, once every battle is over."""
-    state, has_prizes = step.table.play, kinds.kind_of(step.table).has_prizes
+    state, has_prizes = step.table.play, kind_of(step.table).has_prizes
     if len(state.battles) > 1:
         won = Counter(battle.winner for battle in state.battles)
         step.announce(pb.SchemesTallied(scores=[pb.SchemesScore(side=s, score=won[s]) for s in state.standing()]))
         leaders = [side for side in state.standing() if won[side] == max(won[s] for s in state.standing())]
         for side in leaders:
-            _offer(step, side, Offered.SIZE_GREAT if len(leaders) == 1 else Offered.SIZE_SMALL, state.members(side))
+            _offer(step, side, _Offered.SIZE_GREAT if len(leaders) == 1 else _Offered.SIZE_SMALL, state.members(side))
     elif winner := state.battles[0].winner:
         if not has_prizes:
             step.end(state.battles[0].present(winner))
             return
-        _offer(step, winner, Offered.SIZE_SPOILS, state.battles[0].present(winner))
+        _offer(step, winner, _Offered.SIZE_SPOILS, state.battles[0].present(winner))
     if step.table.play.prizes:
-        step.open_phase("spoils", round_number=0, seconds=kinds.seconds(step.table, kinds.PRIZE_HOURS))
+        step.open_phase("spoils", round_number=0, seconds=scaled_seconds(step.table, PRIZE_HOURS))
     else:
         step.end([])
 
@@ -78,7 +77,7 @@ def _offer(step: Step[Scheme], side: int, size: pb.SchemesPrizeOffered.Size.Valu
     # The first of the side has the final say, even from outside the battle, unless they are out for good.
     members = [seat for seat in step.table.play.members(side) if seat not in step.table.modkilled]
     if members:
-        step.announce(Offered(side=side, size=size, decider=members[0], winners=sorted(set(winners) & set(members))))
+        step.announce(_Offered(side=side, size=size, decider=members[0], winners=sorted(set(winners) & set(members))))
 
 
 def check_vote(table: SchemeTable, seat: int, option: int) -> None:

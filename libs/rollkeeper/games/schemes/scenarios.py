@@ -1,4 +1,4 @@
-"""A scenario's [characters], and the keys of its result."""
+"""Reading a scenario's [characters], and reporting its result."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any

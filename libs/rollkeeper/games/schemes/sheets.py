@@ -1,4 +1,4 @@
-"""A character's sheet as people write it (SC-1)."""
+"""Parsing and writing a character's sheet (SC-1)."""
 
 import re
 import unicodedata
@@ -32,7 +32,7 @@ _IS_IMMUNITY = {"power": False, "immunity": True}
 
 
 def read_sheet(fields: Mapping[str, str]) -> SchemesSheet:
-    reader = _Reader(fields)
+    reader = _SheetReader(fields)
     powers = reader.items("powers")
     if not powers and all(fault.field != "powers" for fault in reader.faults):
         reader.fault("powers", f"A character needs at least one power, such as {FIELDS['powers']} (SC-1).")
@@ -46,8 +46,8 @@ def read_sheet(fields: Mapping[str, str]) -> SchemesSheet:
     )
 
 
-class _Reader:
-    """Reads on past a mistake, so that all are reported at once."""
+class _SheetReader:
+    """Parses a sheet's fields, and collects every mistake so that all are reported at once."""
 
     def __init__(self, fields: Mapping[str, str]) -> None:
         self.faults: list[Fault] = []

@@ -1,4 +1,4 @@
-"""The state of a scheme, a megascheme, an event battle or a fight, and how events change it."""
+"""The campaign's kinds of game, their shared state, and how events change it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -7,16 +7,42 @@ from typing import Any, Final, NamedTuple, TypeAlias
 from google.protobuf.message import Message as Proto
 
 from rollkeeper.engine import Table
-from rollkeeper.games.schemes import kinds
 from rollkeeper.games.schemes.battle import evolve as battles
-from rollkeeper.games.schemes.battle.pieces import Sheet
-from rollkeeper.games.schemes.battle.state import Battle
+from rollkeeper.games.schemes.battle.state import Battle, Sheet
 from rollkeeper.messages import Words, given_name, named
 from rollkeeper.v1 import schemes_pb2 as pb
 from rollkeeper.v1.table_pb2 import Seated, Unseated
 
+SCHEME: Final = "scheme"
+MEGASCHEME: Final = "megascheme"
+EVENT_BATTLE: Final = "event-battle"
+FIGHT: Final = "fight"
+# A scheme's battle by itself, for scenarios.
+SCHEME_BATTLE: Final = "scheme-battle"
+
+PRIZE_HOURS: Final = 48
+# The first two sides.
 SUPPORT: Final = 1
 OPPOSE: Final = 2
+
+
+class GameKind(NamedTuple):
+    """How the campaign's games differ (SC-6, SC-10, SC-12, SC-50, SC-55)."""
+
+    joining_hours: int
+    round_hours: int
+    # Whether a round may close before its deadline.
+    resolves_early: bool
+    has_prizes: bool
+
+
+_KINDS: Final = {
+    SCHEME: GameKind(48, 48, resolves_early=True, has_prizes=True),
+    MEGASCHEME: GameKind(72, 48, resolves_early=False, has_prizes=True),
+    EVENT_BATTLE: GameKind(0, 24, resolves_early=False, has_prizes=False),
+    FIGHT: GameKind(0, 48, resolves_early=True, has_prizes=False),
+    SCHEME_BATTLE: GameKind(0, 48, resolves_early=True, has_prizes=False),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +66,7 @@ class Invited(NamedTuple):
 
 
 class Brief(NamedTuple):
-    """The ids of what the starter wrote."""
+    """What the starter wrote, as text ids, and who is invited to a fight."""
 
     title: str = ""
     goal: str = ""
@@ -101,6 +127,24 @@ class Scheme:
 SchemeTable: TypeAlias = Table[Scheme]
 
 
+def kind_of(table: SchemeTable) -> GameKind:
+    return _KINDS[SCHEME if table.play.downgraded else table.game]
+
+
+def is_starter(table: SchemeTable, seat: int) -> bool:
+    return table.game in (SCHEME, MEGASCHEME) and table.seat(seat).member.person == table.host.person
+
+
+def scaled_seconds(table: SchemeTable, hours: int) -> int:
+    """Convert hours to seconds at the table's speed."""
+    return max(1, hours * 3600 // table.options["speed"]) if hours else 0
+
+
+def joining_seconds(table: SchemeTable) -> int:
+    hours = kind_of(table).joining_hours
+    return scaled_seconds(table, hours) if hours and table.options["window"] else 0
+
+
 def take_order(table: SchemeTable, seat: int, order: Proto) -> Scheme:
     state = table.play
     match order:
@@ -153,7 +197,7 @@ def _evolve_sides(table: SchemeTable, event: Proto) -> Scheme:
         case pb.SchemesEntered():
             state = _entered(state, event)
             # The starter is the first of their side, even if another entry overtook theirs.
-            return _changed(state, event.seat, sided_at=0) if kinds.is_starter(table, event.seat) else state
+            return _changed(state, event.seat, sided_at=0) if is_starter(table, event.seat) else state
         case pb.SchemesSideDissolved():
             for move in event.moves:
                 state = _joined(state, move.seat, move.side)

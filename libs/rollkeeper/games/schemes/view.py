@@ -1,4 +1,4 @@
-"""What one viewer may know, and that in words."""
+"""Each viewer's view, and its wording for `status`."""
 
 from collections.abc import Iterator
 
@@ -6,8 +6,7 @@ from rollkeeper.games.schemes import prizes
 from rollkeeper.games.schemes.battle import grammar
 from rollkeeper.games.schemes.battle.narration import SideName, tell_advantage
 from rollkeeper.games.schemes.battle.orders import given
-from rollkeeper.games.schemes.battle.pieces import Item
-from rollkeeper.games.schemes.battle.state import Battle
+from rollkeeper.games.schemes.battle.state import Battle, Item
 from rollkeeper.games.schemes.state import SchemeTable
 from rollkeeper.messages import Words, joined, kept, lines, named, player, players
 from rollkeeper.v1 import schemes_pb2 as pb

@@ -5,7 +5,6 @@ from typing import Final
 
 from rollkeeper.engine import EARLY, DemoLine, Game, Option, QuickStart, Rulebook, idle_limit
 from rollkeeper.games.scrolls import (
-    answers,
     bot,
     choices,
     damage,
@@ -60,10 +59,9 @@ SCROLLS: Final[Game[Scrolls]] = Game(
     awaited=orders.awaited,
     eliminated=orders.eliminated,
     missed=orders.missed,
-    team=lambda _, seat: [seat],
     read=grammar.read,
     spell=grammar.spell,
-    acknowledge=answers.acknowledge,
+    acknowledge=prompts.acknowledge,
     narrate=narration.narrate,
     draws_behind=narration.draws_behind,
     prompt=prompts.prompt,

@@ -1,8 +1,11 @@
-"""The catalogue's entries (SS-23)."""
+"""The catalogue's entries, where a scroll can be aimed, and the cells that it covers (SS-23)."""
 
 from enum import StrEnum
+from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
+from rollkeeper.games.scrolls.grid import Cell, Location
 from rollkeeper.v1.scrolls_pb2 import ScrollsArtifact
 
 
@@ -13,7 +16,7 @@ class ArtifactKind(StrEnum):
     DANGER = "danger"
 
 
-class Effect(StrEnum):
+class SpellEffect(StrEnum):
     DAMAGE = "damage"
     HEAL = "heal"
     SHIELD = "shield"
@@ -30,11 +33,11 @@ class Shape(StrEnum):
 
 
 class Artifact(NamedTuple):
-    """A danger is one too, as far as the wind is concerned."""
+    """A catalogue entry: a scroll, a hat, an implement or a danger."""
 
     name: str
     kind: ArtifactKind
-    effect: Effect
+    effect: SpellEffect
     shape: Shape = Shape.BURST
     value: int = 0
     frequency: int = 0
@@ -50,7 +53,7 @@ class Artifact(NamedTuple):
         return cls(
             message.name,
             ArtifactKind[ScrollsArtifact.Kind.Name(message.kind).removeprefix("KIND_")],
-            Effect[ScrollsArtifact.Effect.Name(message.effect).removeprefix("EFFECT_")],
+            SpellEffect[ScrollsArtifact.Effect.Name(message.effect).removeprefix("EFFECT_")],
             Shape[ScrollsArtifact.Shape.Name(message.shape).removeprefix("SHAPE_")],
             *(getattr(message, field) for field in cls._fields[4:]),
         )
@@ -67,3 +70,49 @@ class Artifact(NamedTuple):
     @property
     def is_equipment(self) -> bool:
         return self.kind in (ArtifactKind.HAT, ArtifactKind.IMPLEMENT)
+
+
+def is_in_line(caster: Cell, aim: Cell) -> bool:
+    """Say whether the cells are on the same row, column or diagonal."""
+    return aim != caster and caster.shifted(caster.heading(aim), caster.distance(aim)) == aim
+
+
+def aims(location: Location, scroll: Artifact, caster: Cell) -> list[Cell]:
+    cells = location.within(caster, scroll.range)
+    return [cell for cell in cells if scroll.shape is not Shape.LINE or is_in_line(caster, cell)]
+
+
+def covered(location: Location, scroll: Artifact, caster: Cell, aim: Cell | None) -> frozenset[Cell]:
+    """Find the cells that a spell covers. One that is not aimed is centred on its caster."""
+    centre = aim or caster
+    if scroll.shape is Shape.LINE:
+        return frozenset(takewhile(location.is_open, _ray(scroll, caster, centre)))
+    return _around(location, scroll.shape, scroll.radius, centre)
+
+
+def obstacle(location: Location, scroll: Artifact, caster: Cell, aim: Cell | None) -> Cell | None:
+    """Find the blocked cell that cuts a line short."""
+    ray = _ray(scroll, caster, aim) if aim and scroll.shape is Shape.LINE else []
+    return next((cell for cell in ray if cell in location.blocked), None)
+
+
+def _ray(scroll: Artifact, caster: Cell, aim: Cell) -> list[Cell]:
+    return [caster.shifted(caster.heading(aim), length + 1) for length in range(scroll.range)]
+
+
+def aims_covering(location: Location, scroll: Artifact, caster: Cell, target: Cell) -> list[Cell]:
+    """List the legal aims that would cover the target, those nearest to it first."""
+    if scroll.shape is Shape.LINE:
+        return [target] if target in covered(location, scroll, caster, target) else []
+    # The other shapes are symmetrical.
+    centres = _around(location, scroll.shape, scroll.radius, target)
+    in_range = (cell for cell in centres if caster.distance(cell) <= scroll.range)
+    return sorted(in_range, key=lambda cell: (target.distance(cell), cell))
+
+
+@lru_cache(maxsize=4096)
+def _around(location: Location, shape: Shape, radius: int, centre: Cell) -> frozenset[Cell]:
+    cells = frozenset(location.within(centre, radius))
+    if shape is Shape.CROSS:
+        return frozenset(cell for cell in cells if cell.row == centre.row or cell.column == centre.column)
+    return cells - {centre} if shape is Shape.RING else cells

@@ -1,4 +1,4 @@
-"""The orders that are offered as buttons. Many more may be legal."""
+"""Listing the orders to offer as buttons. Many more may be legal."""
 
 from itertools import zip_longest
 from math import ceil
@@ -6,10 +6,9 @@ from math import ceil
 from google.protobuf.message import Message as Proto
 
 from rollkeeper.engine import MOST_BUTTONS
-from rollkeeper.games.scrolls.areas import aims_covering, covered
-from rollkeeper.games.scrolls.artifacts import Artifact, Effect
-from rollkeeper.games.scrolls.grid import Cell, drift
-from rollkeeper.games.scrolls.orders import after_own, names_for
+from rollkeeper.games.scrolls.artifacts import Artifact, SpellEffect, aims_covering, covered
+from rollkeeper.games.scrolls.grid import Cell
+from rollkeeper.games.scrolls.orders import after_action, names_for
 from rollkeeper.games.scrolls.plans import DEFEND, KEEP, Action, Movement
 from rollkeeper.games.scrolls.state import ACTION, START, Scrolls, ScrollsTable, usable
 from rollkeeper.v1 import scrolls_pb2 as pb
@@ -41,7 +40,7 @@ def _uses(state: Scrolls, seat: int, artifact: Artifact) -> list[Action]:
     if not artifact.range:
         return [Action("use", artifact.name)]
     location, own = state.location, state.cell_of(seat)
-    if artifact.effect is Effect.BLINK:
+    if artifact.effect is SpellEffect.BLINK:
         aims = _by_interest(state, seat, own, artifact.range)[:_MOST_BLINKS]
     else:
         rivals = [cell for other, cell in state.cells().items() if other != seat]
@@ -51,7 +50,7 @@ def _uses(state: Scrolls, seat: int, artifact: Artifact) -> list[Action]:
 
 
 def _movements(table: ScrollsTable, seat: int) -> list[Movement]:
-    mover = after_own(table, seat, None)
+    mover = after_action(table, seat, None)
     assert mover.cell is not None
     cells = [cell for cell in table.play.location.within(mover.cell, mover.stats.reach) if cell != mover.cell]
     if len(cells) >= MOST_BUTTONS:
@@ -61,8 +60,7 @@ def _movements(table: ScrollsTable, seat: int) -> list[Movement]:
 
 def _by_interest(state: Scrolls, seat: int, origin: Cell, reach: int) -> list[Cell]:
     """Sort the cells in reach: where artifacts will land and rivals stand, and then the nearest."""
-    landings = drift(state.location, state.lying, state.next_wind)
-    marked = {lands for cell, lands in landings.items() if not state.lying[cell].is_danger}
+    marked = {lands for cell, lands in state.landings().items() if not state.lying[cell].is_danger}
     marked |= {cell for other, cell in state.cells().items() if other != seat}
     cells = (cell for cell in state.location.within(origin, reach) if cell != origin)
     return sorted(cells, key=lambda cell: (cell not in marked, origin.distance(cell)))

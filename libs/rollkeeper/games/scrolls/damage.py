@@ -23,10 +23,12 @@ def hit(table: ScrollsTable, seat: int, force: Fraction | int) -> pb.ScrollsHit:
     return pb.ScrollsHit(seat=seat, damage=damage, absorbed=absorbed, hp_left=max(0, player.hp - damage + absorbed))
 
 
-def knock_out_the_fallen(step: ScrollsStep) -> None:
+def settle_knock_outs(step: ScrollsStep) -> None:
+    """Knock out whoever has no HP left, and end the match if that decides it."""
     state = step.table.play
     if fallen := [seat for seat in state.standing() if not state.players[seat].hp]:
         step.announce(pb.ScrollsKnockedOut(seats=fallen))
+    end_if_decided(step)
 
 
 def end_if_decided(step: ScrollsStep) -> None:
@@ -38,8 +40,3 @@ def end_if_decided(step: ScrollsStep) -> None:
         else:
             step.pay({seat: each.worth(damaged_share) for seat, each in state.players.items() if not each.modkilled})
         step.end(standing)
-
-
-def call_the_librarians(step: ScrollsStep) -> None:
-    step.announce(pb.ScrollsLibrariansArrived())
-    step.end([])

@@ -1,4 +1,4 @@
-"""How orders and events change a match."""
+"""Applying orders and events to a match."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -33,7 +33,7 @@ def take_order(table: ScrollsTable, seat: int, order: Proto) -> Scrolls:
 def evolve(table: ScrollsTable, event: Proto) -> Scrolls:
     state = table.play
     return (
-        _after_course(table, event)
+        _after_progress(table, event)
         or _after_wind(state, event)
         or _after_choice(state, event)
         or _after_effect(state, event)
@@ -41,7 +41,7 @@ def evolve(table: ScrollsTable, event: Proto) -> Scrolls:
     )
 
 
-def _after_course(table: ScrollsTable, event: Proto) -> Scrolls | None:
+def _after_progress(table: ScrollsTable, event: Proto) -> Scrolls | None:
     state = table.play
     match event:
         case pb.ScrollsCatalogue():

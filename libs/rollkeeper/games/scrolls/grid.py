@@ -12,7 +12,7 @@ LONGEST_SIDE: Final = 16
 
 
 class Cell(NamedTuple):
-    """Both count from 1, in the north-west corner. Cells sort in reading order."""
+    """A square of the grid, counted from 1 in the north-west corner. Cells sort in reading order."""
 
     row: int
     column: int

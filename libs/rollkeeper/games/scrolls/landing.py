@@ -1,10 +1,10 @@
-"""Players land, face off and are struck by dangers (SS-8, SS-13 to SS-16)."""
+"""Resolving moves, face-offs and dangers (SS-8, SS-13 to SS-16)."""
 
 from collections.abc import Mapping
 from typing import Final
 
 from rollkeeper.engine import Why
-from rollkeeper.games.scrolls.damage import end_if_decided, hit, knock_out_the_fallen
+from rollkeeper.games.scrolls.damage import hit, settle_knock_outs
 from rollkeeper.games.scrolls.grid import Cell
 from rollkeeper.games.scrolls.plans import Movement
 from rollkeeper.games.scrolls.state import ScrollsStep, is_free_for_all
@@ -30,8 +30,7 @@ def land(step: ScrollsStep, movements: Mapping[int, Movement]) -> None:
         strengths.setdefault(cell, {})[seat] = state.players[seat].stats.strength + bonus
     for cell in sorted(cell for cell in strengths if len(strengths[cell]) > 1):
         _face_off(step, cell, strengths[cell])
-    knock_out_the_fallen(step)
-    end_if_decided(step)
+    settle_knock_outs(step)
     if not step.table.over:
         _strike(step)
 
@@ -63,5 +62,4 @@ def _strike(step: ScrollsStep) -> None:
     for seat, cell in state.cells().items():
         if (danger := state.lying.get(cell)) and danger.is_danger:
             step.announce(pb.ScrollsDangerStruck(danger=danger.name, hit=hit(step.table, seat, danger.amount)))
-    knock_out_the_fallen(step)
-    end_if_decided(step)
+    settle_knock_outs(step)

@@ -1,14 +1,15 @@
-"""A match's events in words."""
+"""The wording of events, rounds and artifacts' effects."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from google.protobuf.message import Message as Proto
 
 from rollkeeper.engine import are
-from rollkeeper.games.scrolls import landing, rounds, spells, weather
+from rollkeeper.games.scrolls import actions, landing, rounds, weather
+from rollkeeper.games.scrolls.artifacts import Artifact, ArtifactKind, Shape, SpellEffect
+from rollkeeper.games.scrolls.damage import potency
 from rollkeeper.games.scrolls.grid import Cell, Wind
-from rollkeeper.games.scrolls.state import Scrolls, ScrollsTable, is_free_for_all, last_round
-from rollkeeper.games.scrolls.wording import cells, name_round
+from rollkeeper.games.scrolls.state import FREE_FOR_ALL_ROUNDS, Scrolls, ScrollsTable, is_free_for_all, last_round
 from rollkeeper.messages import Words, counted, joined, listed, player, players
 from rollkeeper.v1 import scrolls_pb2 as pb
 from rollkeeper.v1.table_pb2 import Paid
@@ -27,16 +28,16 @@ _MOST_CELLS_NAMED = 4
 def narrate(table: ScrollsTable, event: Proto) -> Words:
     if effect := _effect(table.play, event):
         return [_STEP, effect]
-    return _course(table, event) or _wind_phase(table, event) or _action(table.play, event)
+    return _progress(table, event) or _wind_phase(table, event) or _action(table.play, event)
 
 
 def draws_behind(event: Proto) -> list[str]:
     if isinstance(event, pb.ScrollsPushed | pb.ScrollsBlinked):
-        return [spells.ORDER_OF_SHIFTS.purpose, spells.DIVERTED_BLINK.purpose]
+        return [actions.ORDER_OF_SHIFTS.purpose, actions.DIVERTED_BLINK.purpose]
     return [why.purpose for kind, why in _DRAWS.items() if isinstance(event, kind)]
 
 
-def _course(table: ScrollsTable, event: Proto) -> Words:
+def _progress(table: ScrollsTable, event: Proto) -> Words:
     match event:
         case pb.ScrollsLocationChosen():
             return f"A storm has blown the library's artifacts across town. The scramble is on at: {event.name}."
@@ -163,7 +164,9 @@ def _collision(state: Scrolls, blast: pb.ScrollsBlasted) -> Words:
     if not blast.collisions:
         return ()
     count = len(blast.collisions)
-    where = cells(map(Cell.of, blast.collisions)) if count <= _MOST_CELLS_NAMED else f"{count} cells"
+    where = (
+        listed([str(Cell.of(cell)) for cell in blast.collisions]) if count <= _MOST_CELLS_NAMED else f"{count} cells"
+    )
     destroyed = [state.lying[Cell.of(cell)].name for cell in blast.destroyed]
     return ["The spells collide on ", where, [", and destroy ", listed(destroyed)] if destroyed else "", " (SS-12). "]
 
@@ -172,3 +175,40 @@ def _hit(state: Scrolls, hit: pb.ScrollsHit) -> Words:
     barrier = state.players[hit.seat].stats.barrier
     notes = [f"after Barrier {barrier}"] * (barrier > 1) + [f"{hit.absorbed} on the shield"] * bool(hit.absorbed)
     return [player(hit.seat), f" takes {hit.damage} ({', '.join([*notes, f'{hit.hp_left} HP left'])})"]
+
+
+def name_round(options: Mapping[str, int], number: int) -> str:
+    storm = options["storm_rounds"]
+    if number > storm:
+        return f"Free-for-all round {number - storm} of {FREE_FOR_ALL_ROUNDS}"
+    return f"Storm round {number} of {storm}"
+
+
+def effect_of(options: Mapping[str, int], artifact: Artifact, power: int) -> str:
+    """Word what an artifact does for a player with this Power."""
+    force = int(potency(options, artifact.amount, power))
+    match artifact.effect:
+        case SpellEffect.DAMAGE:
+            return f"{force} damage to {_area_of(artifact)}"
+        case SpellEffect.PUSH:
+            return f"a push of {counted(artifact.amount, 'cell')} to {_area_of(artifact)}"
+        case SpellEffect.HEAL:
+            return f"heals you by {force}"
+        case SpellEffect.SHIELD:
+            return f"shields you from {force} damage"
+        case SpellEffect.BLINK:
+            return f"takes you to a cell up to {artifact.range} away"
+    lasting = f"for {counted(artifact.rounds, 'round')}" if artifact.kind is ArtifactKind.SCROLL else "while worn"
+    return f"+{artifact.amount} {artifact.stat.title()} {lasting}"
+
+
+def _area_of(scroll: Artifact) -> str:
+    centre = f"a cell up to {scroll.range} away" if scroll.range else "you"
+    match scroll.shape:
+        case Shape.LINE:
+            return f"all in a straight line of {scroll.range} from you"
+        case Shape.CROSS:
+            return f"all in a cross with arms of {scroll.radius}, around {centre}"
+        case Shape.RING:
+            return f"all within {scroll.radius} of {centre}, sparing the centre"
+    return f"all within {scroll.radius} of {centre}" if scroll.radius else f"anyone on {centre}"

@@ -1,16 +1,14 @@
-"""Which orders are legal, and who is awaited (SS-4, SS-5, SS-9, SS-10, SS-13)."""
+"""Checking orders, and finding who is awaited (SS-4, SS-5, SS-9, SS-10, SS-13)."""
 
 from collections.abc import Iterable
 
 from google.protobuf.message import Message as Proto
 
 from rollkeeper.engine import EVERYONE, Audience, Refusal, only
-from rollkeeper.games.scrolls.actions import making_way
-from rollkeeper.games.scrolls.areas import is_in_line
-from rollkeeper.games.scrolls.artifacts import Artifact, Effect, Shape
+from rollkeeper.games.scrolls.artifacts import Artifact, Shape, SpellEffect, is_in_line
 from rollkeeper.games.scrolls.grid import Cell, Location
 from rollkeeper.games.scrolls.plans import Action, action_in, movement_in
-from rollkeeper.games.scrolls.player import Boost, Player
+from rollkeeper.games.scrolls.player import Boost, Player, replaced_by
 from rollkeeper.games.scrolls.state import ACTION, MOVEMENT, START, ScrollsTable, usable
 from rollkeeper.messages import Words, code, counted, listed, player
 from rollkeeper.v1 import scrolls_pb2 as pb
@@ -26,7 +24,7 @@ def check_order(table: ScrollsTable, seat: int, order: Proto) -> Audience:
     if movement:
         _require_started(table)
         if movement.to:
-            _check_move(table, after_own(table, seat, action), movement.to)
+            _check_move(table, after_action(table, seat, action), movement.to)
     return only([seat])
 
 
@@ -108,7 +106,7 @@ def _check_aim(location: Location, artifact: Artifact, caster: Cell, aim: Cell |
         )
 
 
-def after_own(table: ScrollsTable, seat: int, action: Action | None) -> Player:
+def after_action(table: ScrollsTable, seat: int, action: Action | None) -> Player:
     """Return the player as their own action would leave them, for a move that is sent ahead of it."""
     state, now = table.play, table.play.players[seat]
     action = action or state.actions.get(seat)
@@ -117,12 +115,12 @@ def after_own(table: ScrollsTable, seat: int, action: Action | None) -> Player:
     artifact = state.catalogue[action.artifact]
     if artifact.is_equipment:
         worn = [*now.worn, artifact]
-        if old := making_way(table.options, now, artifact):
+        if old := replaced_by(table.options, now.worn, artifact):
             worn.remove(old)
         return now._replace(worn=tuple(worn))
-    if artifact.effect is Effect.BOOST:
+    if artifact.effect is SpellEffect.BOOST:
         return now._replace(boosts=(*now.boosts, Boost(artifact.stat, artifact.amount, state.round)))
-    return now._replace(cell=action.aim) if artifact.effect is Effect.BLINK else now
+    return now._replace(cell=action.aim) if artifact.effect is SpellEffect.BLINK else now
 
 
 def _check_move(table: ScrollsTable, mover: Player, to: Cell) -> None:

@@ -1,8 +1,9 @@
 """One player's stats and belongings (SS-1, SS-10, SS-21)."""
 
+from collections.abc import Mapping, Sequence
 from typing import Final, NamedTuple
 
-from rollkeeper.games.scrolls.artifacts import Artifact
+from rollkeeper.games.scrolls.artifacts import Artifact, ArtifactKind
 from rollkeeper.games.scrolls.grid import Cell
 from rollkeeper.v1 import scrolls_pb2 as pb
 
@@ -80,3 +81,9 @@ class Player(NamedTuple):
     def worth(self, damaged_share: int) -> int:
         owned = ((True, self.worn + self.spent), (False, self.held + self.kept))
         return sum(self.worth_of(each, used=used, damaged_share=damaged_share) for used, some in owned for each in some)
+
+
+def replaced_by(options: Mapping[str, int], worn: Sequence[Artifact], new: Artifact) -> Artifact | None:
+    """Find the equipment that comes off to make room for a new piece: the oldest of its kind, if those are full."""
+    alike = [each for each in worn if each.kind is new.kind]
+    return alike[0] if len(alike) >= options["hats" if new.kind is ArtifactKind.HAT else "implements"] else None

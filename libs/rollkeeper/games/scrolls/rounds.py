@@ -1,11 +1,10 @@
-"""The course of a match: the starting round, the storm and the free-for-all (SS-3 to SS-5, SS-19)."""
+"""Running a match's rounds: the starting round, the storm and the free-for-all (SS-3 to SS-5, SS-19)."""
 
 from typing import Final
 
 from rollkeeper.engine import Why, count_misses, only
 from rollkeeper.games.scrolls import orders, weather
 from rollkeeper.games.scrolls.actions import pick_up, resolve_actions
-from rollkeeper.games.scrolls.damage import call_the_librarians
 from rollkeeper.games.scrolls.landing import land
 from rollkeeper.games.scrolls.player import FULL_HP, STARTING
 from rollkeeper.games.scrolls.state import ACTION, MOVEMENT, START, ScrollsStep, last_round
@@ -61,7 +60,8 @@ def _begin_round(step: ScrollsStep) -> None:
     if step.table.over:
         return
     if number > last_round(step.table):
-        call_the_librarians(step)
+        step.announce(pb.ScrollsLibrariansArrived())
+        step.end([])
         return
     _end_boosts(step)
     if number == 1:
@@ -83,10 +83,7 @@ def _open_actions(step: ScrollsStep) -> None:
     if step.table.play.round < step.table.options["storm_rounds"]:
         weather.shift(step)
     pick_up(step)
-    if _is_needed(step, ACTION):
-        _open(step, ACTION)
-    else:
-        _open(step, MOVEMENT)
+    _open(step, ACTION if _is_needed(step, ACTION) else MOVEMENT)
 
 
 def _open_movement(step: ScrollsStep) -> None:

@@ -1,4 +1,4 @@
-"""A scenario's own keys: a drawn board, what the players have, and the winds. docs/scenarios.md lists them."""
+"""Reading a scenario's own keys: a drawn board, what the players have, and the winds (docs/scenarios.md)."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -21,7 +21,7 @@ _WIND = re.compile(rf"([1-9]) ({'|'.join(HEADINGS)})")
 _CALM = Wind("north", 0)
 
 
-class _Player(msgspec.Struct, forbid_unknown_fields=True):
+class _PlayerKeys(msgspec.Struct, forbid_unknown_fields=True):
     hp: Annotated[int, msgspec.Meta(ge=1, le=FULL_HP)] = FULL_HP
     strength: int = STARTING.strength
     wit: int = STARTING.wit
@@ -39,7 +39,7 @@ class _Keys(msgspec.Struct):
     winds: list[str] = []
     round: Annotated[int, msgspec.Meta(ge=1, le=100)] | None = None
     catalogue: str = ""
-    has: dict[str, _Player] = {}
+    has: dict[str, _PlayerKeys] = {}
 
 
 KEYS: Final = _Keys.__struct_fields__
@@ -59,7 +59,7 @@ def set_up(written: Mapping[str, Any], players: Sequence[str]) -> SetUp:
         raise ValueError(f'[has] names "{stranger}", who is not one of `players`: {", ".join(players)}.')
 
     position = pb.ScrollsSetUp(winds=[_wind(each).message() for each in keys.winds])
-    position.players.extend(_player(n, keys.has.get(name, _Player()), known) for n, name in enumerate(players, 1))
+    position.players.extend(_player(n, keys.has.get(name, _PlayerKeys()), known) for n, name in enumerate(players, 1))
     drawn = [pb.ScrollsLocations(locations=[_board(keys, position, known).message()])] if keys.board else []
     if all(each.HasField("cell") for each in position.players):
         position.round = keys.round or 1
@@ -78,7 +78,7 @@ def _wind(written: str) -> Wind:
     raise ValueError(f'`winds` has "{written}". Write each like "2 east", or "calm".')
 
 
-def _player(seat: int, has: _Player, known: Mapping[str, Artifact]) -> pb.ScrollsSetUp.Player:
+def _player(seat: int, has: _PlayerKeys, known: Mapping[str, Artifact]) -> pb.ScrollsSetUp.Player:
     stats = Stats(*(getattr(has, stat) for stat in Stats._fields))
     for stat, level, least, most in zip(Stats._fields, stats, STARTING, MAXIMUM, strict=True):
         if not least <= level <= most:

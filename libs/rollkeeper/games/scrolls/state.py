@@ -6,7 +6,7 @@ from typing import Any, Final, TypeAlias
 
 from rollkeeper.engine import Step, Table
 from rollkeeper.games.scrolls.artifacts import Artifact
-from rollkeeper.games.scrolls.grid import Cell, Location, Wind
+from rollkeeper.games.scrolls.grid import Cell, Location, Wind, drift
 from rollkeeper.games.scrolls.plans import Action, Movement
 from rollkeeper.games.scrolls.player import Player
 
@@ -21,7 +21,7 @@ FREE_FOR_ALL_ROUNDS: Final = 5
 @dataclass(frozen=True, slots=True)
 class Scrolls:
     catalogue: Mapping[str, Artifact] = field(default_factory=dict)
-    # Until one is chosen.
+    # The candidates, until a location is chosen.
     locations: tuple[Location, ...] = ()
     location: Location = field(default_factory=Location)
     round: int = 0
@@ -55,6 +55,10 @@ class Scrolls:
     def free_cells(self) -> list[Cell]:
         taken = set(self.cells().values())
         return [cell for cell in self.location.open_cells() if cell not in taken]
+
+    def landings(self) -> dict[Cell, Cell | None]:
+        """Forecast where the thing on each cell lands after the next wind, or None if it is lost."""
+        return drift(self.location, self.lying, self.next_wind)
 
     def with_player(self, seat: int, **changes: Any) -> "Scrolls":
         return replace(self, players={**self.players, seat: self.players[seat]._replace(**changes)})

@@ -1,10 +1,10 @@
-"""What one viewer may know, and its wording for `status`."""
+"""Each viewer's view, and its wording for `status`."""
 
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 from rollkeeper.games.scrolls.artifacts import Artifact
-from rollkeeper.games.scrolls.grid import Cell, Location, Wind, drift
+from rollkeeper.games.scrolls.grid import Cell, Location, Wind
 from rollkeeper.games.scrolls.player import FULL_HP, Player, Stats
 from rollkeeper.games.scrolls.state import FREE_FOR_ALL_ROUNDS, MOVEMENT, ScrollsTable, is_free_for_all
 from rollkeeper.messages import Words, lines, player
@@ -31,7 +31,7 @@ def view(table: ScrollsTable, _viewer: int) -> ScrollsView:
         seen.round = min(state.round - storm, FREE_FOR_ALL_ROUNDS)
     elif state.round:
         seen.stage, seen.round, seen.rounds = ScrollsView.STAGE_STORM, state.round, storm
-    for cell, lands in sorted(drift(state.location, state.lying, state.next_wind).items()):
+    for cell, lands in sorted(state.landings().items()):
         seen.lying.add(
             artifact=_artifact(state.lying[cell]), cell=cell.message(), lands=lands.message() if lands else None
         )
@@ -79,7 +79,6 @@ def result(table: ScrollsTable, name: Callable[[int], str]) -> dict[str, object]
     def listing(field: str) -> dict[str, list[str]]:
         return {who: names for who, each in players.items() if (names := [a.name for a in getattr(each, field)])}
 
-    landings = drift(state.location, state.lying, state.next_wind)
     return {
         "round": state.round,
         "phase": "" if table.over else table.phase.name,
@@ -91,7 +90,7 @@ def result(table: ScrollsTable, name: Callable[[int], str]) -> dict[str, object]
         **{field: listing(field) for field in ("held", "kept", "worn")},
         "worth": {who: each.worth(table.options["damaged_share"]) for who, each in players.items()},
         "lying": {str(cell): each.name for cell, each in state.lying.items()},
-        "forecast": {str(cell): str(lands or "lost") for cell, lands in landings.items()},
+        "forecast": {str(cell): str(lands or "lost") for cell, lands in state.landings().items()},
         "paid": {name(seat): coins for seat, coins in state.paid.items()},
     }
 

@@ -1,4 +1,4 @@
-"""What the wind moves and brings, and where it turns next (SS-6, SS-7)."""
+"""Blowing artifacts along, bringing new ones, and drawing the next wind (SS-6, SS-7)."""
 
 from collections.abc import Sequence
 from typing import Final, TypeVar

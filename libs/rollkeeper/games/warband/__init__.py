@@ -1,36 +1,13 @@
 """Warband Capture the Flag, by Peter Barnard. rules.md has the rules."""
 
-from collections.abc import Iterable
 from typing import Final
 
-from rollkeeper.engine import EARLY, Data, DemoLine, Game, Option, QuickStart, Rulebook, idle_limit
-from rollkeeper.games.warband import (
-    bot,
-    choices,
-    grammar,
-    narration,
-    orders,
-    phases,
-    prompts,
-    scenarios,
-    setting_up,
-    spelling,
-    state,
-    view,
-)
+from rollkeeper.engine import EARLY, DemoLine, Game, Option, QuickStart, Rulebook, idle_limit
+from rollkeeper.games.warband import bot, choices, grammar, narration, orders, phases, prompts, scenarios, state, view
 from rollkeeper.games.warband.armies import SELECTIONS
 from rollkeeper.games.warband.board import BOARD
 from rollkeeper.games.warband.files import FILES
-from rollkeeper.games.warband.files.layouts import fits
-from rollkeeper.v1.warband_pb2 import WarbandLayouts, WarbandTerrain
-
-
-def _layouts(data: Data) -> Iterable[str]:
-    layouts, terrain = data["layouts"], data["terrain"]
-    assert isinstance(layouts, WarbandLayouts)
-    assert isinstance(terrain, WarbandTerrain)
-    return [layout.name for layout in layouts.layouts if fits(layout, terrain)]
-
+from rollkeeper.games.warband.files.terrain import usable_layouts
 
 WARBAND: Final[Game[state.Warband]] = Game(
     id="warband",
@@ -44,7 +21,7 @@ WARBAND: Final[Game[state.Warband]] = Game(
     options=(
         Option("step_time", "seconds", 90, "the time for each player's step"),
         Option("max_turns", "number", 50, "the turns before a draw", range(1, 201)),
-        Option("layout", "word", 0, "ready-made terrain", words=(setting_up.NO_LAYOUT,), more_words=_layouts),
+        Option("layout", "word", 0, "ready-made terrain", words=(phases.NO_LAYOUT,), more_words=usable_layouts),
         Option("length", "number", 48, "inches along a table for two", range(36, 97)),
         Option("width", "number", 36, "inches across a table for two", range(24, 73)),
         Option("initiative", "word", 0, "how each turn's order is drawn", words=("dice", "cards")),
@@ -63,17 +40,15 @@ WARBAND: Final[Game[state.Warband]] = Game(
     blank=state.Warband(),
     evolve=state.evolve,
     take_order=state.take_order,
-    begin=setting_up.begin,
+    begin=phases.begin,
     check_order=orders.check_order,
     resolve=phases.resolve,
     after_modkill=phases.after_modkill,
     awaited=orders.awaited,
-    eliminated=lambda _: (),
     # Which step is a turn's last depends on its dice, so the turn counts its misses itself.
     missed=lambda _: None,
-    team=lambda _, seat: [seat],
     read=grammar.read,
-    spell=spelling.spell,
+    spell=grammar.spell,
     acknowledge=prompts.acknowledge,
     narrate=narration.narrate,
     draws_behind=narration.draws_behind,

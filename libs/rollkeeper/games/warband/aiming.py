@@ -4,13 +4,20 @@ from collections.abc import Iterator
 from typing import Final, NamedTuple
 
 from rollkeeper.engine import Why
-from rollkeeper.games.warband.dice import passes, roll_test
+from rollkeeper.games.warband.dice import (
+    chance_to_kill,
+    passes,
+    roll_test,
+    roll_wounds,
+    to_hit_by_shooting,
+    to_save,
+    to_wound,
+)
 from rollkeeper.games.warband.field import Field, cover_from, screen_between
 from rollkeeper.games.warband.geometry import INCH, RADIUS, Point, apart, gap, inches
 from rollkeeper.games.warband.pieces import OFF_TABLE, OrderProblem, label
-from rollkeeper.games.warband.state import Ruling
+from rollkeeper.games.warband.state import GameStep
 from rollkeeper.games.warband.tasks import Task
-from rollkeeper.games.warband.wounds import chance_to_kill, roll_wounds, to_hit_by_shooting, to_save, to_wound
 from rollkeeper.messages import named
 from rollkeeper.v1 import warband_pb2 as pb
 from rollkeeper.v1.warband_pb2 import WarbandWeapon as Weapon
@@ -79,10 +86,10 @@ def _aim_at(field: Field, model: int, target: int, guns: list[Weapon], *, once: 
     if target not in field.places:
         return OrderProblem("bad_target", f"cannot shoot {label(target)}, which is not on the table", "WB-22")
     eye, there = field.places[model], field.places[target]
-    volleys = [_volley(gun, target, gap(eye, there), moved=field.models[model].moved, once=once) for gun in guns]
-    shots = [volley for volley in volleys if isinstance(volley, Shot)]
+    attempts = [_shot_with(gun, target, gap(eye, there), moved=field.models[model].moved, once=once) for gun in guns]
+    shots = [attempt for attempt in attempts if isinstance(attempt, Shot)]
     if not shots:
-        return volleys[0]
+        return attempts[0]
     if target in field.contacts:
         return OrderProblem("in_fight", f"cannot shoot {label(target)}, which is in a fight", "WB-22")
     if screen := screen_between(field, eye, there):
@@ -96,7 +103,7 @@ def _aim_at(field: Field, model: int, target: int, guns: list[Weapon], *, once: 
     )
 
 
-def _volley(gun: Weapon, target: int, distance: int, *, moved: bool, once: bool) -> Shot | OrderProblem:
+def _shot_with(gun: Weapon, target: int, distance: int, *, moved: bool, once: bool) -> Shot | OrderProblem:
     if gun.type == Weapon.TYPE_HEAVY and moved:
         return OrderProblem("moved", ["has moved, so cannot fire its heavy ", named(gun.name_id)], "WB-23")
     hurried = gun.type == Weapon.TYPE_RAPID_FIRE and moved and gun.range > RAPID_RANGE
@@ -125,7 +132,7 @@ _HIT = Why("shot", "WB-22")
 _PARTLY = Why("model partly covered", "WB-23")
 
 
-def shoot_squad(step: Ruling) -> None:
+def shoot_squad(step: GameStep) -> None:
     for model, task in step.table.play.tasks().items():
         if isinstance(shot := aim(step.table.play.field, model, task), Shot):
             step.announce(fired := _fire(step, model, shot))
@@ -133,7 +140,7 @@ def shoot_squad(step: Ruling) -> None:
                 step.announce(pb.WarbandKilled(models=killed))
 
 
-def _fire(step: Ruling, model: int, shot: Shot) -> pb.WarbandFired:
+def _fire(step: GameStep, model: int, shot: Shot) -> pb.WarbandFired:
     field, gun = step.table.play.field, shot.weapon
     fired = pb.WarbandFired(model=model, name_id=gun.name_id, target=shot.target, may_charge=shot.may_charge)
     seat, needs = field.seat(model), to_hit_by_shooting(field.profile(model).ballistic_skill)

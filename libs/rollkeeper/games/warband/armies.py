@@ -19,7 +19,7 @@ _BARRED: Final = {
 
 
 class Variants(NamedTuple):
-    # Empty for any.
+    # The selection that an army must be, or empty for any.
     selection: str = "troops"
     any_list: bool = False
     any_size: bool = False

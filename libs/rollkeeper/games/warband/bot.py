@@ -8,6 +8,7 @@ from google.protobuf.message import Message as Proto
 from rollkeeper.engine import unpack
 from rollkeeper.games.warband.aiming import Shot, aim, covered, worth
 from rollkeeper.games.warband.charges import assault
+from rollkeeper.games.warband.dice import chance_to_kill, to_hit_in_a_fight, to_save, to_wound
 from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.fights import attacks_of
 from rollkeeper.games.warband.flags import is_on_base
@@ -18,7 +19,6 @@ from rollkeeper.games.warband.pieces import OrderProblem, opponent_of, side_of
 from rollkeeper.games.warband.placement import problem_at
 from rollkeeper.games.warband.state import ARMIES, ASSAULT, DEPLOYMENT, SHOOTING, TERRAIN
 from rollkeeper.games.warband.tasks import Task, Verb, grouped
-from rollkeeper.games.warband.wounds import chance_to_kill, to_hit_in_a_fight, to_save, to_wound
 from rollkeeper.v1 import warband_pb2 as pb
 from rollkeeper.v1.gateway_pb2 import GameView
 

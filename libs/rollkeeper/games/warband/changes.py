@@ -1,4 +1,4 @@
-"""What each event does to the table."""
+"""Applying each event to the field."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -10,7 +10,7 @@ from rollkeeper.games.warband.armies import size_of
 from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.flags import with_flags_dropped, with_weapons_dropped
 from rollkeeper.games.warband.geometry import Point
-from rollkeeper.games.warband.pieces import DroppedWeapon, Feature, Flag, Model, model_id
+from rollkeeper.games.warband.pieces import DroppedWeapon, Flag, Model, TerrainFeature, model_id
 from rollkeeper.v1 import warband_pb2 as pb
 
 _Box = pb.WarbandModel
@@ -26,7 +26,7 @@ def changed(field: Field, event: Proto, *, pickups: bool) -> Field:
             squad = (Model(model_id(event.side, number + 1)) for number in range(size_of(event.army)))
             return replace(field, sides={**field.sides, event.side: side}).with_models(squad)
         case pb.WarbandPlaced():
-            return replace(field, features=(*field.features, *map(Feature.of, event.features)))
+            return replace(field, features=(*field.features, *map(TerrainFeature.of, event.features)))
         case pb.WarbandDeployed():
             return reduce(after_deploying, event.spots, field)
         case pb.WarbandRespawnRolled() if event.HasField("at"):
@@ -34,16 +34,15 @@ def changed(field: Field, event: Proto, *, pickups: bool) -> Field:
         case pb.WarbandMoved():
             return reduce(lambda before, move: after_move(before, move, event.kind), event.moves, field)
         case pb.WarbandFired():
-            model = field.models[event.model]
-            return field.with_models([model._replace(fired_at=event.target, cannot_charge=not event.may_charge)])
+            return field.with_changes([event.model], fired_at=event.target, cannot_charge=not event.may_charge)
         case pb.WarbandKilled():
             field = with_weapons_dropped(field, event.models) if pickups else field
             dead = (Model(model, box=_Box.BOX_JUST_DEAD) for model in event.models)
             return with_flags_dropped(field, event.models).with_models(dead)
         case pb.WarbandFightEnded():
-            return field.with_models(field.models[model]._replace(won_fight=True) for model in event.models)
+            return field.with_changes(event.models, won_fight=True)
         case pb.WarbandRegrouped():
-            return field.with_models(field.models[model]._replace(falling_back=False) for model in event.models)
+            return field.with_changes(event.models, falling_back=False)
         case pb.WarbandTurnEnded():
             return field.with_models(map(_next_turn, field.models.values()))
     return field

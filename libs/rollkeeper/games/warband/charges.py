@@ -1,4 +1,4 @@
-"""Assault moves (WB-23, WB-26)."""
+"""Planning and resolving charges (WB-23, WB-26)."""
 
 from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
@@ -11,7 +11,7 @@ from rollkeeper.games.warband.geometry import BASE, Path, Point, apart, gap, len
 from rollkeeper.games.warband.movement import MOVE, Move, rolled, too_far
 from rollkeeper.games.warband.pieces import FAILED_CLIMB, OFF_TABLE, OrderProblem, label, side_of
 from rollkeeper.games.warband.placement import is_by_own_base, problem_at
-from rollkeeper.games.warband.state import Ruling
+from rollkeeper.games.warband.state import GameStep
 from rollkeeper.games.warband.tasks import Task
 from rollkeeper.v1.warband_pb2 import WarbandMoved
 
@@ -62,7 +62,7 @@ def assault(
             field = after_move(field, move, WarbandMoved.KIND_CHARGE)
 
 
-def charge_squad(step: Ruling) -> None:
+def charge_squad(step: GameStep) -> None:
     state = step.table.play
     outcomes = assault(state.field, state.tasks(), lambda *way: rolled(step, *way, all_or_nothing=True))
     if moves := [outcome for _, outcome in outcomes if not isinstance(outcome, OrderProblem)]:

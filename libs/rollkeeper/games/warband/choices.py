@@ -1,4 +1,4 @@
-"""The orders that are offered as buttons, and those that a seat has given. Many more can be typed."""
+"""Listing the orders to offer as buttons, and those that a seat has given. Many more can be typed."""
 
 from collections.abc import Iterator
 from typing import Final
@@ -8,7 +8,7 @@ from google.protobuf.message import Message as Proto
 from rollkeeper.games.warband import terrain
 from rollkeeper.games.warband.armies import unpacked
 from rollkeeper.games.warband.geometry import INCH, Point
-from rollkeeper.games.warband.pieces import Feature, opponent_of
+from rollkeeper.games.warband.pieces import TerrainFeature, opponent_of
 from rollkeeper.games.warband.state import ARMIES, ASSAULT, DEPLOYMENT, SHOOTING, TERRAIN, Warband, WarbandTable
 from rollkeeper.games.warband.tasks import Verb
 from rollkeeper.games.warband.turns import able
@@ -55,7 +55,7 @@ def _placings(state: Warband) -> Iterator[pb.WarbandPlace]:
         Point(field.width // 2 // INCH * INCH + x * INCH, field.depth // 2 // INCH * INCH + y * INCH) for x, y in _SITES
     ]
     for kind in list(terrain.types_in(state.files).values())[:_MOST_TYPES_OFFERED]:
-        free = (at for at in sites if not terrain.misplacement(field, Feature.placed(kind, at, turned=False)))
+        free = (at for at in sites if not terrain.misplacement(field, TerrainFeature.placed(kind, at, turned=False)))
         if site := next(free, None):
             yield pb.WarbandPlace(terrain=kind.name, at=site.message())
 

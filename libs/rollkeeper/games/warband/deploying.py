@@ -1,15 +1,14 @@
 """Putting models on the table, at the start and on their return (WB-8, WB-16, WB-17)."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Final
 
 from rollkeeper.engine import Why
 from rollkeeper.games.warband.dice import passes, roll_test
-from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.geometry import Point
 from rollkeeper.games.warband.pieces import NOT_RETURNED, OrderProblem
-from rollkeeper.games.warband.placement import deployment_spot, usual_spot
-from rollkeeper.games.warband.state import DEPLOYMENT, Ruling, Warband
+from rollkeeper.games.warband.placement import default_spot, deployment_spot
+from rollkeeper.games.warband.state import DEPLOYMENT, GameStep, Warband
 from rollkeeper.games.warband.tasks import Task
 from rollkeeper.v1 import warband_pb2 as pb
 
@@ -30,22 +29,22 @@ def deployed(state: Warband) -> Iterator[tuple[int, Point | OrderProblem | None]
     models = deployable(state)
     told: Mapping[int, Task] = {model: task for model, task in sorted(state.orders.spots.items()) if task.point}
     yield from ((model, NOT_RETURNED) for model in sorted(state.orders.spots) if model not in models)
-    field, unplaced = _lifted(state.field, models), []
+    field, unplaced = state.field.with_changes(models, at=None), []
     for model in sorted(models, key=lambda model: (model not in told, model in told and told[model].group)):
         task = told.get(model)
         spot = deployment_spot(field, model, task.point, task.group) if task and task.point else None
         if spot:
             yield model, spot
         if isinstance(spot, Point):
-            field = _placed(field, model, spot)
+            field = field.with_changes([model], at=spot)
         else:
             unplaced.append(model)
     for model in unplaced:
-        yield model, (spot := usual_spot(field, model))
-        field = _placed(field, model, spot)
+        yield model, (spot := default_spot(field, model))
+        field = field.with_changes([model], at=spot)
 
 
-def deploy_squad(step: Ruling) -> None:
+def deploy_squad(step: GameStep) -> None:
     event = pb.WarbandDeployed()
     for model, spot in deployed(step.table.play):
         if not isinstance(spot, OrderProblem):
@@ -53,17 +52,9 @@ def deploy_squad(step: Ruling) -> None:
     step.announce(event)
 
 
-def roll_respawns(step: Ruling, side: int) -> None:
+def roll_respawns(step: GameStep, side: int) -> None:
     for model in step.table.play.field.squad(side):
         field = step.table.play.field
-        if (needs := RETURNS_ON.get(field.models[model].box)) and (spot := usual_spot(field, model)):
+        if (needs := RETURNS_ON.get(field.models[model].box)) and (spot := default_spot(field, model)):
             test = roll_test(step, 1, needs, _RESPAWN, field.seat(model))
             step.announce(pb.WarbandRespawnRolled(model=model, test=test, at=spot.message() if passes(test) else None))
-
-
-def _lifted(field: Field, models: Collection[int]) -> Field:
-    return field.with_models(field.models[model]._replace(at=None) for model in models)
-
-
-def _placed(field: Field, model: int, spot: Point | None) -> Field:
-    return field.with_models([field.models[model]._replace(at=spot)])

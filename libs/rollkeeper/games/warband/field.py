@@ -1,13 +1,13 @@
-"""Everything on the table, which is all public, with line of sight and cover (WB-22, WB-25)."""
+"""The public state of the table, with line of sight and cover (WB-22, WB-25)."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Final
+from typing import Any, Final
 
 from rollkeeper.games.warband.armies import roster, unpacked
 from rollkeeper.games.warband.geometry import BASE, INCH, RADIUS, WHOLE, Point, Rect, apart
-from rollkeeper.games.warband.pieces import AREA, DroppedWeapon, Feature, Flag, Model, Side, number_of, side_of
+from rollkeeper.games.warband.pieces import AREA, DroppedWeapon, Flag, Model, Side, TerrainFeature, number_of, side_of
 from rollkeeper.v1 import warband_pb2 as pb
 
 # Between the centres of bases that touch. The slack takes up rounding.
@@ -19,7 +19,7 @@ class Field:
     width: int = 0
     depth: int = 0
     sides: Mapping[int, Side] = field(default_factory=dict)
-    features: tuple[Feature, ...] = ()
+    features: tuple[TerrainFeature, ...] = ()
     models: Mapping[int, Model] = field(default_factory=dict)
     flags: Mapping[int, Flag] = field(default_factory=dict)
     finds: tuple[DroppedWeapon, ...] = ()
@@ -38,7 +38,7 @@ class Field:
             seen.width,
             seen.depth,
             {each.side: Side(each.seat, Point.of(each.base), each.army.SerializeToString()) for each in seen.sides},
-            tuple(map(Feature.of, seen.features)),
+            tuple(map(TerrainFeature.of, seen.features)),
             {model.id: Model.of(model) for model in seen.models},
             {flag.side: Flag(Point.of(flag.at), flag.carrier) for flag in seen.flags},
             tuple(DroppedWeapon(find.model, Point.of(find.at)) for find in seen.finds),
@@ -109,14 +109,18 @@ class Field:
     def carried_by(self, model: int) -> list[int]:
         return [side for side, flag in self.flags.items() if flag.carrier == model]
 
-    def feature_at(self, point: Point) -> Feature | None:
+    def feature_at(self, point: Point) -> TerrainFeature | None:
         return next((feature for feature in self.features if feature.area.holds(point)), None)
+
+    def with_changes(self, models: Iterable[int], **changes: Any) -> "Field":
+        """Make the same changes to each of these models."""
+        return self.with_models(self.models[model]._replace(**changes) for model in models)
 
     def with_models(self, models: Iterable[Model]) -> "Field":
         return replace(self, models={**self.models, **{model.id: model for model in models}})
 
 
-def screen_between(field: Field, eye: Point, target: Point) -> Feature | None:
+def screen_between(field: Field, eye: Point, target: Point) -> TerrainFeature | None:
     """Find a feature that blocks sight. A model sees into and out of one, but not through it."""
     for feature in field.features:
         area = feature.area
@@ -136,7 +140,7 @@ def cover_from(field: Field, eye: Point, target: Point) -> int:
     return min(saves, default=0)
 
 
-def _meets(feature: Feature, eye: Point, target: Point) -> bool:
+def _meets(feature: TerrainFeature, eye: Point, target: Point) -> bool:
     """Say whether the line goes through a feature, not past or over it. It stands at least one level high."""
     heights = (eye.level * WHOLE + (target.level - eye.level) * at for at in feature.area.crossing(eye, target) or ())
     return any(height < max(1, feature.levels) * WHOLE for height in heights)

@@ -6,17 +6,16 @@ from typing import Final
 
 from rollkeeper.engine import Why
 from rollkeeper.games.warband.changes import after_move
-from rollkeeper.games.warband.dice import d6s, roll_test, total
+from rollkeeper.games.warband.dice import d6s, roll_test, roll_wounds, to_hit_in_a_fight, total
 from rollkeeper.games.warband.field import Field, cover_from
 from rollkeeper.games.warband.geometry import INCH
 from rollkeeper.games.warband.movement import Move, along
 from rollkeeper.games.warband.paths import path_toward
 from rollkeeper.games.warband.pieces import side_of
-from rollkeeper.games.warband.state import Ruling
-from rollkeeper.games.warband.wounds import roll_wounds, to_hit_in_a_fight
+from rollkeeper.games.warband.state import GameStep
 from rollkeeper.v1 import warband_pb2 as pb
 
-# Above any model's own initiative.
+# The initiative of a model that is charged in cover, above any model's own.
 _FIRST: Final = 100
 _HAND_WEAPONS: Final = (pb.WarbandWeapon.TYPE_MELEE, pb.WarbandWeapon.TYPE_PISTOL)
 _HIT = Why("attack in a fight", "WB-27")
@@ -25,7 +24,7 @@ _MORALE = Why("morale test", "WB-28")
 _FALL_BACK = Why("distance fallen back", "WB-28")
 
 
-def fight_all(step: Ruling) -> None:
+def fight_all(step: GameStep) -> None:
     for fighters in list(fights_on(step.table.play.field)):
         step.announce(pb.WarbandFightBegun(models=fighters))
         _settle(step, fighters, _exchange_blows(step, fighters))
@@ -47,7 +46,7 @@ def attacks_of(field: Field, model: int) -> int:
     return field.profile(model).attacks + field.models[model].charged + two_weapons
 
 
-def _exchange_blows(step: Ruling, fighters: Sequence[int]) -> Counter[int]:
+def _exchange_blows(step: GameStep, fighters: Sequence[int]) -> Counter[int]:
     """Resolve the blows, and return the wounds that each side caused."""
     speeds = {model: _speed(step.table.play.field, model) for model in fighters}
     wounds: Counter[int] = Counter()
@@ -72,7 +71,7 @@ def _speed(field: Field, model: int) -> int:
     return _FIRST if sheltered else field.profile(model).initiative
 
 
-def _strike(step: Ruling, model: int, target: int) -> pb.WarbandBlows:
+def _strike(step: GameStep, model: int, target: int) -> pb.WarbandBlows:
     field = step.table.play.field
     profile = field.profile(model)
     needs = to_hit_in_a_fight(profile.weapon_skill, field.profile(target).weapon_skill)
@@ -80,7 +79,7 @@ def _strike(step: Ruling, model: int, target: int) -> pb.WarbandBlows:
     return roll_wounds(step, model, target, hit, profile.strength)
 
 
-def _settle(step: Ruling, fighters: Sequence[int], wounds: Counter[int]) -> None:
+def _settle(step: GameStep, fighters: Sequence[int], wounds: Counter[int]) -> None:
     field = step.table.play.field
     living = [model for model in fighters if model in field.places]
     scores = {side: pb.WarbandFightEnded.Score(side=side, wounds=wounds[side]) for side in map(side_of, fighters)}
@@ -99,7 +98,7 @@ def _settle(step: Ruling, fighters: Sequence[int], wounds: Counter[int]) -> None
             _test_morale(step, losers, len(living) - len(losers))
 
 
-def _test_morale(step: Ruling, losers: Sequence[int], enemies: int) -> None:
+def _test_morale(step: GameStep, losers: Sequence[int], enemies: int) -> None:
     field, seat = step.table.play.field, step.table.play.field.seat(losers[0])
     tested = pb.WarbandMoraleTested(
         side=side_of(losers[0]),

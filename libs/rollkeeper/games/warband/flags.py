@@ -8,12 +8,12 @@ from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.geometry import INCH, RADIUS, Path, Point, legs_on, passes_within
 from rollkeeper.games.warband.pieces import DroppedWeapon, Flag, opponent_of, side_of
 
-MOST_FINDS: Final = 12
+MOST_DROPPED_WEAPONS: Final = 12
 
 
 def is_on_base(field: Field, flag: int, side: int) -> bool:
     at, carrier = field.flags[flag]
-    distance = field.sides[side].plinth.distance(at)
+    distance = field.sides[side].flag_base.distance(at)
     return not at.level and (side_of(carrier) == side and distance <= RADIUS if carrier else not distance)
 
 
@@ -30,7 +30,7 @@ def flags_passed(field: Field, model: int, path: Path) -> list[int]:
     ]
 
 
-def find_passed(field: Field, model: int, path: Path) -> DroppedWeapon | None:
+def weapon_passed(field: Field, model: int, path: Path) -> DroppedWeapon | None:
     """Find a dropped weapon on the model's path, of a kind that it lacks."""
     passed = (find for find in field.finds if _passes(path, find.at))
     return next((find for find in passed if field.first_weapon(find.model) not in field.weapons(model)), None)
@@ -45,7 +45,7 @@ def with_weapons_dropped(field: Field, models: Collection[int]) -> Field:
     """Have each model drop the weapon that it has found, or else its first. The oldest on the table make way."""
     dropped = (DroppedWeapon(field.models[model].found or model, field.places[model]) for model in models)
     finds = (*field.finds, *(find for find in dropped if field.first_weapon(find.model)))
-    return replace(field, finds=finds[-MOST_FINDS:])
+    return replace(field, finds=finds[-MOST_DROPPED_WEAPONS:])
 
 
 def _passes(path: Path, at: Point) -> bool:

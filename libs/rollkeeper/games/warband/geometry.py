@@ -50,6 +50,13 @@ class Rect(NamedTuple):
         left, top = centre.x - width // 2, centre.y - depth // 2
         return Rect(left, top, left + width, top + depth)
 
+    @property
+    def centre(self) -> Point:
+        return Point((self.left + self.right) // 2, (self.top + self.bottom) // 2)
+
+    def __str__(self) -> str:
+        return f"{Point(self.left, self.top)} to {Point(self.right, self.bottom)}"
+
     def grown(self, margin: int) -> "Rect":
         return Rect(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
 

@@ -1,20 +1,21 @@
-"""Orders as they are typed."""
+"""Parsing typed orders, and spelling orders as they would be typed."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Final
 
 from google.protobuf.message import Message as Proto
 
 from rollkeeper.engine import OrderForm, Reader, Refusal, bare, narrowed, require_no_argument, split_verb
 from rollkeeper.games.warband.field import Field
+from rollkeeper.games.warband.geometry import Point
 from rollkeeper.games.warband.orders import MOST_TASKS, require_legal, require_own, require_step
 from rollkeeper.games.warband.phrases import POINT, read_goal, read_models, read_point, read_target, which
-from rollkeeper.games.warband.pieces import COLOURS, labels, number_of
+from rollkeeper.games.warband.pieces import COLOURS, label, labels, number_of, runs
 from rollkeeper.games.warband.state import DEPLOYMENT, Warband
 from rollkeeper.games.warband.tasks import Verb, models_in
 from rollkeeper.games.warband.terrain import types_in
-from rollkeeper.messages import code, given_name, label_of, listed, named, quote
+from rollkeeper.messages import Words, code, given_name, label_of, listed, named, quote
 from rollkeeper.v1 import warband_pb2 as pb
 
 _ARMY: Final = OrderForm(pb.WarbandChooseSquad, ("army",), "army NAME", "play a house squad", file="army")
@@ -172,3 +173,47 @@ def _armed(field: Field, side: int, task: pb.WarbandTask, typed: str, reader: Re
 
 def _misread(typed: str, form: OrderForm) -> Refusal:
     return Refusal("bad_argument", "I cannot read ", quote(typed), ". Say ", code(form.usage), ".")
+
+
+def spell(order: Proto) -> Words:
+    match order:
+        case pb.WarbandChooseSquad():
+            return f"army {order.name}"
+        case pb.WarbandChooseArmy():
+            return ["army ", named(order.army.name_id)]
+        case pb.WarbandPlace():
+            return f"place {order.terrain} at {Point.of(order.at)}" + " turned" * order.turned
+        case pb.WarbandTasks():
+            return "; ".join([*map(spell_task, order.tasks), *["done"] * order.done])
+    return "pass"
+
+
+def spell_task(task: pb.WarbandTask) -> str:
+    who, aim = _models(task.models), _aim(task)
+    match task.verb:
+        case Verb.VERB_DEPLOY:
+            return f"deploy {who}" + f" at {aim}" * task.HasField("point")
+        case Verb.VERB_MOVE_TO:
+            return f"move {who} to {aim}"
+        case Verb.VERB_MOVE_TOWARD:
+            return f"move {who} toward {aim}"
+        case Verb.VERB_SHOOT:
+            return f"shoot {who} at {aim}" + f" with weapon {task.weapon}" * bool(task.weapon) + " once" * task.once
+        case Verb.VERB_CHARGE:
+            return f"charge {who} {aim}"
+    return f"hold {who}"
+
+
+def _models(numbers: Sequence[int]) -> str:
+    return ",".join(f"{first}-{last}" if last > first else str(first) for first, last in runs(numbers)) or "all"
+
+
+def _aim(task: pb.WarbandTask) -> str:
+    match aim := task.WhichOneof("aim"):
+        case "point":
+            return str(Point.of(task.point))
+        case "model":
+            return label(task.model)
+        case "flag" | "base":
+            return f"{COLOURS[getattr(task, aim)].lower()} {aim}"
+    return "nearest"

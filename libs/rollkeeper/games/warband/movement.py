@@ -1,4 +1,4 @@
-"""Moving a squad, in earnest or to see who could comply (WB-10, WB-12, WB-13, WB-21)."""
+"""Moving a squad, with dice or as a preview (WB-10, WB-12, WB-13, WB-21)."""
 
 from collections.abc import Callable, Iterator, Mapping
 from typing import Final, TypeAlias
@@ -8,11 +8,11 @@ from rollkeeper.games.warband import paths
 from rollkeeper.games.warband.changes import after_move
 from rollkeeper.games.warband.dice import d6s
 from rollkeeper.games.warband.field import Field
-from rollkeeper.games.warband.flags import find_passed, flags_passed
+from rollkeeper.games.warband.flags import flags_passed, weapon_passed
 from rollkeeper.games.warband.geometry import INCH, Path, Point, apart, inches, length_of
 from rollkeeper.games.warband.pieces import FAILED_CLIMB, OFF_TABLE, OrderProblem, side_of
 from rollkeeper.games.warband.placement import formation, problem_at
-from rollkeeper.games.warband.state import CONSOLIDATION, Kind, Ruling
+from rollkeeper.games.warband.state import CONSOLIDATION, GameStep, StepKind
 from rollkeeper.games.warband.tasks import Task, Verb
 from rollkeeper.v1 import warband_pb2 as pb
 
@@ -26,11 +26,11 @@ Move: TypeAlias = pb.WarbandMoved.Move
 _Moved = pb.WarbandMoved
 
 
-def reach_in(kind: Kind) -> int:
+def reach_in(kind: StepKind) -> int:
     return CONSOLIDATE if kind == CONSOLIDATION else MOVE
 
 
-def immobility(field: Field, model: int, kind: Kind) -> OrderProblem | None:
+def immobility(field: Field, model: int, kind: StepKind) -> OrderProblem | None:
     if model not in field.places:
         return OFF_TABLE
     if model in field.contacts:
@@ -53,7 +53,7 @@ def goal_of(field: Field, model: int, task: Task) -> Point | None:
 
 
 def march(
-    field: Field, tasks: Mapping[int, Task], kind: Kind, walk: Callable[[Field, int, Path], Move]
+    field: Field, tasks: Mapping[int, Task], kind: StepKind, walk: Callable[[Field, int, Path], Move]
 ) -> Iterator[tuple[int, Move | OrderProblem]]:
     """Yield each move, those nearest their goals first. One whose place was taken tries again after the rest."""
     distances = {}
@@ -78,7 +78,7 @@ def march(
         waiting = blocked
 
 
-def move_squad(step: Ruling) -> None:
+def move_squad(step: GameStep) -> None:
     state = step.table.play
     moved = _Moved(kind=_Moved.KIND_CONSOLIDATION if state.step == CONSOLIDATION else _Moved.KIND_MOVE)
     able = {model: task for model, task in state.tasks().items() if not immobility(state.field, model, state.step)}
@@ -92,12 +92,12 @@ def move_squad(step: Ruling) -> None:
 
 def along(field: Field, model: int, path: Path) -> Move:
     move = Move(model=model, path=[point.message() for point in path], flags=flags_passed(field, model, path))
-    if find := find_passed(field, model, path):
+    if find := weapon_passed(field, model, path):
         move.find.CopyFrom(pb.WarbandFind(model=find.model, at=find.at.message()))
     return move
 
 
-def rolled(step: Ruling, field: Field, model: int, path: Path, *, all_or_nothing: bool = False) -> Move:
+def rolled(step: GameStep, field: Field, model: int, path: Path, *, all_or_nothing: bool = False) -> Move:
     """Roll for the terrain, and move along as much of the path as it allows."""
     if not paths.is_difficult(field, path):
         return along(field, model, path)

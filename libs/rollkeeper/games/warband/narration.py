@@ -1,16 +1,16 @@
-"""Events in words, with each die and what it needed."""
+"""The wording of events, with each die and the score that it needed."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
 from google.protobuf.message import Message as Proto
 
 from rollkeeper.engine import cite
-from rollkeeper.games.warband import setting_up
+from rollkeeper.games.warband import phases
 from rollkeeper.games.warband.armies import size_of
 from rollkeeper.games.warband.dice import passes, total
 from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.geometry import Point, inches
-from rollkeeper.games.warband.pieces import COLOURS, label, labels, side_of
+from rollkeeper.games.warband.pieces import COLOURS, TerrainFeature, label, labels, side_of
 from rollkeeper.games.warband.state import DEPLOYMENT, TERRAIN, WarbandTable
 from rollkeeper.games.warband.terrain import MOST_EACH
 from rollkeeper.messages import Words, counted, die, joined, lines, listed, named, player
@@ -19,7 +19,7 @@ from rollkeeper.v1.dice_pb2 import Roll
 
 _Moved = pb.WarbandMoved
 _COURT = {11: "jack", 12: "queen", 13: "king", 14: "ace"}
-# More than this, and the board says it better.
+# With more models than this, their positions are left to the board.
 _MOST_PLACES_TOLD = 3
 
 
@@ -30,11 +30,11 @@ def narrate(table: WarbandTable, event: Proto) -> Words:
 def draws_behind(event: Proto) -> list[str]:
     match event:
         case pb.WarbandFieldSet():
-            return [setting_up.SIDES.purpose]
+            return [phases.SIDES.purpose]
         case pb.WarbandArmyChosen():
-            return [setting_up.SQUAD.purpose, setting_up.MIRROR.purpose]
+            return [phases.SQUAD.purpose, phases.MIRROR.purpose]
         case pb.WarbandOrderDrawn() if not event.turn:
-            return [(setting_up.PLACING if event.step == TERRAIN else setting_up.DEPLOYING).purpose]
+            return [(phases.PLACING if event.step == TERRAIN else phases.DEPLOYING).purpose]
     return []
 
 
@@ -53,8 +53,7 @@ def _set_up(table: WarbandTable, event: Proto) -> Words:
         case pb.WarbandPlaced(side=0):
             return f"The terrain is the layout {table.words['layout']}, with {counted(len(event.features), 'feature')}."
         case pb.WarbandPlaced(features=[each]):
-            centre = Point((each.left + each.right) // 2, (each.top + each.bottom) // 2)
-            return f"{COLOURS[event.side]} places the {each.type.name} at {centre}."
+            return f"{COLOURS[event.side]} places the {each.type.name} at {TerrainFeature.of(each).area.centre}."
         case pb.WarbandPassed():
             spent = table.play.placed.get(event.side) == MOST_EACH
             return f"{COLOURS[event.side]} " + (

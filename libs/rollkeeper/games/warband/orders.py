@@ -1,17 +1,17 @@
-"""Which orders are legal, and who is awaited."""
+"""Checking orders, and finding who is awaited."""
 
-from collections.abc import Iterator, Mapping
-from itertools import groupby
+from collections.abc import Mapping
 from typing import Final
 
 from google.protobuf.message import Message as Proto
 
 from rollkeeper.engine import Audience, Refusal, only
-from rollkeeper.games.warband import preview, terrain
+from rollkeeper.games.warband import terrain
 from rollkeeper.games.warband.armies import Variants, broken_rules
 from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.geometry import Point
-from rollkeeper.games.warband.pieces import COLOURS, NOT_RETURNED, OFF_TABLE, OrderProblem, label, labels
+from rollkeeper.games.warband.pieces import COLOURS, OrderProblem, label
+from rollkeeper.games.warband.preview import preview_tasks, reportable, tell_problems
 from rollkeeper.games.warband.state import (
     ARMIES,
     ASSAULT,
@@ -20,22 +20,21 @@ from rollkeeper.games.warband.state import (
     MOVEMENT,
     SHOOTING,
     TERRAIN,
-    Kind,
     Placing,
+    StepKind,
     WarbandTable,
     live_sides,
     name_of,
-    take_order,
 )
 from rollkeeper.games.warband.tasks import Task, Verb, models_in
-from rollkeeper.messages import Words, code, counted, given_name, joined, listed, named, player, spans
+from rollkeeper.messages import Words, code, counted, given_name, joined, listed, named, player
 from rollkeeper.v1 import warband_pb2 as pb
 
 MOST_TASKS: Final = 48
 _MOST_LEVELS: Final = 9
 
 # What each step takes, for a player.
-USAGES: Final[Mapping[Kind, tuple[str, ...]]] = {
+USAGES: Final[Mapping[StepKind, tuple[str, ...]]] = {
     ARMIES: ("army NAME",),
     TERRAIN: ("place ruin at 20,18", "pass"),
     DEPLOYMENT: ("deploy", "deploy 1-4 at X,Y", "done"),
@@ -46,7 +45,7 @@ USAGES: Final[Mapping[Kind, tuple[str, ...]]] = {
 }
 # For each verb: the steps in which it is given, and what it may be aimed at.
 _MOVING: Final = (MOVEMENT, CONSOLIDATION)
-_VERBS: Final[Mapping[int, tuple[tuple[Kind, ...], tuple[str | None, ...]]]] = {
+_VERBS: Final[Mapping[int, tuple[tuple[StepKind, ...], tuple[str | None, ...]]]] = {
     Verb.VERB_DEPLOY: ((DEPLOYMENT, MOVEMENT), ("point", None)),
     Verb.VERB_MOVE_TO: (_MOVING, ("point",)),
     Verb.VERB_MOVE_TOWARD: (_MOVING, ("point", "model", "flag", "base", None)),
@@ -91,10 +90,10 @@ def check_order(table: WarbandTable, seat: int, order: Proto) -> Audience:
 
 
 def require_legal(table: WarbandTable, army: pb.WarbandArmy) -> None:
-    if breaches := broken_rules(army, variants_of(table)):
-        faults = joined(([breach.words, f" ({breach.rule})"] for breach in breaches), " ")
+    if violations := broken_rules(army, variants_of(table)):
+        faults = joined(([violation.words, f" ({violation.rule})"] for violation in violations), " ")
         refusal = Refusal("illegal_army", named(army.name_id), " cannot be played here. ", faults)
-        refusal.rule = breaches[0].rule
+        refusal.rule = violations[0].rule
         raise refusal
 
 
@@ -114,58 +113,9 @@ def require_step(table: WarbandTable, seat: int, kind: type[Proto]) -> None:
         raise wrong_step(state.step)
 
 
-def wrong_step(step: Kind) -> Refusal:
+def wrong_step(step: StepKind) -> Refusal:
     takes = listed([code(usage) for usage in USAGES[step]], "or")
     return Refusal("wrong_phase", f"This is the {name_of(step)} step, which takes ", takes, ".", rule="WB-12")
-
-
-def foreseen(
-    table: WarbandTable, seat: int, order: pb.WarbandTasks
-) -> Iterator[tuple[pb.WarbandTask, Mapping[int, preview.Prospect | None]]]:
-    """Yield each task, with what would become of the models that no later task takes from it."""
-    state = take_order(table, seat, order)
-    spots = preview.spots(state) if any(task.verb == Verb.VERB_DEPLOY for task in order.tasks) else {}
-    prospects = preview.prospects(state) if order.tasks and state.step != DEPLOYMENT else {}
-    for task in order.tasks:
-        models = models_in(state.field, state.side, task)
-        deploying = task.verb == Verb.VERB_DEPLOY
-        given, seen = (state.orders.spots, spots) if deploying else (state.orders.tasks, prospects)
-        yield task, {model: seen.get(model) for model in models if given[model] == Task.of(task, len(models))}
-
-
-def upset(table: WarbandTable, seat: int, order: pb.WarbandTasks) -> dict[int, OrderProblem]:
-    """Find the models whose earlier orders could be carried out until this one took their place or their way."""
-    before, after = table.play, take_order(table, seat, order)
-    problems: dict[int, OrderProblem] = {}
-    for old, new, foresee in (
-        (before.orders.spots, after.orders.spots, preview.spots),
-        (before.orders.tasks, after.orders.tasks, preview.prospects),
-    ):
-        if order.tasks and (kept := [model for model in sorted(old) if new[model] is old[model]]):
-            was, now = foresee(before), foresee(after)
-            problems |= {
-                m: s
-                for m in kept
-                if isinstance(s := now.get(m), OrderProblem) and not isinstance(was.get(m), OrderProblem)
-            }
-    return problems
-
-
-def worth_telling(task: pb.WarbandTask, problems: Mapping[int, OrderProblem]) -> dict[int, OrderProblem]:
-    """Keep the problems worth telling. `all` means neither the dead nor, with `deploy`, those already placed."""
-    return {
-        model: problem for model, problem in problems.items() if task.models or problem not in (OFF_TABLE, NOT_RETURNED)
-    }
-
-
-def tell_problems(problems: Mapping[int, OrderProblem]) -> Words:
-    """Word the problems, with the models that are stopped by the same thing together."""
-    told: list[Words] = []
-    for _, alike in groupby(problems, key=lambda model: spans(problems[model].words)):
-        first, *rest = models = list(alike)
-        who = f"Each of {labels(models)}" if rest else label(first)
-        told.append([who, " ", problems[first].words, f" ({problems[first].rule})."])
-    return joined(told, " ")
 
 
 def _check_tasks(table: WarbandTable, seat: int, order: pb.WarbandTasks) -> None:
@@ -173,19 +123,19 @@ def _check_tasks(table: WarbandTable, seat: int, order: pb.WarbandTasks) -> None
         raise Refusal("malformed", f"Give 1 to {MOST_TASKS} orders at a time.")
     for task in order.tasks:
         _check_form(table.play.field, table.play.side, table.play.step, task)
-    for task, prospects in foreseen(table, seat, order):
-        problems = {model: each for model, each in prospects.items() if isinstance(each, OrderProblem)}
-        if problems and len(problems) == len(prospects) and not Task.of(task, 1).stands:
+    for task, predictions in preview_tasks(table, seat, order):
+        problems = {model: each for model, each in predictions.items() if isinstance(each, OrderProblem)}
+        if problems and len(problems) == len(predictions) and not Task.of(task, 1).stands:
             # The dead are the least likely to be the ones that were meant.
             first = min(problems.values(), key=lambda problem: problem.rule == "WB-15")
             far = first.code == "out_of_range" and task.verb == Verb.VERB_MOVE_TO
             cure: Words = [" To go part of the way, say ", code("toward"), " for ", code("to"), "."] if far else ""
-            refusal = Refusal(first.code, tell_problems(worth_telling(task, problems) or problems), cure)
+            refusal = Refusal(first.code, tell_problems(reportable(task, problems) or problems), cure)
             refusal.rule = first.rule
             raise refusal
 
 
-def _check_form(field: Field, side: int, step: Kind, task: pb.WarbandTask) -> None:
+def _check_form(field: Field, side: int, step: StepKind, task: pb.WarbandTask) -> None:
     steps, aims = _VERBS.get(task.verb, ((), ()))
     aim = task.WhichOneof("aim")
     if steps and step not in steps:
@@ -201,8 +151,5 @@ def _check_form(field: Field, side: int, step: Kind, task: pb.WarbandTask) -> No
     if aim in ("flag", "base") and (wanted := getattr(task, aim)) not in field.sides:
         raise Refusal("bad_target", f"Nobody plays {COLOURS.get(wanted, 'that side')} in this game.")
     if aim == "point" and not (field.edges.holds(Point.of(task.point)) and task.point.level <= _MOST_LEVELS):
-        raise Refusal(
-            "off_table",
-            f"{Point.of(task.point)} is off the table, which runs from 0,0 to {Point(field.width, field.depth)}.",
-            rule="WB-6",
-        )
+        cause = f"{Point.of(task.point)} is off the table, which runs from {field.edges}."
+        raise Refusal("off_table", cause, rule="WB-6")

@@ -1,4 +1,4 @@
-"""A model's way across the table: round what is in the way, up and down floors (WB-13, WB-21)."""
+"""Finding a model's path round obstacles and between floors (WB-13, WB-21)."""
 
 from bisect import bisect_left
 from itertools import groupby, pairwise
@@ -13,8 +13,8 @@ from rollkeeper.games.warband.routes import Obstacle, blocker, route
 
 # A model that could come no further than this stays still, and so can fire as one that has not moved.
 _LEAST_MOVE: Final = INCH // 4
-# Left round a friend that is being followed, or its escort would box it in.
-_ELBOW_ROOM: Final = 2 * INCH
+# The gap left round a friend that is being followed, or its escort would box it in.
+_CLEARANCE: Final = 2 * INCH
 _BACK_STEP: Final = INCH // 5
 # A place to climb is sought among those of a formation this large.
 _LADDERS: Final = 6
@@ -33,7 +33,7 @@ def path_toward(field: Field, model: int, goal: Point, reach: int) -> Path | Non
     """Find a path as far along the way as the model can go and stand."""
     start, obstacles = field.places[model], _obstacles(field, model, goal, reach)
     if goal in map(field.places.get, field.on_table(side_of(model))) and not field.carried_by(model):
-        obstacles[goal.level].append(Obstacle.disc(goal, BASE + _ELBOW_ROOM, start.on(goal.level)))
+        obstacles[goal.level].append(Obstacle.disc(goal, BASE + _CLEARANCE, start.on(goal.level)))
     beside_goal = {**obstacles, goal.level: [each for each in obstacles[goal.level] if not each.blocks(goal, goal)]}
     terrain = {level: [each for each in there if each.radius is None] for level, there in beside_goal.items()}
     # Where models wall the goal in, it walks up to them.

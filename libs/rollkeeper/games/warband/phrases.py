@@ -1,4 +1,4 @@
-"""The parts of a typed order: models, points, goals and names. All are given in lower case."""
+"""Parsing the parts of an order, given in lower case: models, points, goals and names."""
 
 import re
 from collections.abc import Sequence

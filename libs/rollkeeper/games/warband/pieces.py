@@ -1,4 +1,4 @@
-"""The sides, models, flags and terrain on the table, and why a model cannot do as it is told."""
+"""The value types for sides, models, flags, terrain and order problems."""
 
 from collections.abc import Iterable
 from itertools import groupby
@@ -60,8 +60,7 @@ class Side(NamedTuple):
         return Rect.around(self.base, AREA, AREA)
 
     @property
-    def plinth(self) -> Rect:
-        """The base of its flag."""
+    def flag_base(self) -> Rect:
         return Rect.around(self.base, FLAG_BASE, FLAG_BASE)
 
 
@@ -81,10 +80,6 @@ class Model(NamedTuple):
     was_charged: bool = False
     won_fight: bool = False
     failed_climb: bool = False
-
-    @property
-    def side(self) -> int:
-        return side_of(self.id)
 
     @staticmethod
     def of(model: pb.WarbandModel) -> "Model":
@@ -110,13 +105,13 @@ class Flag(NamedTuple):
 
 
 class DroppedWeapon(NamedTuple):
-    """A dropped weapon, known by the model that began with it."""
+    """A weapon on the ground, identified by the model that began with it."""
 
     model: int
     at: Point
 
 
-class Feature(NamedTuple):
+class TerrainFeature(NamedTuple):
     area: Rect
     name: str
     levels: int
@@ -127,17 +122,17 @@ class Feature(NamedTuple):
     fence: bool
 
     @staticmethod
-    def placed(kind: pb.WarbandTerrain.Type, centre: Point, *, turned: bool) -> "Feature":
+    def placed(kind: pb.WarbandTerrain.Type, centre: Point, *, turned: bool) -> "TerrainFeature":
         width, depth = (kind.depth, kind.width) if turned else (kind.width, kind.depth)
-        return Feature.covering(Rect.around(centre, width, depth), kind)
+        return TerrainFeature.covering(Rect.around(centre, width, depth), kind)
 
     @staticmethod
-    def covering(area: Rect, kind: pb.WarbandTerrain.Type) -> "Feature":
-        return Feature(area, *(getattr(kind, name) for name in Feature._fields[1:]))
+    def covering(area: Rect, kind: pb.WarbandTerrain.Type) -> "TerrainFeature":
+        return TerrainFeature(area, *(getattr(kind, name) for name in TerrainFeature._fields[1:]))
 
     @staticmethod
-    def of(feature: pb.WarbandFeature) -> "Feature":
-        return Feature.covering(Rect(feature.left, feature.top, feature.right, feature.bottom), feature.type)
+    def of(feature: pb.WarbandFeature) -> "TerrainFeature":
+        return TerrainFeature.covering(Rect(feature.left, feature.top, feature.right, feature.bottom), feature.type)
 
     def message(self) -> pb.WarbandFeature:
         kind = pb.WarbandTerrain.Type(**{name: getattr(self, name) for name in self._fields[1:]})
@@ -145,8 +140,10 @@ class Feature(NamedTuple):
 
 
 class OrderProblem(NamedTuple):
+    """The reason why a model cannot carry out its task."""
+
     code: str
-    # They follow the model's label: `is in a fight`.
+    # Words to follow the model's label: `is in a fight`.
     words: Words
     rule: str
 

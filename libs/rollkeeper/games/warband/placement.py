@@ -1,4 +1,4 @@
-"""Where a model may stand."""
+"""Checking where a model may stand, and finding it a spot."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -41,7 +41,7 @@ def problem_at(
 
 
 def is_by_own_base(field: Field, model: int, at: Point) -> bool:
-    return field.sides[side_of(model)].plinth.distance(at) - RADIUS < 2 * INCH
+    return field.sides[side_of(model)].flag_base.distance(at) - RADIUS < 2 * INCH
 
 
 def _problem_in_terrain(field: Field, at: Point) -> OrderProblem | None:
@@ -72,14 +72,13 @@ def deployment_spot(field: Field, model: int, centre: Point, models: int) -> Poi
     if spot := next((spot for spot in spots if not problem_at(field, model, spot, clear=_OVER_AN_INCH)), None):
         return spot
     if not area.holds(centre):
-        corners = f"{Point(area.left, area.top)} to {Point(area.right, area.bottom)}"
-        return OrderProblem("outside_area", f"must stand in its deployment area, from {corners}", "WB-8")
+        return OrderProblem("outside_area", f"must stand in its deployment area, from {area}", "WB-8")
     return problem_at(field, model, centre, clear=_OVER_AN_INCH) or OrderProblem(
         "occupied", f"finds no room near {centre}", "WB-8"
     )
 
 
-def usual_spot(field: Field, model: int) -> Point | None:
+def default_spot(field: Field, model: int) -> Point | None:
     """Find a spot as near as can be to the front of the deployment area."""
     front = towards(field.sides[side_of(model)].base, Point(field.width // 2, field.depth // 2), 11 * INCH // 2)
     spot = deployment_spot(field, model, front, len(_FORMATION))

@@ -1,4 +1,4 @@
-"""What a step asks for, and the answer to an order."""
+"""The wording of each step's prompt, and of the acknowledgement of an order."""
 
 from collections.abc import Mapping
 
@@ -11,12 +11,12 @@ from rollkeeper.games.warband.armies import points_of, size_of
 from rollkeeper.games.warband.deploying import deployable
 from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.geometry import RADIUS, Point, inches
+from rollkeeper.games.warband.grammar import spell, spell_task
 from rollkeeper.games.warband.movement import Move, reach_in
-from rollkeeper.games.warband.orders import USAGES, foreseen, tell_problems, upset, worth_telling
+from rollkeeper.games.warband.orders import USAGES
 from rollkeeper.games.warband.paths import is_difficult
 from rollkeeper.games.warband.pieces import COLOURS, OrderProblem, label, labels, opponent_of
-from rollkeeper.games.warband.preview import Prospect
-from rollkeeper.games.warband.spelling import spell, spell_task
+from rollkeeper.games.warband.preview import Prediction, disrupted, preview_tasks, reportable, tell_problems
 from rollkeeper.games.warband.state import (
     ARMIES,
     ASSAULT,
@@ -74,16 +74,15 @@ def _advice(state: Warband) -> Words:
             "Give its centre in inches from the left and the top. Placing ends when all but one player have passed.",
         ]
     area = field.sides[side].area.grown(-RADIUS)
-    corners = f"{Point(area.left, area.top)} to {Point(area.right, area.bottom)}"
     if state.step == DEPLOYMENT:
-        return f"Your models may stand from {corners}, in inches from the left and the top, but not by your flag."
+        return f"Your models may stand from {area}, in inches from the left and the top, but not by your flag."
     ready = labels(model for model in field.on_table(side) if able(field, model, state.step))
     verb = {SHOOTING: "shoot", ASSAULT: "charge"}.get(state.step, f"move {inches(reach_in(state.step))} inches")
     returned = deployable(state) if state.step == MOVEMENT else ()
     again = code("deploy MODELS at X,Y")
     return [
         f"{ready} can {verb}." if ready else "",
-        [f" {labels(returned)} may first be set anywhere from {corners}, with ", again, "."] if returned else "",
+        [f" {labels(returned)} may first be set anywhere from {area}, with ", again, "."] if returned else "",
     ]
 
 
@@ -93,19 +92,19 @@ def acknowledge(table: WarbandTable, seat: int, order: Proto) -> Words:
         return ["Your order: ", spell(order), f" ({size})."]
     if not isinstance(order, pb.WarbandTasks):
         return ["Your order: ", spell(order), "."]
-    told = [_tell_task(table.play.field, task, prospects) for task, prospects in foreseen(table, seat, order)]
-    if problems := upset(table, seat, order):
+    told = [_tell_task(table.play.field, task, predictions) for task, predictions in preview_tasks(table, seat, order)]
+    if problems := disrupted(table, seat, order):
         told.append([f"That upsets your earlier order to {labels(problems)}: ", tell_problems(problems)])
     return lines(
         [*told, "Done." if order.done or table.play.orders.done else ["Say ", code("done"), " to carry it out."]]
     )
 
 
-def _tell_task(field: Field, task: pb.WarbandTask, prospects: Mapping[int, Prospect | None]) -> Words:
+def _tell_task(field: Field, task: pb.WarbandTask, predictions: Mapping[int, Prediction | None]) -> Words:
     stands = Task.of(task, 1).stands
-    problems = worth_telling(task, {model: each for model, each in prospects.items() if isinstance(each, OrderProblem)})
-    foreseeable = {} if task.verb == Verb.VERB_MOVE_TOWARD else prospects
-    outcomes = [told for model, each in foreseeable.items() if (told := _tell_prospect(field, model, each))]
+    problems = reportable(task, {model: each for model, each in predictions.items() if isinstance(each, OrderProblem)})
+    predictable = {} if task.verb == Verb.VERB_MOVE_TOWARD else predictions
+    outcomes = [told for model, each in predictable.items() if (told := _tell_prediction(field, model, each))]
     return [
         f"Your {'standing ' * stands}order: {spell_task(task)}.",
         [" ", joined(outcomes, "; "), "."] if outcomes else "",
@@ -114,14 +113,14 @@ def _tell_task(field: Field, task: pb.WarbandTask, prospects: Mapping[int, Prosp
     ]
 
 
-def _tell_prospect(field: Field, model: int, prospect: Prospect | None) -> Words:
-    if isinstance(prospect, Point):
-        return f"{label(model)} at {prospect}"
-    if isinstance(prospect, Shot):
-        shots = f"{label(model)}: {counted(prospect.shots, 'shot')} of "
-        return [shots, named(prospect.weapon.name_id), f" at {label(prospect.target)}"]
-    if isinstance(prospect, Move):
-        path = [Point.of(point) for point in prospect.path]
-        where = f"into {label(prospect.target)}" if prospect.target else f"to {path[-1]}"
+def _tell_prediction(field: Field, model: int, prediction: Prediction | None) -> Words:
+    if isinstance(prediction, Point):
+        return f"{label(model)} at {prediction}"
+    if isinstance(prediction, Shot):
+        shots = f"{label(model)}: {counted(prediction.shots, 'shot')} of "
+        return [shots, named(prediction.weapon.name_id), f" at {label(prediction.target)}"]
+    if isinstance(prediction, Move):
+        path = [Point.of(point) for point in prediction.path]
+        where = f"into {label(prediction.target)}" if prediction.target else f"to {path[-1]}"
         return f"{label(model)} {where}" + ", if its roll for difficult terrain allows" * is_difficult(field, path)
     return ()

@@ -1,4 +1,4 @@
-"""The shortest way round obstacles, on one level."""
+"""Finding the shortest route round obstacles, on one level."""
 
 from collections.abc import Iterable, Sequence
 from heapq import heappop, heappush
@@ -12,7 +12,7 @@ _TRIES_AMONG_TERRAIN: Final = 10_000
 
 
 class Obstacle(NamedTuple):
-    """Where a model's centre may not go: inside the box or, given a radius, the disc in its middle."""
+    """An area that a model's centre may not enter: the box or, given a radius, the disc in its middle."""
 
     box: Rect
     radius: int | None = None

@@ -1,4 +1,4 @@
-"""A scenario's drawn position. docs/scenarios.md has the format."""
+"""Reading a scenario's drawn position. docs/scenarios.md has the format."""
 
 import csv
 import io
@@ -22,9 +22,9 @@ from rollkeeper.games.warband.pieces import (
     COLOURS,
     INITIALS,
     SIDES,
-    Feature,
     Flag,
     Model,
+    TerrainFeature,
     label,
     model_id,
     side_of,
@@ -46,15 +46,15 @@ _USUAL: Final[Mapping[str, object]] = {
 _LABEL = re.compile(r"([RBGY])([1-9][0-9]?)")
 
 
-class _Table(msgspec.Struct, forbid_unknown_fields=True):
+class _TableKeys(msgspec.Struct, forbid_unknown_fields=True):
     step: str = "movement"
     origin: str = "20,15"
     map: str = ""
     terrain: dict[str, str] = {}
 
 
-class _Position(msgspec.Struct):
-    table: _Table = msgspec.field(default_factory=_Table)
+class _PositionKeys(msgspec.Struct):
+    table: _TableKeys = msgspec.field(default_factory=_TableKeys)
     models: dict[str, dict[str, Any]] = {}
     flags: dict[str, str] = {}
 
@@ -63,7 +63,7 @@ def set_up(keys: Mapping[str, Any], players: Sequence[str]) -> SetUp:
     if not keys:
         return SetUp()
     try:
-        written = msgspec.convert(keys, _Position)
+        written = msgspec.convert(keys, _PositionKeys)
         field = _field(written, len(players))
     except msgspec.ValidationError as error:
         raise ValueError(f"{error}.".replace("$.", "")) from None
@@ -73,7 +73,7 @@ def set_up(keys: Mapping[str, Any], players: Sequence[str]) -> SetUp:
     return SetUp(data=[pb.WarbandPosition(field=field.message(), step=step)])
 
 
-def _field(written: _Position, players: int) -> Field:
+def _field(written: _PositionKeys, players: int) -> Field:
     field = Field.empty(48 * INCH, (36 if players == 2 else 48) * INCH, range(1, players + 1))
     cells = list(_cells(written.table))
     details = {_model(name, field): dict(each) for name, each in written.models.items() if name != "all"}
@@ -101,14 +101,14 @@ def _field(written: _Position, players: int) -> Field:
     return replace(field, flags={**field.flags, **dict(_flags(written.flags, field))})
 
 
-def _cells(table: _Table) -> Iterator[tuple[str, Point]]:
+def _cells(table: _TableKeys) -> Iterator[tuple[str, Point]]:
     origin = read_point(table.origin)
     for row, line in enumerate(table.map.strip().splitlines()):
         for column, mark in enumerate(line.split()):
             yield mark, Point(origin.x + column * INCH, origin.y + row * INCH)
 
 
-def _features(table: _Table, cells: Sequence[tuple[str, Point]]) -> Iterator[Feature]:
+def _features(table: _TableKeys, cells: Sequence[tuple[str, Point]]) -> Iterator[TerrainFeature]:
     """Yield the features, each covering the least rectangle that holds all its marks."""
     known = built_in(FILES)["terrain"]
     assert isinstance(known, pb.WarbandTerrain)
@@ -116,7 +116,7 @@ def _features(table: _Table, cells: Sequence[tuple[str, Point]]) -> Iterator[Fea
         kind = _one_of(name, {kind.name: kind for kind in known.types}, "[table] terrain")
         if points := [at for mark, at in cells if mark == symbol]:
             xs, ys = [at.x for at in points], [at.y for at in points]
-            yield Feature.covering(Rect(min(xs), min(ys), max(xs), max(ys)).grown(INCH // 2), kind)
+            yield TerrainFeature.covering(Rect(min(xs), min(ys), max(xs), max(ys)).grown(INCH // 2), kind)
 
 
 def _flags(written: Mapping[str, str], field: Field) -> Iterator[tuple[int, Flag]]:

@@ -16,7 +16,7 @@ from rollkeeper.games.warband.tasks import Task, Verb, grouped, models_in
 from rollkeeper.v1 import table_pb2
 from rollkeeper.v1 import warband_pb2 as pb
 
-Kind: TypeAlias = pb.WarbandStep.ValueType
+StepKind: TypeAlias = pb.WarbandStep.ValueType
 ARMIES: Final = pb.WARBAND_STEP_ARMIES
 TERRAIN: Final = pb.WARBAND_STEP_TERRAIN
 DEPLOYMENT: Final = pb.WARBAND_STEP_DEPLOYMENT
@@ -26,12 +26,12 @@ ASSAULT: Final = pb.WARBAND_STEP_ASSAULT
 CONSOLIDATION: Final = pb.WARBAND_STEP_CONSOLIDATION
 
 
-def name_of(step: Kind) -> str:
+def name_of(step: StepKind) -> str:
     return pb.WarbandStep.Name(step).removeprefix("WARBAND_STEP_").lower()
 
 
 class PinnedFiles(NamedTuple):
-    """What the game opened with, as bytes."""
+    """The data files that the game opened with, serialised."""
 
     terrain: bytes = b""
     layouts: bytes = b""
@@ -50,7 +50,7 @@ class ArmyChoice(NamedTuple):
 
 
 class Placing(NamedTuple):
-    """With no terrain, a pass."""
+    """An order to place terrain. With no terrain, it is a pass."""
 
     terrain: str = ""
     at: Point = Point(0, 0)
@@ -58,7 +58,7 @@ class Placing(NamedTuple):
 
 
 class StepOrders(NamedTuple):
-    """Those given in this step."""
+    """The orders given in the current step."""
 
     armies: Mapping[int, ArmyChoice] = {}
     placing: Placing | None = None
@@ -69,7 +69,7 @@ class StepOrders(NamedTuple):
 
 
 class Attendance(NamedTuple):
-    """Sides, over one turn (WB-12)."""
+    """The sides that were asked for orders this turn, that gave any, and that an outage excuses (WB-12)."""
 
     asked: frozenset[int] = frozenset()
     answered: frozenset[int] = frozenset()
@@ -82,7 +82,7 @@ class Warband:
     field: Field = default(default_factory=Field)
     turn: int = 0
     order: tuple[int, ...] = ()
-    step: Kind = pb.WARBAND_STEP_UNSPECIFIED
+    step: StepKind = pb.WARBAND_STEP_UNSPECIFIED
     side: int = 0
     step_is_open: bool = False
     # How many features each side has placed, and who has ever passed.
@@ -95,7 +95,7 @@ class Warband:
     firing: Mapping[int, Task] = default(default_factory=dict)
 
     def tasks(self) -> dict[int, Task]:
-        """Get what the models of the side whose step it is will do."""
+        """Return the acting side's tasks for this step by model, standing orders included."""
         standing = {MOVEMENT: self.marching, CONSOLIDATION: self.marching, SHOOTING: self.firing}.get(self.step, {})
         tasks = {**standing, **self.orders.tasks}
         return {m: tasks[m] for m in sorted(tasks) if side_of(m) == self.side and tasks[m].verb != Verb.VERB_HOLD}
@@ -106,7 +106,7 @@ class Warband:
 
 
 WarbandTable: TypeAlias = Table[Warband]
-Ruling: TypeAlias = Step[Warband]
+GameStep: TypeAlias = Step[Warband]
 
 _FILES: Final = (pb.WarbandTerrain, pb.WarbandLayouts, pb.WarbandSquads, pb.WarbandPosition)
 

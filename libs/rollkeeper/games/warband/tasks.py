@@ -1,4 +1,4 @@
-"""What one model has been told to do."""
+"""A task, which is one model's part of an order, and its conversion to and from messages."""
 
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Where terrain may go (WB-8)."""
+"""Checking where terrain may be placed, and placing a layout (WB-8)."""
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -9,7 +9,7 @@ from typing import Final
 from rollkeeper.engine import Refusal, fold
 from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.geometry import RADIUS, Point, Rect, inches
-from rollkeeper.games.warband.pieces import COLOURS, Feature
+from rollkeeper.games.warband.pieces import COLOURS, TerrainFeature
 from rollkeeper.games.warband.state import PinnedFiles, Placing
 from rollkeeper.v1 import warband_pb2 as pb
 
@@ -20,39 +20,38 @@ def types_in(files: PinnedFiles) -> dict[str, pb.WarbandTerrain.Type]:
     return {kind.name: kind for kind in pb.WarbandTerrain.FromString(files.terrain).types}
 
 
-def feature_for(files: PinnedFiles, placing: Placing) -> Feature:
-    return Feature.placed(types_in(files)[placing.terrain], placing.at.on(0), turned=placing.turned)
+def feature_for(files: PinnedFiles, placing: Placing) -> TerrainFeature:
+    return TerrainFeature.placed(types_in(files)[placing.terrain], placing.at.on(0), turned=placing.turned)
 
 
-def misplacement(field: Field, feature: Feature) -> Refusal | None:
+def misplacement(field: Field, feature: TerrainFeature) -> Refusal | None:
     area = feature.area
     if not field.edges.encloses(area):
         size = f"The {feature.name} is {inches(area.right - area.left)} by {inches(area.bottom - area.top)} inches"
         table = f"{inches(field.width)} by {inches(field.depth)}"
         return Refusal("off_table", f"{size}, and would reach off the table, which is {table}.", rule="WB-8")
     if other := next((other for other in field.features if other.area.overlaps(area)), None):
-        centre = Point((other.area.left + other.area.right) // 2, (other.area.top + other.area.bottom) // 2)
-        return Refusal("occupied", f"It would overlap the {other.name} at {centre}.", rule="WB-8")
+        return Refusal("occupied", f"It would overlap the {other.name} at {other.area.centre}.", rule="WB-8")
     if side := next(_cut_off(field, feature), 0):
         return Refusal("no_way", f"It would make {COLOURS[side]}'s flag base unreachable.", rule="WB-8")
     return None
 
 
-def laid_out(field: Field, files: PinnedFiles, name: str) -> list[Feature]:
+def laid_out(field: Field, files: PinnedFiles, name: str) -> list[TerrainFeature]:
     """List a layout's pieces, but for any that this table or this terrain has no place for."""
     types = {fold(name): kind for name, kind in types_in(files).items()}
     (layout,) = (each for each in pb.WarbandLayouts.FromString(files.layouts).layouts if each.name == name)
     for piece in layout.pieces:
         if kind := types.get(fold(piece.terrain)):
             centre = Point(field.width // 2 + piece.x, field.depth // 2 + piece.y)
-            if not misplacement(field, feature := Feature.placed(kind, centre, turned=piece.turned)):
+            if not misplacement(field, feature := TerrainFeature.placed(kind, centre, turned=piece.turned)):
                 field = replace(field, features=(*field.features, feature))
     return list(field.features)
 
 
-def _cut_off(field: Field, feature: Feature) -> Iterator[int]:
+def _cut_off(field: Field, feature: TerrainFeature) -> Iterator[int]:
     if feature.impassable or feature.fence:
-        yield from (side for side, each in field.sides.items() if feature.area.grown(RADIUS).overlaps(each.plinth))
+        yield from (side for side, each in field.sides.items() if feature.area.grown(RADIUS).overlaps(each.flag_base))
     if feature.impassable:
         walls = [each.area.grown(RADIUS) for each in (*field.features, feature) if each.impassable]
         for pair in pairwise(field.sides):

@@ -1,4 +1,4 @@
-"""What one viewer may know, and that in words."""
+"""Each viewer's view, and its wording for `status`."""
 
 from collections.abc import Callable, Collection, Mapping
 

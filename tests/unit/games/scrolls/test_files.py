@@ -5,7 +5,7 @@ import pytest
 from rollkeeper.engine.data import built_in, pinned
 from rollkeeper.files import BadFile
 from rollkeeper.games.scrolls import SCROLLS
-from rollkeeper.games.scrolls.artifacts import Artifact, Effect, Shape
+from rollkeeper.games.scrolls.artifacts import Artifact, Shape, SpellEffect
 from rollkeeper.games.scrolls.files import CATALOGUE, CLOTHING, LOCATIONS
 from rollkeeper.v1.shop_pb2 import Clothing, Shop
 
@@ -22,7 +22,7 @@ def faults(file, content: str) -> list[str]:
 def test_the_built_in_files_have_all_that_the_rules_ask_for():
     artifacts = [Artifact.of(each) for each in DATA["catalogue"].artifacts]
     assert Counter(each.kind for each in artifacts) >= Counter(scroll=12, hat=4, implement=6, danger=3)
-    assert {each.effect for each in artifacts if each.kind == "scroll"} == set(Effect)
+    assert {each.effect for each in artifacts if each.kind == "scroll"} == set(SpellEffect)
     assert {each.shape for each in artifacts} == set(Shape)
     assert any(each.name == "Fireball" and each.range for each in artifacts)
     assert len(DATA["locations"].locations) >= 4

@@ -1,8 +1,8 @@
 import pytest
 
+from rollkeeper.games.scrolls.actions import prepare
 from rollkeeper.games.scrolls.grid import Cell
 from rollkeeper.games.scrolls.plans import Action
-from rollkeeper.games.scrolls.spells import prepare
 from rollkeeper.v1.scrolls_pb2 import ScrollsCast, ScrollsEquipped
 from tests.support.tables import do, told
 from tests.unit.games.scrolls.support import act, drawn, holding, seen

@@ -5,9 +5,8 @@ from dataclasses import replace
 
 from rollkeeper.engine import options
 from rollkeeper.engine.registry import games
-from rollkeeper.games.warband.files.layouts import read_layouts
 from rollkeeper.games.warband.files.squads import read_army, read_squads
-from rollkeeper.games.warband.files.terrain import read_terrain
+from rollkeeper.games.warband.files.terrain import read_layouts, read_terrain
 from rollkeeper.scenario.dice import ScriptedDice
 from rollkeeper.scenario.sandbox import Sandbox
 from rollkeeper.scenario.script import read_scenario

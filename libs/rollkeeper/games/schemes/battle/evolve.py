@@ -1,4 +1,4 @@
-"""How events and orders change a battle."""
+"""Applying events and orders to a battle."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
@@ -6,18 +6,18 @@ from typing import Final, Literal, TypeVar
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.games.schemes.battle.pieces import (
-    Action,
+from rollkeeper.games.schemes.battle.state import (
     Arrival,
+    Battle,
     Fighter,
     Grant,
     Item,
-    Offer,
     OpeningArguments,
-    Resolved,
+    OpeningOffer,
+    PowerUse,
+    ResolvedPower,
     Sheet,
 )
-from rollkeeper.games.schemes.battle.state import Battle
 from rollkeeper.games.schemes.powers import Role
 from rollkeeper.v1 import schemes_pb2 as pb
 from rollkeeper.v1.table_pb2 import Modkilled
@@ -38,7 +38,7 @@ def begin(event: pb.SchemesBattleBegan, sheet_of: Callable[[int], Sheet]) -> Bat
 
 def take_order(battle: Battle, seat: int, order: pb.SchemesOrder) -> Battle:
     if order.HasField("action"):
-        battle = replace(battle, actions={**battle.actions, seat: Action.of(order.action)})
+        battle = replace(battle, actions={**battle.actions, seat: PowerUse.of(order.action)})
     if order.HasField("opening"):
         battle = replace(battle, taken={**battle.taken, seat: OpeningArguments.of(order.opening)})
     return battle
@@ -79,16 +79,16 @@ def _evolve_own(battle: Battle, event: Proto, sheet_of: Callable[[int], Sheet]) 
             fighters = {**battle.fighters, seat: Fighter(event.fighter.side, sheet_of(seat))}
             return replace(battle, fighters=fighters, arriving=_except(battle.arriving, [seat]))
         case pb.SchemesRoundEnded():
-            offers = tuple(map(Offer.of, event.offers))
-            return replace(battle, offers=offers, actions={}, taken={}, still_rounds=battle.stillness())
+            offers = tuple(map(OpeningOffer.of, event.offers))
+            return replace(battle, offers=offers, actions={}, taken={}, still_rounds=battle.count_still_rounds())
         case pb.SchemesBattleEnded():
             return replace(battle, over=True, winner=event.winner, offers=(), actions={}, taken={}, arriving={})
     return battle
 
 
 def _after_power(battle: Battle, event: pb.SchemesPowerResolved) -> Battle:
-    action, side = Action.of(event.action), battle.side_of(event.seat)
-    resolved = Resolved(event.seat, action, event.level, OUTCOMES[event.outcome], event.taken_away)
+    action, side = PowerUse.of(event.action), battle.side_of(event.seat)
+    resolved = ResolvedPower(event.seat, action, event.level, OUTCOMES[event.outcome], event.taken_away)
     grants = (Grant(subject, event.seat, action.type, action.grants, event.level) for subject in event.granted)
     aimed = {(side, action.type, action.target)} if action.role is Role.INTERFERENCE else set()
     battle = replace(
@@ -112,9 +112,11 @@ def _after_opening(battle: Battle, event: pb.SchemesOpeningResolved) -> Battle:
         case "DISABLE":
             return battle.with_fighter(seat, disabled_by=target.disabled_by | {(event.offer.power, user)})
         case "NEGATE":
-            return _lifted(battle, seat, staying=frozenset())
+            return _without_conditions(battle, seat, staying=frozenset())
         case "DEFY":
-            return _lifted(battle, seat, frozenset(s for s in battle.fighters if battle.is_immune(s, "Enhancement")))
+            return _without_conditions(
+                battle, seat, frozenset(s for s in battle.fighters if battle.is_immune(s, "Enhancement"))
+            )
         case "REGROUP":
             halved = {s: score if s == target.side else (score + 1) // 2 for s, score in battle.advantage.items()}
             return replace(battle.with_fighter(seat, regrouped=True), advantage=halved)
@@ -123,7 +125,7 @@ def _after_opening(battle: Battle, event: pb.SchemesOpeningResolved) -> Battle:
     return battle
 
 
-def _lifted(battle: Battle, seat: int, staying: frozenset[int]) -> Battle:
+def _without_conditions(battle: Battle, seat: int, staying: frozenset[int]) -> Battle:
     """Lift INJURE, CAPTURE and DISABLE, apart from those put there by these seats."""
     fighter = battle.fighters[seat]
     return battle.with_fighter(

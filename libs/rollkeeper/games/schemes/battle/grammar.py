@@ -1,4 +1,4 @@
-"""Actions and openings as they are typed."""
+"""Parsing and spelling actions and openings."""
 
 import difflib
 import re
@@ -7,8 +7,7 @@ from typing import Final
 from rollkeeper.engine import Names, Refusal, bare, narrowed, split_verb
 from rollkeeper.games.schemes.battle.openings import OPENINGS, spell_item
 from rollkeeper.games.schemes.battle.orders import require_offer
-from rollkeeper.games.schemes.battle.pieces import Action, Item, Offer, OpeningArguments
-from rollkeeper.games.schemes.battle.state import Battle
+from rollkeeper.games.schemes.battle.state import Battle, Item, OpeningArguments, OpeningOffer, PowerUse
 from rollkeeper.games.schemes.powers import ROLES, TYPES, Role, type_named
 from rollkeeper.messages import Words, code, joined, player, quote
 from rollkeeper.v1 import schemes_pb2 as pb
@@ -49,7 +48,7 @@ def usage_of(power: str) -> str:
     return _USAGES.get(ROLES[power], "Action: {} against ENEMY").format(power)
 
 
-def _read_action(words: str, names: Names) -> Action:
+def _read_action(words: str, names: Names) -> PowerUse:
     first, rest = split_verb(words)
     stated = Role.__members__.get(first.upper().replace("MANOEUVRE", "MANEUVER"))
     typed, rest = split_verb(rest) if stated else (first, rest)
@@ -65,17 +64,17 @@ def _read_action(words: str, names: Names) -> Action:
     if not rest or preposition not in ("against", "for" if role is Role.INTERFERENCE else "against"):
         raise usage
     if role is not Role.ACCUMULATION:
-        return Action(power, names.find(rest), for_ally=preposition == "for")
+        return PowerUse(power, names.find(rest), for_ally=preposition == "for")
     typed, rest = split_verb(rest)
     preposition, subjects = split_verb(rest)
     if bare(rest) and not (narrowed(preposition).lower() == "for" and subjects.strip(", ")):
         raise usage
-    return Action(
+    return PowerUse(
         power, grants=_read_type(typed), subjects=tuple(sorted(set(names.find_all(subjects if bare(rest) else ""))))
     )
 
 
-def _read_opening(words: str, offer: Offer, names: Names) -> OpeningArguments:
+def _read_opening(words: str, offer: OpeningOffer, names: Names) -> OpeningArguments:
     first, rest = split_verb(words)
     # Its own name may come first, as in `take opening INJURE`.
     words = rest if bare(first).upper() == offer.opening else words
@@ -112,11 +111,11 @@ def spell(order: pb.SchemesOrder) -> Words:
         what = "" if item is None else f" {item.type if target else spell_item(item)}"
         parts.append(["Action: take opening", [" ", player(target)] if target else "", what])
     if order.HasField("action"):
-        parts.append(["Action: ", order.action.type, " ", spell_aim(Action.of(order.action))])
+        parts.append(["Action: ", order.action.type, " ", spell_aim(PowerUse.of(order.action))])
     return joined(parts, "; ")
 
 
-def spell_aim(action: Action) -> Words:
+def spell_aim(action: PowerUse) -> Words:
     if action.target:
         return ["for " if action.for_ally else "against ", player(action.target)]
     return [

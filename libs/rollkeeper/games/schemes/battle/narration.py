@@ -1,4 +1,4 @@
-"""A battle in words."""
+"""The wording of a battle's events."""
 
 from collections.abc import Callable, Mapping
 from typing import Final, TypeAlias
@@ -9,8 +9,7 @@ from rollkeeper.engine import are
 from rollkeeper.games.schemes.battle.evolve import OUTCOMES
 from rollkeeper.games.schemes.battle.grammar import spell_aim
 from rollkeeper.games.schemes.battle.openings import OPENINGS, cost_of
-from rollkeeper.games.schemes.battle.pieces import Action, Offer
-from rollkeeper.games.schemes.battle.state import Battle
+from rollkeeper.games.schemes.battle.state import Battle, OpeningOffer, PowerUse
 from rollkeeper.games.schemes.powers import Role
 from rollkeeper.messages import Words, code, joined, lines, listed, player, players
 from rollkeeper.v1 import schemes_pb2 as pb
@@ -44,7 +43,9 @@ def narrate(battle: Battle, event: Proto, side_name: SideName, title: str, round
         case pb.SchemesPowerResolved():
             return _power(battle, event, side_name)
         case pb.SchemesRoundEnded():
-            offers: list[Words] = [[player(o.seat), " may ", tell_offer(battle, Offer.of(o))] for o in event.offers]
+            offers: list[Words] = [
+                [player(o.seat), " may ", tell_offer(battle, OpeningOffer.of(o))] for o in event.offers
+            ]
             return lines([tell_advantage(battle.advantage, side_name), *offers])
         case pb.SchemesBattleEnded():
             why, rule = _ENDINGS[event.cause]
@@ -75,7 +76,7 @@ def tell_advantage(advantage: Mapping[int, int], side_name: SideName) -> Words:
     return ["Advantage: ", joined(([side_name(side), f" {score}"] for side, score in advantage.items()), ", "), "."]
 
 
-def tell_offer(battle: Battle, offer: Offer) -> Words:
+def tell_offer(battle: Battle, offer: OpeningOffer) -> Words:
     """Word an offer, to follow `Ana may`."""
     opening = OPENINGS[offer.opening]
     before, _, after = opening.purpose.partition("{}")
@@ -97,7 +98,7 @@ def _opening(battle: Battle, event: pb.SchemesOpeningResolved, side_name: SideNa
 
 
 def _power(battle: Battle, event: pb.SchemesPowerResolved, side_name: SideName) -> Words:
-    action, fighter = Action.of(event.action), battle.fighters[event.seat]
+    action, fighter = PowerUse.of(event.action), battle.fighters[event.seat]
     if event.taken_away:
         why: Words = ", since that power has been taken away (SC-27)"
     elif event.target_left:
@@ -112,7 +113,7 @@ def _power(battle: Battle, event: pb.SchemesPowerResolved, side_name: SideName) 
     return [used, f": {OUTCOMES[event.outcome]}", why, ". ", gain, grant if event.granted else ""]
 
 
-def _suppressor(action: Action, by: pb.SchemesSuppressor) -> Words:
+def _suppressor(action: PowerUse, by: pb.SchemesSuppressor) -> Words:
     what = f"{by.type} {by.level}"
     match by.rule:
         case "SC-18":

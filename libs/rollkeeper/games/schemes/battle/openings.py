@@ -3,8 +3,7 @@
 from typing import Final, NamedTuple
 
 from rollkeeper.engine import Refusal
-from rollkeeper.games.schemes.battle.pieces import Item, Offer, OpeningArguments, Resolved
-from rollkeeper.games.schemes.battle.state import Battle
+from rollkeeper.games.schemes.battle.state import Battle, Item, OpeningArguments, OpeningOffer, ResolvedPower
 from rollkeeper.games.schemes.powers import TYPES
 from rollkeeper.messages import Words, code, listed, player, players
 
@@ -42,29 +41,29 @@ _EARNED_BY: Final = {opening.earned_by: name for name, opening in OPENINGS.items
 _PER_ENEMY_IMMUNE_TO_SUMMONING: Final = 5
 
 
-def cost_of(battle: Battle, offer: Offer) -> int:
+def cost_of(battle: Battle, offer: OpeningOffer) -> int:
     immune = [
         s for s in battle.enemies(offer.seat) if offer.opening == "OVERWHELM" and battle.is_immune(s, "Summoning")
     ]
     return OPENINGS[offer.opening].cost + _PER_ENEMY_IMMUNE_TO_SUMMONING * len(immune)
 
 
-def can_pay(battle: Battle, offer: Offer) -> bool:
+def can_pay(battle: Battle, offer: OpeningOffer) -> bool:
     return battle.advantage[battle.side_of(offer.seat)] >= cost_of(battle, offer)
 
 
-def offers_earned(battle: Battle) -> list[Offer]:
+def offers_earned(battle: Battle) -> list[OpeningOffer]:
     earned = (_earned(battle, power) for power in battle.resolved if power.outcome == "success")
     return [offer for offer in earned if condition_holds(battle, offer) and can_pay(battle, offer)]
 
 
-def _earned(battle: Battle, power: Resolved) -> Offer:
+def _earned(battle: Battle, power: ResolvedPower) -> OpeningOffer:
     name, enemy = _EARNED_BY[power.action.type], power.action.enemy
     used = next((each.action.type for each in battle.resolved if each.seat == enemy and name == "DISABLE"), "")
-    return Offer(power.seat, name, enemy if OPENINGS[name].on_target else 0, used)
+    return OpeningOffer(power.seat, name, enemy if OPENINGS[name].on_target else 0, used)
 
 
-def condition_holds(battle: Battle, offer: Offer) -> bool:
+def condition_holds(battle: Battle, offer: OpeningOffer) -> bool:
     if OPENINGS[offer.opening].on_target and not battle.is_present(offer.target):
         return False
     match offer.opening:
@@ -80,7 +79,7 @@ def condition_holds(battle: Battle, offer: Offer) -> bool:
     return True
 
 
-def check_arguments(battle: Battle, offer: Offer, taken: OpeningArguments) -> None:
+def check_arguments(battle: Battle, offer: OpeningOffer, taken: OpeningArguments) -> None:
     opening = OPENINGS[offer.opening]
     if taken in arguments_for(battle, offer):
         return
@@ -99,7 +98,7 @@ def check_arguments(battle: Battle, offer: Offer, taken: OpeningArguments) -> No
     raise Refusal("illegal_order", cause, rule=opening.rule)
 
 
-def arguments_for(battle: Battle, offer: Offer) -> list[OpeningArguments]:
+def arguments_for(battle: Battle, offer: OpeningOffer) -> list[OpeningArguments]:
     """List every way in which the opening can be taken."""
     match offer.opening:
         case "BYPASS":

@@ -1,11 +1,10 @@
-"""Which actions, openings and arrivals are legal (SC-11, SC-14, SC-21)."""
+"""Checking and listing actions, openings and arrivals (SC-11, SC-14, SC-21)."""
 
 from collections.abc import Iterator
 
 from rollkeeper.engine import Refusal
 from rollkeeper.games.schemes.battle.openings import arguments_for, check_arguments
-from rollkeeper.games.schemes.battle.pieces import Action, Offer, OpeningArguments
-from rollkeeper.games.schemes.battle.state import MOST_ON_A_SIDE, Battle
+from rollkeeper.games.schemes.battle.state import MOST_ON_A_SIDE, Battle, OpeningArguments, OpeningOffer, PowerUse
 from rollkeeper.games.schemes.powers import ROLES, TYPES, Role
 from rollkeeper.messages import Words, listed, player, players
 from rollkeeper.v1 import schemes_pb2 as pb
@@ -17,17 +16,17 @@ def check_order(battle: Battle, seat: int, order: pb.SchemesOrder) -> None:
     if order.HasField("opening"):
         check_arguments(battle, require_offer(battle, seat), OpeningArguments.of(order.opening))
     if order.HasField("action"):
-        _check_action(battle, seat, Action.of(order.action))
+        _check_action(battle, seat, PowerUse.of(order.action))
 
 
-def require_offer(battle: Battle, seat: int) -> Offer:
+def require_offer(battle: Battle, seat: int) -> OpeningOffer:
     if offer := battle.offer_to(seat):
         return offer
     cause = "You have no opening on offer. A success earns one for the next round, if your side can pay for it."
     raise Refusal("illegal_order", cause, rule="SC-25")
 
 
-def _check_action(battle: Battle, seat: int, action: Action) -> None:
+def _check_action(battle: Battle, seat: int, action: PowerUse) -> None:
     fighter = battle.fighters[seat]
     if action.type not in fighter.usable_powers:
         has = any((item.immunity, item.type) == (False, action.type) for item in fighter.sheet.items)
@@ -51,8 +50,8 @@ def _check_action(battle: Battle, seat: int, action: Action) -> None:
         raise _illegal([repeat, once, " Pick another target or power."], "SC-21")
 
 
-def _repeat(battle: Battle, seat: int, action: Action) -> Words:
-    """Name who has used this interference up, if anyone."""
+def _repeat(battle: Battle, seat: int, action: PowerUse) -> Words:
+    """Word who on this side has already aimed this interference at this target, if anyone."""
     if action.role is not Role.INTERFERENCE:
         return ()
     if (battle.side_of(seat), action.type, action.target) in battle.aimed:
@@ -77,16 +76,16 @@ def choices(battle: Battle, seat: int) -> list[pb.SchemesOrder]:
     ]
 
 
-def _actions(battle: Battle, seat: int) -> Iterator[Action]:
+def _actions(battle: Battle, seat: int) -> Iterator[PowerUse]:
     enemies = battle.enemies(seat)
     threats = [each for each in TYPES if any(each in battle.fighters[enemy].usable_powers for enemy in enemies)]
     for power in battle.fighters[seat].usable_powers:
         if ROLES[power] is Role.ACCUMULATION:
-            yield from (Action(power, grants=threat) for threat in threats or TYPES[-1:])
+            yield from (PowerUse(power, grants=threat) for threat in threats or TYPES[-1:])
         else:
-            yield from (Action(power, enemy) for enemy in enemies)
+            yield from (PowerUse(power, enemy) for enemy in enemies)
         if ROLES[power] is Role.INTERFERENCE:
-            yield from (Action(power, ally, for_ally=True) for ally in battle.allies(seat))
+            yield from (PowerUse(power, ally, for_ally=True) for ally in battle.allies(seat))
 
 
 def given(battle: Battle, seat: int) -> pb.SchemesOrder:

@@ -6,11 +6,10 @@ from typing import Any, Final
 
 from rollkeeper.engine import Step, Why
 from rollkeeper.games.schemes.battle import openings
-from rollkeeper.games.schemes.battle.pieces import Action, Item, Offer, OpeningArguments, Resolved
-from rollkeeper.games.schemes.battle.state import Battle
+from rollkeeper.games.schemes.battle.state import Battle, Item, OpeningArguments, OpeningOffer, PowerUse, ResolvedPower
 from rollkeeper.games.schemes.powers import GAINS, Role
 from rollkeeper.v1 import schemes_pb2 as pb
-from rollkeeper.v1.schemes_pb2 import SchemesPowerResolved, SchemesSuppressor
+from rollkeeper.v1.schemes_pb2 import SchemesSuppressor
 
 WINNING_ADVANTAGE: Final = 100
 MOST_STILL_ROUNDS: Final = 3
@@ -19,7 +18,7 @@ _Ended, _Power = pb.SchemesBattleEnded, pb.SchemesPowerResolved
 
 
 class BattleResolver:
-    """Rules on one battle. `current` gives that battle as the step's events have left it."""
+    """Resolves one battle. `current` returns that battle as the step's events have left it."""
 
     def __init__(self, step: Step[Any], current: Callable[[], Battle]) -> None:
         self._step = step
@@ -47,7 +46,7 @@ class BattleResolver:
         if len(sides := self.battle.sides_in()) <= 1 and not self.battle.over:
             self._end(sides[0] if sides else 0, _Ended.CAUSE_LAST_SIDE)
 
-    def _resolve_opening(self, offer: Offer, taken: OpeningArguments) -> None:
+    def _resolve_opening(self, offer: OpeningOffer, taken: OpeningArguments) -> None:
         battle, lapse = self.battle, pb.SchemesOpeningLapsed(front=self._front, offer=offer.message())
         if not battle.is_present(offer.seat):
             lapse.cause = lapse.CAUSE_USER_LEFT
@@ -94,7 +93,7 @@ class BattleResolver:
         for _, tied in groupby(sorted(acting, key=rank), key=rank):
             yield from self._step.shuffle(list(tied), Why("order of tied powers", "SC-16"), lambda seat: [seat])
 
-    def _resolve_power(self, seat: int, action: Action) -> None:
+    def _resolve_power(self, seat: int, action: PowerUse) -> None:
         battle = self.battle
         fighter = battle.fighters[seat]
         event = _Power(
@@ -124,7 +123,7 @@ class BattleResolver:
 
     def _end_round(self) -> None:
         battle, table = self.battle, self._step.table
-        stalled = battle.stillness() >= MOST_STILL_ROUNDS
+        stalled = battle.count_still_rounds() >= MOST_STILL_ROUNDS
         if stalled or table.phase.round >= table.options["max_rounds"]:
             best = max(battle.advantage[side] for side in battle.sides_in())
             leader, *tied = [side for side in battle.sides_in() if battle.advantage[side] == best]
@@ -141,7 +140,7 @@ class BattleResolver:
         self._step.announce(_Ended(front=self._front, winner=winner, cause=cause))
 
 
-def suppressors(battle: Battle, seat: int, action: Action) -> list[SchemesSuppressor]:
+def suppressors(battle: Battle, seat: int, action: PowerUse) -> list[SchemesSuppressor]:
     by_powers = [
         SchemesSuppressor(rule=rule, seat=power.seat, type=power.action.type, level=power.level)
         for power in battle.resolved
@@ -150,15 +149,15 @@ def suppressors(battle: Battle, seat: int, action: Action) -> list[SchemesSuppre
     return [*_immunities(battle, seat, action), *by_powers]
 
 
-def outcome_of(level: int, against: Sequence[SchemesSuppressor]) -> SchemesPowerResolved.Outcome.ValueType:
+def outcome_of(level: int, against: Sequence[SchemesSuppressor]) -> pb.SchemesPowerResolved.Outcome.ValueType:
     if not against:
-        return SchemesPowerResolved.OUTCOME_SUCCESS
+        return _Power.OUTCOME_SUCCESS
     if len(against) == 1 and against[0].level < level:
-        return SchemesPowerResolved.OUTCOME_PARTIAL
-    return SchemesPowerResolved.OUTCOME_FAILURE
+        return _Power.OUTCOME_PARTIAL
+    return _Power.OUTCOME_FAILURE
 
 
-def _immunities(battle: Battle, seat: int, action: Action) -> Iterator[SchemesSuppressor]:
+def _immunities(battle: Battle, seat: int, action: PowerUse) -> Iterator[SchemesSuppressor]:
     if not action.enemy:
         return
     for item in battle.fighters[action.enemy].items:
@@ -170,7 +169,7 @@ def _immunities(battle: Battle, seat: int, action: Action) -> Iterator[SchemesSu
             yield SchemesSuppressor(rule="SC-22", seat=grant.user, type=grant.type, level=grant.level)
 
 
-def _suppresses(battle: Battle, earlier: Resolved, seat: int, action: Action) -> str:
+def _suppresses(battle: Battle, earlier: ResolvedPower, seat: int, action: PowerUse) -> str:
     """Find the rule by which a power that has resolved suppresses this one, if there is one."""
     if earlier.action.role is Role.MANEUVER:
         protects = action.role is Role.AGGRESSION and action.enemy == earlier.seat and not earlier.taken_away

@@ -1,4 +1,4 @@
-"""Telling a post's commands from the rest of its words (SC-0)."""
+"""Separating a post's commands from its prose (SC-0)."""
 
 import re
 from collections.abc import Iterator

@@ -11,9 +11,9 @@ from typing import Literal, TypeAlias
 
 from rollkeeper.games.schemes.prose.page import PostText, PostTextBuilder
 
-Effect: TypeAlias = Literal["bold", "struck", "other", "quotation", "code"]
+TagEffect: TypeAlias = Literal["bold", "struck", "other", "quotation", "code"]
 
-_NAMES: dict[Effect, str] = {
+_NAMES: dict[TagEffect, str] = {
     "bold": "b strong bold",
     "struck": "s del strike",
     "quotation": "quote blockquote q",
@@ -28,7 +28,7 @@ BLOCKS = frozenset(
         "hr html indent justify left li list ol p right section spoiler summary table tbody td th thead tr ul",
     )
 )
-_EFFECTS: dict[str, Effect] = {name: effect for effect, names in _NAMES.items() for name in names.split()}
+_EFFECTS: dict[str, TagEffect] = {name: effect for effect, names in _NAMES.items() for name in names.split()}
 # Anything else in brackets is text, as in the name `[Null] Hand`.
 KNOWN = frozenset({"br", *BLOCKS, *_EFFECTS})
 
@@ -38,7 +38,7 @@ _WEIGHT = re.compile(r"font-weight\s*+:\s*+(\w++)")
 _BOLD_WEIGHTS = {"bold", "bolder", "600", "700", "800", "900"}
 
 
-def effect_of(name: str, attributes: str) -> Effect:
+def effect_of(name: str, attributes: str) -> TagEffect:
     """Find what a tag does to the text inside it. Both arguments are in lower case."""
     effect = _EFFECTS.get(name, "other")
     if effect in ("quotation", "code", "struck"):

@@ -1,4 +1,4 @@
-"""A post as its readers see it, put together from text and the marks that style it."""
+"""Building a post's visible text and bold spans from its markup."""
 
 import re
 from dataclasses import dataclass

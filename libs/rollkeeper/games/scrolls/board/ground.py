@@ -1,9 +1,9 @@
-"""The location's grid, with all that is on it. Points on the canvas are complex numbers."""
+"""Drawing the location's grid and all that is on it. Points on the canvas are complex numbers."""
 
 from typing import Final
 
 from rollkeeper.games.scrolls.board.icons import draw_artifact, draw_figure
-from rollkeeper.games.scrolls.board.scene import WINDS, Scene, column_name
+from rollkeeper.games.scrolls.board.scene import WINDS, MapScene, column_name
 from rollkeeper.pictures import INK, MUTED, WHITE, Box, Canvas, drawn_name, fit, measure, series
 from rollkeeper.v1.scrolls_pb2 import ScrollsArtifact, ScrollsCell, ScrollsView
 
@@ -18,7 +18,7 @@ _CORNER = complex(0.3, -0.35)
 
 
 class Ground:
-    def __init__(self, canvas: Canvas, scene: Scene, top: int) -> None:
+    def __init__(self, canvas: Canvas, scene: MapScene, top: int) -> None:
         self._canvas, self._scene, self._top = canvas, scene, top + _RULER
         location, room = scene.match.location, canvas.width - _RULER - _RIGHT_MARGIN
         self._cell = min(room // max(location.columns, location.rows), _LARGEST_CELL)
@@ -143,9 +143,11 @@ def _is_danger(lying: ScrollsView.Lying) -> bool:
 
 
 def _bricks(cell: int) -> str:
-    course = cell // 3
-    joints = ((cell // 2, 0), (cell // 4, course), (3 * cell // 4, course), (cell // 2, 2 * course))
-    return f"M0 {course}h{cell}M0 {2 * course}h{cell}" + "".join(f"M{x} {y}v{course}" for x, y in joints)
+    brick_height = cell // 3
+    joints = ((cell // 2, 0), (cell // 4, brick_height), (3 * cell // 4, brick_height), (cell // 2, 2 * brick_height))
+    return f"M0 {brick_height}h{cell}M0 {2 * brick_height}h{cell}" + "".join(
+        f"M{x} {y}v{brick_height}" for x, y in joints
+    )
 
 
 def _xy(point: complex) -> str:

@@ -1,4 +1,4 @@
-"""The whole picture: the map, the wind, a key to what lies on the map, and the players."""
+"""Drawing the whole picture: the map, the wind, the key and the players."""
 
 from cmath import phase
 from collections.abc import Iterator, Mapping
@@ -7,7 +7,8 @@ from math import ceil, degrees
 from rollkeeper.games.scrolls.board import text
 from rollkeeper.games.scrolls.board.ground import WIND, Ground, draw_landing, draw_loss
 from rollkeeper.games.scrolls.board.icons import draw_artifact, draw_figure
-from rollkeeper.games.scrolls.board.scene import STATS, WINDS, Scene, cell_name, gist, with_commas
+from rollkeeper.games.scrolls.board.scene import STATS, WINDS, MapScene, short_effect, with_commas
+from rollkeeper.games.scrolls.grid import Cell
 from rollkeeper.pictures import (
     BANNER_HEIGHT,
     FAINT,
@@ -37,7 +38,7 @@ _HP_WIDTH = 64
 
 
 def draw(view: GameView, labels: Mapping[str, str]) -> str:
-    scene = Scene(view, labels)
+    scene = MapScene(view, labels)
     description = "\n".join([scene.moment, scene.forecast, *text.facts(scene)])
     canvas = Canvas(_WIDTH, BANNER_HEIGHT, scene.title, description)
     moment = drawn_outcome(view, scene.names) or scene.moment
@@ -49,13 +50,13 @@ def draw(view: GameView, labels: Mapping[str, str]) -> str:
     return canvas.svg()
 
 
-def ground_of(scene: Scene) -> Ground:
+def ground_of(scene: MapScene) -> Ground:
     """Find where `draw` puts the ground."""
     return Ground(Canvas(_WIDTH, 0, ""), scene, BANNER_HEIGHT + _WIND_HEIGHT * bool(scene.wind))
 
 
-def _draw_wind(canvas: Canvas, scene: Scene, top: int) -> int:
-    """Draw the wind. This and the like return where they end."""
+def _draw_wind(canvas: Canvas, scene: MapScene, top: int) -> int:
+    """Draw the wind's strip. Like the other sections, it returns the y of its bottom edge."""
     if not scene.wind:
         return top
     y = top + 21
@@ -70,19 +71,19 @@ def _draw_wind(canvas: Canvas, scene: Scene, top: int) -> int:
     return top + _WIND_HEIGHT
 
 
-def _draw_key(canvas: Canvas, scene: Scene, top: int) -> int:
+def _draw_key(canvas: Canvas, scene: MapScene, top: int) -> int:
     rows, across = ceil(len(scene.artifacts) / _KEY_COLUMNS), (_WIDTH - MARGIN) / _KEY_COLUMNS
     for index, artifact in enumerate(scene.artifacts):
         column, row = divmod(index, rows)
         x, y = MARGIN + column * across, top + (row + 0.5) * _KEY_ROW
         draw_artifact(canvas, x + 16, y, 41, artifact, scene.tags[artifact.name])
-        room = across - 52 - measure(gist(artifact), 18)
+        room = across - 52 - measure(short_effect(artifact), 18)
         x += 38 + canvas.text(x + 38, y, legible(artifact.name, "?"), 21, weight="semibold", width=room)
-        canvas.text(x + 6, y + 1, gist(artifact), 18, fill=MUTED)
+        canvas.text(x + 6, y + 1, short_effect(artifact), 18, fill=MUTED)
     return top + rows * _KEY_ROW
 
 
-def _draw_players(canvas: Canvas, scene: Scene, top: int) -> int:
+def _draw_players(canvas: Canvas, scene: MapScene, top: int) -> int:
     y = top + 20
     canvas.text(_CELL, y, "At", 19, weight="semibold", fill=MUTED)
     canvas.text(_HP, y, "HP", 19, weight="semibold", fill=MUTED)
@@ -116,7 +117,7 @@ def _lay_out(belongings: Mapping[str, list[str]]) -> Iterator[tuple[float, int, 
         x += 14
 
 
-def _draw_player(canvas: Canvas, scene: Scene, player: ScrollsView.Player, top: int, y: int) -> None:
+def _draw_player(canvas: Canvas, scene: MapScene, player: ScrollsView.Player, top: int, y: int) -> None:
     draw_figure(canvas, 37, top + 27, 46, player.seat, scene.view.seats[player.seat - 1].wearing)
     name, room = drawn_name(scene.names, player.seat), _CELL - _NAME - 8
     canvas.text(_NAME, y, name, 24, weight="bold", width=room)
@@ -125,7 +126,7 @@ def _draw_player(canvas: Canvas, scene: Scene, player: ScrollsView.Player, top: 
         canvas.text(_CELL, y, fate, 23, weight="semibold")
         return
     if player.HasField("cell"):
-        canvas.text(_CELL, y, cell_name(player.cell), 23, weight="semibold")
+        canvas.text(_CELL, y, str(Cell.of(player.cell)), 23, weight="semibold")
     canvas.rect(_HP, y - 8, _HP_WIDTH, 16, fill=FAINT)
     canvas.rect(_HP, y - 8, _HP_WIDTH * player.hp / scene.match.full_hp, 16, fill=series(player.seat))
     x = _HP + _HP_WIDTH + 6

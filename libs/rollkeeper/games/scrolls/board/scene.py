@@ -1,4 +1,4 @@
-"""What the picture and the text both read from a view."""
+"""The data that the picture and the text board both take from a view."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -8,7 +8,7 @@ from typing import Final
 
 from rollkeeper.pictures import seat_names
 from rollkeeper.v1.gateway_pb2 import STAGE_PLAYING, GameView
-from rollkeeper.v1.scrolls_pb2 import ScrollsArtifact, ScrollsCell, ScrollsView, ScrollsWind
+from rollkeeper.v1.scrolls_pb2 import ScrollsArtifact, ScrollsView, ScrollsWind
 
 STATS: Final = {"strength": "Str", "wit": "Wit", "speed": "Spd", "power": "Pow", "barrier": "Bar"}
 # Each with its step in columns and rows.
@@ -21,7 +21,7 @@ WINDS: Final = {
 _MOST_KEPT_NAMED = 5
 
 
-class Scene:
+class MapScene:
     def __init__(self, view: GameView, labels: Mapping[str, str]) -> None:
         self.view, self.match = view, ScrollsView.FromString(view.detail.value)
         self.names = seat_names(view, labels)
@@ -71,12 +71,8 @@ def column_name(column: int) -> str:
     return ascii_uppercase[column - 1]
 
 
-def cell_name(cell: ScrollsCell) -> str:
-    return f"{column_name(cell.column)}{cell.row}"
-
-
-def gist(artifact: ScrollsArtifact) -> str:
-    """Say what it does, in a few letters, unless its name says so."""
+def short_effect(artifact: ScrollsArtifact) -> str:
+    """Abbreviate an artifact's effect, or return "" if its name says it."""
     match artifact.effect:
         case ScrollsArtifact.EFFECT_DAMAGE:
             return f"-{artifact.amount} HP"

@@ -1,8 +1,9 @@
-"""The map in characters, and then the players and what lies about."""
+"""The text board: a map in characters, then the players and the artifacts."""
 
 from collections.abc import Iterator, Mapping
 
-from rollkeeper.games.scrolls.board.scene import STATS, Scene, cell_name, column_name, gist, with_commas
+from rollkeeper.games.scrolls.board.scene import STATS, MapScene, column_name, short_effect, with_commas
+from rollkeeper.games.scrolls.grid import Cell
 from rollkeeper.messages import isolate_runs
 from rollkeeper.pictures import LONGEST_LINE, flowed, outcome
 from rollkeeper.v1.gateway_pb2 import GameView
@@ -10,12 +11,12 @@ from rollkeeper.v1.scrolls_pb2 import ScrollsArtifact, ScrollsView
 
 
 def write(view: GameView, labels: Mapping[str, str]) -> str:
-    scene = Scene(view, labels)
+    scene = MapScene(view, labels)
     heading = (scene.title, outcome(view, scene.names) or scene.moment, scene.forecast)
     return isolate_runs("\n".join([" · ".join(filter(None, heading)), *_map(scene), *facts(scene)]))
 
 
-def facts(scene: Scene) -> Iterator[str]:
+def facts(scene: MapScene) -> Iterator[str]:
     for player in scene.match.players:
         yield from _player(scene, player)
     dangers = [artifact for artifact in scene.artifacts if artifact.kind == ScrollsArtifact.KIND_DANGER]
@@ -23,7 +24,7 @@ def facts(scene: Scene) -> Iterator[str]:
     yield from flowed("Dangers:", (_lying(scene, each) for each in dangers))
 
 
-def _map(scene: Scene) -> Iterator[str]:
+def _map(scene: MapScene) -> Iterator[str]:
     location = scene.match.location
     if not location.columns:
         return
@@ -37,13 +38,13 @@ def _map(scene: Scene) -> Iterator[str]:
         yield f"{row:2} " + "".join(f"{marks.get((column, row), '.'):3}" for column in columns).rstrip()
 
 
-def _player(scene: Scene, player: ScrollsView.Player) -> Iterator[str]:
+def _player(scene: MapScene, player: ScrollsView.Player) -> Iterator[str]:
     who = f"@{player.seat} {scene.names[player.seat]}"
     if fate := scene.fate(player):
         yield f"{who}: {fate}"
         return
     entries = [
-        cell_name(player.cell) if player.HasField("cell") else "no cell",
+        str(Cell.of(player.cell)) if player.HasField("cell") else "no cell",
         f"HP {player.hp}" + (f"+{player.shield}" if player.shield else ""),
         " ".join(f"{short} {getattr(player.stats, stat)}" for stat, short in STATS.items()),
         f"worth {player.worth}" if player.worth else "",
@@ -55,15 +56,16 @@ def _player(scene: Scene, player: ScrollsView.Player) -> Iterator[str]:
     yield from flowed(f"{who} ({wearing}):" if wearing else f"{who}:", filter(None, entries))
 
 
-def _lying(scene: Scene, artifact: ScrollsArtifact) -> str:
+def _lying(scene: MapScene, artifact: ScrollsArtifact) -> str:
     places = (
-        cell_name(each.cell) + (f">{cell_name(each.lands) if each.HasField('lands') else 'lost'}" if scene.wind else "")
+        f"{Cell.of(each.cell)}"
+        + (f">{Cell.of(each.lands) if each.HasField('lands') else 'lost'}" if scene.wind else "")
         for each in scene.match.lying
         if each.artifact.name == artifact.name
     )
-    effect = f" ({gist(artifact)})" if gist(artifact) else ""
+    effect = f" ({short_effect(artifact)})" if short_effect(artifact) else ""
     return f"{_mark(scene, artifact)}={artifact.name}{effect} {' '.join(places)}"
 
 
-def _mark(scene: Scene, artifact: ScrollsArtifact) -> str:
+def _mark(scene: MapScene, artifact: ScrollsArtifact) -> str:
     return "!!" if artifact.kind == ScrollsArtifact.KIND_DANGER else scene.tags[artifact.name]

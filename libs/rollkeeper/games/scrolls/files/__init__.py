@@ -1,13 +1,39 @@
-"""The files that a community can replace. docs/data-files.md gives their formats."""
+"""The data files that a community can replace, and the reader of the shop's. docs/data-files.md has the formats."""
 
 from typing import Final
 
-from rollkeeper.engine import Data, DataFile
+from rollkeeper.engine import Data, DataFile, fold
+from rollkeeper.files import Layout, Rows
 from rollkeeper.games.scrolls.files.catalogue import read_catalogue
-from rollkeeper.games.scrolls.files.clothing import read_clothing
 from rollkeeper.games.scrolls.files.locations import read_locations
 from rollkeeper.v1.scrolls_pb2 import ScrollsCatalogue, ScrollsLocations
-from rollkeeper.v1.shop_pb2 import Shop
+from rollkeeper.v1.shop_pb2 import Clothing, Shop
+
+_COLUMNS = ("name", "price", "shape", "colour")
+_CLOTHING: Final = Layout(
+    noun="piece",
+    table="clothing",
+    columns=_COLUMNS,
+    required=_COLUMNS,
+    aliases={"color": "colour", "cost": "price"},
+    fewest=1,
+    most=40,
+)
+_SHAPES = {
+    name.removeprefix("SHAPE_").replace("_", " ").lower(): shape for name, shape in Clothing.Shape.items() if shape
+}
+
+
+def _read_clothing(content: bytes, _: Data) -> Shop:
+    rows, shop = Rows(content, _CLOTHING), Shop()
+    for row in rows:
+        if fold(name := row.name("name")) == "nothing":
+            row.fault("name", "`wear nothing` takes clothing off. Pick another name.")
+        price, shape = row.number("price", range(1, 1_000_001)), _SHAPES[row.word("shape", _SHAPES)]
+        shop.clothing.add(name=name, price=price, shape=shape, colour=int(row.colour("colour")[1:], 16))
+    rows.check()
+    return shop
+
 
 _PACKAGE = "rollkeeper.games.scrolls"
 
@@ -29,7 +55,7 @@ CLOTHING: Final = DataFile(
     id="clothing",
     summary="what the shop sells",
     message=Shop,
-    read=lambda content, _: read_clothing(content),
+    read=_read_clothing,
     built_in=(_PACKAGE, "data/clothing.toml"),
     pinned=False,
 )

@@ -3,14 +3,14 @@
 from typing import Final
 
 from rollkeeper.files import Layout, Row, Rows, means_none
-from rollkeeper.games.scrolls.artifacts import Artifact, ArtifactKind, Effect, Shape
+from rollkeeper.games.scrolls.artifacts import Artifact, ArtifactKind, Shape, SpellEffect
 from rollkeeper.games.scrolls.grid import LONGEST_SIDE
 from rollkeeper.games.scrolls.player import Stats
 from rollkeeper.messages import echo
 from rollkeeper.v1.scrolls_pb2 import ScrollsCatalogue
 
 LONGEST_NAME: Final = 20
-# Those that only some entries have.
+# The columns that only some entries have.
 _DETAILS = ("value", "effect", "amount", "stat", "rounds", "shape", "radius", "range", "complexity")
 LAYOUT: Final = Layout(
     noun="artifact",
@@ -35,7 +35,7 @@ def read_catalogue(content: bytes) -> ScrollsCatalogue:
 
 def _artifact(row: Row) -> Artifact:
     name, kind = _name(row), ArtifactKind(row.word("kind", list(ArtifactKind)))
-    plain = Artifact(name, kind, Effect.DAMAGE, frequency=row.number("frequency", range(21), 1))
+    plain = Artifact(name, kind, SpellEffect.DAMAGE, frequency=row.number("frequency", range(21), 1))
     if not row.is_sound("kind"):
         return plain
     if kind is ArtifactKind.DANGER:
@@ -49,7 +49,7 @@ def _artifact(row: Row) -> Artifact:
     stat = row.word("stat", Stats._fields, "power" if kind is ArtifactKind.HAT else None)
     if row.is_sound("stat") and stat not in raisable:
         row.fault("stat", f"Hats raise Power, and implements the other stats. Write {' or '.join(raisable)}.")
-    return valued._replace(effect=Effect.BOOST, stat=stat, amount=row.number("amount", _AMOUNTS))
+    return valued._replace(effect=SpellEffect.BOOST, stat=stat, amount=row.number("amount", _AMOUNTS))
 
 
 def _name(row: Row) -> str:
@@ -62,21 +62,21 @@ def _name(row: Row) -> str:
 
 
 def _scroll(row: Row, scroll: Artifact) -> Artifact:
-    effect = Effect(row.word("effect", list(Effect)))
+    effect = SpellEffect(row.word("effect", list(SpellEffect)))
     scroll = scroll._replace(effect=effect, complexity=row.number("complexity", range(21), 0))
     if not row.is_sound("effect"):
         return scroll
     own = {
-        Effect.DAMAGE: ("amount", "shape", "radius", "range"),
-        Effect.PUSH: ("amount", "shape", "radius", "range"),
-        Effect.BLINK: ("range",),
-        Effect.BOOST: ("amount", "stat", "rounds"),
+        SpellEffect.DAMAGE: ("amount", "shape", "radius", "range"),
+        SpellEffect.PUSH: ("amount", "shape", "radius", "range"),
+        SpellEffect.BLINK: ("range",),
+        SpellEffect.BOOST: ("amount", "stat", "rounds"),
     }.get(effect, ("amount",))
     _refuse_all_but(row, f"A {effect} scroll", "value", "effect", "complexity", *own)
-    if effect is Effect.BLINK:
+    if effect is SpellEffect.BLINK:
         return scroll._replace(range=row.number("range", _RANGES[1:]))
     scroll = scroll._replace(amount=row.number("amount", _AMOUNTS))
-    if effect is Effect.BOOST:
+    if effect is SpellEffect.BOOST:
         return scroll._replace(stat=row.word("stat", Stats._fields), rounds=row.number("rounds", range(1, 21)))
     return _with_area(row, scroll) if "shape" in own else scroll
 

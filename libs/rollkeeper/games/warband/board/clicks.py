@@ -1,10 +1,10 @@
-"""Playing by clicking the table: a model or the whole squad, and then a place or a target."""
+"""The board's click tools: choose a model or the whole squad, and then a place or a target."""
 
 from collections.abc import Iterator, Sequence
 
 from rollkeeper.games.warband.aiming import aim
 from rollkeeper.games.warband.board.picture import tabletop_of
-from rollkeeper.games.warband.board.scene import Scene
+from rollkeeper.games.warband.board.scene import TableScene
 from rollkeeper.games.warband.charges import charge_of
 from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.geometry import BASE, INCH, RADIUS, Point, Rect, inches
@@ -24,7 +24,7 @@ def clicks(view: GameView) -> Clicks | None:
     seen = pb.WarbandView.FromString(view.detail.value)
     if seen.step == ARMIES:
         return None
-    table = _Table(view, seen)
+    table = _ToolBuilder(view, seen)
     tools = (
         table.placing() if seen.step == TERRAIN else table.deploying() if seen.step == DEPLOYMENT else table.acting()
     )
@@ -37,9 +37,9 @@ def clicks(view: GameView) -> Clicks | None:
     )
 
 
-class _Table:
+class _ToolBuilder:
     def __init__(self, view: GameView, seen: pb.WarbandView) -> None:
-        self.top, self._seen, self._field = tabletop_of(Scene(view, {})), seen, Field.of(seen.field)
+        self.top, self._seen, self._field = tabletop_of(TableScene(view, {})), seen, Field.of(seen.field)
         self._tokens, self._flags = self.top.pieces()
         self._enemies = [model for model in self._tokens if side_of(model) != seen.side]
 

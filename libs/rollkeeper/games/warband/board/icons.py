@@ -1,4 +1,4 @@
-"""Each side's look, and the small marks of the table. Each is drawn about a point."""
+"""Each side's palette, and drawing tokens, flags and markers, each centred on a point."""
 
 from cmath import pi, rect
 from typing import Final, NamedTuple
@@ -18,7 +18,7 @@ class Palette(NamedTuple):
     shape: str
 
 
-LOOKS: Final = {
+PALETTES: Final = {
     1: Palette(series(1), "#7d1720", WHITE, "#f3d3c8", "M-10 0A10 10 0 0 0 10 0A10 10 0 0 0-10 0Z"),
     2: Palette(series(2), "#123c7c", WHITE, "#cfdde9", "M-9-8.2H9V8.2H-9Z"),
     3: Palette(series(3), "#0f4a29", WHITE, "#cbe3c3", "M-9.2-8H9.2V5.5L0 11.5L-9.2 5.5Z"),
@@ -29,16 +29,21 @@ _CLASH = "#ff8a1e"
 
 
 def token(canvas: Canvas, at: complex, radius: float, side: int, words: str, *, hollow: bool = False) -> None:
-    look = LOOKS[side]
+    palette = PALETTES[side]
     with canvas.at(at.real, at.imag, radius / 10):
         if hollow:
-            canvas.path(look.shape, fill=WHITE, stroke=look.dark, stroke_width=1.3, stroke_dasharray="2.5 3")
+            canvas.path(palette.shape, fill=WHITE, stroke=palette.dark, stroke_width=1.3, stroke_dasharray="2.5 3")
         else:
             canvas.path(
-                look.shape, fill=look.fill, stroke=WHITE if look.words == WHITE else look.dark, stroke_width=0.8
+                palette.shape,
+                fill=palette.fill,
+                stroke=WHITE if palette.words == WHITE else palette.dark,
+                stroke_width=0.8,
             )
     size = radius * (1.05 if len(words) > 2 else 1.4)
-    canvas.text(at.real, at.imag, words, size, weight="bold", fill=look.dark if hollow else look.words, anchor="middle")
+    canvas.text(
+        at.real, at.imag, words, size, weight="bold", fill=palette.dark if hollow else palette.words, anchor="middle"
+    )
 
 
 def clash(canvas: Canvas, at: complex, radius: float) -> None:
@@ -49,10 +54,10 @@ def clash(canvas: Canvas, at: complex, radius: float) -> None:
 
 def flag(canvas: Canvas, at: complex, side: int) -> None:
     """Draw a flag's cloth. The pole is at `hoist(at)`."""
-    look = LOOKS[side]
+    palette = PALETTES[side]
     with canvas.at(at.real, at.imag):
-        canvas.path("M-14-12H18L11 0L18 12H-14Z", fill=look.fill, stroke=INK, stroke_width=2)
-        canvas.text(-2, 0, letter(side), 22, weight="bold", fill=look.words, anchor="middle")
+        canvas.path("M-14-12H18L11 0L18 12H-14Z", fill=palette.fill, stroke=INK, stroke_width=2)
+        canvas.text(-2, 0, letter(side), 22, weight="bold", fill=palette.words, anchor="middle")
 
 
 def hoist(at: complex) -> complex:

@@ -1,10 +1,10 @@
-"""The whole picture: the table, then each player with their respawn track, then a key to what is shown."""
+"""Drawing the whole picture: the table, each player's respawn track, and the key."""
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
 from rollkeeper.games.warband.board import icons, terrain, text
-from rollkeeper.games.warband.board.scene import Scene, letter
+from rollkeeper.games.warband.board.scene import TableScene, letter
 from rollkeeper.games.warband.board.tabletop import Tabletop
 from rollkeeper.games.warband.pieces import BOXES, label
 from rollkeeper.pictures import (
@@ -34,7 +34,7 @@ _KEY = 19
 
 
 def draw(view: GameView, labels: Mapping[str, str]) -> str:
-    scene = Scene(view, labels)
+    scene = TableScene(view, labels)
     canvas = Canvas(_WIDTH, BANNER_HEIGHT, "Warband", "\n".join([scene.moment, *text.facts(scene)]))
     draw_banner(canvas, "Warband", drawn_outcome(view, scene.names) or scene.moment)
     if scene.field.width:
@@ -48,7 +48,7 @@ def draw(view: GameView, labels: Mapping[str, str]) -> str:
     return canvas.svg()
 
 
-def tabletop_of(scene: Scene) -> Tabletop:
+def tabletop_of(scene: TableScene) -> Tabletop:
     """Find where `draw` puts the table."""
     return Tabletop(Canvas(_WIDTH, 0, ""), scene, BANNER_HEIGHT)
 
@@ -59,15 +59,15 @@ def _boxes() -> Iterator[tuple[int, str, int, int]]:
         yield box, name, _TRACK_LEFT + sum(_BOX_WIDTHS[:index]), _BOX_WIDTHS[index]
 
 
-def _draw_headings(canvas: Canvas, scene: Scene, top: int) -> int:
-    """Draw the headings. This and the like return where they end."""
+def _draw_headings(canvas: Canvas, scene: TableScene, top: int) -> int:
+    """Draw the track's headings. Like the other sections, it returns the y of its bottom edge."""
     canvas.text(MARGIN, top + 16, "By initiative" if scene.order else "Players", 19, weight="semibold", fill=MUTED)
     for _, name, left, width in _boxes():
         canvas.text(left + width / 2, top + 16, name, 19, weight="semibold", fill=MUTED, anchor="middle")
     return top + 32
 
 
-def _draw_player(canvas: Canvas, scene: Scene, side: WarbandField.Side, top: int) -> int:
+def _draw_player(canvas: Canvas, scene: TableScene, side: WarbandField.Side, top: int) -> int:
     boxes = [(left, width, _wrapped(scene.waiting(side.side, box), width - 10)) for box, _, left, width in _boxes()]
     height = max(52, 6 + _LINE * max(len(lines) for _, _, lines in boxes))
     middle, acting = top + height / 2, side.side == scene.acting
@@ -84,7 +84,7 @@ def _draw_player(canvas: Canvas, scene: Scene, side: WarbandField.Side, top: int
     for left, width, lines in boxes:
         canvas.rect(left, top, 1, height, fill=FAINT)
         for row, line in enumerate(lines):
-            y, dark = middle + (row - (len(lines) - 1) / 2) * _LINE, icons.LOOKS[side.side].dark
+            y, dark = middle + (row - (len(lines) - 1) / 2) * _LINE, icons.PALETTES[side.side].dark
             canvas.text(left + width / 2, y, line, _NUMBERS, weight="bold", fill=dark, anchor="middle")
     return top + height + 4
 
@@ -99,7 +99,7 @@ def _wrapped(numbers: list[str], width: float) -> list[str]:
     return lines
 
 
-def _draw_key(canvas: Canvas, scene: Scene, top: int) -> int:
+def _draw_key(canvas: Canvas, scene: TableScene, top: int) -> int:
     x, y = float(_WIDTH), top - 12
     for words, draw_sign in _signs(canvas, scene):
         width = 30 + measure(words, _KEY)
@@ -111,7 +111,7 @@ def _draw_key(canvas: Canvas, scene: Scene, top: int) -> int:
     return y + 22
 
 
-def _signs(canvas: Canvas, scene: Scene) -> Iterator[tuple[str, Callable[[complex], object]]]:
+def _signs(canvas: Canvas, scene: TableScene) -> Iterator[tuple[str, Callable[[complex], object]]]:
     def swatch(trait: str, at: complex) -> None:
         kind = WarbandTerrain.Type()
         setattr(kind, trait, True)

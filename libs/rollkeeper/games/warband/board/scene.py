@@ -1,4 +1,4 @@
-"""What the picture and the text both read from a view."""
+"""The data that the picture and the text board both take from a view."""
 
 from collections.abc import Mapping
 
@@ -20,7 +20,7 @@ _STEPS = {
 }
 
 
-class Scene:
+class TableScene:
     def __init__(self, view: GameView, labels: Mapping[str, str]) -> None:
         detail = pb.WarbandView.FromString(view.detail.value)
         self.view, self.field = view, detail.field

@@ -1,11 +1,11 @@
-"""The table from above, with its rulers. Points on the canvas are complex numbers."""
+"""Drawing the table from above, with its rulers. Points on the canvas are complex numbers."""
 
 from collections import Counter
 from math import inf
 
 from rollkeeper.games.warband.board import icons, terrain
-from rollkeeper.games.warband.board.icons import LOOKS
-from rollkeeper.games.warband.board.scene import Scene
+from rollkeeper.games.warband.board.icons import PALETTES
+from rollkeeper.games.warband.board.scene import TableScene
 from rollkeeper.games.warband.board.spread import Disc, spread
 from rollkeeper.games.warband.geometry import INCH
 from rollkeeper.games.warband.pieces import AREA, FLAG_BASE, label, number_of, side_of
@@ -26,7 +26,7 @@ _FLYING = complex(14, -32)
 
 
 class Tabletop:
-    def __init__(self, canvas: Canvas, scene: Scene, top: int) -> None:
+    def __init__(self, canvas: Canvas, scene: TableScene, top: int) -> None:
         self._canvas, self._scene, self._top = canvas, scene, top + _RULER
         field, room = scene.field, canvas.width - _RULER - _RIGHT_MARGIN
         self._scale = room / max(field.width, field.depth)
@@ -41,7 +41,7 @@ class Tabletop:
             self._draw_terrain()
             for side in self._scene.field.sides:
                 base = self._square(side.base, FLAG_BASE)
-                self._canvas.rect(*base, fill=WHITE, stroke=LOOKS[side.side].dark, stroke_width=2)
+                self._canvas.rect(*base, fill=WHITE, stroke=PALETTES[side.side].dark, stroke_width=2)
             for find in self._scene.dropped:
                 icons.weapon(self._canvas, self._point(find.at))
             self._draw_pieces()
@@ -69,14 +69,14 @@ class Tabletop:
         with canvas.at(0, 0, shape_rendering="crispEdges"):
             canvas.rect(0, 0, width, height, fill="#eeead6")
             for side in field.sides:
-                canvas.rect(*self._square(side.base, AREA), fill=LOOKS[side.side].tint)
+                canvas.rect(*self._square(side.base, AREA), fill=PALETTES[side.side].tint)
             for x in self._marks(field.width, _RULED_INCHES):
                 canvas.rect(x, 0, 1, height, fill="#c4bda2")
             for y in self._marks(field.depth, _RULED_INCHES):
                 canvas.rect(0, y, width, 1, fill="#c4bda2")
             for side in field.sides:
                 area = self._square(side.base, AREA)
-                canvas.rect(*area, fill="none", stroke=LOOKS[side.side].dark, stroke_dasharray="6 6")
+                canvas.rect(*area, fill="none", stroke=PALETTES[side.side].dark, stroke_dasharray="6 6")
             canvas.rect(0, 0, width, height, fill="none", stroke=MUTED, stroke_width=2)
 
     def _draw_rulers(self) -> None:
@@ -143,7 +143,7 @@ class Tabletop:
 
     def _draw_true_spot(self, true: complex, drawn: complex, radius: float, side: int) -> None:
         if abs(true - drawn) > radius / 2:
-            dark = LOOKS[side].dark
+            dark = PALETTES[side].dark
             self._canvas.line(true.real, true.imag, drawn.real, drawn.imag, stroke=dark)
             self._canvas.circle(true.real, true.imag, 3, fill=dark)
 

@@ -1,4 +1,4 @@
-"""Terrain, drawn from what it does, since a community may add any type."""
+"""Drawing terrain by its traits rather than its name, since a community may add any type."""
 
 from collections.abc import Callable
 from typing import NamedTuple

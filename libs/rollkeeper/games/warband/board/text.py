@@ -1,10 +1,10 @@
-"""A rough map in characters, and then where everything is, to the nearest inch."""
+"""The text board: a rough map in characters, then every position to the nearest inch."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
 from math import ceil
 
-from rollkeeper.games.warband.board.scene import Scene, letter
+from rollkeeper.games.warband.board.scene import TableScene, letter
 from rollkeeper.games.warband.geometry import INCH
 from rollkeeper.games.warband.pieces import BOXES, COLOURS, label, side_of
 from rollkeeper.messages import isolate_runs
@@ -29,12 +29,12 @@ _KEY = {
 
 
 def write(view: GameView, labels: Mapping[str, str]) -> str:
-    scene = Scene(view, labels)
+    scene = TableScene(view, labels)
     heading = f"Warband · {outcome(view, scene.names) or scene.moment}"
     return isolate_runs("\n".join([heading, *_map(scene), *facts(scene)]))
 
 
-def facts(scene: Scene) -> Iterator[str]:
+def facts(scene: TableScene) -> Iterator[str]:
     for side in scene.field.sides:
         squad = f" ({scene.squads[side.side]})" if side.side in scene.squads else ""
         state = "has left" if scene.has_left(side) else f"base {_spot(side.base)}"
@@ -49,7 +49,7 @@ def facts(scene: Scene) -> Iterator[str]:
         yield f"Initiative: {', '.join(COLOURS[side] for side in scene.order)}"
 
 
-def _map(scene: Scene) -> Iterator[str]:
+def _map(scene: TableScene) -> Iterator[str]:
     field = scene.field
     if not field.width:
         return
@@ -106,7 +106,7 @@ def _terrain(features: Iterable[pb.WarbandFeature]) -> Iterator[str]:
         yield from flowed(heading, places)
 
 
-def _model(scene: Scene, model: pb.WarbandModel) -> str:
+def _model(scene: TableScene, model: pb.WarbandModel) -> str:
     note = " falling back" if model.falling_back else " fighting" if model.id in scene.fighting else ""
     return f"{label(model.id)} {_spot(model.at)}{note}"
 

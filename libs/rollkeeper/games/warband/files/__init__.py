@@ -3,9 +3,8 @@
 from typing import Final
 
 from rollkeeper.engine import DataFile
-from rollkeeper.games.warband.files.layouts import misfits, read_layouts
 from rollkeeper.games.warband.files.squads import read_army, read_squads
-from rollkeeper.games.warband.files.terrain import read_terrain
+from rollkeeper.games.warband.files.terrain import misfits, read_layouts, read_terrain
 from rollkeeper.v1 import warband_pb2 as pb
 
 _PACKAGE = "rollkeeper.games.warband"

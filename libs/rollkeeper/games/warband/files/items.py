@@ -19,7 +19,7 @@ _LONGEST_ITEM = 400
 
 
 class BadItem(Exception):
-    """Its arguments are mistakes, each with its cause and cure."""
+    """An item in a cell cannot be read. Each argument describes one mistake and its cure."""
 
 
 def read_items(row: Row, field: str, most: int, example: str, read: Callable[[str, str], T]) -> list[T]:

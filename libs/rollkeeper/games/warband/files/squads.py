@@ -15,6 +15,7 @@ from rollkeeper.messages import as_text, echo, given_name
 from rollkeeper.v1 import warband_pb2 as pb
 from rollkeeper.v1.warband_pb2 import WarbandProfile as Profile
 
+T = TypeVar("T")
 MOST_MODELS: Final = 40
 
 _KINDS = {name.removeprefix("KIND_").lower(): kind for name, kind in Profile.Kind.items() if kind}
@@ -64,8 +65,6 @@ _ALLOWED = {_key(name) for name in (*_BOOKS, "core", "standard", "core standard"
 def is_allowed(list_name: str) -> bool:
     return _key(list_name) in _ALLOWED
 
-
-T = TypeVar("T")
 
 MOST_SQUADS: Final = 20
 
@@ -190,8 +189,8 @@ def _check_sizes(army: pb.WarbandArmy, rows: Sequence[Row]) -> None:
 def _check_rules(army: pb.WarbandArmy, rows: Sequence[Row], variants: Variants) -> None:
     # What could not be read has a stand-in, and no total or verdict may rest on that.
     misread = {field for field, parts in _RESTS_ON.items() if not _is_sound(rows, *parts)}
-    for breach in broken_rules(army, variants):
-        if breach.field not in misread:
-            row = _giving(rows, breach.field)[0] if breach.profile is None else rows[breach.profile]
-            words = as_text(breach.words)
-            row.fault(breach.field, f"{words.removesuffix('.')} ({breach.rule}).")
+    for violation in broken_rules(army, variants):
+        if violation.field not in misread:
+            row = _giving(rows, violation.field)[0] if violation.profile is None else rows[violation.profile]
+            words = as_text(violation.words)
+            row.fault(violation.field, f"{words.removesuffix('.')} ({violation.rule}).")

@@ -1,4 +1,4 @@
-"""A model's weapons, such as `Lobber: 36in S5 AP- heavy 1 blast 3in` (WB-20, WB-23)."""
+"""Parsing a model's weapons, such as `Lobber: 36in S5 AP- heavy 1 blast 3in` (WB-20, WB-23)."""
 
 import re
 from collections.abc import Iterator, Mapping

@@ -1,4 +1,4 @@
-"""A view, in the terms that the rules use."""
+"""A seat's view converted to the rules' own types, for the bot and the clickable board."""
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -12,22 +12,22 @@ from rollkeeper.v1 import scrolls_pb2 as pb
 from rollkeeper.v1.gateway_pb2 import GameView
 
 
-class Figure(NamedTuple):
+class Combatant(NamedTuple):
     cell: Cell
     hp: int
     shield: int
     stats: Stats
 
     @classmethod
-    def of(cls, seen: pb.ScrollsView.Player) -> "Figure":
+    def of(cls, seen: pb.ScrollsView.Player) -> "Combatant":
         return cls(Cell.of(seen.cell), seen.hp, seen.shield, Stats.of(seen.stats))
 
 
-class Outlook(NamedTuple):
+class Situation(NamedTuple):
     options: Mapping[str, int]
     location: Location
-    me: Figure
-    rivals: list[Figure]
+    me: Combatant
+    rivals: list[Combatant]
     worn: Sequence[Artifact]
     held: Sequence[Artifact]
     usable: Sequence[Artifact]
@@ -39,7 +39,7 @@ class Outlook(NamedTuple):
     usable_next: Sequence[Artifact]
 
     @classmethod
-    def of(cls, view: GameView) -> "Outlook":
+    def of(cls, view: GameView) -> "Situation":
         seen = pb.ScrollsView.FromString(view.detail.value)
         own, calm = seen.players[view.seat - 1], seen.stage == pb.ScrollsView.STAGE_FREE_FOR_ALL
         worn, held, kept = ([_artifact(each.artifact) for each in items] for items in (own.worn, own.held, own.kept))
@@ -47,8 +47,8 @@ class Outlook(NamedTuple):
         return cls(
             options=values_of(view.options),
             location=_read_location(seen.location.SerializeToString()),
-            me=Figure.of(own),
-            rivals=[Figure.of(each) for each in seen.players if each.seat != view.seat and each.HasField("cell")],
+            me=Combatant.of(own),
+            rivals=[Combatant.of(each) for each in seen.players if each.seat != view.seat and each.HasField("cell")],
             worn=worn,
             held=held,
             usable=held + kept if calm else held,
