@@ -11,7 +11,7 @@ from rollkeeper.store.database import Connection, Database
 from rollkeeper.store.directory.admin_states import AdminStates
 from rollkeeper.store.read_models.leaderboards import Leaderboards
 from rollkeeper.store.read_models.leagues import LeagueStates
-from rollkeeper.store.read_models.wardrobe import Wardrobe
+from rollkeeper.store.read_models.wallets import Wallets
 from rollkeeper_console.luck import Luck
 from rollkeeper_console.problems import BoundedTurns
 from rollkeeper_console.timelines import Timelines
@@ -30,7 +30,7 @@ class Site:
     leaderboards: Leaderboards = field(default_factory=Leaderboards)
     # For the pages that read a league, so that they leave most of the connections free.
     league_pages: BoundedTurns = field(default_factory=lambda: BoundedTurns(2))
-    wardrobe: Wardrobe = field(default_factory=Wardrobe)
+    wallets: Wallets = field(default_factory=Wallets)
     timelines: Timelines = field(default_factory=Timelines)
     drawings: Turns = field(default_factory=lambda: Turns(2))
     luck: Luck = field(default_factory=Luck)

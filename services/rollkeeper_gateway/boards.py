@@ -17,7 +17,7 @@ from rollkeeper.runtime.turns import Turns
 from rollkeeper.runtime.workers import WORKERS, in_worker
 from rollkeeper.store.database import Database
 from rollkeeper.store.eventlog import words
-from rollkeeper.store.read_models.wardrobe import Wardrobe
+from rollkeeper.store.read_models.wallets import Wallets
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper_gateway.lookups import tables
 
@@ -26,9 +26,9 @@ _LONGEST_SECONDS: Final = 30
 
 
 class Boards:
-    def __init__(self, database: Database, wardrobe: Wardrobe) -> None:
+    def __init__(self, database: Database, wallets: Wallets) -> None:
         self._database = database
-        self._wardrobe = wardrobe
+        self._wallets = wallets
         self._turns = Turns(WORKERS)
         # By all that goes into one, so it is never stale. A room that asks at once shares one drawing.
         self._drawn: LRUCache[object, asyncio.Task[bytes]] = LRUCache(_CACHED)
@@ -39,7 +39,7 @@ class Boards:
             game, table, _, _ = await tables.load(connection, code)
             view = view_for(game, table, SPECTATOR)
             require_board(game, view)
-            await self._wardrobe.dress(connection, view, game, table)
+            await self._wallets.dress(connection, view, game, table)
             await words.fill_placeholders(connection, view)
             labels = await words.labels_by_id(connection, cited_in([view]).names)
         for seat in view.seats:

@@ -24,7 +24,7 @@ from rollkeeper.store.operations.epochs import open_for_service
 from rollkeeper.store.operations.schemas import require_compatible_games
 from rollkeeper.store.read_models.communities import Communities
 from rollkeeper.store.read_models.leagues import LeagueStates
-from rollkeeper.store.read_models.wardrobe import Wardrobe
+from rollkeeper.store.read_models.wallets import Wallets
 from rollkeeper_gateway.api.adapters import AdapterState
 from rollkeeper_gateway.api.feeds import Feeds
 from rollkeeper_gateway.api.files import Files
@@ -68,8 +68,8 @@ async def serve(settings: Settings) -> None:
         projected = Wakeups(database, "projector")
         client, disk = CommandClient(database, sender, projected), Disk(settings.disk)
         caches = Caches()
-        communities, leagues, wardrobe = caches[Communities], caches[LeagueStates], caches[Wardrobe]
-        boards = Boards(database, wardrobe)
+        communities, leagues, wallets = caches[Communities], caches[LeagueStates], caches[Wallets]
+        boards = Boards(database, wallets)
         facts = FactSource(caches, [loads(CONSOLE_URL, lambda _: asyncio.sleep(0, settings.console_url))])
         turns = Turns(_QUESTIONS_AT_A_TIME)
         senders = Senders(marking_key(key))
@@ -82,7 +82,7 @@ async def serve(settings: Settings) -> None:
             Requests(database, admission, closing),
             Feeds(database, policies, projected, closing),
             AdapterState(database),
-            Games(database, boards, wardrobe, leagues, turns, key),
+            Games(database, boards, wallets, leagues, turns, key),
             Files(
                 CharacterFiles(database, client, communities),
                 PointsFiles(database, client, leagues),

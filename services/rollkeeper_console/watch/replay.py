@@ -19,7 +19,7 @@ from rollkeeper.engine.view import view_for
 from rollkeeper.messages import counted, label_of
 from rollkeeper.store.database import Connection
 from rollkeeper.store.eventlog import words
-from rollkeeper.store.read_models.wardrobe import Wardrobe
+from rollkeeper.store.read_models.wallets import Wallets
 from rollkeeper.v1.gateway_pb2 import GameView
 from rollkeeper.v1.message_pb2 import Message
 from rollkeeper_console.rendering import as_html
@@ -72,7 +72,7 @@ async def live(visit: Visit) -> Response:
 async def board(visit: Visit) -> Response:
     place = await _place(visit)
     async with visit.site.database.connection() as connection:
-        view, labels = await _named_view(connection, place, visit.site.wardrobe)
+        view, labels = await _named_view(connection, place, visit.site.wallets)
     if not (place.timeline.game.board and _has_board(place)):
         raise Problem(404, "There is no board", "This game has none, or had not started by then.")
     async with visit.site.drawings.turn(visit.community):
@@ -106,7 +106,7 @@ async def _scene(visit: Visit) -> dict[str, Any]:
     messages = [Message(spans=each.message.spans) for each in shown]
     battle, fought_at = place.moment.battle or (None, table)
     async with visit.site.database.connection() as connection:
-        view, _ = await _named_view(connection, place, visit.site.wardrobe)
+        view, _ = await _named_view(connection, place, visit.site.wallets)
         state = compose(game.describe(view) if view.HasField("detail") else "", table)
         await words.fill_in(connection, [*messages, state])
         fighters = await words.labels_by_id(connection, [seat.member.name_id for seat in fought_at.seats])
@@ -132,10 +132,10 @@ async def _scene(visit: Visit) -> dict[str, Any]:
 
 
 async def _named_view(
-    connection: Connection, place: ReplayPosition, wardrobe: Wardrobe
+    connection: Connection, place: ReplayPosition, wallets: Wallets
 ) -> tuple[GameView, dict[str, str]]:
     view = view_for(place.timeline.game, place.table, SPECTATOR)
-    await wardrobe.dress(connection, view, place.timeline.game, place.table)
+    await wallets.dress(connection, view, place.timeline.game, place.table)
     await words.fill_placeholders(connection, view)
     labels = await words.labels_by_id(connection, cited_in([view]).names)
     for player in (view.host, *(seat.player for seat in view.seats)):

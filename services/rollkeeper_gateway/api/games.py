@@ -19,7 +19,7 @@ from rollkeeper.store.eventlog import words
 from rollkeeper.store.eventlog.bundles import export_in_worker
 from rollkeeper.store.read_models import queries
 from rollkeeper.store.read_models.leagues import LeagueStates
-from rollkeeper.store.read_models.wardrobe import Wardrobe
+from rollkeeper.store.read_models.wallets import Wallets
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper_gateway.boards import Boards
 from rollkeeper_gateway.lookups import tables
@@ -34,14 +34,14 @@ class Games:
         self,
         database: Database,
         boards: Boards,
-        wardrobe: Wardrobe,
+        wallets: Wallets,
         leagues: LeagueStates,
         questions: Turns,
         key: Ed25519PrivateKey,
     ) -> None:
         self._database = database
         self._boards = boards
-        self._wardrobe = wardrobe
+        self._wallets = wallets
         self._leagues = leagues
         self._questions = questions
         self._key = key
@@ -51,7 +51,7 @@ class Games:
         async with self._database.connection() as connection:
             listing = await _require_game(connection, adapter, request.game)
             person = await find_person(connection, adapter, listing.community, request.account)
-            view = await tables.named_view(connection, listing.code, person, self._wardrobe)
+            view = await tables.named_view(connection, listing.code, person, self._wallets)
         if view.stage not in (pb.STAGE_SIGN_UP, pb.STAGE_PLAYING):
             # A large league that is not cached is then loaded once, and not by every caller.
             async with self._questions.turn(listing.community):
