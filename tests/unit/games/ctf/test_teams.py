@@ -1,7 +1,7 @@
 import pytest
 
 from rollkeeper.scenario.sandbox import HOST
-from tests.support.tables import do, started, substitute, told
+from tests.support.tables import do, started, substitute, text, told
 from tests.unit.games.ctf.support import NAMES, dealt, play_round, refusal
 
 
@@ -26,7 +26,9 @@ def test_an_order_is_shown_to_the_team_alone():
     box = dealt(6)
     do(box, "Ana", "attack Eli")
     assert hearing(box, "Ana orders: attack Eli.") == ["Bo", "Cy"]
-    assert [who for who in (HOST, *NAMES) if "Ana: attack Eli" in do(box, who, "status")] == ["Ana", "Bo", "Cy"]
+    shown = {who: text(box, box.say(who, "orders").message) for who in (HOST, *NAMES)}
+    assert [who for who in shown if "Ana: attack Eli" in shown[who]] == ["Ana", "Bo", "Cy"]
+    assert "Ana: attack Eli" not in do(box, "Ana", "status")
 
 
 @pytest.mark.rules("CTF-2", "G-11")

@@ -303,12 +303,12 @@ def test_the_player_to_act_is_told_who_can_act_and_what_to_say():
     assert told(box, "Bo") == ""
 
 
-def test_status_tells_of_the_track_the_flags_and_ones_own_squad():
+def test_status_tells_of_the_track_and_the_flags_and_orders_of_ones_own_squad():
     box = drawn("R1", R2={"track": "Just Dead"}, B1=AFAR, flags={"blue": "R1", "red": "9,9"})
     status = do(box, "Ana", "status")
     assert "Red: Ana, Red, 1 on the table; Just Dead: R2. Its flag is lying at 9,9." in status
     assert "Its flag is carried by R1." in status
-    assert "R1 Model (WS3 BS3 S3 T3 I3 A1 Ld7 5+; Rifle 24in S3 rapid fire)" in status
+    assert "R1 Model (WS3 BS3 S3 T3 I3 A1 Ld7 5+; Rifle 24in S3 rapid fire)" in do(box, "Ana", "orders")
 
 
 @pytest.mark.rules("WB-12")
