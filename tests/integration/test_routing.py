@@ -31,11 +31,17 @@ async def test_what_is_meant_for_a_game_that_one_is_out_of_never_reaches_another
     assert "my secret" not in await forum.heard("Frost")
 
 
-@pytest.mark.parametrize("start", ["team ", "Team ", ".TEAM: ", "team so\n", "{code} team "])
+@pytest.mark.parametrize("start", ["team ", "Team ", ".TEAM: ", "{code} team "])
 async def test_team_talk_that_quotes_an_order_does_not_give_it(forum, fight, start):
     await forum.do("Blaze", start.format(code=fight) + "shall I **Action: Speed against Moth**")
     assert not (await forum.view("Blaze")).orders
     assert "shall I **Action: Speed against Moth**" in await forum.heard("Frost")
+
+
+async def test_team_talk_with_an_order_on_a_later_line_is_refused_whole(forum, fight):
+    assert (await forum.say("Blaze", "team so\nshall I **Action: Speed against Moth**")).code == "several_commands"
+    assert not (await forum.view("Blaze")).orders
+    assert "shall I" not in await forum.heard("Frost")
 
 
 @pytest.mark.rules("SC-0")
