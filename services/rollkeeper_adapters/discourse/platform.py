@@ -32,7 +32,7 @@ from rollkeeper_adapters.kit import (
     Undeliverable,
     skipping_oddities,
 )
-from rollkeeper_adapters.kit.platform import positive_number, retry_after_slow_down
+from rollkeeper_adapters.kit.platform import MOVED_FROM, positive_number, retry_after_slow_down
 
 # For the key, the picture and the advice below.
 _RESERVED: Final = 500
@@ -53,7 +53,9 @@ class Discourse(Platform):
         Setting("poll_seconds", "Seconds between looks for new posts", "10"),
         # The forum's 60 are shared by all its API keys, and by `rollkeeper doctor`.
         Setting("requests_per_minute", "The most requests to make in a minute", "50"),
+        MOVED_FROM,
     )
+    server_setting = "url"
     rooms_question = "Categories, by the slug or number in their address, such as games"
     opening_private = "Ask a moderator whether your account can be sent messages."
 

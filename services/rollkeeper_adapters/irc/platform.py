@@ -32,7 +32,7 @@ from rollkeeper_adapters.kit import (
     To,
     Undeliverable,
 )
-from rollkeeper_adapters.kit.platform import positive_number
+from rollkeeper_adapters.kit.platform import MOVED_FROM, positive_number
 from rollkeeper_adapters.strangers import Strangers
 
 # The server puts the bot's nick, user and host before a line, and may change any of them.
@@ -54,7 +54,9 @@ class Irc(Platform):
         Setting("tls", "Whether that port has TLS", default="yes"),
         Setting("certificate", "The network's certificate file, if it signs its own", default=""),
         Setting("lines_per_second", "How fast the network lets the bot send", default="1"),
+        MOVED_FROM,
     )
+    server_setting = "server"
     rooms_question = "Channels, such as #games"
     opening_private = "Sign in to NickServ, and let me message you: /mode YOURNICK -g, or /accept me by my nick."
     teams: SecretChannels

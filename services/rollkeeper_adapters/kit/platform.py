@@ -29,6 +29,9 @@ class Setting(NamedTuple):
     asked: bool = False
 
 
+MOVED_FROM: Final = Setting("moved_from", "The server's former address, if it moved with its accounts", default="")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Config:
     name: str
@@ -170,6 +173,8 @@ class Platform(ABC):
     settings: ClassVar[tuple[Setting, ...]]
     # How `rollkeeper init` asks for `rooms`, such as "Channels, such as #games".
     rooms_question: ClassVar[str]
+    # The key with its server's address, if account ids hold only on that server. Add a setting `moved_from` too.
+    server_setting: ClassVar[str] = ""
     # What a player whose private messages are closed should do, as a sentence.
     opening_private: str
     # A platform that is polled is heard this late at worst.

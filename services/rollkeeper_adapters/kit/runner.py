@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import re
 import secrets
 import time
 from collections.abc import Callable
@@ -24,7 +25,7 @@ from rollkeeper_adapters.kit.link import Link, describe
 from rollkeeper_adapters.kit.message_sender import MessageSender
 from rollkeeper_adapters.kit.notes import Notes
 from rollkeeper_adapters.kit.outbox import Outbox
-from rollkeeper_adapters.kit.platform import Config, Platform
+from rollkeeper_adapters.kit.platform import MOVED_FROM, Config, Platform
 from rollkeeper_adapters.kit.replies import Replies
 from rollkeeper_adapters.kit.teams import TeamRelay
 
@@ -90,6 +91,7 @@ async def _keep_lease(client: Client, holder: str) -> None:
 async def _run(make: Callable[[Notes], Platform], client: Client, holder: str, settled_in: asyncio.Event) -> None:
     notes = Notes(client, await run_with_retry(client.notes))
     platform, link, feed_cursor = make(notes), Link(), FeedCursor(client, notes)
+    server_note = _require_same_server(platform)
     outbox = Outbox(platform, client, link, feed_cursor)
     CONNECTED.follow(lambda: int(link.up.is_set()))
     try:
@@ -102,6 +104,9 @@ async def _run(make: Callable[[Notes], Platform], client: Client, holder: str, s
             tasks.create_task(feed_cursor.keep_saved())
             await link.up.wait()
             settled_in.set()
+            # Only now, so that a mistyped address can be corrected.
+            if server_note:
+                await notes.put(*server_note)
             replies.resume()
             tasks.create_task(outbox.run())
             # Some platforms never repeat a line, and some cannot tell whether a post that was cut off arrived.
@@ -113,6 +118,27 @@ async def _run(make: Callable[[Notes], Platform], client: Client, holder: str, s
                 # A replica that has lost the lease must not put its successor's cursor back.
                 if not holder or await client.hold_lease(holder):
                     await feed_cursor.save()
+
+
+def _require_same_server(platform: Platform) -> tuple[str, str] | None:
+    """Refuse a server where strangers could have the players' ids. Return the note that pins it, if that is new."""
+    config, setting = platform.config, platform.server_setting
+    if not setting:
+        return None
+    key = f"server/{config.community}"
+    pinned, server = platform.notes.get(key), _server_at(config[setting])
+    if pinned not in ("", server, _server_at(config.values.get(MOVED_FROM.name, ""))):
+        raise SetupError(
+            f"This community's accounts are those of {pinned}, and on {server} strangers could take them over. "
+            f"In [adapters.{config.name}], put `{setting}` back, or name a new `community`. "
+            f'If the same server has moved with its accounts, add {MOVED_FROM.name} = "{pinned}".'
+        )
+    return None if pinned == server else (key, server)
+
+
+def _server_at(address: str) -> str:
+    """Reduce an address to its host and path, which stay the same when TLS is switched on."""
+    return re.sub(r"^\w+://|:\d+(?=/|$)", "", address.lower()).rstrip("/")
 
 
 async def _stay_connected(platform: Platform, inbox: Inbox, link: Link, settled_in: asyncio.Event) -> None:

@@ -24,6 +24,7 @@ from rollkeeper_adapters.kit import (
     To,
     Undeliverable,
 )
+from rollkeeper_adapters.kit.platform import MOVED_FROM
 from rollkeeper_adapters.showdown import checks, markup, pictures, refusals
 from rollkeeper_adapters.showdown.markup import LONGEST_LINE, room_id
 from rollkeeper_adapters.showdown.protocol import ServerEvent, id_of
@@ -44,7 +45,9 @@ class Showdown(Platform):
         Setting("password", "Its password", secret=True),
         Setting("server", "The server's address", default="wss://sim3.psim.us/showdown/websocket", asked=True),
         Setting("login_server", "The login server's address", default="https://play.pokemonshowdown.com/api/login"),
+        MOVED_FROM,
     )
+    server_setting = "server"
     rooms_question = "Rooms, such as survivor"
     opening_private = "Type /unblockpms, and stay online under the name that you joined with."
     teams: GroupChats
