@@ -1,5 +1,6 @@
 """Parsing a batch of requests, and looking up all that they need at once."""
 
+import asyncio
 from collections.abc import Sequence
 from functools import partial
 from typing import Final, NoReturn
@@ -59,7 +60,12 @@ class BatchReader:
             reachable = True
         except OUTAGES:
             policies, reachable = self._policies.as_last_read(requests), False
-        admitted = [self._admit(adapter, request, policy) for request, policy in zip(requests, policies, strict=True)]
+        admitted = []
+        for request, policy in zip(requests, policies, strict=True):
+            admitted.append(self._admit(adapter, request, policy))
+            if len(request.line) >= CHARACTERS_PER_COMMAND:
+                # A long post is slow to parse, and a forum's backlog has many.
+                await asyncio.sleep(0)
         lines = {n: line for n, line in enumerate(admitted) if isinstance(line, Line)}
         contexts: dict[int, RequestContext | pb.Reply] = {}
         failure = DISK_FULL if self._disk.is_full else NO_DATABASE
