@@ -3,6 +3,7 @@ import asyncio
 import pytest
 
 from rollkeeper.community.settings import PUBLIC
+from rollkeeper.durations import SECOND
 from rollkeeper.store.directory.admin_states import AdminStates, permissions_of
 from rollkeeper.v1.gateway_pb2 import STAGE_ABORTED, STATUS_IGNORED, Mention
 from rollkeeper.v1.office_pb2 import ROLE_HOST, ROLE_PLAYER, ROLE_STAFF
@@ -54,6 +55,19 @@ async def test_a_prefix_is_the_communitys_own_and_an_addressed_line_needs_none(f
         await forum.do(who, line, addressed=addressed, **ALOUD)
     assert "Cy" in said(await forum.do("Ana", "!!pl"))
     assert "`!!join`" in await forum.heard()
+
+
+async def test_a_rank_lets_someone_be_made_subhost_only_while_it_is_fresh(stack, forum):
+    await staff(forum, "hosting staff")
+    await forum.do("Mod", "host classic", staff=True)
+    await forum.do("Bo", "roles", staff=True)
+    aged = "UPDATE accounts SET vouched_at = vouched_at - interval '11 minutes' WHERE account = $1"
+    await stack.sql(aged, forum.account("Bo"))
+    reply = await forum.say("Mod", "subhost Bo", staff=True)
+    assert (reply.code, "10 minutes" in said(reply)) == ("may_not_host", True)
+
+    await forum.do("Bo", "roles", staff=True, sent_at_us=forum.client.now() + SECOND)
+    await forum.do("Mod", "subhost Bo", staff=True)
 
 
 async def test_roles_come_from_staff_or_from_ranks_and_decide_who_hosts(stack, forum):

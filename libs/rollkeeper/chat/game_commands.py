@@ -9,8 +9,9 @@ from rollkeeper.chat import reports
 from rollkeeper.commands.declaration import Activity, ChatCommand, Handler, Invocation, Scope, Send
 from rollkeeper.community import people, proofs
 from rollkeeper.community.characters import entering
+from rollkeeper.community.roles import RANK_LASTS
 from rollkeeper.community.state import COMMUNITY
-from rollkeeper.durations import read_seconds, show_seconds
+from rollkeeper.durations import MINUTE, read_seconds, show_seconds
 from rollkeeper.engine.events import pack
 from rollkeeper.engine.options import LONGEST_WAIT
 from rollkeeper.engine.refusal import Refusal
@@ -106,7 +107,8 @@ def _subhost(call: Invocation) -> Send:
     typed, stream = call.require_argument(), game_stream(call.game().code)
     who = _whole_name(call, typed)
     if not call.facts(people.MAY, call.request.community, who.person, Activity.HOST):
-        raise Refusal("may_not_host", quote(typed), " may not host here. Pick another, or ask the staff.")
+        fresh = f"A platform's rank counts only for {RANK_LASTS // MINUTE} minutes after their last command."
+        raise Refusal("may_not_host", quote(typed), f" may not host here. Pick another, or ask the staff. {fresh}")
     return Send(stream, Command(new_host=who))
 
 

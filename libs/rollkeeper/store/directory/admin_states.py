@@ -6,6 +6,7 @@ from functools import reduce
 
 from rollkeeper.community.accounts import evolve
 from rollkeeper.community.admin_state import AdminState, Permissions, Role
+from rollkeeper.community.roles import RANK_LASTS
 from rollkeeper.engine.events import Event
 from rollkeeper.store.database import Connection
 from rollkeeper.store.eventlog import words
@@ -42,9 +43,11 @@ async def last_vouched(connection: Connection, ids: Collection[str]) -> Role:
 
 
 async def permissions_of(connection: Connection, state: AdminState, person: str) -> Permissions:
-    """Return a person's role and sanctions, by their current id or a former one."""
+    """Return a person's role and sanctions, by their current id or a former one. Only a fresh rank counts."""
     person = state.merged.get(person, person)
-    query = "SELECT now(), ARRAY(SELECT merged FROM links WHERE person = $1)"
-    ((now, former),) = await connection.fetch(query, person)
-    ids = [person, *former]
-    return state.permissions(ids, await last_vouched(connection, ids), now)
+    query = """
+        SELECT now(), ARRAY(SELECT merged FROM links WHERE person = $1), max(role) FROM accounts
+        WHERE person = $1 AND vouched_at > now() - $2::bigint * interval '1 microsecond'
+    """
+    ((now, former, vouched),) = await connection.fetch(query, person, RANK_LASTS)
+    return state.permissions([person, *former], vouched or ROLE_PLAYER, now)
