@@ -4,6 +4,7 @@ import asyncio
 
 from rollkeeper.v1.gateway_pb2 import PointsRecord
 from tests.browser.test_play import do, say
+from tests.support.board_games import imported
 from tests.support.harness import until
 
 
@@ -54,6 +55,18 @@ async def test_their_names_and_words_go_from_others_lines_and_answers_and_the_re
     page = (await mod.get("/play/1")).text
     assert len(await kept(stack, forum)) == 9
     assert all(words in page for words in ("stats (forgotten)", "role @(forgotten), please player", "<bdi>Bo</bdi>"))
+
+
+async def test_their_name_in_a_data_file_goes_from_the_answers_that_showed_it(console, stack, forum):
+    ana = await console.visitor(await console.link(forum.community, "Ana"))
+    await forum.do("Qzknit", "roles")
+    await imported(forum, "clothing", b"name,price,shape,colour\nQzknit Boa,100,scarf,blue\n")
+    await do(ana, "shop")
+    assert "public.web_lines" in await stack.tables_holding("Qzknit")
+
+    await forget(forum, "Qzknit")
+    assert not await stack.tables_holding("Qzknit")
+    assert "(forgotten) Boa (100)" in (await ana.get("/play/1")).text
 
 
 async def test_an_answer_on_its_way_while_someone_is_forgotten_is_shown_but_not_kept(console, stack, forum):

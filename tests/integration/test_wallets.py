@@ -118,6 +118,16 @@ async def test_the_same_account_has_another_wallet_and_shop_in_another_community
     assert ("You have 0 coins." in shop, "Beret" in shop) == (True, False)
 
 
+async def test_a_void_games_board_says_so(winner):
+    mark = f"Staff have voided game {winner.code}"
+    before = said(await winner.do("Ana", f"{winner.code} board"))
+    await winner.do("Mod", f"void {winner.code} a bug", staff=True)
+    after = said(await winner.do("Ana", f"{winner.code} board"))
+    assert mark not in before
+    assert after.startswith(before)
+    assert mark in after
+
+
 async def test_a_void_takes_spent_coins_back_once_through_a_dead_lobby_and_a_rewound_checkpoint(stack, winner):
     await winner.do("Ana", "buy beret")
     await winner.do("Mod", f"void {winner.code} a bug", staff=True)
