@@ -15,14 +15,14 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Fact(Generic[P, T]):
     """Something that can be looked up, declared by its arguments and its result. `store/facts` has the loaders."""
 
     meaning: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Effect(Generic[P]):
     """A change to a table other than the log, which is made in the same commit as a decision's events."""
 

@@ -29,4 +29,6 @@ class FactSource:
     def bind(
         self, what: Fact[..., Any] | Effect[...], args: Any, kwargs: Any
     ) -> Callable[[Connection], Awaitable[Any]]:
+        if what not in self._bound:
+            raise LookupError(f"This service has nothing bound to {what}. Add it to a `bindings` list in store/facts/.")
         return lambda connection: self._bound[what](connection, *args, **kwargs)
