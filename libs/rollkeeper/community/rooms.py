@@ -130,7 +130,7 @@ FEATURE: Final = Feature(
         ),
         ChatCommand(
             "pick A, B, C",
-            "have those dice choose among options",
+            "choose among options with the room's dice",
             throw_dice,
             public=True,
             activity=Activity.SPEAK,

@@ -18,7 +18,7 @@ THROWN: Final = "G-14"
 MOST_ROOM_ROLLS: Final = 10_000
 _BEFORE_COMMITMENT: Final = (
     "\nThis was asked for before the commitment was posted, so its proof cannot show that the dice were fixed first. "
-    "From here on, they can."
+    "The proofs of later rolls can."
 )
 
 
