@@ -1,4 +1,4 @@
 """The gateway: authenticates, limits and routes requests, and serves queries and feeds. It keeps no state.
 
-An order passes through `rpc`, `api`, `intake` and `commands`, and then `courier` puts it on the bus.
+An order passes through `rpc`, `api` and `intake`, and then `command_client` puts it on the bus.
 """

@@ -11,12 +11,13 @@ from rollkeeper.commands.facts import Effect, Facts, P
 from rollkeeper.engine.audience import EVERYONE
 from rollkeeper.engine.decision import Deadline
 from rollkeeper.engine.events import Event
-from rollkeeper.engine.reader import Name, Reader, Text
+from rollkeeper.engine.reader import LONGEST_TEXT, Name, Reader, StoredText
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.table import Table
 from rollkeeper.messages import Words, spans
 from rollkeeper.v1.bus_pb2 import Command, Entry
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, CharacterFault, Reply
+from rollkeeper.v1.table_pb2 import Text
 
 
 @dataclass
@@ -33,7 +34,7 @@ class Draft:
     events: list[Proto] = field(default_factory=list)
     # For the erasable tables, each with the stream or game that cites it.
     names: list[tuple[str, Name]] = field(default_factory=list)
-    texts: list[tuple[str, Text]] = field(default_factory=list)
+    texts: list[tuple[str, StoredText]] = field(default_factory=list)
     deadlines: dict[str, Deadline | None] = field(default_factory=dict)
     new_codes: list[str] = field(default_factory=list)
     entries: dict[bytes, Command | None] = field(default_factory=dict)
@@ -57,6 +58,13 @@ class Draft:
         """Store a name, which is erased with `person`, and return its id."""
         self.names.append((source or self.command.stream, Name(self.random_bytes(12).hex(), person, label)))
         return self.names[-1][1].id
+
+    def keep_text(self, person: str, body: str, source: str = "", *, longest: int = LONGEST_TEXT) -> Text:
+        """Store someone's words, which are erased with `person`. `messages.kept` shows them, by the result's id."""
+        reader = self.reader()
+        text = reader.keep_text(body, longest=longest)
+        self.texts += [(source or self.command.stream, each._replace(person=person)) for each in reader.texts]
+        return text
 
     def reader(self, cast: Sequence[Entry.Named] = ()) -> Reader:
         return Reader(Table(play=None), {}, self.command.sender.person, self.random_bytes, cast)

@@ -12,7 +12,7 @@ from rollkeeper.messages import Words
 from rollkeeper.streams import office_stream
 from rollkeeper.v1 import office_pb2 as pb
 from rollkeeper.v1.bus_pb2 import Command, NamedPerson, Sender
-from rollkeeper.v1.table_pb2 import Person, Text
+from rollkeeper.v1.table_pb2 import Person
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -134,14 +134,6 @@ def set_target(draft: Draft, state: AdminState, act: pb.StaffActed) -> list[str]
 
 def target_ids(act: pb.StaffActed) -> list[str]:
     return [act.to.id, *act.former]
-
-
-def keep_words(draft: Draft, author: str) -> Text:
-    """Store the command's free text, which is erased with its author."""
-    reader = draft.reader()
-    text = reader.keep_text(draft.command.office.words)
-    draft.texts += [(draft.command.stream, each._replace(person=author)) for each in reader.texts]
-    return text
 
 
 def without(mapping: Mapping[K, V], keys: Collection[K]) -> dict[K, V]:

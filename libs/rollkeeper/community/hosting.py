@@ -72,9 +72,8 @@ def _host_in_room(draft: Draft, room: RoomState) -> None:
     is_taken = bool(room.code) and draft.facts(IS_TAKEN, draft.subject, room)
     opening = _opening(draft, require_game(request.game), community, *new_game)
     if request.brief:
-        reader = draft.reader()
-        opening.theme.CopyFrom(reader.keep_text(request.brief, longest=LONGEST_THEME))
-        draft.texts += [(opening.code, text) for text in reader.texts]
+        host = draft.command.sender.person
+        opening.theme.CopyFrom(draft.keep_text(host, request.brief, opening.code, longest=LONGEST_THEME))
     take_room(draft, room, is_taken=is_taken)
     _announce(draft, opening)
 

@@ -185,12 +185,7 @@ def to_league(call: Invocation, action: pb.LeagueCommand) -> Send:
 
 def keep_reason(draft: Draft, why: str, erased_with: str) -> Text | None:
     """Store a reason, if one was given, among the erasable texts."""
-    if not why:
-        return None
-    reader = draft.reader()
-    text = reader.keep_text(why)
-    draft.texts += [(draft.command.stream, each._replace(person=erased_with)) for each in reader.texts]
-    return text
+    return draft.keep_text(erased_with, why) if why else None
 
 
 def ago(at: int, now: int) -> str:

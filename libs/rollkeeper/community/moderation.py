@@ -98,7 +98,7 @@ def _impose(draft: Draft, state: AdminState, act: StaffActed) -> None:
     if state.role_of(ids, draft.facts(admin.LAST_VOUCHED, ids)) == pb.ROLE_STAFF:
         raise Refusal("is_staff", "They are staff, whom no sanction binds. Take that role away first.")
     act.impose.until_us = draft.now + seconds * SECOND
-    act.reason.CopyFrom(admin.keep_words(draft, act.by))
+    act.reason.CopyFrom(draft.keep_text(act.by, draft.command.office.words))
     draft.say(named(act.to.name_id), f" is {SANCTIONS[act.impose.sanction].state} for {show_seconds(seconds)}.")
 
 
@@ -106,7 +106,7 @@ def _lift(draft: Draft, state: AdminState, act: StaffActed) -> None:
     if act.lift not in state.terms(admin.set_target(draft, state, act), draft.now):
         raise Refusal("not_sanctioned", f"They are not {SANCTIONS[act.lift].state}.")
     if draft.command.office.words:
-        act.reason.CopyFrom(admin.keep_words(draft, act.by))
+        act.reason.CopyFrom(draft.keep_text(act.by, draft.command.office.words))
     draft.say(named(act.to.name_id), f" is no longer {SANCTIONS[act.lift].state}.")
 
 

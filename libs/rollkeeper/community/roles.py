@@ -101,7 +101,7 @@ def _map_rank(draft: Draft, state: AdminState, act: StaffActed) -> None:
         )
     mapping.platform = asked.platform
     # It has no author, so that it outlasts whoever typed it.
-    mapping.rank.CopyFrom(admin.keep_words(draft, author=""))
+    mapping.rank.CopyFrom(draft.keep_text("", asked.words))
     draft.say("Whoever has ", _rank(mapping), f" is now {_AS_A[mapping.role]}.")
 
 

@@ -6,7 +6,7 @@ from typing import Any, Generic, NamedTuple
 from msgspec import Struct, field
 
 from rollkeeper.engine.events import Event
-from rollkeeper.engine.reader import Name, Text
+from rollkeeper.engine.reader import Name, StoredText
 from rollkeeper.engine.snapshot import Saved
 from rollkeeper.engine.table import S
 from rollkeeper.v1.bus_pb2 import Command
@@ -30,7 +30,7 @@ class Decision(Struct, Generic[S], frozen=True):
     events: Sequence[Event] = ()
     # For the erasable tables, each with the game's code or the stream that cites it.
     names: Sequence[tuple[str, Name]] = ()
-    texts: Sequence[tuple[str, Text]] = ()
+    texts: Sequence[tuple[str, StoredText]] = ()
     deadlines: Mapping[str, Deadline | None] = field(default_factory=dict)
     snapshots: Sequence[Saved] = ()
     new_codes: Sequence[str] = ()

@@ -25,7 +25,7 @@ class Name(NamedTuple):
     label: str
 
 
-class Text(NamedTuple):
+class StoredText(NamedTuple):
     id: str
     person: str
     nonce: bytes
@@ -51,7 +51,7 @@ class Reader(Names):
         # Their names are as written, so `keep_names` must come between one and the log.
         self.files = files
         self.names: list[Name] = []
-        self.texts: list[Text] = []
+        self.texts: list[StoredText] = []
         self._known = labels
         self._person = person
         self._random_bytes = random_bytes
@@ -61,7 +61,7 @@ class Reader(Names):
         if len(body) > longest:
             raise Refusal("too_long", quote(body), f" is too long. The limit is {longest} characters.")
         nonce = self._random_bytes(16) if nonce is None else nonce
-        self.texts.append(text := Text(self._random_bytes(12).hex(), self._person, nonce, body))
+        self.texts.append(text := StoredText(self._random_bytes(12).hex(), self._person, nonce, body))
         return pb.Text(id=text.id, digest=text_digest(nonce, body))
 
     def keep_name(self, label: str, person: str = "") -> str:

@@ -44,7 +44,7 @@ class AdmissionControl:
         self._capacity = Capacity()
         # By adapter, and oldest first: those who are being looked up, and then those who came meanwhile.
         self._waiting: dict[str, list[_Waiter]] = {}
-        self._ushers: set[asyncio.Task[None]] = set()
+        self._tasks: set[asyncio.Task[None]] = set()
         self._turned_away = 0
         self._last_turned_away: dict[str, float] = {}
         self._last_slowed: dict[str, float] = {}
@@ -84,39 +84,39 @@ class AdmissionControl:
             self._waiting[adapter.name] += let_in
         elif let_in:
             self._waiting[adapter.name] = let_in
-            usher = asyncio.create_task(self._admit_in_turn(adapter, let_in))
-            self._ushers.add(usher)
-            usher.add_done_callback(self._ushers.discard)
+            task = asyncio.create_task(self._admit_in_turn(adapter, let_in))
+            self._tasks.add(task)
+            task.add_done_callback(self._tasks.discard)
 
     async def _admit_in_turn(self, adapter: Adapter, waiting: list[_Waiter]) -> None:
         """Pass on one batch at a time, which keeps an adapter's requests in order."""
         while batch := waiting[:]:
             try:
-                replies = await self._dispatcher.take(adapter, [visitor.request for visitor in batch])
+                replies = await self._dispatcher.take(adapter, [waiter.request for waiter in batch])
             except Exception:
                 log.exception("a call failed")
-                for visitor in batch:
-                    self._see_off(visitor, _addressed(UNAVAILABLE, visitor.request))
+                for waiter in batch:
+                    self._finish(waiter, _addressed(UNAVAILABLE, waiter.request))
             else:
-                for visitor, reply in zip(batch, replies, strict=True):
-                    reply.add_done_callback(partial(self._answered, visitor))
+                for waiter, reply in zip(batch, replies, strict=True):
+                    reply.add_done_callback(partial(self._answered, waiter))
             del waiting[: len(batch)]
         del self._waiting[adapter.name]
 
-    def _answered(self, visitor: _Waiter, reply: "asyncio.Future[Reply]") -> None:
+    def _answered(self, waiter: _Waiter, reply: "asyncio.Future[Reply]") -> None:
         if reply.cancelled():
             return
         if error := reply.exception():
             log.error("a request failed", exc_info=error)
-        self._see_off(visitor, _addressed(UNAVAILABLE, visitor.request) if error else reply.result())
+        self._finish(waiter, _addressed(UNAVAILABLE, waiter.request) if error else reply.result())
 
-    def _see_off(self, visitor: _Waiter, reply: Reply) -> None:
-        self._capacity.give_back(visitor.share, (self._database.now() - visitor.arrived_at) / 1e6)
+    def _finish(self, waiter: _Waiter, reply: Reply) -> None:
+        self._capacity.give_back(waiter.share, (self._database.now() - waiter.arrived_at) / 1e6)
         if reply.code in _OUR_FAULT:
-            self._last_turned_away[visitor.adapter] = time.monotonic()
+            self._last_turned_away[waiter.adapter] = time.monotonic()
         elif reply.code == TOO_FAST.code:
-            self._last_slowed[visitor.adapter] = time.monotonic()
-        visitor.answer(reply)
+            self._last_slowed[waiter.adapter] = time.monotonic()
+        waiter.answer(reply)
 
     def _report(self, community: str) -> None:
         if time.monotonic() > self._reported_at + _REPORT_SECONDS:

@@ -40,7 +40,7 @@ async def teammates(paper, code, players):
     return [players[each.seat - 1] for each in members if each.team == members[0].team]
 
 
-async def bookmarked(paper):
+async def feed_is_read(paper):
     """Until the adapter has read all of its feed."""
     end = await paper.client.feed_end()
 
@@ -65,7 +65,7 @@ async def test_prompts_go_first_and_what_is_replaced_or_expired_never_goes(paper
         Message(spans=spans("A prompt."), key="k", priority=PRIORITY_PROMPT),
         to="Bo",
     )
-    await bookmarked(paper)
+    await feed_is_read(paper)
     paper.limits = replace(paper.limits, rates=[Rate("quicker", 5)])
     await paper.shows("A notice.", "Ana")
     assert [words_of(post) for post in paper.posts] == ["Spends the burst.", "A prompt.", "A notice."]
@@ -262,7 +262,7 @@ async def test_a_prompt_overtakes_a_flood_of_team_talk(paper):
     for number in range(6):
         await paper.whisper(speaker, f"team line{number} " + "blah " * 60)
     await paper.say("Ana", ".extend 1m")
-    await bookmarked(paper)
+    await feed_is_read(paper)
     paper.posts.clear()
     paper.limits = replace(paper.limits, rates=[Rate("quicker", 20)])
     await paper.shows("line5", mate)
@@ -316,7 +316,7 @@ async def test_team_talk_is_posted_once_in_the_channel_and_relayed_to_whoever_is
         await paper.start()
         await paper.say(speaker, "attack at dawn", room=channel)
         await paper.shows("attack at dawn", absent)
-        await bookmarked(paper)
+        await feed_is_read(paper)
         talk = [post.to.address for post in paper.posts if " to the team: " in words_of(post)]
         assert talk == [channel, absent]
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from google.protobuf.message import Message as Proto
 
-from rollkeeper.engine.reader import Name, Text
+from rollkeeper.engine.reader import Name, StoredText
 from rollkeeper.messages import UnfilledSpans, label_of
 from rollkeeper.placeholders import PREFIX, placeholders_in, spell_out
 from rollkeeper.store.database import Connection, add_rows
@@ -20,12 +20,12 @@ async def add_names(connection: Connection, names: Sequence[tuple[str, Name]]) -
     await _add(connection, "names", Name._fields, names)
 
 
-async def add_texts(connection: Connection, texts: Sequence[tuple[str, Text]]) -> None:
-    await _add(connection, "texts", Text._fields, texts)
+async def add_texts(connection: Connection, texts: Sequence[tuple[str, StoredText]]) -> None:
+    await _add(connection, "texts", StoredText._fields, texts)
 
 
 async def _add(
-    connection: Connection, table: str, fields: Sequence[str], rows: Sequence[tuple[str, Name | Text]]
+    connection: Connection, table: str, fields: Sequence[str], rows: Sequence[tuple[str, Name | StoredText]]
 ) -> None:
     """Insert names or texts, but none for a person who was forgotten while their command was on its way."""
     forgotten = await hold_people(connection, {row.person for _, row in rows})

@@ -9,7 +9,7 @@ from rollkeeper.store.directory.adapters import Adapter
 from rollkeeper.v1.gateway_pb2 import ReadFeedResponse
 
 
-class _Account(NamedTuple):
+class _Recipient(NamedTuple):
     id: str
     name: str
 
@@ -58,10 +58,10 @@ async def _rooms(connection: Connection, ids: Collection[str]) -> dict[str, str]
     return {row[0]: row[1] for row in rows}
 
 
-async def _accounts(connection: Connection, platform: str, people: Collection[str]) -> dict[str, _Account]:
+async def _accounts(connection: Connection, platform: str, people: Collection[str]) -> dict[str, _Recipient]:
     """Each person's first account on the platform."""
     if platform == BOTS:
-        return {person: _Account(person, "") for person in people}
+        return {person: _Recipient(person, "") for person in people}
     query = """
         SELECT id, account, name FROM unnest($2::text[]) AS id,
         LATERAL (SELECT * FROM accounts WHERE person = coalesce((SELECT person FROM links WHERE merged = id), id)
@@ -69,4 +69,4 @@ async def _accounts(connection: Connection, platform: str, people: Collection[st
         WHERE platform = $1 ORDER BY account DESC
     """
     rows = await connection.fetch(query, platform, list(people)) if people else ()
-    return {person: _Account(account, name) for person, account, name in rows}
+    return {person: _Recipient(account, name) for person, account, name in rows}
