@@ -16,7 +16,7 @@ from rollkeeper.commands.facts import LABELS, Fact
 from rollkeeper.community.admin_state import ADMIN_STATE, AdminState
 from rollkeeper.community.characters.writing import character_example
 from rollkeeper.community.features import decider_for
-from rollkeeper.community.hosting import GAME_SETTINGS
+from rollkeeper.community.hosting import GAME_SETTINGS, VERB_CLASH
 from rollkeeper.community.league_state import LEAGUE, League
 from rollkeeper.community.room_state import RoomState
 from rollkeeper.community.rooms import NEW_GAME
@@ -46,6 +46,7 @@ _BLANK_STATES: Final[dict[str, Callable[[], object]]] = {
 }
 _FACTS: Final[dict[Fact[..., Any], object]] = {
     ADMIN_STATE: AdminState(),
+    VERB_CLASH: "",
     GAME_SETTINGS: Community(),
     LABELS: {},
     LEAGUE: League("club"),

@@ -8,11 +8,13 @@ from rollkeeper.bus.sender import Sender
 from rollkeeper.bus.topology import Topology
 from rollkeeper.chat.vocabulary import verb_clash
 from rollkeeper.commands.facts import CONSOLE_URL
+from rollkeeper.community.hosting import VERB_CLASH
 from rollkeeper.engine.registry import games
 from rollkeeper.monitor.heartbeat import beat
 from rollkeeper.monitor.survey import survey_broker, survey_database
 from rollkeeper.runtime.drain import DRAIN_SECONDS, before_stopping
 from rollkeeper.runtime.keys import marking_key, signing_key
+from rollkeeper.runtime.logs import log
 from rollkeeper.runtime.service import race, report_ready
 from rollkeeper.runtime.settings import DEFAULT_PORT, Settings, SetupError
 from rollkeeper.runtime.turns import Turns
@@ -61,7 +63,9 @@ _OPTIONS: Final = (
 async def serve(settings: Settings) -> None:
     async with open_for_service(settings, size=_CONNECTIONS, for_lookups=True) as (database, installation):
         await database.run_with_retry(require_compatible_games)
-        require_reachable_orders()
+        clashes = {game.id: clash for game in games().values() if (clash := verb_clash(game))}
+        for clash in clashes.values():
+            log.error("refused a game", cause=clash)
         key = signing_key(settings.required("keys"), installation.signer)
         topology = Topology.of(settings, installation.id)
         sender = Sender(topology, "lobby", "resolver")
@@ -70,7 +74,13 @@ async def serve(settings: Settings) -> None:
         caches = Caches()
         communities, leagues, wallets = caches[Communities], caches[LeagueStates], caches[Wallets]
         boards = Boards(database, wallets)
-        facts = FactSource(caches, [loads(CONSOLE_URL, lambda _: asyncio.sleep(0, settings.console_url))])
+        facts = FactSource(
+            caches,
+            [
+                loads(CONSOLE_URL, lambda _: asyncio.sleep(0, settings.console_url)),
+                loads(VERB_CLASH, lambda _, game: asyncio.sleep(0, clashes.get(game.id, ""))),
+            ],
+        )
         turns = Turns(_QUESTIONS_AT_A_TIME)
         senders = Senders(marking_key(key))
         policies = RoomPolicies(senders, caches[AdminStates])
@@ -110,11 +120,6 @@ async def serve(settings: Settings) -> None:
             await race(*working, *monitoring, report_ready(sender.connected))
         finally:
             await server.stop(grace=None)
-
-
-def require_reachable_orders() -> None:
-    if clashes := [clash for game in games().values() if (clash := verb_clash(game))]:
-        raise SetupError(" ".join(clashes))
 
 
 def _listen(server: grpc.aio.Server, settings: Settings) -> None:

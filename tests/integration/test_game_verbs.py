@@ -1,4 +1,4 @@
-"""An outside game's order reaches it, even with the verb of a chat command, or the game is refused at the start."""
+"""An outside game's order reaches it, even with the verb of a chat command, or that game alone is refused."""
 
 import os
 from pathlib import Path
@@ -10,14 +10,14 @@ from tests.support.harness import clean_environment, command, running_stack, sai
 from tests.unit.engine.kit.support import publish
 
 
-def with_game(folder, name):
-    publish(folder, {name: f"tests.support.outside_verbs:{name.upper()}"})
+def with_games(folder, *names):
+    publish(folder, {name: f"tests.support.outside_verbs:{name.upper()}" for name in names})
     return {"PYTHONPATH": os.pathsep.join([str(folder), str(Path(__file__).parents[2])])}
 
 
 @pytest.fixture(scope="module")
 async def stack(servers, tmp_path_factory):
-    installed = with_game(tmp_path_factory.mktemp("games"), "highest")
+    installed = with_games(tmp_path_factory.mktemp("games"), "highest", "unplayable")
     async with running_stack(servers, tmp_path_factory.mktemp("home"), **installed) as running:
         yield running
 
@@ -52,15 +52,13 @@ async def test_for_anyone_without_a_seat_they_are_the_rooms_dice(room):
     await room.hears("Ana rolls 2d6")
 
 
-async def test_a_game_whose_order_could_never_be_given_is_refused_with_the_reason(stack, tmp_path):
+async def test_a_game_whose_order_could_never_be_given_is_refused_with_the_reason(stack, room, tmp_path):
     reason = "unplayable cannot be loaded: its order `status` would be taken for the command `status`"
-    environment = clean_environment(**with_game(tmp_path, "unplayable"), ROLLKEEPER_HOME=str(tmp_path))
+    assert reason in said(await room.say("Host", "host unplayable"))
+    assert any(reason in line.get("cause", "") for line in stack.logged("gateway"))
+
+    environment = clean_environment(**with_games(tmp_path, "unplayable"), ROLLKEEPER_HOME=str(tmp_path))
     (scenario := tmp_path / "first.toml").write_text('game = "unplayable"\nplayers = ["Ana", "Bo"]')
-    servers = {
-        "ROLLKEEPER_DATABASE_URL": stack.settings.database_url,
-        "ROLLKEEPER_BROKER_URL": stack.settings.broker_url,
-    }
-    for arguments in (("scenario", scenario), ("service", "gateway")):
-        status, output = await command(*arguments, env=environment | servers)
-        assert status
-        assert reason in output
+    status, output = await command("scenario", scenario, env=environment)
+    assert status
+    assert reason in output

@@ -130,6 +130,7 @@ async def test_after_a_gap_the_services_start_again_and_each_room_is_told_before
         await stack.sql(A_MINUTE_UNSEEN)
         for service in ("gateway", "lobby", "resolver", "timer", "projector", "console"):
             await until(lambda s=service: [line["event"] for line in stack.logged(s)].count("ready") == 2)
+        await room.do("Ana", "status")
         assert "fresh dice" not in await room.heard()
 
         await room.play_out()

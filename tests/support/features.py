@@ -8,6 +8,7 @@ from rollkeeper.commands.declaration import Invocation
 from rollkeeper.commands.draft import Draft
 from rollkeeper.community import people
 from rollkeeper.community.features import decider_for
+from rollkeeper.community.hosting import VERB_CLASH
 from rollkeeper.v1.bus_pb2 import Sender
 from rollkeeper.v1.gateway_pb2 import Request
 
@@ -16,6 +17,7 @@ NOW = 1_800_000_000_000_000
 
 def facts_from(given):
     """Each fact's value, or a function of its arguments."""
+    given = {VERB_CLASH: ""} | given
     return lambda fact, *arguments: given[fact](*arguments) if callable(given[fact]) else given[fact]
 
 

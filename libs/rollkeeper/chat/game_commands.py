@@ -139,7 +139,6 @@ TEAM: Final = ChatCommand(
     "talk to your team in private",
     _team,
     who="player",
-    public=True,
     activity=Activity.SPEAK,
     free_text="any case",
     scope=Scope.PLAYING,

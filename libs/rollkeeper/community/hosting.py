@@ -30,6 +30,7 @@ from rollkeeper.v1.table_pb2 import Open, Person
 
 LONGEST_THEME: Final = 100
 GAME_SETTINGS: Final = Fact[[str], Community]("A community's default options and shared files, and no characters.")
+VERB_CLASH: Final = Fact[[AnyGame], str]("Why one of a game's orders could never reach it, or nothing.")
 
 _SETTINGS = re.compile(r"\s*[\w-]+ ?=.*")
 _STARTER = re.compile(r"\s*as[: ](.*)", re.IGNORECASE)
@@ -40,7 +41,9 @@ def _read(call: Invocation) -> Send:
     if not call.room:
         raise Refusal("no_room", "Say ", command("host"), " in the room where the game is to be played.")
     asked.community, asked.room = call.request.community, call.room
-    part = games()[asked.game].in_campaign
+    if clash := call.facts(VERB_CLASH, game := games()[asked.game]):
+        raise Refusal("unknown_game", clash)
+    part = game.in_campaign
     stream = community_stream(asked.community) if part else room_stream(call.room)
     return Send(stream, Command(host_game=asked), must_be_listed=True, is_entry=bool(part and part.starters_entry))
 
