@@ -1,5 +1,6 @@
 """Deciding commands on games' streams."""
 
+import dataclasses
 import os
 from collections.abc import Collection, Mapping
 from functools import partial
@@ -29,6 +30,8 @@ from rollkeeper.v1.table_pb2 import Quarantine, Restore, TableCommand
 
 EVENTS_PER_SNAPSHOT: Final = 128
 FAILURES_BEFORE_QUARANTINE: Final = 3
+# Such a chain may be needed before any player has added luck, so it only lasts until the next has gathered some.
+LINKS_AFTER_AN_INTERRUPTION: Final = 2
 _LINKED_SEAT: Final = Refusal("already_seated", "That account is linked to one that has a seat in this game.")
 
 
@@ -102,6 +105,8 @@ class Games:
     def _apply_rules(self, stream: Stream[GameState], game: AnyGame, command: Command, now: int) -> Decision[GameState]:
         _, before, labels = stream.state
         dice = KeyedDice(self._dice_key, command.stream, os.urandom, epoch=self._epoch)
+        if command.table.restore.cause and before.seats and not game.by_hand:
+            dice = dataclasses.replace(dice, length=LINKS_AFTER_AN_INTERRUPTION)
         decision: Decision[Any] = decide_command(command, game, before, labels, dice, now, os.urandom)
         table, events = decision.state, decision.events
         if not events:

@@ -90,7 +90,9 @@ async def test_a_game_goes_on_in_a_new_home_with_fresh_dice(servers, stack, tmp_
     assert not rolled_since & seen
     # The restored database may have been copied before it first ran, so that run has dice of its own too.
     assert [each.cause for each in report.restores.values()] == [Restore.CAUSE_UNSPECIFIED, Restore.CAUSE_INTERRUPTION]
-    assert (report.rules_unchecked, len(report.commitments)) == ("", 3)
+    assert report.rules_unchecked == ""
+    # Its own, one for each restore, and the one that follows the short chain after an interruption.
+    assert len(report.commitments) in (3, 4)
 
 
 async def test_a_backup_holds_every_table_and_restores_to_an_outside_database(servers, database, backup, tmp_path):

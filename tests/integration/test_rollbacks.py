@@ -12,7 +12,7 @@ from rollkeeper.store.database import open_database
 from rollkeeper.store.eventlog import feeds
 from rollkeeper.store.eventlog.writer import Writer
 from rollkeeper.store.operations.epochs import Epoch, EpochEnded
-from rollkeeper.v1.table_pb2 import Start, TableCommand
+from rollkeeper.v1.table_pb2 import Close, Start, TableCommand
 from rollkeeper_local.home import Home
 from rollkeeper_local.install import ensure_servers
 from rollkeeper_local.setup import set_up
@@ -39,24 +39,37 @@ async def resolver(url):
         yield database, Writer(database, "resolver", Games(b"k" * 32, epoch.id), 100)
 
 
-async def start_a_game(url):
+async def start_a_game(url, players=FOUR, **options):
     async with resolver(url) as (database, writer):
-        joins = [command(database, name, join_words="") for name in FOUR]
-        await writer.handle([opening(), *joins, command(database, "Host", table=TableCommand(start=Start()))])
+        joins = [command(database, name, join_words="") for name in players]
+        await writer.handle([opening(**options), *joins, command(database, "Host", table=TableCommand(start=Start()))])
 
 
 async def play_a_round(url):
-    """Gives its link, and how many chains the game has had."""
+    """Gives its link, and how many times the game's dice have been given up."""
     async with resolver(url) as (database, writer):
         orders = [command(database, name, order_words=f"attack {FOUR[n - 1]}") for n, name in enumerate(FOUR)]
         assert [outcome.reply.code for outcome in await writer.handle(orders)] == [""] * 4
         ((rolled,),) = await sql(database, "SELECT data FROM events WHERE type LIKE '%DiceRolled'")
-        return decode(rolled).body.link, len(await sql(database, "SELECT FROM events WHERE type LIKE '%Committed'"))
+        chains = await sql(database, "SELECT data FROM events WHERE type LIKE '%Committed'")
+        return decode(rolled).body.link, sum(decode(data).body.after_restore for (data,) in chains)
 
 
 async def test_a_resolver_that_restarts_by_itself_keeps_the_dice(database):
     await start_a_game(database.url)
-    assert (await play_a_round(database.url))[1] == 1
+    assert (await play_a_round(database.url))[1] == 0
+
+
+async def test_dice_that_were_renewed_too_late_for_any_luck_soon_give_way_to_some_that_have_it(database):
+    await start_a_game(database.url, [f"Player {n}" for n in range(16)], idle_limit=0)
+    await sql(database, A_MINUTE_UNSEEN)
+    async with resolver(database.url) as (own, writer):
+        # One attack a round, so that the game lasts. The first is typed before the fresh dice are committed.
+        for number in range(2):
+            attack = command(own, f"Player {number * 2}", order_words=f"attack #{number * 2 + 2}", message_id="m")
+            await writer.handle([attack, command(own, "Host", table=TableCommand(close=Close()))])
+    salts = await sql(database, "SELECT data FROM events WHERE type LIKE '%SaltFixed' ORDER BY version")
+    assert [len(decode(data).body.luck) for (data,) in salts] == [16, 0, 1]
 
 
 async def test_a_dump_that_is_loaded_on_the_same_running_server_gets_fresh_dice(database, servers, tmp_path):
@@ -66,8 +79,8 @@ async def test_a_dump_that_is_loaded_on_the_same_running_server_gets_fresh_dice(
         assert await (await asyncio.create_subprocess_exec(programs / argv[0], *argv[1:])).wait() == 0
     seen, _ = await play_a_round(database.url)
 
-    link, chains = await play_a_round(loaded)
-    assert (link != seen, chains) == (True, 2)
+    link, renewals = await play_a_round(loaded)
+    assert (link != seen, renewals) == (True, 1)
 
 
 async def test_a_standby_that_is_promoted_from_behind_gets_fresh_dice(tmp_path):
@@ -82,8 +95,8 @@ async def test_a_standby_that_is_promoted_from_behind_gets_fresh_dice(tmp_path):
     async with standby.running() as url:
         async with open_database(url) as database:
             await sql(database, "SELECT pg_promote()")
-        link, chains = await play_a_round(url)
-    assert (link != seen, chains) == (True, 2)
+        link, renewals = await play_a_round(url)
+    assert (link != seen, renewals) == (True, 1)
 
 
 @pytest.mark.parametrize(

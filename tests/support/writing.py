@@ -10,9 +10,11 @@ from rollkeeper.v1.table_pb2 import Open, Person, TableCommand
 CODE, STREAM = "BCDFG", "game:BCDFG"
 
 
-def opening(code=CODE, game="hunger-games"):
+def opening(code=CODE, game="hunger-games", **options):
     host = Person(id="Host", name_id="host", adapter="chat")
-    opened = Open(code=code, game=game, rules_version=1, options=pin(rules_for(game).options, []), host=host)
+    opened = Open(
+        code=code, game=game, rules_version=1, options=pin(rules_for(game).options, options.items()), host=host
+    )
     return Command(stream=f"game:{code}", table=TableCommand(open=opened))
 
 
