@@ -205,6 +205,16 @@ async def test_a_refused_button_says_why_and_someone_who_is_forgotten_is_told_so
     await expect(page.locator("body")).not_to_contain_text("Ana")
 
 
+async def test_a_command_on_a_pasted_second_line_is_not_swallowed_by_the_first(browsed):
+    page = await arrive(browsed)
+    await page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    await page.get_by_placeholder("Type any command").click()
+    await page.evaluate("navigator.clipboard.writeText('team cover me\\ndefend')")
+    await page.keyboard.press("Control+V")
+    await page.keyboard.press("Enter")
+    await expect(page.locator("body")).to_contain_text("a later line begins with")
+
+
 async def test_the_browser_makes_each_messages_id_marks_it_and_sends_a_double_click_once(browsed):
     page = await arrive(browsed, **PHONE)
     sent = []

@@ -105,6 +105,14 @@ room.addEventListener("click", ({ target }) => {
   if (fields.game === "") log.scrollIntoView({ block: "nearest" });
 });
 
+// An input would join pasted lines, and turn an order on the second into words of the first. It keeps U+2028.
+form.line.addEventListener("paste", (event) => {
+  const pasted = event.clipboardData.getData("text").trim();
+  if (!/[\r\n]/.test(pasted)) return;
+  event.preventDefault();
+  form.line.setRangeText(pasted.replace(/[\r\n]+/g, " \u2028"), form.line.selectionStart, form.line.selectionEnd, "end");
+});
+
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
   const line = form.line.value;
