@@ -26,57 +26,67 @@ from rollkeeper.v1 import message_pb2 as rollkeeper_dot_v1_dot_message__pb2
 from rollkeeper.v1 import table_pb2 as rollkeeper_dot_v1_dot_table__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1arollkeeper/v1/league.proto\x12\rrollkeeper.v1\x1a\x1brollkeeper/v1/message.proto\x1a\x19rollkeeper/v1/table.proto\"\xbb\x07\n\rLeagueCommand\x12\x33\n\x05score\x18\x01 \x01(\x0b\x32\".rollkeeper.v1.LeagueCommand.ScoreH\x00\x12\x35\n\x06\x61\x64just\x18\x02 \x01(\x0b\x32#.rollkeeper.v1.LeagueCommand.AdjustH\x00\x12@\n\x0cstart_season\x18\x03 \x01(\x0b\x32(.rollkeeper.v1.LeagueCommand.StartSeasonH\x00\x12@\n\x0c\x61pply_import\x18\x08 \x01(\x0b\x32(.rollkeeper.v1.LeagueCommand.ApplyImportH\x00\x12-\n\x05\x63laim\x18\x05 \x01(\x0b\x32\x1c.rollkeeper.v1.PointsClaimedH\x00\x12\x37\n\x07\x64ispute\x18\x06 \x01(\x0b\x32$.rollkeeper.v1.LeagueCommand.DisputeH\x00\x12\x31\n\x04rule\x18\x07 \x01(\x0b\x32!.rollkeeper.v1.LeagueCommand.RuleH\x00\x12\x32\n\x07reverse\x18\x15 \x01(\x0b\x32\x1f.rollkeeper.v1.WinningsReversedH\x00\x12\x1b\n\x11\x63lose_with_pieces\x18\x16 \x01(\rH\x00\x1a=\n\x05Score\x12\x10\n\x03win\x18\x01 \x01(\rH\x00\x88\x01\x01\x12\x11\n\x04play\x18\x02 \x01(\rH\x01\x88\x01\x01\x42\x06\n\x04_winB\x07\n\x05_play\x1a\x43\n\x06\x41\x64just\x12\x0e\n\x06person\x18\x01 \x01(\t\x12\x0e\n\x06points\x18\x02 \x01(\x11\x12\x0b\n\x03why\x18\x03 \x01(\t\x12\x0c\n\x04name\x18\x04 \x01(\t\x1a)\n\x0bStartSeason\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04room\x18\x02 \x01(\t\x1aO\n\x0b\x41pplyImport\x12\n\n\x02id\x18\x01 \x01(\t\x12\x14\n\x0cimports_seen\x18\x02 \x01(\r\x12\x0e\n\x06season\x18\x03 \x01(\r\x12\x0e\n\x06\x64igest\x18\x04 \x01(\x0c\x1aY\n\x07\x44ispute\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0c\n\x04roll\x18\x02 \x01(\r\x12\x0b\n\x03why\x18\x03 \x01(\t\x12%\n\x05proof\x18\x04 \x01(\x0b\x32\x16.rollkeeper.v1.Message\x1a@\n\x04Rule\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0c\n\x04void\x18\x02 \x01(\x08\x12\x0b\n\x03why\x18\x03 \x01(\t\x12\x0f\n\x07said_in\x18\x04 \x01(\tB\x08\n\x06\x61\x63tionJ\x04\x08\x04\x10\x05J\x04\x08\x14\x10\x15R\rimport_pointsR\x0c\x63lose_wallet\"n\n\x0cStagedImport\x12/\n\x08imported\x18\x01 \x01(\x0b\x32\x1d.rollkeeper.v1.PointsImported\x12-\n\x07\x63laimed\x18\x02 \x01(\x0b\x32\x1c.rollkeeper.v1.PointsClaimed\"3\n\nScoringSet\x12\n\n\x02\x62y\x18\x01 \x01(\t\x12\x0b\n\x03win\x18\x02 \x01(\r\x12\x0c\n\x04play\x18\x03 \x01(\r\"^\n\x0ePointsAdjusted\x12\n\n\x02\x62y\x18\x01 \x01(\t\x12\x0e\n\x06person\x18\x02 \x01(\t\x12\x0e\n\x06points\x18\x03 \x01(\x11\x12 \n\x03why\x18\x04 \x01(\x0b\x32\x13.rollkeeper.v1.Text\"\x94\x01\n\rSeasonStarted\x12\n\n\x02\x62y\x18\x01 \x01(\t\x12\x0f\n\x07name_id\x18\x02 \x01(\t\x12\x0f\n\x07winners\x18\x03 \x03(\t\x12\x0e\n\x06points\x18\x04 \x01(\x12\x12\x0e\n\x06\x63losed\x18\x05 \x01(\r\x12\x16\n\x0e\x63losed_name_id\x18\x06 \x01(\t\x12\x0f\n\x07\x61\x64\x61pter\x18\x07 \x01(\t\x12\x0c\n\x04room\x18\x08 \x01(\t\"\xbd\x01\n\x0ePointsImported\x12\x0e\n\x06season\x18\x01 \x01(\r\x12\x35\n\x07\x63hanges\x18\x02 \x03(\x0b\x32$.rollkeeper.v1.PointsImported.Change\x12\r\n\x05names\x18\x03 \x03(\t\x12\x0e\n\x06\x64igest\x18\x04 \x01(\x0c\x1a\x45\n\x06\x43hange\x12\x0e\n\x06holder\x18\x01 \x01(\t\x12\x0e\n\x06points\x18\x02 \x01(\x12\x12\x0c\n\x04wins\x18\x03 \x01(\x12\x12\r\n\x05games\x18\x04 \x01(\x12\"\x84\x01\n\rPointsClaimed\x12\n\n\x02\x62y\x18\x01 \x01(\t\x12\x38\n\x06\x63laims\x18\x02 \x03(\x0b\x32(.rollkeeper.v1.PointsClaimed.ClaimsEntry\x1a-\n\x0b\x43laimsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x85\x01\n\x0cRollDisputed\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0c\n\x04roll\x18\x02 \x01(\r\x12\'\n\x08\x64isputer\x18\x03 \x01(\x0b\x32\x15.rollkeeper.v1.Person\x12 \n\x03why\x18\x04 \x01(\x0b\x32\x13.rollkeeper.v1.Text\x12\x0e\n\x06repeat\x18\x05 \x01(\x08\"3\n\nGameUpheld\x12%\n\x06ruling\x18\x01 \x01(\x0b\x32\x15.rollkeeper.v1.Ruling\"^\n\nGameVoided\x12%\n\x06ruling\x18\x01 \x01(\x0b\x32\x15.rollkeeper.v1.Ruling\x12)\n\x06shares\x18\x02 \x03(\x0b\x32\x19.rollkeeper.v1.Paid.Share\"\xbe\x01\n\x06Ruling\x12\n\n\x02\x62y\x18\x01 \x01(\t\x12\x0c\n\x04\x63ode\x18\x02 \x01(\t\x12 \n\x03why\x18\x03 \x01(\x0b\x32\x13.rollkeeper.v1.Text\x12(\n\tdisputers\x18\x04 \x03(\x0b\x32\x15.rollkeeper.v1.Person\x12)\n\x05rooms\x18\x05 \x03(\x0b\x32\x1a.rollkeeper.v1.Ruling.Room\x1a#\n\x04Room\x12\x0f\n\x07\x61\x64\x61pter\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\"\x0e\n\x0cWalletClosed\"z\n\x10WinningsReversed\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\r\n\x05\x63oins\x18\x02 \x01(\r\x12\x11\n\tcommunity\x18\x03 \x01(\t\x12%\n\x06member\x18\x04 \x01(\x0b\x32\x15.rollkeeper.v1.Person\x12\x0f\n\x07\x62\x61lance\x18\x05 \x01(\x03\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1arollkeeper/v1/league.proto\x12\rrollkeeper.v1\x1a\x1brollkeeper/v1/message.proto\x1a\x19rollkeeper/v1/table.proto\"\xe6\t\n\rLeagueCommand\x12\x33\n\x05score\x18\x01 \x01(\x0b\x32\".rollkeeper.v1.LeagueCommand.ScoreH\x00\x12\x35\n\x06\x61\x64just\x18\x02 \x01(\x0b\x32#.rollkeeper.v1.LeagueCommand.AdjustH\x00\x12@\n\x0cstart_season\x18\x03 \x01(\x0b\x32(.rollkeeper.v1.LeagueCommand.StartSeasonH\x00\x12@\n\x0c\x61pply_import\x18\x08 \x01(\x0b\x32(.rollkeeper.v1.LeagueCommand.ApplyImportH\x00\x12-\n\x05\x63laim\x18\x05 \x01(\x0b\x32\x1c.rollkeeper.v1.PointsClaimedH\x00\x12\x37\n\x07\x64ispute\x18\x06 \x01(\x0b\x32$.rollkeeper.v1.LeagueCommand.DisputeH\x00\x12\x31\n\x04rule\x18\x07 \x01(\x0b\x32!.rollkeeper.v1.LeagueCommand.RuleH\x00\x12\x32\n\x07reverse\x18\x15 \x01(\x0b\x32\x1f.rollkeeper.v1.WinningsReversedH\x00\x12\x1b\n\x11\x63lose_with_pieces\x18\x16 \x01(\rH\x00\x12@\n\rimport_points\x18\x04 \x01(\x0b\x32#.rollkeeper.v1.LeagueCommand.ImportB\x02\x18\x01H\x00\x12\x37\n\x0c\x63lose_wallet\x18\x14 \x01(\x0b\x32\x1b.rollkeeper.v1.WalletClosedB\x02\x18\x01H\x00\x1a=\n\x05Score\x12\x10\n\x03win\x18\x01 \x01(\rH\x00\x88\x01\x01\x12\x11\n\x04play\x18\x02 \x01(\rH\x01\x88\x01\x01\x42\x06\n\x04_winB\x07\n\x05_play\x1a\x43\n\x06\x41\x64just\x12\x0e\n\x06person\x18\x01 \x01(\t\x12\x0e\n\x06points\x18\x02 \x01(\x11\x12\x0b\n\x03why\x18\x03 \x01(\t\x12\x0c\n\x04name\x18\x04 \x01(\t\x1a)\n\x0bStartSeason\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04room\x18\x02 \x01(\t\x1a\xd6\x01\n\x06Import\x12\x0e\n\x06season\x18\x01 \x01(\r\x12\x35\n\x04rows\x18\x02 \x03(\x0b\x32\'.rollkeeper.v1.LeagueCommand.Import.Row\x12\x12\n\ncheck_only\x18\x03 \x01(\x08\x1am\n\x03Row\x12\x0e\n\x06person\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0e\n\x06points\x18\x03 \x01(\x11\x12\x11\n\x04wins\x18\x04 \x01(\rH\x00\x88\x01\x01\x12\x12\n\x05games\x18\x05 \x01(\rH\x01\x88\x01\x01\x42\x07\n\x05_winsB\x08\n\x06_games:\x02\x18\x01\x1aO\n\x0b\x41pplyImport\x12\n\n\x02id\x18\x01 \x01(\t\x12\x14\n\x0cimports_seen\x18\x02 \x01(\r\x12\x0e\n\x06season\x18\x03 \x01(\r\x12\x0e\n\x06\x64igest\x18\x04 \x01(\x0c\x1aY\n\x07\x44ispute\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0c\n\x04roll\x18\x02 \x01(\r\x12\x0b\n\x03why\x18\x03 \x01(\t\x12%\n\x05proof\x18\x04 \x01(\x0b\x32\x16.rollkeeper.v1.Message\x1a@\n\x04Rule\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0c\n\x04void\x18\x02 \x01(\x08\x12\x0b\n\x03why\x18\x03 \x01(\t\x12\x0f\n\x07said_in\x18\x04 \x01(\tB\x08\n\x06\x61\x63tion\"n\n\x0cStagedImport\x12/\n\x08imported\x18\x01 \x01(\x0b\x32\x1d.rollkeeper.v1.PointsImported\x12-\n\x07\x63laimed\x18\x02 \x01(\x0b\x32\x1c.rollkeeper.v1.PointsClaimed\"3\n\nScoringSet\x12\n\n\x02\x62y\x18\x01 \x01(\t\x12\x0b\n\x03win\x18\x02 \x01(\r\x12\x0c\n\x04play\x18\x03 \x01(\r\"^\n\x0ePointsAdjusted\x12\n\n\x02\x62y\x18\x01 \x01(\t\x12\x0e\n\x06person\x18\x02 \x01(\t\x12\x0e\n\x06points\x18\x03 \x01(\x11\x12 \n\x03why\x18\x04 \x01(\x0b\x32\x13.rollkeeper.v1.Text\"\x94\x01\n\rSeasonStarted\x12\n\n\x02\x62y\x18\x01 \x01(\t\x12\x0f\n\x07name_id\x18\x02 \x01(\t\x12\x0f\n\x07winners\x18\x03 \x03(\t\x12\x0e\n\x06points\x18\x04 \x01(\x12\x12\x0e\n\x06\x63losed\x18\x05 \x01(\r\x12\x16\n\x0e\x63losed_name_id\x18\x06 \x01(\t\x12\x0f\n\x07\x61\x64\x61pter\x18\x07 \x01(\t\x12\x0c\n\x04room\x18\x08 \x01(\t\"\xbd\x01\n\x0ePointsImported\x12\x0e\n\x06season\x18\x01 \x01(\r\x12\x35\n\x07\x63hanges\x18\x02 \x03(\x0b\x32$.rollkeeper.v1.PointsImported.Change\x12\r\n\x05names\x18\x03 \x03(\t\x12\x0e\n\x06\x64igest\x18\x04 \x01(\x0c\x1a\x45\n\x06\x43hange\x12\x0e\n\x06holder\x18\x01 \x01(\t\x12\x0e\n\x06points\x18\x02 \x01(\x12\x12\x0c\n\x04wins\x18\x03 \x01(\x12\x12\r\n\x05games\x18\x04 \x01(\x12\"\x84\x01\n\rPointsClaimed\x12\n\n\x02\x62y\x18\x01 \x01(\t\x12\x38\n\x06\x63laims\x18\x02 \x03(\x0b\x32(.rollkeeper.v1.PointsClaimed.ClaimsEntry\x1a-\n\x0b\x43laimsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x85\x01\n\x0cRollDisputed\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0c\n\x04roll\x18\x02 \x01(\r\x12\'\n\x08\x64isputer\x18\x03 \x01(\x0b\x32\x15.rollkeeper.v1.Person\x12 \n\x03why\x18\x04 \x01(\x0b\x32\x13.rollkeeper.v1.Text\x12\x0e\n\x06repeat\x18\x05 \x01(\x08\"3\n\nGameUpheld\x12%\n\x06ruling\x18\x01 \x01(\x0b\x32\x15.rollkeeper.v1.Ruling\"^\n\nGameVoided\x12%\n\x06ruling\x18\x01 \x01(\x0b\x32\x15.rollkeeper.v1.Ruling\x12)\n\x06shares\x18\x02 \x03(\x0b\x32\x19.rollkeeper.v1.Paid.Share\"\xbe\x01\n\x06Ruling\x12\n\n\x02\x62y\x18\x01 \x01(\t\x12\x0c\n\x04\x63ode\x18\x02 \x01(\t\x12 \n\x03why\x18\x03 \x01(\x0b\x32\x13.rollkeeper.v1.Text\x12(\n\tdisputers\x18\x04 \x03(\x0b\x32\x15.rollkeeper.v1.Person\x12)\n\x05rooms\x18\x05 \x03(\x0b\x32\x1a.rollkeeper.v1.Ruling.Room\x1a#\n\x04Room\x12\x0f\n\x07\x61\x64\x61pter\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\"\x0e\n\x0cWalletClosed\"z\n\x10WinningsReversed\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\r\n\x05\x63oins\x18\x02 \x01(\r\x12\x11\n\tcommunity\x18\x03 \x01(\t\x12%\n\x06member\x18\x04 \x01(\x0b\x32\x15.rollkeeper.v1.Person\x12\x0f\n\x07\x62\x61lance\x18\x05 \x01(\x03\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'rollkeeper.v1.league_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
+  _globals['_LEAGUECOMMAND_IMPORT']._loaded_options = None
+  _globals['_LEAGUECOMMAND_IMPORT']._serialized_options = b'\030\001'
+  _globals['_LEAGUECOMMAND'].fields_by_name['import_points']._loaded_options = None
+  _globals['_LEAGUECOMMAND'].fields_by_name['import_points']._serialized_options = b'\030\001'
+  _globals['_LEAGUECOMMAND'].fields_by_name['close_wallet']._loaded_options = None
+  _globals['_LEAGUECOMMAND'].fields_by_name['close_wallet']._serialized_options = b'\030\001'
   _globals['_POINTSCLAIMED_CLAIMSENTRY']._loaded_options = None
   _globals['_POINTSCLAIMED_CLAIMSENTRY']._serialized_options = b'8\001'
   _globals['_LEAGUECOMMAND']._serialized_start=102
-  _globals['_LEAGUECOMMAND']._serialized_end=1057
-  _globals['_LEAGUECOMMAND_SCORE']._serialized_start=595
-  _globals['_LEAGUECOMMAND_SCORE']._serialized_end=656
-  _globals['_LEAGUECOMMAND_ADJUST']._serialized_start=658
-  _globals['_LEAGUECOMMAND_ADJUST']._serialized_end=725
-  _globals['_LEAGUECOMMAND_STARTSEASON']._serialized_start=727
-  _globals['_LEAGUECOMMAND_STARTSEASON']._serialized_end=768
-  _globals['_LEAGUECOMMAND_APPLYIMPORT']._serialized_start=770
-  _globals['_LEAGUECOMMAND_APPLYIMPORT']._serialized_end=849
-  _globals['_LEAGUECOMMAND_DISPUTE']._serialized_start=851
-  _globals['_LEAGUECOMMAND_DISPUTE']._serialized_end=940
-  _globals['_LEAGUECOMMAND_RULE']._serialized_start=942
-  _globals['_LEAGUECOMMAND_RULE']._serialized_end=1006
-  _globals['_STAGEDIMPORT']._serialized_start=1059
-  _globals['_STAGEDIMPORT']._serialized_end=1169
-  _globals['_SCORINGSET']._serialized_start=1171
-  _globals['_SCORINGSET']._serialized_end=1222
-  _globals['_POINTSADJUSTED']._serialized_start=1224
-  _globals['_POINTSADJUSTED']._serialized_end=1318
-  _globals['_SEASONSTARTED']._serialized_start=1321
-  _globals['_SEASONSTARTED']._serialized_end=1469
-  _globals['_POINTSIMPORTED']._serialized_start=1472
-  _globals['_POINTSIMPORTED']._serialized_end=1661
-  _globals['_POINTSIMPORTED_CHANGE']._serialized_start=1592
-  _globals['_POINTSIMPORTED_CHANGE']._serialized_end=1661
-  _globals['_POINTSCLAIMED']._serialized_start=1664
-  _globals['_POINTSCLAIMED']._serialized_end=1796
-  _globals['_POINTSCLAIMED_CLAIMSENTRY']._serialized_start=1751
-  _globals['_POINTSCLAIMED_CLAIMSENTRY']._serialized_end=1796
-  _globals['_ROLLDISPUTED']._serialized_start=1799
-  _globals['_ROLLDISPUTED']._serialized_end=1932
-  _globals['_GAMEUPHELD']._serialized_start=1934
-  _globals['_GAMEUPHELD']._serialized_end=1985
-  _globals['_GAMEVOIDED']._serialized_start=1987
-  _globals['_GAMEVOIDED']._serialized_end=2081
-  _globals['_RULING']._serialized_start=2084
-  _globals['_RULING']._serialized_end=2274
-  _globals['_RULING_ROOM']._serialized_start=2239
-  _globals['_RULING_ROOM']._serialized_end=2274
-  _globals['_WALLETCLOSED']._serialized_start=2276
-  _globals['_WALLETCLOSED']._serialized_end=2290
-  _globals['_WINNINGSREVERSED']._serialized_start=2292
-  _globals['_WINNINGSREVERSED']._serialized_end=2414
+  _globals['_LEAGUECOMMAND']._serialized_end=1356
+  _globals['_LEAGUECOMMAND_SCORE']._serialized_start=718
+  _globals['_LEAGUECOMMAND_SCORE']._serialized_end=779
+  _globals['_LEAGUECOMMAND_ADJUST']._serialized_start=781
+  _globals['_LEAGUECOMMAND_ADJUST']._serialized_end=848
+  _globals['_LEAGUECOMMAND_STARTSEASON']._serialized_start=850
+  _globals['_LEAGUECOMMAND_STARTSEASON']._serialized_end=891
+  _globals['_LEAGUECOMMAND_IMPORT']._serialized_start=894
+  _globals['_LEAGUECOMMAND_IMPORT']._serialized_end=1108
+  _globals['_LEAGUECOMMAND_IMPORT_ROW']._serialized_start=995
+  _globals['_LEAGUECOMMAND_IMPORT_ROW']._serialized_end=1104
+  _globals['_LEAGUECOMMAND_APPLYIMPORT']._serialized_start=1110
+  _globals['_LEAGUECOMMAND_APPLYIMPORT']._serialized_end=1189
+  _globals['_LEAGUECOMMAND_DISPUTE']._serialized_start=1191
+  _globals['_LEAGUECOMMAND_DISPUTE']._serialized_end=1280
+  _globals['_LEAGUECOMMAND_RULE']._serialized_start=1282
+  _globals['_LEAGUECOMMAND_RULE']._serialized_end=1346
+  _globals['_STAGEDIMPORT']._serialized_start=1358
+  _globals['_STAGEDIMPORT']._serialized_end=1468
+  _globals['_SCORINGSET']._serialized_start=1470
+  _globals['_SCORINGSET']._serialized_end=1521
+  _globals['_POINTSADJUSTED']._serialized_start=1523
+  _globals['_POINTSADJUSTED']._serialized_end=1617
+  _globals['_SEASONSTARTED']._serialized_start=1620
+  _globals['_SEASONSTARTED']._serialized_end=1768
+  _globals['_POINTSIMPORTED']._serialized_start=1771
+  _globals['_POINTSIMPORTED']._serialized_end=1960
+  _globals['_POINTSIMPORTED_CHANGE']._serialized_start=1891
+  _globals['_POINTSIMPORTED_CHANGE']._serialized_end=1960
+  _globals['_POINTSCLAIMED']._serialized_start=1963
+  _globals['_POINTSCLAIMED']._serialized_end=2095
+  _globals['_POINTSCLAIMED_CLAIMSENTRY']._serialized_start=2050
+  _globals['_POINTSCLAIMED_CLAIMSENTRY']._serialized_end=2095
+  _globals['_ROLLDISPUTED']._serialized_start=2098
+  _globals['_ROLLDISPUTED']._serialized_end=2231
+  _globals['_GAMEUPHELD']._serialized_start=2233
+  _globals['_GAMEUPHELD']._serialized_end=2284
+  _globals['_GAMEVOIDED']._serialized_start=2286
+  _globals['_GAMEVOIDED']._serialized_end=2380
+  _globals['_RULING']._serialized_start=2383
+  _globals['_RULING']._serialized_end=2573
+  _globals['_RULING_ROOM']._serialized_start=2538
+  _globals['_RULING_ROOM']._serialized_end=2573
+  _globals['_WALLETCLOSED']._serialized_start=2575
+  _globals['_WALLETCLOSED']._serialized_end=2589
+  _globals['_WINNINGSREVERSED']._serialized_start=2591
+  _globals['_WINNINGSREVERSED']._serialized_end=2713
 # @@protoc_insertion_point(module_scope)

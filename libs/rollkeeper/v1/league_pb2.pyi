@@ -21,6 +21,11 @@ if sys.version_info >= (3, 11):
 else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
+if sys.version_info >= (3, 13):
+    from warnings import deprecated as _deprecated
+else:
+    from typing_extensions import deprecated as _deprecated
+
 DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
@@ -99,6 +104,69 @@ class LeagueCommand(_message.Message):
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
         _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "room", b"room"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_deprecated("""This message has been marked as deprecated using proto message options.""")
+    @_typing.final
+    class Import(_message.Message):
+        """Released, so it stays declared. Nothing sends it."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        @_typing.final
+        class Row(_message.Message):
+            DESCRIPTOR: _descriptor.Descriptor
+
+            PERSON_FIELD_NUMBER: _builtins.int
+            NAME_FIELD_NUMBER: _builtins.int
+            POINTS_FIELD_NUMBER: _builtins.int
+            WINS_FIELD_NUMBER: _builtins.int
+            GAMES_FIELD_NUMBER: _builtins.int
+            person: _builtins.str
+            name: _builtins.str
+            points: _builtins.int
+            wins: _builtins.int
+            games: _builtins.int
+            def __init__(
+                self,
+                *,
+                person: _builtins.str = ...,
+                name: _builtins.str = ...,
+                points: _builtins.int = ...,
+                wins: _builtins.int | None = ...,
+                games: _builtins.int | None = ...,
+            ) -> None: ...
+            _HasFieldArgType: _TypeAlias = _typing.Literal["_games", b"_games", "_wins", b"_wins", "games", b"games", "wins", b"wins"]  # noqa: Y015
+            def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+            _ClearFieldArgType: _TypeAlias = _typing.Literal["_games", b"_games", "_wins", b"_wins", "games", b"games", "name", b"name", "person", b"person", "points", b"points", "wins", b"wins"]  # noqa: Y015
+            def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+            _WhichOneofReturnType__games: _TypeAlias = _typing.Literal["games"]  # noqa: Y015
+            _WhichOneofArgType__games: _TypeAlias = _typing.Literal["_games", b"_games"]  # noqa: Y015
+            _WhichOneofReturnType__wins: _TypeAlias = _typing.Literal["wins"]  # noqa: Y015
+            _WhichOneofArgType__wins: _TypeAlias = _typing.Literal["_wins", b"_wins"]  # noqa: Y015
+            @_typing.overload
+            def WhichOneof(self, oneof_group: _WhichOneofArgType__games) -> _WhichOneofReturnType__games | None: ...
+            @_typing.overload
+            def WhichOneof(self, oneof_group: _WhichOneofArgType__wins) -> _WhichOneofReturnType__wins | None: ...
+
+        SEASON_FIELD_NUMBER: _builtins.int
+        ROWS_FIELD_NUMBER: _builtins.int
+        CHECK_ONLY_FIELD_NUMBER: _builtins.int
+        season: _builtins.int
+        check_only: _builtins.bool
+        @_builtins.property
+        def rows(self) -> _containers.RepeatedCompositeFieldContainer[Global___LeagueCommand.Import.Row]: ...
+        def __init__(
+            self,
+            *,
+            season: _builtins.int = ...,
+            rows: _abc.Iterable[Global___LeagueCommand.Import.Row] | None = ...,
+            check_only: _builtins.bool = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["check_only", b"check_only", "rows", b"rows", "season", b"season"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -195,6 +263,8 @@ class LeagueCommand(_message.Message):
     RULE_FIELD_NUMBER: _builtins.int
     REVERSE_FIELD_NUMBER: _builtins.int
     CLOSE_WITH_PIECES_FIELD_NUMBER: _builtins.int
+    IMPORT_POINTS_FIELD_NUMBER: _builtins.int
+    CLOSE_WALLET_FIELD_NUMBER: _builtins.int
     close_with_pieces: _builtins.int
     """Closes it. Holds how many pieces of clothing it was seen to own."""
     @_builtins.property
@@ -215,6 +285,12 @@ class LeagueCommand(_message.Message):
     def reverse(self) -> Global___WinningsReversed:
         """These two are for a member's stream."""
 
+    @_builtins.property
+    @_deprecated("""This field has been marked as deprecated using proto field options.""")
+    def import_points(self) -> Global___LeagueCommand.Import: ...
+    @_builtins.property
+    @_deprecated("""This field has been marked as deprecated using proto field options.""")
+    def close_wallet(self) -> Global___WalletClosed: ...
     def __init__(
         self,
         *,
@@ -227,12 +303,14 @@ class LeagueCommand(_message.Message):
         rule: Global___LeagueCommand.Rule | None = ...,
         reverse: Global___WinningsReversed | None = ...,
         close_with_pieces: _builtins.int = ...,
+        import_points: Global___LeagueCommand.Import | None = ...,
+        close_wallet: Global___WalletClosed | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "adjust", b"adjust", "apply_import", b"apply_import", "claim", b"claim", "close_with_pieces", b"close_with_pieces", "dispute", b"dispute", "reverse", b"reverse", "rule", b"rule", "score", b"score", "start_season", b"start_season"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "adjust", b"adjust", "apply_import", b"apply_import", "claim", b"claim", "close_wallet", b"close_wallet", "close_with_pieces", b"close_with_pieces", "dispute", b"dispute", "import_points", b"import_points", "reverse", b"reverse", "rule", b"rule", "score", b"score", "start_season", b"start_season"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "adjust", b"adjust", "apply_import", b"apply_import", "claim", b"claim", "close_with_pieces", b"close_with_pieces", "dispute", b"dispute", "reverse", b"reverse", "rule", b"rule", "score", b"score", "start_season", b"start_season"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "adjust", b"adjust", "apply_import", b"apply_import", "claim", b"claim", "close_wallet", b"close_wallet", "close_with_pieces", b"close_with_pieces", "dispute", b"dispute", "import_points", b"import_points", "reverse", b"reverse", "rule", b"rule", "score", b"score", "start_season", b"start_season"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_action: _TypeAlias = _typing.Literal["score", "adjust", "start_season", "apply_import", "claim", "dispute", "rule", "reverse", "close_with_pieces"]  # noqa: Y015
+    _WhichOneofReturnType_action: _TypeAlias = _typing.Literal["score", "adjust", "start_season", "apply_import", "claim", "dispute", "rule", "reverse", "close_with_pieces", "import_points", "close_wallet"]  # noqa: Y015
     _WhichOneofArgType_action: _TypeAlias = _typing.Literal["action", b"action"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_action) -> _WhichOneofReturnType_action | None: ...
 

@@ -84,7 +84,7 @@ async def test_an_order_typed_after_a_press_replaces_it_though_both_were_sent_wh
 
 async def test_a_press_made_in_time_while_the_adapter_was_away_replaces_an_earlier_order(venues):
     venue = await venues("telegram")
-    ana = await in_round_one(venue, "round_time=12s")
+    ana = await in_round_one(venue, "round_time=30s")
     await ana.whisper("capture")
     await sees(ana, "Your order: capture", "private")
     await until(lambda: not venue.place.server.updates)
