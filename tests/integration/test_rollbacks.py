@@ -130,9 +130,19 @@ async def test_a_feed_skips_the_positions_that_a_lost_epoch_may_have_used(databa
 
     await database.run(Epoch().confirm)
     assert [await post("irc", 1), await post("irc", 2)] == [1, 2]
-    await sql(database, A_MINUTE_UNSEEN)
-    await database.run(Epoch().confirm)
-    assert [await post("irc", 3), await post("irc", 4), await post("new", 1)] == [100_003, 100_004, 100_003]
+    await sql(database, "CREATE TABLE copy AS TABLE epoch")
+    used = 2
+    # The same copy is put back twice, so the epoch that is lost the second time had itself skipped ahead.
+    for version in (3, 5):
+        await sql(database, "DELETE FROM epoch")
+        await sql(database, "INSERT INTO epoch TABLE copy")
+        await sql(database, "UPDATE feeds SET position = 2")
+        await sql(database, A_MINUTE_UNSEEN)
+        await database.run(Epoch().confirm)
+        first, second = await post("irc", version), await post("irc", version + 1)
+        assert used < first == second - 1
+        used = second
+    assert await post("new", 1) == first
 
 
 async def test_after_a_gap_the_services_start_again_and_each_room_is_told_before_its_next_roll(servers, tmp_path):

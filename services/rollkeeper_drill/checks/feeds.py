@@ -6,7 +6,7 @@ from itertools import pairwise, zip_longest
 
 from rollkeeper.engine.text.narration import narrate
 from rollkeeper.store.eventlog.feeds import Outgoing
-from rollkeeper.store.operations.epochs import SHORTEST_SKIP
+from rollkeeper.store.operations.epochs import POSITIONS_A_SECOND
 from rollkeeper.v1.gateway_pb2 import Delivery
 from rollkeeper.v1.message_pb2 import Message
 from rollkeeper_drill.checks.evidence import Evidence, GameLog
@@ -20,7 +20,8 @@ Heard = tuple[str, Delivery]
 def check_positions(adapter: str, heard: Sequence[Delivery], evidence: Evidence, findings: Findings) -> None:
     stored = sorted(position for name, position in evidence.told_of if name == adapter)
     for last, following in pairwise([0, *stored]):
-        if 1 < following - last <= SHORTEST_SKIP:
+        # No epoch follows another within a tenth of a second.
+        if 1 < following - last < POSITIONS_A_SECOND // 10:
             findings.expect(Check.FEEDS, False, f"The feed of {adapter} has nothing between {last} and {following}.")
     pairs = zip_longest(stored, (delivery.position for delivery in heard))
     due, came = next(((due, came) for due, came in pairs if due != came), (0, 0))

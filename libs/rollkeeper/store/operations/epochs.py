@@ -18,8 +18,9 @@ from rollkeeper.store.operations.installation import Installation, require_insta
 
 # `is_unbroken`, in the migration, allows five times this.
 _LOOK_SECONDS: Final = 3
-# Feeds skip a position for each millisecond of a break, and this many at least.
-SHORTEST_SKIP: Final = 100_000
+# After a break, feed positions go on from the time of day, at a faster rate than any feed's. Nothing that the database
+# remembers would do, since a lost epoch may have skipped ahead from the same place.
+POSITIONS_A_SECOND: Final = 10_000
 
 # A look that is lost in a crash is only made again, so this waits for neither the disk nor a standby.
 _LOOK: Final = f"""
@@ -30,8 +31,7 @@ _LOOK: Final = f"""
         (id, feed_floor) = (
             SELECT CASE WHEN goes_on THEN e.id ELSE excluded.id END,
                    CASE WHEN goes_on THEN e.feed_floor
-                        ELSE greatest(e.feed_floor, (SELECT max(position) FROM feeds))
-                             + greatest(extract(epoch FROM clock_timestamp() - e.seen_at) * 1000, {SHORTEST_SKIP}) END
+                        ELSE extract(epoch FROM clock_timestamp()) * {POSITIONS_A_SECOND} END
             FROM (SELECT is_unbroken(e) AND e.looks >= $1 AS goes_on OFFSET 0) AS asked)
     RETURNING id, looks
 """
