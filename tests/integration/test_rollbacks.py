@@ -4,15 +4,18 @@ import asyncio
 from contextlib import asynccontextmanager
 
 import pytest
+from yarl import URL
 
 from rollkeeper.audit.bundle import read_bundle
 from rollkeeper.audit.verify import verify
 from rollkeeper.engine.events import decode
+from rollkeeper.runtime import service
 from rollkeeper.store.database import open_database
 from rollkeeper.store.eventlog import feeds
 from rollkeeper.store.eventlog.writer import Writer
 from rollkeeper.store.operations.epochs import Epoch, EpochEnded
 from rollkeeper.v1.table_pb2 import Close, Start, TableCommand
+from rollkeeper_drill.cluster.proxy import FaultProxy
 from rollkeeper_local.home import Home
 from rollkeeper_local.install import ensure_servers
 from rollkeeper_local.setup import set_up
@@ -120,6 +123,15 @@ async def test_a_service_that_finds_its_own_look_undone_ends_the_epoch_whatever_
     await sql(database, "UPDATE epoch SET looks = looks - 1")
     with pytest.raises(EpochEnded):
         await database.run(epoch.confirm)
+
+
+async def test_a_service_that_has_started_again_waits_for_its_database(database, monkeypatch):
+    monkeypatch.setenv(service._STARTED_AGAIN, "1")
+    async with FaultProxy(URL(database.url).port).listening() as proxy:
+        with proxy.severed():
+            relayed = open_database(str(URL(database.url).with_port(proxy.port)))
+            with pytest.raises(TimeoutError):
+                await asyncio.wait_for(relayed.__aenter__(), 1)
 
 
 async def test_a_feed_skips_the_positions_that_a_lost_epoch_may_have_used(database):

@@ -21,6 +21,7 @@ from rollkeeper.runtime.tracing import configure_tracing
 
 # A service logs this once it can do its job.
 READY: Final = "ready"
+_STARTED_AGAIN: Final = "_ROLLKEEPER_STARTED_AGAIN"
 _OBJECTS_BETWEEN_COLLECTIONS: Final = 50_000
 
 Serve = Callable[[Settings], Coroutine[Any, Any, None]]
@@ -29,7 +30,11 @@ Serve = Callable[[Settings], Coroutine[Any, Any, None]]
 def start_again(cause: str) -> NoReturn:
     """Replace this process with a fresh one, at once. It needs no supervisor, and one that it has counts no crash."""
     log.warning("starting again", cause=cause)
-    os.execv(sys.executable, sys.orig_argv)
+    os.execve(sys.executable, sys.orig_argv, os.environ | {_STARTED_AGAIN: "1"})
+
+
+def has_started_again() -> bool:
+    return _STARTED_AGAIN in os.environ
 
 
 def run_service(name: str, serve: Serve, settings: Settings) -> int:

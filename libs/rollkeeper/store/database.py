@@ -9,7 +9,7 @@ import asyncpg
 
 from rollkeeper.runtime.clock import Clock
 from rollkeeper.runtime.logs import log
-from rollkeeper.runtime.service import backoff
+from rollkeeper.runtime.service import backoff, has_started_again
 from rollkeeper.runtime.settings import SetupError
 
 if TYPE_CHECKING:
@@ -61,7 +61,8 @@ class Database:
         self.check_connection: Callable[[Connection], Awaitable[None]] = _leave_as_it_is
         self._pool = asyncpg.create_pool(
             url,
-            min_size=1,
+            # Connecting at once shows up wrong settings. Ones that have worked are right, so an outage is waited out.
+            min_size=0 if has_started_again() else 1,
             max_size=size,
             timeout=10,
             command_timeout=_COMMAND_SECONDS,
