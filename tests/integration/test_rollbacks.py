@@ -9,7 +9,7 @@ from yarl import URL
 from rollkeeper.audit.bundle import read_bundle
 from rollkeeper.audit.verify import verify
 from rollkeeper.engine.events import decode
-from rollkeeper.runtime import service
+from rollkeeper.runtime.service import _STARTED_AGAIN
 from rollkeeper.store.database import open_database
 from rollkeeper.store.eventlog import feeds
 from rollkeeper.store.eventlog.writer import Writer
@@ -126,7 +126,7 @@ async def test_a_service_that_finds_its_own_look_undone_ends_the_epoch_whatever_
 
 
 async def test_a_service_that_has_started_again_waits_for_its_database(database, monkeypatch):
-    monkeypatch.setenv(service._STARTED_AGAIN, "1")
+    monkeypatch.setenv(_STARTED_AGAIN, "1")
     async with FaultProxy(URL(database.url).port).listening() as proxy:
         with proxy.severed():
             relayed = open_database(str(URL(database.url).with_port(proxy.port)))
