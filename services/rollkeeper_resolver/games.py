@@ -3,7 +3,6 @@
 import dataclasses
 import os
 from collections.abc import Collection, Mapping
-from functools import partial
 from typing import Any, Final, NamedTuple
 
 from cachetools import LRUCache
@@ -46,6 +45,7 @@ class Games:
     def __init__(self, dice_key: bytes, epoch: bytes = b"") -> None:
         self._dice_key = dice_key
         self._epoch = epoch
+        self._seats = seats.SeatGuard()
         self._failures: LRUCache[str, int] = LRUCache(10_000)
 
     async def load(self, connection: Connection, streams: Collection[str]) -> dict[str, Stream[GameState]]:
@@ -88,9 +88,9 @@ class Games:
         if decision.events:
             self._failures.pop(command.stream, None)
         if seated := seats.newcomers(table, after := decision.state.table):
-            if await seats.seats_one_twice(connection, after, seated):
+            if not await self._seats.allows(connection, after, seated):
                 return Decision(stream.state, _LINKED_SEAT.reply())
-            return replace(decision, writes=[partial(seats.hold_to_one_seat, table=after, people=seated)])
+            return replace(decision, writes=[self._seats.check])
         return decision
 
     def _has_stale_dice(self, table: AnyTable) -> bool:

@@ -1,6 +1,6 @@
 """Keeping a person to one seat in a game, though links and seats are in different logs."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from rollkeeper.engine.game import AnyTable
 from rollkeeper.store.database import Connection
@@ -34,14 +34,38 @@ def newcomers(before: AnyTable, after: AnyTable) -> set[str]:
     }
 
 
-async def seats_one_twice(connection: Connection, table: AnyTable, people: Collection[str]) -> bool:
-    """Whether any of these has another seat under a linked id, as when the link is newer than their command."""
-    ids = await holders.ids_of_each(connection, people)
-    return any(sum(bool(table.seat_of(each)) for each in own) > 1 for own in ids.values())
+class SeatGuard:
+    """Finds anyone who is given a second seat under a linked id, as when the link is newer than their command.
+
+    That is rare, so a whole batch is checked at once in its commit. If it fails, those found are refused next time.
+    """
+
+    def __init__(self) -> None:
+        self._unchecked: list[tuple[AnyTable, Collection[str]]] = []
+        self._found: set[str] = set()
+
+    async def allows(self, connection: Connection, table: AnyTable, people: Collection[str]) -> bool:
+        """If it does, `check` must be among the commit's writes."""
+        if not self._found.isdisjoint(people) and await _seated_twice(connection, [(table, people)]):
+            return False
+        self._unchecked.append((table, people))
+        return True
+
+    async def check(self, connection: Connection) -> None:
+        """A link is either seen here, or waits for this commit and then sees the seat."""
+        seatings, self._unchecked = self._unchecked, []
+        if seatings:
+            await words.hold_people(connection, {person for _, people in seatings for person in people})
+            if found := await _seated_twice(connection, seatings):
+                self._found |= found
+                raise Fenced("two accounts were linked while one of them was taking a seat")
 
 
-async def hold_to_one_seat(connection: Connection, table: AnyTable, people: Collection[str]) -> None:
-    """For the commit that seats them. A link is either seen here, or waits and then sees the seat."""
-    await words.hold_people(connection, people)
-    if await seats_one_twice(connection, table, people):
-        raise Fenced("two accounts were linked while one of them was taking a seat")
+async def _seated_twice(connection: Connection, seatings: Sequence[tuple[AnyTable, Collection[str]]]) -> set[str]:
+    ids = await holders.ids_of_each(connection, {person for _, people in seatings for person in people})
+    return {
+        person
+        for table, people in seatings
+        for person in people
+        if sum(bool(table.seat_of(each)) for each in ids[person]) > 1
+    }
