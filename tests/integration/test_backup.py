@@ -10,6 +10,8 @@ from rollkeeper.client import Client
 from rollkeeper.runtime.keys import DICE_KEY, SIGNING_KEY
 from rollkeeper.runtime.settings import SetupError
 from rollkeeper.store.database import open_database
+from rollkeeper.store.eventlog import feeds
+from rollkeeper.store.operations.epochs import POSITIONS_A_SECOND
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.table_pb2 import Restore
 from rollkeeper_cli.backups import archive, restoring, saving
@@ -91,8 +93,8 @@ async def test_a_game_goes_on_in_a_new_home_with_fresh_dice(servers, stack, tmp_
     # The restored database may have been copied before it first ran, so that run has dice of its own too.
     assert [each.cause for each in report.restores.values()] == [Restore.CAUSE_UNSPECIFIED, Restore.CAUSE_INTERRUPTION]
     assert report.rules_unchecked == ""
-    # Its own, one for each restore, and the one that follows the short chain after an interruption.
-    assert len(report.commitments) in (3, 4)
+    # Its own, one for each restore, and one to follow the short chain unless that chain's first link ended the game.
+    assert len(report.commitments) == 3 + (len(rolled_since) > 1)
 
 
 async def test_a_backup_holds_every_table_and_restores_to_an_outside_database(servers, database, backup, tmp_path):
@@ -110,6 +112,17 @@ async def test_a_backup_holds_every_table_and_restores_to_an_outside_database(se
         assert (home / "secrets" / key).read_text() == (tmp_path / key).read_text()
     async with open_database(url) as restored:
         assert await restored.run(lambda connection: set_up(connection, home / "secrets")) == []
+
+
+async def test_a_restore_moves_a_feed_no_further_than_the_next_epoch_will(database):
+    """Or a later rollback would find no new positions to skip to."""
+    async with database.connection() as connection:
+        clock = f"SELECT (extract(epoch FROM now()) * {POSITIONS_A_SECOND})::bigint"
+        position = (before := await connection.fetchval(clock)) - 60 * POSITIONS_A_SECOND
+        await connection.execute("INSERT INTO feeds VALUES ('irc', $1)", position)
+        await feeds.move_cursor(connection, "irc", "", position)
+        await connection.execute(restoring._MOVE_FEEDS_ON)
+        assert before <= await feeds.end_of(connection, "irc") <= await connection.fetchval(clock)
 
 
 async def test_nothing_is_overwritten(database, backup, tmp_path):

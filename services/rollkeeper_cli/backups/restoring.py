@@ -12,6 +12,7 @@ from rollkeeper.store.database import Connection
 from rollkeeper.store.eventlog.batch import Batch
 from rollkeeper.store.eventlog.log import read_heads
 from rollkeeper.store.operations import installation
+from rollkeeper.store.operations.epochs import POSITIONS_A_SECOND
 from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED
 from rollkeeper.v1.table_pb2 import Ended, Quarantined, Restore, TableCommand
@@ -25,8 +26,11 @@ from rollkeeper_resolver.games import Games
 _GAMES_AT_A_TIME: Final = 200
 _CHUNK_BYTES: Final = 2**18
 # Platforms drop a post whose key they have seen, and keys come from positions, which the lost home went on using.
-_MOVE_FEEDS_ON: Final = """
-    WITH jump AS (SELECT DISTINCT adapter, (extract(epoch FROM now()) * 1000)::bigint AS by FROM feed_cursors),
+# They go on from the time of day, as after any break.
+_MOVE_FEEDS_ON: Final = f"""
+    WITH jump AS (
+        SELECT adapter, greatest((extract(epoch FROM now()) * {POSITIONS_A_SECOND})::bigint - max(position), 0) AS by
+        FROM feed_cursors GROUP BY adapter),
     messages AS (UPDATE feed_messages m SET position = position + by FROM jump WHERE jump.adapter = m.adapter),
     cursors AS (UPDATE feed_cursors c SET position = position + by FROM jump WHERE jump.adapter = c.adapter)
     INSERT INTO feeds SELECT * FROM jump
