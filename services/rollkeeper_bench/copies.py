@@ -17,6 +17,7 @@ from rollkeeper.store.eventlog.log import Stored, partition_of
 # What a game's rows are in each table, by its code.
 _ROWS: Final = {
     **dict.fromkeys(("game_codes", "deadlines", "names", "views.games", "views.rooms", "views.seats"), "code = $1"),
+    **dict.fromkeys(("views.rolls", "views.battles", "views.results"), "code = $1"),
     "rooms": "id = (SELECT room FROM views.games WHERE code = $1)",
     "accounts": "person IN (SELECT person FROM names WHERE code = $1)",
 }
@@ -40,13 +41,15 @@ class Original(NamedTuple):
         return sum(map(len, self.commands))
 
 
-async def read_original(connection: Connection, code: str) -> Original:
+async def read_original(connection: Connection, code: str, *, same_company: bool = False) -> Original:
+    """Read a game. With `same_company`, its copies keep its room and its people."""
     rows = {
         table: [dict(row) for row in await connection.fetch(f"SELECT * FROM {table} WHERE {which}", code)]
         for table, which in _ROWS.items()
     }
     (room,) = rows["rooms"]
-    ids = {room["id"], *(name[column] for name in rows["names"] for column in ("id", "person"))} - {""}
+    company = () if same_company else (room["id"], *(name["person"] for name in rows["names"]))
+    ids = {*company, *(name["id"] for name in rows["names"])} - {""}
     renamed = {each: code + each[len(code) :] for each in ids} | {room["address"]: code}
     query = f"SELECT {', '.join(Stored._fields)} FROM events WHERE stream = $1 ORDER BY version"
     commands: list[list[Stored]] = [[]]
@@ -124,7 +127,8 @@ async def _add_rows(connection: Connection, table: str, copies: Mapping[str, Ori
         for code, original in copies.items()
         for row in original.rows[table]
     ]
-    await add_rows(connection, table, list(rows[0]), [list(row.values()) for row in rows])
+    if rows:
+        await add_rows(connection, table, list(rows[0]), [list(row.values()) for row in rows])
 
 
 def _replaced(value: Any, replacements: Mapping[str, str]) -> Any:
