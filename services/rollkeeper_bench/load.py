@@ -33,6 +33,8 @@ class Load(NamedTuple):
     orders_per_s: float
     p50_ms: float
     p99_ms: float
+    # From sending a round's last order until its result has come in the feed.
+    result_p50_ms: float
     # The worst of each.
     projector_lag_s: float
     feed_lag_s: float
@@ -98,14 +100,16 @@ async def run_load(stack: Throwaway, *, games: int, seconds: float, warm_up: flo
     (began, cpu_before), (ended, cpu_after) = marks
     measured = [each for each in tally.orders if began < each.ended_at <= ended]
     waits = sorted(each.seconds for each in measured)
-    if not waits:
-        raise LocalError(f"No order was accepted in {seconds} s. Run it on a quieter machine.")
+    results = sorted(each.seconds for each in tally.rounds if each.ended_at > began)
+    if not results or not waits:
+        raise LocalError(f"No round was played in {seconds} s. Run it on a quieter machine.")
     return Load(
         orders_per_s=len(waits) / (ended - began),
         p50_ms=1000 * percentile(waits, 50),
         p99_ms=1000 * percentile(waits, 99),
+        result_p50_ms=1000 * percentile(results, 50),
         projector_lag_s=max((each.seconds for each in lags if each.ended_at > began), default=0),
-        feed_lag_s=max((each.seconds for each in tally.rounds if each.ended_at > began), default=0),
+        feed_lag_s=results[-1],
         mean_in_flight=sum(min(each.seconds, each.ended_at - began) for each in measured) / (ended - began),
         cpu_us_per_order={name: 1e6 * (cpu_after[name] - used) / len(waits) for name, used in cpu_before.items()},
         orders_in_log=orders_in_log,

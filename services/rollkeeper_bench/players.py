@@ -33,7 +33,7 @@ class Timed(NamedTuple):
 class Measurements:
     # From sending each order to its acceptance.
     orders: list[Timed] = field(default_factory=list)
-    # From the acceptance of a round's last order to the feed's news of what came of it.
+    # From the sending of a round's last order to the feed's news of what came of it.
     rounds: list[Timed] = field(default_factory=list)
     codes: list[str] = field(default_factory=list)
     games_ended: int = 0
@@ -85,15 +85,15 @@ class BenchRoom:
             continue
 
     async def _play_rounds(self, is_stopping: Callable[[], bool]) -> None:
-        phase, answered_at = 0, 0.0
+        phase, sent_at = 0, 0.0
         while True:
             (delivery,) = await self.news.take()
             if phase and (delivery.game_over or delivery.message.buttons[0].phase > phase):
-                self._tally.rounds.append(Timed(now := time.monotonic(), now - answered_at))
+                self._tally.rounds.append(Timed(now := time.monotonic(), now - sent_at))
             if delivery.game_over or is_stopping():
                 self._tally.games_ended += delivery.game_over
                 return
-            phase, answered_at = await self._press(delivery), time.monotonic()
+            sent_at, phase = time.monotonic(), await self._press(delivery)
 
     async def _press(self, prompt: pb.Delivery) -> int:
         """Answer a prompt, and return its phase."""

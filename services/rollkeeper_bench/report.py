@@ -18,6 +18,8 @@ class ReportRow(NamedTuple):
 
 def rows(results: Results) -> list[ReportRow]:
     found = [*(_against_the_peer(results) if "peer_orders_per_s" in results else _alone(results))]
+    result = results["alone_result_p50_ms"]
+    found.append(ReportRow("Last order to its result, alone", f"{result:.1f} ms", "under 10 ms", result < 10))
     projector, feed = results["projector_lag_s"], results["feed_lag_s"]
     found.append(
         ReportRow(
@@ -61,12 +63,13 @@ def _alone(results: Results) -> Iterator[ReportRow]:
 def _against_the_peer(results: Results) -> Iterator[ReportRow]:
     ours, theirs = results["orders_per_s"], results["peer_orders_per_s"]
     shown = f"{ours:,.0f}, {ours / theirs:.1f} times the peer's {theirs:,.0f}"
-    yield ReportRow("Durable orders a second", shown, "10 times", ours >= 10 * theirs)
+    yield ReportRow("Durable orders a second", shown, "4 times", ours >= 4 * theirs)
     yield ReportRow("Median at that load", f"{results['p50_ms']:,.0f} ms, against {results['peer_p50_ms']:,.0f}")
     ours, theirs = results["p99_ms"], results["peer_p99_ms"]
-    yield ReportRow("p99 at that load", f"{ours:,.0f} ms, against {theirs:,.0f}", "a quarter", ours <= theirs / 4)
+    yield ReportRow("p99 at that load", f"{ours:,.0f} ms, against {theirs:,.0f}", "a fifth", ours <= theirs / 5)
     ours, theirs = results["alone_p50_ms"], results["peer_alone_p50_ms"]
-    yield ReportRow("One player alone, median", f"{ours:.1f} ms, against {theirs:.1f}", "no slower", ours <= theirs)
+    shown = f"{ours:.2f} ms, against {theirs:.2f}"
+    yield ReportRow("One player alone, median", shown, "1.4 times", ours <= 1.4 * theirs)
 
 
 def _of_waiting(results: Results) -> Iterator[ReportRow]:

@@ -64,7 +64,7 @@ async def _under_load(sizes: Sizes, peer_modules: Path | None, everything: bool)
         results = load._asdict() | {"bytes_per_game": {k: (grown[k] - empty[k]) / load.games_opened for k in empty}}
         note("One player alone...")
         alone = await _brief_load(stack, sizes, 1)
-        results["alone_p50_ms"] = alone.p50_ms
+        results |= {"alone_p50_ms": alone.p50_ms, "alone_result_p50_ms": alone.result_p50_ms}
         if everything:
             note("Latency at other loads...")
             loads = {games: await _brief_load(stack, sizes, games) for games in sizes.curve}

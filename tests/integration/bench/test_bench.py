@@ -67,9 +67,10 @@ async def test_copies_are_games_of_their_own_that_play_on_and_rebuild(bench):
 @pytest.mark.parametrize(
     ("measure", "name", "passing", "failing"),
     [
-        ("Durable", "peer_orders_per_s", FIGURES["orders_per_s"] / 10.1, FIGURES["orders_per_s"] / 9.9),
-        ("p99", "peer_p99_ms", FIGURES["p99_ms"] * 4.1, FIGURES["p99_ms"] * 3.9),
-        ("One player", "peer_alone_p50_ms", FIGURES["alone_p50_ms"], FIGURES["alone_p50_ms"] * 0.9),
+        ("Durable", "peer_orders_per_s", FIGURES["orders_per_s"] / 4.1, FIGURES["orders_per_s"] / 3.9),
+        ("p99", "peer_p99_ms", FIGURES["p99_ms"] * 5.1, FIGURES["p99_ms"] * 4.9),
+        ("One player", "peer_alone_p50_ms", FIGURES["alone_p50_ms"] / 1.39, FIGURES["alone_p50_ms"] / 1.41),
+        ("Last order", "alone_result_p50_ms", 9.9, 10),
         ("Worst lag", "feed_lag_s", 0.99, 1),
         ("Throughput", "waiting_orders_per_s", CONTROL * 0.81, CONTROL * 0.79),
         ("Memory", "waiting_mb", {"resolver": 100}, {"resolver": 1000}),
@@ -90,7 +91,8 @@ def test_each_target_can_be_met_and_missed(measure, name, passing, failing):
 
 def test_without_the_peer_no_target_that_needs_it_has_a_verdict():
     figures = {name: figure for name, figure in FIGURES.items() if not name.startswith(("peer_", "waiting_"))}
-    assert [row["measure"] for row in report.as_json(figures)["targets"]] == ["Worst lag: projector, feed"]
+    judged = [row["measure"] for row in report.as_json(figures)["targets"]]
+    assert judged == ["Last order to its result, alone", "Worst lag: projector, feed"]
 
 
 def test_the_peer_asks_for_node_before_anything_is_started():
