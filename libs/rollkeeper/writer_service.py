@@ -5,6 +5,7 @@ from functools import partial
 from rollkeeper.bus.inbox import CommandConsumer
 from rollkeeper.bus.topology import Topology
 from rollkeeper.monitor.heartbeat import beat
+from rollkeeper.runtime.drain import before_stopping
 from rollkeeper.runtime.logs import log
 from rollkeeper.runtime.service import race, report_ready
 from rollkeeper.runtime.settings import Settings
@@ -21,7 +22,8 @@ async def serve_commands(
     writer = Writer(database, name, decider, settings.cached_streams)
     inbox = CommandConsumer(topology, name, writer.handle, settings.replica, settings.replicas)
     consuming = consume_while_able(inbox, database.url) if settings.replicas > 1 else inbox.run()
-    await race(consuming, beat(database, name), report_ready(inbox.consuming))
+    notifying = writer.notifier.run(), before_stopping(inbox.between_batches, writer.notifier.flush)
+    await race(consuming, *notifying, beat(database, name), report_ready(inbox.consuming))
 
 
 async def consume_while_able(inbox: CommandConsumer, database_url: str) -> None:

@@ -54,7 +54,8 @@ async def planted(stack, room, events):
                 stored.append(
                     log.Stored(partition, position + version, stream, version, kind, is_last, bytes(16), data, head)
                 )
-        await log.append(connection, "resolver", b"", {partition: log.Head(position + len(stored), fence + 1)}, stored)
+        heads = {partition: log.Head(position + len(stored), fence + 1)}
+        await log.append(connection, "resolver", b"", heads, stored, {})
     await until(lambda: stack.sql("SELECT FROM views.rolls WHERE code = $1", code))
     return code
 

@@ -39,12 +39,18 @@ class CommandConsumer:
         self._topology = topology
         self._service = service
         self._handle = handle
+        self._at_work = asyncio.Lock()
         self._own = topology.queues_of(service)[replica::replicas]
         # With no other replica to cover for, it only makes sure that its own consumers are still there.
         self._look_seconds = 1 if replicas > 1 else 4
 
     async def run(self) -> None:
         await stay_connected(self._topology.url, self._session)
+
+    async def between_batches(self) -> None:
+        """Wait until the batch in hand, if any, has been answered."""
+        async with self._at_work:
+            pass
 
     async def _session(self, connection: AbstractConnection) -> None:
         channel = await connection.channel(publisher_confirms=False)
@@ -54,30 +60,22 @@ class CommandConsumer:
             await _consume(connection, queue, deliveries)
             await (await _owners_flag(channel, queue)).consume(_ignore, no_ack=True)
         self.consuming.set()
-        between_batches = asyncio.Lock()
         try:
-            await race(
-                self._work(channel, deliveries, between_batches),
-                self._cover(connection, channel, deliveries, between_batches),
-            )
+            await race(self._work(channel, deliveries), self._cover(connection, channel, deliveries))
         finally:
             self.consuming.clear()
 
-    async def _work(self, replies: AbstractChannel, deliveries: Batcher[_Delivery], lock: asyncio.Lock) -> None:
+    async def _work(self, replies: AbstractChannel, deliveries: Batcher[_Delivery]) -> None:
         while True:
             taken = await deliveries.take()
-            async with uninterrupted(), lock:
+            async with uninterrupted(), self._at_work:
                 # What came from a queue that has been handed back is its owner's again.
                 if batch := [each for each in taken if not each.channel.is_closed]:
                     outcomes = await self._handle([command for each in batch for command in each.commands])
                     await _answer(replies, batch, outcomes)
 
     async def _cover(
-        self,
-        connection: AbstractConnection,
-        probe: AbstractChannel,
-        deliveries: Batcher[_Delivery],
-        lock: asyncio.Lock,
+        self, connection: AbstractConnection, probe: AbstractChannel, deliveries: Batcher[_Delivery]
     ) -> None:
         covered: dict[str, AbstractChannel] = {}
         while True:
@@ -90,7 +88,7 @@ class CommandConsumer:
                     covered[queue] = await _consume(connection, queue, deliveries)
                     log.info("covering a queue", queue=queue)
                 elif queue in covered and (await _owners_flag(probe, queue)).declaration_result.consumer_count:
-                    async with lock:
+                    async with self._at_work:
                         await covered.pop(queue).close()
                     log.info("handed a queue back", queue=queue)
 

@@ -174,8 +174,8 @@ async def open_database(url: str, size: int = 4, *, for_lookups: bool = False) -
 
 
 @asynccontextmanager
-async def replicated_transaction(connection: Connection) -> AsyncIterator[None]:
-    """A transaction that succeeds only once any synchronous standby has it, and so all that was committed before it.
+async def replicated(connection: Connection) -> AsyncIterator[None]:
+    """Let the block's commit succeed only once any synchronous standby has it, and so all that was committed before it.
 
     If someone cancels the wait for the standby, Postgres reports success, and adds a warning.
     """
@@ -187,8 +187,7 @@ async def replicated_transaction(connection: Connection) -> AsyncIterator[None]:
 
     connection.add_log_listener(note)
     try:
-        async with connection.transaction():
-            yield
+        yield
     finally:
         with suppress(asyncpg.InterfaceError):
             connection.remove_log_listener(note)

@@ -1,6 +1,7 @@
 """A relay from loopback ports to a server's nodes, which can stall and cut the connections that it carries."""
 
 import asyncio
+import re
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import partial
@@ -9,12 +10,12 @@ from typing import Final
 from rollkeeper.runtime.service import race
 from rollkeeper_local.ports import LOOPBACK
 
-# PostgreSQL's tags for a completed statement.
-BEGUN: Final = b"\0\0\0\x0aBEGIN\0"
-UPDATED: Final = b"UPDATE "
-COMMITTED: Final = b"\0\0\0\x0bCOMMIT\0"
+# PostgreSQL's answers. An append ends inside a transaction (T), which holds its fences, or outside one (I).
+BEGUN: Final = re.compile(rb"\0\0\0\x0aBEGIN\0")
+FENCED: Final = re.compile(rb"appendedC\0\0\0\x0dSELECT 1\0Z\0\0\0\x05T")
+COMMITTED: Final = re.compile(rb"\0\0\0\x0bCOMMIT\0|appendedC\0\0\0\x0dSELECT 1\0Z\0\0\0\x05I")
 # AMQP's basic.publish, to the default exchange.
-PUBLISHED: Final = b"\0\x3c\0\x28\0\0\0"
+PUBLISHED: Final = re.compile(rb"\0\x3c\0\x28\0\0\0")
 
 _CHUNK_BYTES: Final = 2**16
 
@@ -27,7 +28,7 @@ class FaultProxy:
         self._ends: set[asyncio.StreamWriter] = set()
         self._severed = False
         self._requests_flow, self._replies_flow = asyncio.Event(), asyncio.Event()
-        self._trap: tuple[bytes, asyncio.Event] | None = None
+        self._trap: tuple[re.Pattern[bytes], asyncio.Event] | None = None
         self._release()
 
     @asynccontextmanager
@@ -72,7 +73,7 @@ class FaultProxy:
             self._release()
 
     @asynccontextmanager
-    async def stalled_at(self, marker: bytes) -> AsyncIterator[None]:
+    async def stalled_at(self, marker: re.Pattern[bytes]) -> AsyncIterator[None]:
         """Wait for these bytes to pass, and stall them with all that follows."""
         sprung = asyncio.Event()
         self._trap = (marker, sprung)
@@ -106,7 +107,7 @@ class FaultProxy:
 
     async def _pump(self, source: asyncio.StreamReader, sink: asyncio.StreamWriter, flows: asyncio.Event) -> None:
         while chunk := await source.read(_CHUNK_BYTES):
-            if self._trap and self._trap[0] in chunk:
+            if self._trap and self._trap[0].search(chunk):
                 self._trap[1].set()
                 self._requests_flow.clear()
                 self._replies_flow.clear()

@@ -8,7 +8,7 @@ from typing import Final
 
 from rollkeeper.bus.sender import ANSWER_SECONDS
 from rollkeeper_drill.cluster.cluster import replicas_of
-from rollkeeper_drill.cluster.proxy import COMMITTED, PUBLISHED, FaultProxy
+from rollkeeper_drill.cluster.proxy import COMMITTED, PUBLISHED
 from rollkeeper_drill.faults.scene import FaultContext
 from rollkeeper_drill.waiting import until
 
@@ -36,7 +36,7 @@ async def after_commit(scene: FaultContext, random: Random, *, cutting: bool) ->
     """Cut or stall the database's confirmation of a commit, or the reply that the resolver then sends."""
     cluster = scene.cluster
     async with cluster.one_of(replicas_of("resolver", "resolver", "lobby", "projector"), random) as name:
-        moments: list[tuple[FaultProxy, bytes]] = [(cluster.database_proxies[name], COMMITTED)]
+        moments = [(cluster.database_proxies[name], COMMITTED)]
         moments += [(cluster.broker_proxies[name], PUBLISHED)] if name in replicas_of("resolver") else []
         proxy, marker = random.choice(moments)
         async with _kept_busy(scene), proxy.stalled_at(marker):

@@ -1,6 +1,7 @@
 """Killing and freezing the stack's processes, and skewing their clocks."""
 
 import asyncio
+import re
 import time
 from contextlib import ExitStack
 from random import Random
@@ -53,9 +54,9 @@ async def _at_work(scene: FaultContext, resolver: str) -> proxy.FaultProxy:
         return scene.cluster.database_proxies[resolver]
 
 
-def _moment(random: Random) -> bytes:
+def _moment(random: Random) -> re.Pattern[bytes]:
     """Choose a moment: a batch decided, the fences locked, or the batch committed and not yet answered."""
-    return random.choice([proxy.BEGUN, proxy.UPDATED, proxy.COMMITTED])
+    return random.choice([proxy.BEGUN, proxy.FENCED, proxy.COMMITTED])
 
 
 async def kill_postgres(scene: FaultContext, random: Random) -> None:

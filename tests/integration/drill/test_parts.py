@@ -34,7 +34,7 @@ async def test_a_wire_cut_at_a_marker_delivers_the_request_and_loses_the_reply()
     async def serve(reader, writer):
         while line := await reader.readline():
             served.append(line)
-            writer.write(COMMITTED if line == b"commit\n" else line)
+            writer.write(b"C\0\0\0\x0bCOMMIT\0" if line == b"commit\n" else line)
         writer.close()
 
     server = await asyncio.start_server(serve, "127.0.0.1", 0)

@@ -1,7 +1,8 @@
 """Everything that one transaction will write."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from io import BytesIO
 from itertools import zip_longest
 from typing import Any, Final
@@ -9,9 +10,9 @@ from typing import Any, Final
 from rollkeeper.audit.hashchain import digest_of, next_head
 from rollkeeper.engine.decision import Decision
 from rollkeeper.engine.events import encode
-from rollkeeper.store.database import Connection, replicated_transaction
-from rollkeeper.store.eventlog import deadlines, entries, receipts, tables, words
-from rollkeeper.store.eventlog.decider import S, Stream
+from rollkeeper.store.database import Connection, replicated
+from rollkeeper.store.eventlog import deadlines, entries, tables, words
+from rollkeeper.store.eventlog.decider import S, Stream, Write
 from rollkeeper.store.eventlog.log import Head, Log, Stored, append, partition_of
 from rollkeeper.v1.table_pb2 import TableCommand
 
@@ -50,20 +51,29 @@ class Batch:
         return self.heads.setdefault(partition, Head(before.position, before.fence + 1))
 
     async def commit(self, connection: Connection) -> None:
-        decisions = self._decisions
-        async with replicated_transaction(connection):
-            await append(connection, self._log, self._epoch, self.heads, self.events)
-            if self.receipts:
-                await receipts.keep(connection, self.receipts)
-            await deadlines.change(connection, {k: v for each in decisions for k, v in each.deadlines.items()})
-            if names := [name for each in decisions for name in each.names]:
-                await words.add_names(connection, names)
-            if texts := [text for each in decisions for text in each.texts]:
-                await words.add_texts(connection, texts)
-            if snapshots := [snapshot for each in decisions for snapshot in each.snapshots]:
-                await tables.save_snapshots(connection, snapshots)
-            await entries.change(connection, {k: v for each in decisions for k, v in each.entries.items()})
-            if codes := [code for each in decisions for code in each.new_codes]:
-                await connection.execute("INSERT INTO game_codes SELECT unnest($1::text[])", codes)
-            for write in (write for each in decisions for write in each.writes):
+        others = list(self._other_writes())
+        # An order that leaves its round open writes nothing else, and so takes one round trip.
+        async with replicated(connection), connection.transaction() if others else nullcontext():
+            await append(connection, self._log, self._epoch, self.heads, self.events, self.receipts)
+            for write in others:
                 await write(connection)
+
+    def _other_writes(self) -> Iterator[Write]:
+        decisions = self._decisions
+        if moved := {k: v for each in decisions for k, v in each.deadlines.items()}:
+            yield lambda connection: deadlines.change(connection, moved)
+        if names := [name for each in decisions for name in each.names]:
+            yield lambda connection: words.add_names(connection, names)
+        if texts := [text for each in decisions for text in each.texts]:
+            yield lambda connection: words.add_texts(connection, texts)
+        if snapshots := [snapshot for each in decisions for snapshot in each.snapshots]:
+            yield lambda connection: tables.save_snapshots(connection, snapshots)
+        if pending := {k: v for each in decisions for k, v in each.entries.items()}:
+            yield lambda connection: entries.change(connection, pending)
+        if codes := [code for each in decisions for code in each.new_codes]:
+            yield lambda connection: _take_codes(connection, codes)
+        yield from (write for each in decisions for write in each.writes)
+
+
+async def _take_codes(connection: Connection, codes: Sequence[str]) -> None:
+    await connection.execute("INSERT INTO game_codes SELECT unnest($1::text[])", codes)

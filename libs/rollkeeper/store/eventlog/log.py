@@ -4,8 +4,10 @@ import zlib
 from collections.abc import Collection, Mapping, Sequence
 from typing import Final, Literal, NamedTuple, TypeAlias
 
+import asyncpg
+
 from rollkeeper.audit.hashchain import Entry
-from rollkeeper.store.database import Connection, add_rows, columns
+from rollkeeper.store.database import Connection, columns
 
 PARTITIONS: Final = 64
 # The types of the events that have an index, and a wake-up, of their own.
@@ -48,6 +50,27 @@ class Fenced(Exception):
 
 _HIGHEST_VERSION: Final = 2**31 - 1
 _COLUMNS = ", ".join(f"e.{name}" for name in Stored._fields)
+# A stale fence becomes NULL, which fails the whole statement. Counting the moved heads makes the inserts wait for them.
+_APPEND: Final = f"""
+    WITH moved AS (
+        UPDATE heads SET position = new.position, fence = CASE
+            WHEN heads.fence = new.fence - 1
+             AND (SELECT $2::bytea = '' OR EXISTS (SELECT FROM epoch WHERE id = $2 AND is_unbroken(epoch)))
+            THEN new.fence END
+        FROM unnest($3::smallint[], $4::bigint[], $5::bigint[]) AS new (partition, position, fence)
+        WHERE log = $1 AND heads.partition = new.partition
+        RETURNING true
+    ), kept AS (
+        INSERT INTO receipts (key, answer)
+        SELECT * FROM unnest($6::bytea[], $7::bytea[]) WHERE (SELECT count(*) FROM moved) > 0
+    ), added AS (
+        INSERT INTO events (log, {", ".join(Stored._fields)})
+        SELECT $1, * FROM unnest($8::smallint[], $9::bigint[], $10::text[], $11::integer[], $12::text[],
+                                 $13::boolean[], $14::bytea[], $15::bytea[], $16::bytea[])
+        WHERE (SELECT count(*) FROM moved) > 0
+    )
+    SELECT 'appended'
+"""
 
 
 def partition_of(stream: str) -> int:
@@ -60,24 +83,30 @@ async def read_heads(connection: Connection, log: Log) -> dict[int, Head]:
 
 
 async def append(
-    connection: Connection, log: Log, epoch: bytes, heads: Mapping[int, Head], events: Sequence[Stored]
+    connection: Connection,
+    log: Log,
+    epoch: bytes,
+    heads: Mapping[int, Head],
+    events: Sequence[Stored],
+    receipts: Mapping[bytes, bytes],
 ) -> None:
-    """Set the heads and add the events. Each fence must be one past the stored one, and any epoch still running."""
-    moved = await connection.fetch(
-        """
-        UPDATE heads SET position = new.position, fence = new.fence
-        FROM unnest($2::smallint[], $3::bigint[], $4::bigint[]) AS new (partition, position, fence)
-        WHERE log = $1 AND heads.partition = new.partition AND heads.fence = new.fence - 1
-          AND (SELECT $5::bytea = '' OR EXISTS (SELECT FROM epoch WHERE id = $5 AND is_unbroken(epoch)))
-        RETURNING heads.partition
-        """,
-        log,
-        *columns((partition, *head) for partition, head in sorted(heads.items())),
-        epoch,
-    )
-    if stale := heads.keys() - {row[0] for row in moved}:
-        raise Fenced(f"{log} partition {min(stale)} is past the expected fence {heads[min(stale)].fence - 1}")
-    await add_rows(connection, "events", ("log", *Stored._fields), [(log, *event) for event in events])
+    """Set the heads, and add the events and receipts, in one statement that needs no transaction around it.
+
+    Each fence must be one past the stored one, and any epoch still running. A receipt's key that exists fails it too,
+    so only one copy of a command commits.
+    """
+    try:
+        await connection.execute(
+            _APPEND,
+            log,
+            epoch,
+            *columns((partition, *head) for partition, head in sorted(heads.items())),
+            list(receipts),
+            list(receipts.values()),
+            *(columns(events) or [()] * len(Stored._fields)),
+        )
+    except asyncpg.NotNullViolationError as error:
+        raise Fenced(f"a {log} partition is past the expected fence") from error
 
 
 async def read_streams(

@@ -1,6 +1,6 @@
 """First answers, kept so that a repeated command gets the same one and changes nothing."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from typing import Final
 
 from google.protobuf.any_pb2 import Any
@@ -9,7 +9,7 @@ from rollkeeper.audit.cited import cited_in
 from rollkeeper.commands.codes import receipt_key
 from rollkeeper.durations import DAY
 from rollkeeper.messages import all_spans, given_name, players_in
-from rollkeeper.store.database import Connection, add_rows, replicated_transaction
+from rollkeeper.store.database import Connection, replicated
 from rollkeeper.v1.bus_pb2 import Outcome, Receipt, Sender
 
 KEPT_FOR: Final = 7 * DAY
@@ -62,10 +62,5 @@ async def find(connection: Connection, keys: Collection[bytes]) -> dict[bytes, b
 async def find_replicated(connection: Connection, keys: Collection[bytes]) -> list[bytes]:
     """Find receipts, and wait until any standby has them. Rewriting the rows is what makes it wait."""
     query = "UPDATE receipts SET kept_at = kept_at WHERE key = ANY($1::bytea[]) RETURNING answer"
-    async with replicated_transaction(connection):
+    async with replicated(connection):
         return [row[0] for row in await connection.fetch(query, list(keys))]
-
-
-async def keep(connection: Connection, answers: Mapping[bytes, bytes]) -> None:
-    """Insert receipts. A key that exists fails the transaction, so only one copy of a command commits."""
-    await add_rows(connection, "receipts", ("key", "answer"), list(answers.items()))

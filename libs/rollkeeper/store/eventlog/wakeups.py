@@ -17,12 +17,46 @@ Source: TypeAlias = Literal["resolver", "lobby", "projector", "payouts", "remova
 POLL_SECONDS: Final = 3
 _RECONNECT_SECONDS: Final = 0.5
 _PING_SECONDS: Final = 10
+_GATHERING_SECONDS: Final = 0.025
 
 
 async def wake(connection: Connection, source: Source) -> None:
     """Notify a log's readers. Call it after the commit: in a write transaction, NOTIFY locks the whole cluster."""
     with contextlib.suppress(*OUTAGES):
         await connection.execute(f"NOTIFY {source}")
+
+
+class Notifier:
+    """Sends notifications from a task of its own, so that no answer waits for one."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._sources: set[Source] = set()
+        self._wanted, self._urgent = asyncio.Event(), asyncio.Event()
+
+    def wake(self, source: Source, *, at_once: bool = True) -> None:
+        """Notify a log's readers. One that need not go at once gathers with others for a moment."""
+        self._sources.add(source)
+        self._wanted.set()
+        if at_once:
+            self._urgent.set()
+
+    async def run(self) -> None:
+        while True:
+            await self._wanted.wait()
+            if not self._urgent.is_set():
+                await _at_most(_GATHERING_SECONDS, self._urgent)
+            await self.flush()
+
+    async def flush(self) -> None:
+        sources, self._sources = sorted(self._sources), set()
+        self._wanted.clear()
+        self._urgent.clear()
+        if sources:
+            with contextlib.suppress(*OUTAGES):
+                async with self._database.connection() as connection:
+                    for source in sources:
+                        await wake(connection, source)
 
 
 class Wakeups:

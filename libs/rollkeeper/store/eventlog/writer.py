@@ -22,9 +22,10 @@ from rollkeeper.store.eventlog import receipts
 from rollkeeper.store.eventlog.batch import Batch
 from rollkeeper.store.eventlog.decider import FAILED, Decider, S, Stream
 from rollkeeper.store.eventlog.log import PAID, REMOVING, VOIDED, Fenced, Head, Log, read_heads, restored_at
-from rollkeeper.store.eventlog.wakeups import wake
+from rollkeeper.store.eventlog.wakeups import Notifier
 from rollkeeper.v1.bus_pb2 import Command, Outcome
 from rollkeeper.v1.gateway_pb2 import STATUS_RETRY
+from rollkeeper.v1.table_pb2 import TableCommand
 
 _TOO_OLD: Final = Refusal("too_old", "That was sent over a week ago, so I can't tell if it was done. Send it anew.")
 # Adapters hear again what was said since the backup, which was meant for phases that have been undone.
@@ -36,6 +37,7 @@ _FULL_DISK_SECONDS: Final = 1
 
 class Writer(Generic[S]):
     def __init__(self, database: Database, name: Log, decider: Decider[S], cached_streams: int) -> None:
+        self.notifier = Notifier(database)
         self._database = database
         self._name = name
         self._decider = decider
@@ -161,10 +163,11 @@ class Writer(Generic[S]):
         finally:
             for span in spans:
                 span.end()
-        if batch.events:
-            metrics.WRITTEN.add(len(batch.events))
-            await wake(connection, self._name)
-        if any(event.type in (PAID, VOIDED) for event in batch.events):
-            await wake(connection, "payouts")
-        if any(event.type in REMOVING for event in batch.events):
-            await wake(connection, "removals")
+        metrics.WRITTEN.add(len(batch.events))
+        if types := {event.type for event in batch.events}:
+            # A command that caused nothing, such as an order that leaves its round open, is no urgent news.
+            self.notifier.wake(self._name, at_once=types != {TableCommand.DESCRIPTOR.full_name})
+        if types & {PAID, VOIDED}:
+            self.notifier.wake("payouts")
+        if not types.isdisjoint(REMOVING):
+            self.notifier.wake("removals")

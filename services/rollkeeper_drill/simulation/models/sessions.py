@@ -147,6 +147,8 @@ class Session(asyncio.Transport):
     def _cargo_of(self, statement: Statement) -> Cargo:
         if statement.sql == "COMMIT;":
             return "commit" if self._has_written else ""
+        if self._status == b"I" and "INSERT INTO events" in statement.sql:
+            return "commit"
         # Locking rows is how a projector looks for work.
         changes = statement.writes and not statement.sql.startswith("SELECT")
         self._has_written = self._status == b"T" and (self._has_written or changes)

@@ -5,6 +5,7 @@ The simulation has every service in one process, and breaks the same code.
 
 import os
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 IS_SIMULATED = "rollkeeper_drill.simulation.worker" in sys.orig_argv
@@ -34,15 +35,15 @@ def break_secrecy():
 
 
 def break_deduplication():
-    from rollkeeper.store.eventlog import receipts
+    from rollkeeper.store.eventlog import log
 
-    keep = receipts.keep
+    append = log.append
 
-    async def keep_none(connection, answers):
-        if not (is_broken("deduplication") and is_resolver()):
-            await keep(connection, answers)
+    async def keep_no_receipts(connection, name, epoch, heads, events, receipts):
+        kept = {} if is_broken("deduplication") and is_resolver() else receipts
+        await append(connection, name, epoch, heads, events, kept)
 
-    receipts.keep = keep_none
+    log.append = keep_no_receipts
 
 
 def break_fencing():
@@ -54,9 +55,13 @@ def break_fencing():
 
     append = log.append
 
-    async def append_regardless(connection, name, epoch, heads, events):
+    async def append_regardless(connection, name, epoch, heads, events, receipts):
         if name != "resolver" or not is_broken("fencing"):
-            return await append(connection, name, epoch, heads, events)
+            return await append(connection, name, epoch, heads, events, receipts)
+        async with connection.transaction():
+            return await append_at_the_end(connection, name, epoch, heads, events, receipts)
+
+    async def append_at_the_end(connection, name, epoch, heads, events, receipts):
         await connection.execute("SELECT FROM heads WHERE log = $1 ORDER BY partition FOR UPDATE", name)
         stored = await log.read_heads(connection, name)
         ends = {partition: log.Head(stored[partition].position, stored[partition].fence + 1) for partition in heads}
@@ -67,7 +72,7 @@ def break_fencing():
             version = last[event.stream].version + 1 if event.stream in last else 1
             last[event.stream] = event._replace(position=end.position, version=version)
             moved.append(last[event.stream])
-        return await append(connection, name, epoch, ends, moved)
+        return await append(connection, name, epoch, ends, moved, receipts)
 
     log.append = append_regardless
 
@@ -127,8 +132,8 @@ def break_replication():
     """A commit counts although no standby has it."""
     from rollkeeper.store.eventlog import batch
 
-    replicated = batch.replicated_transaction
-    batch.replicated_transaction = lambda on: on.transaction() if is_broken("replication") else replicated(on)
+    replicated = batch.replicated
+    batch.replicated = lambda on: nullcontext() if is_broken("replication") else replicated(on)
 
 
 # First, because other modules import the filter by name.
