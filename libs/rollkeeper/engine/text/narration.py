@@ -71,14 +71,15 @@ def narrate(
     *,
     game_over: bool = False,
     full: bool = False,
+    room_only: bool = False,
 ) -> tuple[list[Post], AnyTable]:
     """Return the posts for a command and its events, and the table after them.
 
     `head` is the hash chain's head after the last event. With `game_over`, the room is told the secrets too.
-    With `full`, it is told every die, whatever the table's `detail`.
+    With `full`, it is told every die, whatever the table's `detail`. With `room_only`, nobody else is told anything.
     """
     tables = unfold(game, table, events)
-    return posts_for(game, tables, events, head, game_over=game_over, full=full), tables[-1]
+    return posts_for(game, tables, events, head, game_over=game_over, full=full, room_only=room_only), tables[-1]
 
 
 def posts_for(
@@ -89,6 +90,7 @@ def posts_for(
     *,
     game_over: bool = False,
     full: bool = False,
+    room_only: bool = False,
 ) -> list[Post]:
     """Return the posts for events that are already unfolded."""
     at_first, table = tables[0], tables[-1]
@@ -97,7 +99,7 @@ def posts_for(
     told: dict[int, list[Said]] = {}
     if for_room := list(_in_full(steps, game_over) if full or game_over else _in_brief(game, steps)):
         told[SPECTATOR] = for_room
-    for step in steps:
+    for step in () if room_only else steps:
         if step.words and not may_see(SPECTATOR, step.event.audience, game_over=game_over):
             for seat in _listeners(step.after, step.event):
                 told.setdefault(seat, []).append(Said(step.words, step.event.body))
@@ -128,10 +130,10 @@ def posts_for(
     if len(events) > 1:
         posts += (Post(to, bind(message, table)) for to, message in private_notices(game, at_first, table, events))
         if table.stage is Stage.PLAYING and not table.quarantined:
-            posts += (Post(*each) for each in prompts(game, at_first, table, events))
+            posts += (Post(*each) for each in prompts(game, at_first, table, events, room_only=room_only))
     if game.in_campaign:
         posts += (Post(*each) for each in tell_stand_ins(game, at_first, table, events))
-    return [post for post in posts if post.message.spans]
+    return [post for post in posts if post.message.spans and (post.to == SPECTATOR or not room_only)]
 
 
 def _posts(game: AnyGame, table: AnyTable, told: Mapping[int, list[Said]], for_room: Priority.ValueType) -> list[Post]:

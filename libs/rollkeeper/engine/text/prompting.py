@@ -14,7 +14,9 @@ from rollkeeper.v1 import table_pb2 as pb
 from rollkeeper.v1.message_pb2 import PRIORITY_PROMPT, Button, Message
 
 
-def prompts(game: AnyGame, before: AnyTable, table: AnyTable, events: Sequence[Event]) -> Iterator[tuple[int, Message]]:
+def prompts(
+    game: AnyGame, before: AnyTable, table: AnyTable, events: Sequence[Event], *, room_only: bool = False
+) -> Iterator[tuple[int, Message]]:
     """Write a prompt for each seat, or SPECTATOR, of whom these events ask something new."""
     asked: set[int] = set()
     for event in events:
@@ -41,7 +43,7 @@ def prompts(game: AnyGame, before: AnyTable, table: AnyTable, events: Sequence[E
 
     # Seats share most of their choices.
     buttons: dict[tuple[type[Proto], bytes], Button] = {}
-    for seat in sorted(asked):
+    for seat in () if room_only else sorted(asked):
         if may_act(game, table, seat):
             prompt, choices = _prompt(game.prompt(table, seat), table), game.choices(table, seat)
             for order in choices if len(choices) <= MOST_BUTTONS else game.buttons.shortlist(table, seat, choices):
