@@ -41,6 +41,7 @@ from rollkeeper_gateway.intake.admission import AdmissionControl
 from rollkeeper_gateway.intake.dispatch import Dispatcher
 from rollkeeper_gateway.intake.reading import BatchReader
 from rollkeeper_gateway.listener import Listener
+from rollkeeper_gateway.lookups.names import Names
 from rollkeeper_gateway.lookups.room_policies import RoomPolicies
 from rollkeeper_gateway.lookups.senders import Senders
 from rollkeeper_gateway.rpc import handlers
@@ -63,6 +64,7 @@ async def serve(settings: Settings) -> None:
         projected = Wakeups(database, "projector")
         client, disk = CommandClient(database, sender, projected), Disk(settings.disk)
         caches = Caches()
+        names = Names(database, caches[AdminStates])
         communities, leagues, wallets = caches[Communities], caches[LeagueStates], caches[Wallets]
         boards = Boards(database, wallets)
         data_files = DataFiles(database, client, communities)
@@ -83,7 +85,7 @@ async def serve(settings: Settings) -> None:
         closing = asyncio.Event()
         api = (
             Requests(database, admission, closing),
-            Feeds(database, policies, projected, closing),
+            Feeds(database, policies, names, projected, closing),
             AdapterState(database),
             Games(database, boards, wallets, leagues, turns, key),
             ThemeFiles(database, client, caches[AdminStates]),

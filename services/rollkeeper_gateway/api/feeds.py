@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from collections import defaultdict
 from collections.abc import AsyncIterator, Sequence
 from functools import partial
 from typing import Final
@@ -10,12 +11,13 @@ from grpc import StatusCode
 
 from rollkeeper.messages import UnfilledSpans
 from rollkeeper.runtime import metrics
-from rollkeeper.store.database import Connection, Database
+from rollkeeper.store.database import Database
 from rollkeeper.store.directory.adapters import Adapter
-from rollkeeper.store.eventlog import checkpoints, feeds, words
+from rollkeeper.store.eventlog import checkpoints, feeds
 from rollkeeper.store.eventlog.wakeups import Wakeups
 from rollkeeper.store.read_models import deliveries
 from rollkeeper.v1 import gateway_pb2 as pb
+from rollkeeper_gateway.lookups.names import Names
 from rollkeeper_gateway.lookups.room_policies import RoomPolicies, with_prefix
 from rollkeeper_gateway.rpc import Failure, refuse_if_set
 
@@ -24,9 +26,12 @@ _FEED_END_SECONDS: Final = 10
 
 
 class Feeds:
-    def __init__(self, database: Database, policies: RoomPolicies, projected: Wakeups, closing: asyncio.Event) -> None:
+    def __init__(
+        self, database: Database, policies: RoomPolicies, names: Names, projected: Wakeups, closing: asyncio.Event
+    ) -> None:
         self._database = database
         self._policies = policies
+        self._names = names
         self._projected = projected
         self._closing = closing
 
@@ -70,15 +75,16 @@ class Feeds:
     async def _next_in_feed(self, adapter: Adapter, after: int) -> pb.ReadFeedResponse | None:
         refuse_if_set(self._closing)
         async with self._database.connection() as connection:
-            if feed := await deliveries.read(connection, adapter, after, _DELIVERIES_AT_A_TIME):
-                await self._fill_in(connection, feed.deliveries[:])
+            if not (feed := await deliveries.read(connection, adapter, after, _DELIVERIES_AT_A_TIME)):
+                return None
+            await self._policies.refresh(connection, {each.community for each in feed.deliveries})
+        await self._fill_in(feed.deliveries[:])
         return feed
 
-    async def _fill_in(self, connection: Connection, deliveries: Sequence[pb.Delivery]) -> None:
+    async def _fill_in(self, deliveries: Sequence[pb.Delivery]) -> None:
         """Put in names and words, and a room's prefix."""
-        unfilled = UnfilledSpans()
-        in_rooms = [(each.community, said) for each in deliveries if (said := unfilled.add(each.message)) and each.room]
-        await words.fill_spans(connection, unfilled)
-        await self._policies.refresh(connection, {community for community, _ in in_rooms})
-        for community, commands in in_rooms:
-            with_prefix(commands, self._policies.prefix(community))
+        unfilled: defaultdict[str, UnfilledSpans] = defaultdict(UnfilledSpans)
+        for each in deliveries:
+            if (commands := unfilled[each.community].add(each.message)) and each.room:
+                with_prefix(commands, self._policies.prefix(each.community))
+        await self._names.fill_spans(unfilled)
