@@ -7,7 +7,6 @@ from random import Random
 
 from google.protobuf.message import DecodeError
 from google.protobuf.message import Message as Proto
-from msgspec.structs import replace
 
 from rollkeeper.chat.vocabulary import BY_WORD
 from rollkeeper.community.people import BOTS
@@ -16,7 +15,7 @@ from rollkeeper.dice.scheme import luck_text, text_digest
 from rollkeeper.engine.beacon_state import with_timing
 from rollkeeper.engine.decide import decide
 from rollkeeper.engine.decision import Decision
-from rollkeeper.engine.events import pack, unpack
+from rollkeeper.engine.events import pack, pack_into, unpack
 from rollkeeper.engine.game import AnyGame, AnyTable, OrderForm
 from rollkeeper.engine.handlers.by_hand import require_awardable
 from rollkeeper.engine.handlers.chains import wants_luck
@@ -63,7 +62,7 @@ def decide_command(
     parser = _CommandParser(game, table, labels, command, random_bytes)
     first: Decision[AnyTable] | None = None
     try:
-        if command.order_words and (pair := game.split_order(command.order_words, parser.reader)):
+        if (words := command.order_words) and (pair := game.split_order(words, parser.reader)):
             parser = _CommandParser(game, table, labels, _with_order_words(command, pair[0]), random_bytes)
             first = decide(game, table, parser.parse(now), dice, now, parser.order)
             parser = _CommandParser(game, first.state, labels, _with_order_words(command, pair[1]), random_bytes)
@@ -73,19 +72,20 @@ def decide_command(
         if first and isinstance(refusal, NotYet):
             # Its own first order is what the second would wait for.
             refusal = Refusal("malformed", "Send those two orders one at a time.")
-        if command.WhichOneof("body") in ("order", "order_words"):
+        if parser.body in ("order", "order_words"):
             return Decision(table, replies.order_refused(game, table, parser.reader.seat, refusal))
         return Decision(table, replies.refused(table, refusal))
     is_deferred = table.beacon and decision.events[0].body == with_timing(sent, sent.TIMING_DEFERRED)
     reply = replies.deferred(table) if is_deferred else replies.accepted(game, parser.table, sent, parser.order)
     if table.beacon:
         reply.waits_for_beacon = bool(decision.state.held)
-    return replace(
-        decision,
-        events=[*first.events, *decision.events] if first else decision.events,
-        reply=reply,
-        names=[(decision.state.code, name) for name in parser.reader.names],
-        texts=[(decision.state.code, text) for text in parser.reader.texts],
+    after, names, texts = decision.state, parser.reader.names, parser.reader.texts
+    return Decision(
+        after,
+        reply,
+        [*first.events, *decision.events] if first else decision.events,
+        [(after.code, name) for name in names] if names else (),
+        [(after.code, text) for text in texts] if texts else (),
     )
 
 
@@ -114,35 +114,40 @@ class _CommandParser:
         self.table = table
         self.command = command
         self.random_bytes = random_bytes
-        files = [unpack(file) for file in command.files[:]]
-        self.reader = Reader(table, labels, command.sender.person, random_bytes, command.entry.cast, files)
+        self.body = command.WhichOneof("body")
+        files = [unpack(file) for file in command.files[:]] if game.files else ()
+        cast = command.entry.cast if self.body == "entry" else ()
+        self.reader = Reader(table, labels, command.sender.person, random_bytes, cast, files)
         # Set once an order has been authorised and parsed.
         self.order: Proto | None = None
 
     def parse(self, now: int) -> pb.TableCommand:
         command = self.command
         sent = pb.TableCommand()
-        sent.CopyFrom(command.table)
-        if command.HasField("sender"):
-            # A clock that runs fast must not shield an order from being replaced.
-            sent.actor, sent.sent_at_us = command.sender.person, min(command.sent_at_us, now)
-            sent.phase, sent.staff = command.phase, command.sender.staff
-        if not command.HasField("table"):
+        if self.body == "table":
+            sent.CopyFrom(command.table)
+        else:
             require_live(self.table)
-        match command.WhichOneof("body"):
+        if command.HasField("sender"):
+            sender = command.sender
+            # A clock that runs fast must not shield an order from being replaced.
+            sent.actor, sent.sent_at_us = sender.person, min(command.sent_at_us, now)
+            sent.phase, sent.staff = command.phase, sender.staff
+        match self.body:
+            case "order_words" | "order":
+                self._order(sent)
             case "join_words":
                 require_not_struck(self.table, sent.actor)
-                person = self._seat(command.sender, command.sender.name)
-                luck = None if self.game.by_hand else self._luck(sent, command.join_words)
-                sent.join.CopyFrom(pb.Join(person=person, luck=luck))
+                join = sent.join
+                join.person.CopyFrom(self._seat(command.sender, command.sender.name))
+                if not self.game.by_hand and (luck := self._luck(sent, command.join_words)):
+                    join.luck.CopyFrom(luck)
             case "take_seat":
                 sent.join.CopyFrom(self._take_seat(sent))
             case "entry":
                 sent.join.CopyFrom(self._entry(sent))
             case "add_bots":
                 sent.add_bots.CopyFrom(pb.AddBots(bots=self._bots(command.add_bots)))
-            case "order_words" | "order":
-                sent.order.CopyFrom(self._order(sent))
             case "team_words":
                 text = self.reader.keep_text(command.team_words, longest=len(command.team_words))
                 channel = command.sender.adapter if command.in_team_channel else ""
@@ -155,7 +160,7 @@ class _CommandParser:
 
     def _parse_for_host(self, sent: pb.TableCommand) -> None:
         command = self.command
-        match command.WhichOneof("body"):
+        match self.body:
             case "modkill_name":
                 require_host(self.table, sent, "modkill")
                 sent.modkill.seat = self.reader.find(self._with_seat_numbers(command.modkill_name))
@@ -205,9 +210,9 @@ class _CommandParser:
             return pb.Person(id=who.person, name_id=name_id, adapter=who.adapter)
         return self._seat(who, who.name, beside=[self.reader.label(self.table.host.name_id)])
 
-    def _order(self, sent: pb.TableCommand) -> pb.Order:
+    def _order(self, sent: pb.TableCommand) -> None:
         verb, argument = split_verb(self.command.order_words)
-        ready_made = self._unpack_order() if self.command.HasField("order") else None
+        ready_made = self._unpack_order() if self.body == "order" else None
         form = self.game.form_for(verb) if ready_made is None else self.game.form_of(ready_made)
         # `start now` is the host's own command, unless it can be this game's order.
         if (shared := BY_WORD.get(verb)) and not shared.takes_argument:
@@ -221,11 +226,12 @@ class _CommandParser:
         if names_a_stand_in(self.game, form) and (found := [m.who for m in self.command.mentions if not m.typed]):
             self.reader.named = self._known(found[0])
         self.order = self._read(verb, argument) if ready_made is None else self._checked(ready_made, form)
-        order = pb.Order(seat=seat, body=pack(self.order))
+        logged = sent.order
+        logged.seat = seat
+        pack_into(logged.body, self.order)
         is_gathering = wants_luck(self.table) and self.table.stage is Stage.PLAYING
-        if self.command.message_id and is_gathering and not self._is_before_commitment(sent):
-            order.luck = text_digest(self._commitment(), luck_text(self.command.message_id))
-        return order
+        if is_gathering and self.command.message_id and not self._is_before_commitment(sent):
+            logged.luck = text_digest(self._commitment(), luck_text(self.command.message_id))
 
     def _read(self, verb: str, argument: str) -> Proto:
         is_free = self.reader.named or ((form := self.game.form_for(verb)) is not None and form.free_text)
@@ -317,15 +323,16 @@ class _CommandParser:
         return chain.commitment if chain else b""
 
     def _with_seat_numbers(self, words: str) -> str:
-        def seat_number(who: Sender) -> str:
-            if seat := self.table.seat_of(who.person):
-                return f" #{seat}"
-            raise Refusal("unknown_name", "Someone you mentioned is not in this game.", rule="G-13")
+        return self._with_mentions(words, self._seat_number)
 
-        return self._with_mentions(words, seat_number)
+    def _seat_number(self, who: Sender) -> str:
+        if seat := self.table.seat_of(who.person):
+            return f" #{seat}"
+        raise Refusal("unknown_name", "Someone you mentioned is not in this game.", rule="G-13")
 
     def _with_mentions(self, words: str, spell: Callable[[Sender], str]) -> str:
-        if people := {mention.typed: mention.who for mention in self.command.mentions[:] if mention.typed}:
+        mentions = self.command.mentions
+        if mentions and (people := {mention.typed: mention.who for mention in mentions if mention.typed}):
             # In one pass and never inside a word, or a mention of Al would be found in `@Alan`.
             spellings = "|".join(map(re.escape, sorted(people, key=len, reverse=True)))
             words = re.sub(f"@?{_WORD_EDGE}({spellings}){_WORD_EDGE}", lambda found: spell(people[found[1]]), words)
@@ -339,7 +346,7 @@ def _bot_name(number: int) -> str:
 
 def _with_table_ids(game: AnyGame, table: AnyTable, command: Command) -> Command:
     """Put everyone in a command under the id that this table has for them, which linking accounts does not change."""
-    if not any(who.former for who in _people_in(command)):
+    if not [who for who in _people_in(command) if who.former]:
         return command
     known = Command()
     known.CopyFrom(command)

@@ -1,7 +1,7 @@
 """The result of deciding a command, from the engine to the writer."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from typing import Any, Generic, NamedTuple
+from typing import Any, Final, Generic, NamedTuple
 
 from msgspec import Struct, field
 
@@ -11,6 +11,9 @@ from rollkeeper.engine.snapshot import Saved
 from rollkeeper.engine.table import S
 from rollkeeper.v1.bus_pb2 import Command
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, CharacterFault, Reply
+
+# Shared, so it is never changed.
+_ACCEPTED: Final = Reply(status=STATUS_ACCEPTED)
 
 
 class Deadline(NamedTuple):
@@ -25,7 +28,7 @@ class Decision(Struct, Generic[S], frozen=True):
     """The state after a command, its reply, and all that must be committed before the reply is given."""
 
     state: S
-    reply: Reply = field(default_factory=lambda: Reply(status=STATUS_ACCEPTED))
+    reply: Reply = _ACCEPTED
     # In a game: the command first, then what it caused.
     events: Sequence[Event] = ()
     # For the erasable tables, each with the game's code or the stream that cites it.

@@ -25,6 +25,11 @@ def pack(body: Proto) -> any_pb2.Any:
     return any_pb2.Any(type_url=_URL + body.DESCRIPTOR.full_name, value=body.SerializeToString(deterministic=True))
 
 
+def pack_into(packed: any_pb2.Any, body: Proto) -> None:
+    """Pack a message where it is wanted, which is far quicker than copying it there."""
+    packed.type_url, packed.value = _URL + body.DESCRIPTOR.full_name, body.SerializeToString(deterministic=True)
+
+
 def unpack(packed: any_pb2.Any) -> Proto:
     """Return the message inside, or the envelope itself if its game is not installed."""
     try:
@@ -42,16 +47,22 @@ def _message_type(url: str) -> type[Proto]:
 
 
 def encode(event: Event) -> bytes:
-    stored = log_pb2.Event.FromString(_envelope(event.audience, event.body.DESCRIPTOR.full_name))
-    stored.at_us, stored.body.value = event.at, event.body.SerializeToString(deterministic=True)
-    return stored.SerializeToString()
+    """Serialise a `log_pb2.Event`. Fields are written in order, so the body's own bytes come last."""
+    body = event.body.SerializeToString(deterministic=True)
+    return _time(event.at) + _header(event.audience, event.body.DESCRIPTOR.full_name, len(body)) + body
 
 
-@lru_cache(maxsize=4096)
-def _envelope(to: Audience, kind: str) -> bytes:
-    """Serialise an event without its time or body. Parsing this is far quicker than building it again."""
+@lru_cache(maxsize=1)
+def _time(at: int) -> bytes:
+    return log_pb2.Event(at_us=at).SerializeToString()
+
+
+@lru_cache(maxsize=16384)
+def _header(to: Audience, kind: str, size: int) -> bytes:
+    """Serialise all that comes between an event's time and a body of this size."""
     audience = log_pb2.Audience(everyone=to.everyone, seats=sorted(to.seats))
-    return log_pb2.Event(audience=audience, body=any_pb2.Any(type_url=_URL + kind)).SerializeToString()
+    stored = log_pb2.Event(audience=audience, body=any_pb2.Any(type_url=_URL + kind, value=bytes(size)))
+    return stored.SerializeToString()[: stored.ByteSize() - size]
 
 
 def decode(data: bytes) -> Event:

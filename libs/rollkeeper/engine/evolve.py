@@ -12,7 +12,7 @@ from rollkeeper.durations import SECOND
 from rollkeeper.engine import beacon_state
 from rollkeeper.engine.beacon_state import BeaconState
 from rollkeeper.engine.events import Event, unpack
-from rollkeeper.engine.game import Game
+from rollkeeper.engine.game import Game, OrderForm
 from rollkeeper.engine.options import amounts_of, lists_of, values_of, words_of
 from rollkeeper.engine.room_dice import ROOM_DICE
 from rollkeeper.engine.table import Member, Phase, Room, S, Seat, Stage, Table
@@ -35,18 +35,19 @@ def unfold(game: Game[S], table: Table[S], events: Iterable[Event]) -> list[Tabl
 
 
 def evolve(game: Game[S], table: Table[S], event: Event) -> Table[S]:
-    body = event.body
-    if type(body) is pb.TableCommand:
+    body: Any = event.body
+    kind = type(body)
+    if kind is pb.TableCommand:
         if table.beacon:
             return _after_command_with_beacon(game, table, table.beacon, body, event.at)
         return _after_command(game, table, body, event.at)
-    if table.beacon and type(body) in (dice_pb2.RoundAwaited, dice_pb2.SecretPledged):
+    if table.beacon and kind in (dice_pb2.RoundAwaited, dice_pb2.SecretPledged):
         return replace(table, beacon=beacon_state.after_event(table.beacon, body, event.at))
-    if type(body) in _OF_DICE:
+    if kind in _OF_DICE:
         return replace(table, dice=evolve_dice(table.dice, body))
-    if change := _CHANGES.get(type(body)):
-        table = change(table, body)
-        if type(body) is pb.Ended and is_unplayed(game, table):
+    if kind in _CHANGES:
+        table = _CHANGES[kind](table, body)
+        if kind is pb.Ended and is_unplayed(game, table):
             table = replace(table, ranked=False)
     play = game.evolve(table, body)
     return table if play is table.play else replace(table, play=play)
@@ -57,8 +58,7 @@ def is_unplayed(game: Game[S], table: Table[S]) -> bool:
     return table.phase.number > 0 and not (table.ordered or game.by_hand)
 
 
-def slots_of(game: Game[S], seat: int, order: Proto) -> list[str]:
-    form = game.form_of(order)
+def slots_of(form: OrderForm | None, seat: int, order: Proto) -> list[str]:
     return [f"{seat} {slot}" for slot in form.slots(order)] if form else []
 
 
@@ -75,74 +75,86 @@ def _after_command_with_beacon(
 
 def _after_command(game: Game[S], table: Table[S], command: pb.TableCommand, now: int) -> Table[S]:
     """Apply a logged command. An opening and an order change the table; others act through later events."""
-    if command.staff or (command.actor and command.actor == table.host.person):
+    actor = command.actor
+    if command.staff or (actor and actor == table.host.person):
         table = replace(table, attended_at=now)
-    if command.HasField("order"):
-        seat, order = command.order.seat, unpack(command.order.body)
-        sent_at = {**table.phase.sent_at, **dict.fromkeys(slots_of(game, seat, order), command.sent_at_us)}
-        return replace(
-            table,
-            now=now,
-            play=game.take_order(table, seat, order),
-            phase=replace(table.phase, sent_at=sent_at),
-            dice=table.dice.with_luck(command.order.luck),
-            ordered=table.ordered or seat > 0,
-        )
-    if command.HasField("open"):
-        opening = command.open
-        for data in opening.data:
-            table = replace(table, play=game.evolve(table, unpack(data)))
-        return replace(
-            table,
-            now=now,
-            code=opening.code,
-            game=opening.game,
-            rules_version=opening.rules_version,
-            options=values_of(opening.options),
-            lists=lists_of(opening.options),
-            amounts=amounts_of(opening.options),
-            words=words_of(opening.options),
-            campaign=opening.campaign,
-            community=opening.community,
-            rooms=() if opening.roomless else (Room(opening.room, opening.host.adapter),),
-            starts_after=opening.starts_after,
-            host=_member(opening.host),
-            attended_at=now,
-            theme=opening.theme.id,
-            signer=opening.signer,
-            opened_at=command.sent_at_us,
-            stage=Stage.SIGN_UP,
-            phase=Phase(opened_at=command.sent_at_us),
-            beacon=BeaconState(Beacon.of(opening.beacon)) if opening.HasField("beacon") else None,
-        )
-    if command.HasField("throw") and table.game == ROOM_DICE.id:
-        # A room's dice may outlast the adapter that opened them.
-        return replace(table, now=now, rooms=(Room(table.room, command.throw.roller.adapter),))
-    if table.stage is Stage.SIGN_UP and command.modkill.seat in table.numbers:
-        return replace(table, now=now, struck=(*table.struck, table.seat(command.modkill.seat).member.person))
-    if command.HasField("set_theme"):
-        return replace(table, now=now, theme=command.set_theme.id)
-    if command.HasField("award"):
-        named = (command.award.second, command.award.third)
-        return replace(table, now=now, runners_up=tuple(tuple(sorted(set(seats))) for seats in named if seats))
-    if command.HasField("join") and (command.join.remote or command.actor in table.remote):
-        others = tuple(person for person in table.remote if person != command.actor)
-        return replace(table, now=now, remote=(*others, command.actor) if command.join.remote else others)
-    if command.HasField("restore"):
-        return replace(table, now=now, restored_at=now)
-    if command.HasField("use_beacon"):
-        return replace(table, now=now, beacon=BeaconState(Beacon.of(command.use_beacon)))
+    match command.WhichOneof("action"):
+        case "order":
+            return _after_order(game, table, command.order, command.sent_at_us, now)
+        case "join" if (is_remote := command.join.remote) or actor in table.remote:
+            others = tuple(person for person in table.remote if person != actor)
+            return replace(table, now=now, remote=(*others, actor) if is_remote else others)
+        case "open":
+            return _after_opening(game, table, command.open, command.sent_at_us, now)
+        case "throw" if table.game == ROOM_DICE.id:
+            # A room's dice may outlast the adapter that opened them.
+            return replace(table, now=now, rooms=(Room(table.room, command.throw.roller.adapter),))
+        case "modkill" if table.stage is Stage.SIGN_UP and command.modkill.seat in table.numbers:
+            return replace(table, now=now, struck=(*table.struck, table.seat(command.modkill.seat).member.person))
+        case "set_theme":
+            return replace(table, now=now, theme=command.set_theme.id)
+        case "award":
+            named = (command.award.second, command.award.third)
+            return replace(table, now=now, runners_up=tuple(tuple(sorted(set(seats))) for seats in named if seats))
+        case "restore":
+            return replace(table, now=now, restored_at=now)
+        case "use_beacon":
+            return replace(table, now=now, beacon=BeaconState(Beacon.of(command.use_beacon)))
     return replace(table, now=now)
+
+
+def _after_order(game: Game[S], table: Table[S], logged: pb.Order, sent_at: int, now: int) -> Table[S]:
+    seat, order = logged.seat, unpack(logged.body)
+    standing = dict(table.phase.sent_at)
+    for slot in slots_of(game.form_of(order), seat, order):
+        standing[slot] = sent_at
+    return replace(
+        table,
+        now=now,
+        play=game.take_order(table, seat, order),
+        phase=replace(table.phase, sent_at=standing),
+        dice=table.dice.with_luck(logged.luck),
+        ordered=table.ordered or seat > 0,
+    )
+
+
+def _after_opening(game: Game[S], table: Table[S], opening: pb.Open, sent_at: int, now: int) -> Table[S]:
+    for data in opening.data[:]:
+        table = replace(table, play=game.evolve(table, unpack(data)))
+    options, host = opening.options[:], _member(opening.host)
+    return replace(
+        table,
+        now=now,
+        code=opening.code,
+        game=opening.game,
+        rules_version=opening.rules_version,
+        options=values_of(options),
+        lists=lists_of(options),
+        amounts=amounts_of(options),
+        words=words_of(options),
+        campaign=opening.campaign,
+        community=opening.community,
+        rooms=() if opening.roomless else (Room(opening.room, host.adapter),),
+        starts_after=opening.starts_after,
+        host=host,
+        attended_at=now,
+        theme=opening.theme.id,
+        signer=opening.signer,
+        opened_at=sent_at,
+        stage=Stage.SIGN_UP,
+        phase=Phase(opened_at=sent_at),
+        beacon=BeaconState(Beacon.of(opening.beacon)) if opening.HasField("beacon") else None,
+    )
 
 
 def _after_clock(table: Table[S], body: Proto) -> Table[S]:
     match body:
-        case pb.Started():
-            return replace(table, stage=Stage.PLAYING, ranked=not any(seat.member.bot for seat in table.seats))
         case pb.PhaseOpened():
             phase = Phase(body.number, body.name, body.round, opened_at=table.now)
             paused_at = None if table.paused_at is None else table.now
             return replace(table, phase=_due(phase, body.due_at_us, table.now), paused_at=paused_at)
+        case pb.Started():
+            return replace(table, stage=Stage.PLAYING, ranked=not any(seat.member.bot for seat in table.seats))
         case pb.DeadlineMoved():
             reopened = table.phase.reopened or body.cause == body.CAUSE_OUTAGE
             phase = _due(replace(table.phase, reopened=reopened), body.due_at_us, table.now)
@@ -193,8 +205,8 @@ def _after_seating(table: Table[S], body: Proto) -> Table[S]:
             new = Seat(_member(body.person), former=(*old.former, old.member.person), character=old.character)
             changed = [new if n == body.seat else seat for n, seat in seats]
         case pb.MissesCounted():
-            step = 0 if body.excused else 1
-            changed = [replace(seat, misses=seat.misses + step if n in body.seats else 0) for n, seat in seats]
+            step, missed = 0 if body.excused else 1, body.seats[:]
+            changed = [replace(seat, misses=seat.misses + step if n in missed else 0) for n, seat in seats]
         case _:
             return table
     return replace(table, seats=tuple(changed))

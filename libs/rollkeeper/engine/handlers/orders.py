@@ -34,8 +34,9 @@ def accept_order(step: Step[S], sent: pb.TableCommand, order: Proto) -> None:
     form = game.form_of(order)
     if form is None or form.sender != ("seat" if seat else "staff"):
         raise Refusal("malformed", f"That is not an order in {game.title}.")
-    if any(sent.sent_at_us < table.phase.sent_at.get(slot, 0) for slot in slots_of(game, seat, order)):
-        raise Refusal("superseded", "That arrived after an order that you sent later.", rule="G-6")
+    for slot in slots_of(form, seat, order):
+        if sent.sent_at_us < table.phase.sent_at.get(slot, 0):
+            raise Refusal("superseded", "That arrived after an order that you sent later.", rule="G-6")
     step.record(sent, game.check_order(table, seat, order))
     carry_out(step, seat, order)
 
@@ -51,7 +52,8 @@ def ordering_seat(game: Game[S], table: Table[S], sent: pb.TableCommand, form: O
         if not sent.staff:
             raise Refusal("not_staff", "Only staff can say ", code(form.usage), ".")
         return SPECTATOR
-    seat = seat_ordered_for(game, table, form, sent.actor) or require_own_live_seat(game, table, sent.actor)
+    actor = sent.actor
+    seat = seat_ordered_for(game, table, form, actor) or require_own_live_seat(game, table, actor)
     if form and form.any_phase:
         require_playing(table)
     else:

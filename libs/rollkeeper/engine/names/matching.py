@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.messages import command, counted, players, quote
@@ -41,7 +41,10 @@ class Names:
 
     def __init__(self, labels: Sequence[str]) -> None:
         self._labels = labels
-        self._folded = [fold(label) for label in labels]
+
+    @cached_property
+    def _folded(self) -> list[str]:
+        return [fold(label) for label in self._labels]
 
     def find(self, typed: str) -> int:
         """Return the one seat that the words name."""

@@ -17,7 +17,7 @@ from rollkeeper.v1.table_pb2 import TableCommand
 def accepted(game: AnyGame, before: AnyTable, command: TableCommand, order: Proto | None) -> Reply:
     """Make the reply to an accepted command. Most need no words, because the room is told of them."""
     words: Words = ()
-    match command.WhichOneof("action"):
+    match action := command.WhichOneof("action"):
         case "order":
             words = game.acknowledge(before, command.order.seat, order)
         case "tell_team" if not command.tell_team.channel:
@@ -40,9 +40,9 @@ def accepted(game: AnyGame, before: AnyTable, command: TableCommand, order: Prot
             words = ["You have joined ", title_of(game, before), f" ({before.code}). {how}"]
         case "join":
             words = f"You have joined {game.title} ({before.code}). Your prompts will come here, in private."
-    direct = bool(words) and command.HasField("join")
-    private = bool(words) and command.WhichOneof("action") not in ("autostart", "extend")
-    reply = Reply(status=STATUS_ACCEPTED, private=private, game=before.code, direct=direct)
+    reply = Reply(status=STATUS_ACCEPTED, game=before.code)
+    if words and action not in ("autostart", "extend"):
+        reply.private, reply.direct = True, action == "join"
     reply.message.MergeFromString(written(words, before))
     return reply
 

@@ -49,10 +49,9 @@ def _check_action(table: CtfTable, actor: int, action: Action) -> None:
     state = table.play
     if not action.kind:
         raise Refusal("malformed", "That proposal has no action.")
-    if action in (CAPTURE, DEFEND) or action in (legal := actions(state, actor)):
+    if action in (CAPTURE, DEFEND) or action.target in (targets := _targets(state, actor, action.kind)):
         return
     needs = "a living enemy" if action.kind == "attack" else "a dead teammate"
-    targets = [each.target for each in legal if each.kind == action.kind]
     options: Words = [": ", players(targets, "or"), "."] if targets else ", and there is none."
     cure: Words = [code(action.kind), f" must name {needs}", options]
     if action.target in state.removed:
@@ -61,10 +60,15 @@ def _check_action(table: CtfTable, actor: int, action: Action) -> None:
     raise Refusal("illegal_order", cure, rule="CTF-6")
 
 
+def _targets(state: Ctf, actor: int, kind: str) -> list[int]:
+    if kind == "attack":
+        return state.living(state.enemy_of(actor))
+    return [mate for mate in state.roster(state.teams[actor]) if mate in state.bodies]
+
+
 def actions(state: Ctf, actor: int) -> list[Action]:
-    attacks = [Action("attack", enemy) for enemy in state.living(state.enemy_of(actor))]
-    heals = [Action("heal", mate) for mate in state.roster(state.teams[actor]) if mate in state.bodies]
-    return [*attacks, *heals, CAPTURE, DEFEND]
+    aimed = [Action(kind, target) for kind in ("attack", "heal") for target in _targets(state, actor, kind)]
+    return [*aimed, CAPTURE, DEFEND]
 
 
 def after_order(step: Step[Ctf], _seat: int, order: Proto) -> None:

@@ -1,7 +1,8 @@
 """The state of a game of Capture the Flag, and how events change it."""
 
 from collections.abc import Callable, Mapping
-from typing import Final, NamedTuple, TypeAlias
+from functools import lru_cache
+from typing import Final, NamedTuple, TypeAlias, cast
 
 from google.protobuf.message import Message as Proto
 from msgspec import Struct, field
@@ -28,15 +29,22 @@ class Action(NamedTuple):
 
     @classmethod
     def ordered(cls, order: Proto) -> "Action":
-        return cls(_KINDS[type(order)], getattr(order, "seat", 0))
+        kind = _KINDS[type(order)]
+        return _UNAIMED.get(kind) or cls(kind, cast("pb.CtfAttack | pb.CtfHeal", order).seat)
 
     def order(self) -> Proto:
         return _ORDERS[self.kind](seat=self.target) if self.target else _ORDERS[self.kind]()
 
     def message(self) -> pb.CtfAction:
-        action = pb.CtfAction()
-        getattr(action, self.kind).CopyFrom(self.order())
-        return action
+        """Return the action as events hold it. It is shared, so it must not be changed."""
+        return _message(self)
+
+
+@lru_cache(maxsize=256)
+def _message(action: Action) -> pb.CtfAction:
+    message = pb.CtfAction()
+    getattr(message, action.kind).CopyFrom(action.order())
+    return message
 
 
 _ORDERS: Final[Mapping[str, Callable[..., Proto]]] = {
@@ -48,6 +56,7 @@ _ORDERS: Final[Mapping[str, Callable[..., Proto]]] = {
 _KINDS: Final = {message: kind for kind, message in _ORDERS.items()}
 DEFEND: Final = Action("defend")
 CAPTURE: Final = Action("capture")
+_UNAIMED: Final = {action.kind: action for action in (DEFEND, CAPTURE)}
 
 
 class Ctf(Struct, frozen=True, array_like=True):
