@@ -77,10 +77,10 @@ async def serve(settings: Settings) -> None:
             ],
         )
         turns = Turns(_QUESTIONS_AT_A_TIME)
-        senders = Senders(marking_key(key))
-        policies = RoomPolicies(senders, caches[AdminStates])
+        senders = Senders(database, marking_key(key))
+        policies = RoomPolicies(database, senders, caches[AdminStates])
         reader = BatchReader(database, senders, policies, settings.rate_limit, disk)
-        dispatcher = Dispatcher(database, reader, policies, client, boards, turns, facts)
+        dispatcher = Dispatcher(database, reader, policies, client, names, boards, turns, facts)
         admission = AdmissionControl(database, dispatcher)
         closing = asyncio.Event()
         api = (

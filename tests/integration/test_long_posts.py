@@ -21,8 +21,8 @@ async def test_other_work_runs_between_the_long_posts_of_a_batch(stack, monkeypa
         return parse(line, **options)
 
     monkeypatch.setattr(grammar, "overheard_line", noted)
-    senders = Senders(b"key")
-    reader = BatchReader(stack.database, senders, RoomPolicies(senders, AdminStates()), 20, Disk(""))
+    senders = Senders(stack.database, b"key")
+    reader = BatchReader(stack.database, senders, RoomPolicies(stack.database, senders, AdminStates()), 20, Disk(""))
     common = {"community": "club", "room": "topic", "line": "A **long** story. " * 500}
     posts = [Request(id=who, account=who, sent_at_us=stack.database.now(), **common) for who in ("Ana", "Bo", "Cy")]
     replies = await reader.read(Adapter("forum", "discourse", ["club"], False), posts)

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Final
 
 from opentelemetry.trace import Span, SpanKind
@@ -21,12 +22,14 @@ from rollkeeper.runtime.turns import Turns
 from rollkeeper.store.database import Database
 from rollkeeper.store.directory.adapters import Adapter
 from rollkeeper.store.facts.source import FactSource
+from rollkeeper.streams import office_stream
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1 import message_pb2
 from rollkeeper.v1.bus_pb2 import Sender
 from rollkeeper_gateway.boards import Boards
 from rollkeeper_gateway.command_client import CommandClient
 from rollkeeper_gateway.intake.reading import IGNORED, BatchReader, reply_to
+from rollkeeper_gateway.lookups.names import Names
 from rollkeeper_gateway.lookups.room_policies import RoomPolicies, with_prefix
 from rollkeeper_gateway.lookups.routing import RequestContext
 
@@ -41,6 +44,7 @@ class Dispatcher:
         reader: BatchReader,
         policies: RoomPolicies,
         client: CommandClient,
+        names: Names,
         boards: Boards,
         questions: Turns,
         facts: FactSource,
@@ -49,6 +53,7 @@ class Dispatcher:
         self._reader = reader
         self._policies = policies
         self._client = client
+        self._names = names
         self._boards = boards
         self._questions = questions
         self._facts = facts
@@ -113,7 +118,11 @@ class Dispatcher:
             except Refusal as refused:
                 action = await self._refuse(command, context, refused.reply())
         reply = await self._client.deliver(context, action) if isinstance(action, Send) else action
-        await self._client.fill_in(reply.message)
+        community = context.request.community
+        if isinstance(action, Send) and action.stream == office_stream(community):
+            # It may have erased a name that its own reply cites.
+            await self._database.run(partial(self._policies.refresh, communities=[community]))
+        await self._names.fill_in(reply.message, community)
         if reply.message.board:
             drawn = await self._boards.draw(reply.message.board, pb.BOARD_FORMAT_TEXT)
             reply.message.spans.insert(0, message_pb2.Span(board_text=drawn.decode()))

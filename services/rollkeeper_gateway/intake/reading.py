@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Sequence
-from functools import partial
 from typing import Final, NoReturn
 
 import asyncpg
@@ -14,7 +13,7 @@ from rollkeeper.commands.declaration import ChatCommand, Invocation
 from rollkeeper.community import accounts
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.runtime.logs import log
-from rollkeeper.store.database import OUTAGES, Connection, Database
+from rollkeeper.store.database import OUTAGES, Database
 from rollkeeper.store.directory.adapters import Adapter
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.bus_pb2 import Sender
@@ -51,13 +50,12 @@ class BatchReader:
         self._policies = policies
         self._rate_limit = RateLimit(rate_limit)
         self._disk = disk
-        self._locator = Locator()
+        self._locator = Locator(database)
 
     async def read(self, adapter: Adapter, requests: Sequence[pb.Request]) -> list[RequestContext | pb.Reply]:
         """Return each request's context, or its reply if that is already known."""
         try:
-            policies = await self._database.run(partial(self._policies.load, adapter=adapter, requests=requests))
-            reachable = True
+            policies, reachable = await self._policies.load(adapter, requests), True
         except OUTAGES:
             policies, reachable = self._policies.as_last_read(requests), False
         admitted = []
@@ -71,7 +69,7 @@ class BatchReader:
         failure = DISK_FULL if self._disk.is_full else NO_DATABASE
         if lines and reachable and not self._disk.is_full:
             try:
-                contexts = await self._database.run(partial(self._look_up, adapter, requests, policies, lines))
+                contexts = await self._look_up(adapter, requests, policies, lines)
             except OUTAGES as error:
                 failure = reply_to(error)
         return [contexts.get(n, failure) if isinstance(each, Line) else each for n, each in enumerate(admitted)]
@@ -117,18 +115,13 @@ class BatchReader:
         return policy.parse(request.line)
 
     async def _look_up(
-        self,
-        adapter: Adapter,
-        requests: Sequence[pb.Request],
-        policies: Sequence[RoomPolicy],
-        lines: dict[int, Line],
-        connection: Connection,
+        self, adapter: Adapter, requests: Sequence[pb.Request], policies: Sequence[RoomPolicy], lines: dict[int, Line]
     ) -> dict[int, RequestContext | pb.Reply]:
         asked = [(requests[n], policies[n].admin) for n in lines]
-        found = await self._senders.origins(connection, adapter, asked, self._database.now())
+        found = await self._senders.origins(adapter, asked)
         origins = {n: origin for n, origin in zip(lines, found, strict=True) if origin}
         uncoded = [origin for n, origin in origins.items() if not lines[n].code]
-        known = await self._locator.locate(connection, lines.values(), uncoded)
+        known = await self._locator.locate(lines.values(), uncoded)
         for n, origin in origins.items():
             # From here on, by role as well as by the adapter's word.
             requests[n].staff = origin.permissions.role == ROLE_STAFF

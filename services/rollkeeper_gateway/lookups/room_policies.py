@@ -11,7 +11,7 @@ from rollkeeper.community.people import BOTS
 from rollkeeper.community.settings import PREFIX
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.messages import command
-from rollkeeper.store.database import Connection
+from rollkeeper.store.database import Connection, Database
 from rollkeeper.store.directory.accounts import Address
 from rollkeeper.store.directory.adapters import Adapter
 from rollkeeper.store.directory.admin_states import AdminStates
@@ -61,21 +61,23 @@ class RoomPolicy(NamedTuple):
 class RoomPolicies:
     """Loads each request's policy. Every batch reads the new events, so a change holds at once on every gateway."""
 
-    def __init__(self, senders: Senders, states: AdminStates) -> None:
+    def __init__(self, database: Database, senders: Senders, states: AdminStates) -> None:
+        self._database = database
         self._senders = senders
         self._states = states
 
-    async def load(self, connection: Connection, adapter: Adapter, requests: Sequence[Request]) -> list[RoomPolicy]:
-        if adapter.platform == BOTS:
-            return self.as_last_read(requests)
-        await self.refresh(connection, set(filter(is_id, {r.community for r in requests})))
+    async def load(self, adapter: Adapter, requests: Sequence[Request]) -> list[RoomPolicy]:
+        async with self._database.connection() as connection:
+            await self.refresh(connection, set(filter(is_id, {r.community for r in requests})))
         policies = self.as_last_read(requests)
+        if adapter.platform == BOTS:
+            return policies
         switched = {
             n: Address(r.community, r.room)
             for n, r in enumerate(requests)
             if policies[n].admin.state.rooms and is_id(r.room) and adapter.serves(r.community)
         }
-        ids = await self._senders.room_ids(connection, adapter, set(switched.values()))
+        ids = await self._senders.room_ids(adapter, set(switched.values()))
         for n, address in switched.items():
             admin, listed = policies[n]
             policies[n] = RoomPolicy(admin, admin.state.rooms.get(ids[address], listed))

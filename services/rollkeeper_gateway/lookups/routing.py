@@ -13,7 +13,7 @@ from rollkeeper.engine.registry import games
 from rollkeeper.engine.room_dice import ROOM_DICE
 from rollkeeper.engine.table import Stage
 from rollkeeper.messages import Words, code, command, listed, quote
-from rollkeeper.store.database import Connection
+from rollkeeper.store.database import Database
 from rollkeeper.store.directory.adapters import Adapter
 from rollkeeper.store.read_models import queries
 from rollkeeper.store.read_models.queries import GameIndex, Involvement
@@ -52,10 +52,11 @@ class RequestContext(NamedTuple):
 class Locator:
     """Looks up a batch's games. It caches those for orders with a code, which need only the kind and the community."""
 
-    def __init__(self) -> None:
+    def __init__(self, database: Database) -> None:
+        self._database = database
         self._as_once_listed: FIFOCache[str, Listing] = FIFOCache(10_000)
 
-    async def locate(self, connection: Connection, lines: Collection[Line], uncoded: Collection[Origin]) -> GameIndex:
+    async def locate(self, lines: Collection[Line], uncoded: Collection[Origin]) -> GameIndex:
         """Look up the games that these lines could mean. `uncoded` are the senders of those that give no code."""
         settled = {line.code for line in lines} - {line.code for line in lines if not _needs_only_kind(line)}
         remembered = {code: self._as_once_listed[code] for code in settled if code in self._as_once_listed}
@@ -65,7 +66,7 @@ class Locator:
         if not codes and not uncoded:
             return GameIndex(remembered, {}, {})
         rooms, people = {origin.room for origin in uncoded}, {origin.sender.person for origin in uncoded}
-        found = await queries.locate(connection, codes, rooms, people)
+        found = await self._database.run(lambda connection: queries.locate(connection, codes, rooms, people))
         self._as_once_listed.update(found.by_code)
         return found._replace(by_code=found.by_code | remembered)
 

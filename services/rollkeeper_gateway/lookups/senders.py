@@ -2,6 +2,7 @@
 
 import hmac
 from collections.abc import Sequence
+from functools import partial
 from typing import Final, NamedTuple
 
 from cachetools import TTLCache
@@ -9,7 +10,7 @@ from cachetools import TTLCache
 from rollkeeper.community.admin_state import AdminState, Permissions, Role
 from rollkeeper.community.people import BOTS, account_name
 from rollkeeper.durations import SECOND
-from rollkeeper.store.database import Connection
+from rollkeeper.store.database import Database
 from rollkeeper.store.directory import accounts, identities
 from rollkeeper.store.directory.accounts import Address
 from rollkeeper.store.directory.adapters import Adapter
@@ -40,18 +41,20 @@ class _Known(NamedTuple):
 
 
 class Senders:
-    def __init__(self, marking_key: bytes) -> None:
+    def __init__(self, database: Database, marking_key: bytes) -> None:
+        self._database = database
         self._marking_key = marking_key
         self._known: TTLCache[tuple[str, Address], _Known] = TTLCache(100_000, _CACHE_SECONDS)
         self._rooms: TTLCache[tuple[str, Address], str] = TTLCache(100_000, _CACHE_SECONDS)
 
     async def origins(
-        self, connection: Connection, adapter: Adapter, requests: Sequence[tuple[Request, Folded[AdminState]]], now: int
+        self, adapter: Adapter, requests: Sequence[tuple[Request, Folded[AdminState]]]
     ) -> list[Origin | None]:
         """Identify each request's sender and room. It is None for one that was sent before its sender was forgotten."""
-        known = await self._enrol(connection, adapter, requests)
-        rooms = await self.room_ids(connection, adapter, {Address(r.community, r.room) for r, _ in requests if r.room})
+        known = await self._enrol(adapter, requests)
+        rooms = await self.room_ids(adapter, {Address(r.community, r.room) for r, _ in requests if r.room})
         origins: list[Origin | None] = []
+        now = self._database.now()
         for request, (admin, _, _) in requests:
             _, sender, forgotten_at = known[Address(request.community, request.account)]
             if sender is None or request.sent_at_us <= forgotten_at:
@@ -61,16 +64,16 @@ class Senders:
             origins.append(Origin(sender, rooms.get(Address(request.community, request.room), ""), admin, permissions))
         return origins
 
-    async def room_ids(self, connection: Connection, adapter: Adapter, addresses: set[Address]) -> dict[Address, str]:
+    async def room_ids(self, adapter: Adapter, addresses: set[Address]) -> dict[Address, str]:
         rooms = {address: room for address in addresses if (room := self._rooms.get((adapter.platform, address)))}
         if unknown := addresses - rooms.keys():
-            found = await accounts.room_ids(connection, adapter.platform, unknown)
+            found = await self._database.run(partial(accounts.room_ids, platform=adapter.platform, rooms=unknown))
             self._rooms.update(((adapter.platform, address), room) for address, room in found.items())
             rooms |= found
         return rooms
 
     async def _enrol(
-        self, connection: Connection, adapter: Adapter, requests: Sequence[tuple[Request, Folded[AdminState]]]
+        self, adapter: Adapter, requests: Sequence[tuple[Request, Folded[AdminState]]]
     ) -> dict[Address, _Known]:
         in_order = sorted(requests, key=lambda each: each[0].sent_at_us)
         latest = {Address(r.community, r.account): (r, admin) for r, admin in in_order}
@@ -88,9 +91,10 @@ class Senders:
                 known[address] = _Known(as_now, None, 0)
         if new:
             spoke_at = {each: latest[address][0].sent_at_us for address, each in new.items()}
-            ids, forgotten = await identities.note_speakers(connection, adapter, spoke_at)
+            async with self._database.connection() as connection:
+                ids, forgotten = await identities.note_speakers(connection, adapter, spoke_at)
+                former = await accounts.former_of(connection, set(ids.values()))
             present = {address: each for address, each in new.items() if each.mark in ids}
-            former = await accounts.former_of(connection, set(ids.values()))
             for address, (_, _, name, _, mark) in present.items():
                 sender = Sender(person=ids[mark], name=name, adapter=adapter.name, former=former[ids[mark]])
                 known[address] = known[address]._replace(sender=sender, forgotten_at=forgotten.get(mark, 0))

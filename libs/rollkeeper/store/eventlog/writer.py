@@ -11,13 +11,14 @@ from cachetools import LRUCache
 from opentelemetry.trace import SpanKind
 
 from rollkeeper.bus.sender import DISK_FULL
+from rollkeeper.durations import SECOND
 from rollkeeper.engine.decision import Decision
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.runtime import metrics
 from rollkeeper.runtime.logs import log
 from rollkeeper.runtime.service import backoff
 from rollkeeper.runtime.tracing import Attributes, start_span, traceparent
-from rollkeeper.store.database import Connection, Database, describe
+from rollkeeper.store.database import OUTAGES, Connection, Database, describe
 from rollkeeper.store.eventlog import receipts
 from rollkeeper.store.eventlog.batch import Batch
 from rollkeeper.store.eventlog.decider import FAILED, Decider, S, Stream
@@ -33,6 +34,7 @@ _UNDONE: Final = Refusal("too_old", "I was restored from a backup after you sent
 # A clash on a receipt or a game code is gone after deciding again. One that stays is a bug.
 _MOST_CLASHES: Final = 5
 _FULL_DISK_SECONDS: Final = 1
+_TOO_YOUNG_TO_REPEAT: Final = SECOND // 2
 
 
 class Writer(Generic[S]):
@@ -108,8 +110,31 @@ class Writer(Generic[S]):
         if cold := names - streams.keys():
             streams |= await self._decider.load(connection, cold)
         keys = [receipts.keys_of(c.sender, c.id) if c.HasField("sender") else [] for c in commands]
-        answered = await receipts.find(connection, [key for each in keys for key in each]) if any(keys) else {}
+        if all(map(self._is_new, commands)):
+            try:
+                return await self._decide_and_commit(connection, commands, keys, streams.copy(), {})
+            except (*OUTAGES, Fenced):
+                raise
+            except Exception as error:
+                # Nothing was committed, so the cache is still good. Most likely a receipt's key was taken.
+                log.debug("looking for repeats", cause=describe(error))
+        answered = await receipts.find(connection, [key for each in keys for key in each])
+        return await self._decide_and_commit(connection, commands, keys, streams, answered)
 
+    def _is_new(self, command: Command) -> bool:
+        """Whether to skip looking for its receipt. It is too young to be a retry, and its one key is checked anyway."""
+        if not command.HasField("sender"):
+            return True
+        return not command.sender.former and abs(self._database.now() - command.sent_at_us) < _TOO_YOUNG_TO_REPEAT
+
+    async def _decide_and_commit(
+        self,
+        connection: Connection,
+        commands: Sequence[Command],
+        keys: Sequence[Sequence[bytes]],
+        streams: dict[str, Stream[S]],
+        answered: dict[bytes, bytes],
+    ) -> list[Outcome]:
         batch, outcomes = Batch(self._name, self._heads, self._database.epoch), []
         for command, own_keys in zip(commands, keys, strict=True):
             if first_answers := [answered[key] for key in own_keys if key in answered]:
