@@ -1,6 +1,6 @@
 """The results, set against their targets."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Final, NamedTuple
 
 from rollkeeper_bench.runner import Results
@@ -37,15 +37,21 @@ def as_json(results: Results) -> Results:
     return results | {"targets": [row._asdict() for row in rows(results) if row.met is not None]}
 
 
-def as_text(results: Results) -> str:
-    table = [(*row[:3], _VERDICTS[row.met]) for row in rows(results)]
+def columns(table: Sequence[Sequence[str]]) -> str:
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in table]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in table)
+
+
+def verdicts(found: Sequence[ReportRow]) -> str:
+    return columns([(*row[:3], _VERDICTS[row.met]) for row in found])
+
+
+def as_text(results: Results) -> str:
     cpu = results["cpu_us_per_order"]
     shares = ", ".join(f"{name} {cpu[name]:.0f}" for name in sorted(cpu, key=cpu.get, reverse=True))
     return "\n".join(
         [
-            *lines,
+            verdicts(rows(results)),
             "",
             f"All {results['orders_in_log']:,} accepted orders are in the log. {results['games_ended']:,} games ended.",
             f"CPU for an order: {sum(cpu.values()):,.0f} µs ({shares}).",
