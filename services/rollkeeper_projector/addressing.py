@@ -21,7 +21,7 @@ def addressed(
     sent = command.body
     talk = sent.tell_team if type(sent) is TableCommand and sent.HasField("tell_team") else None
     for part, (to, message) in enumerate(posts):
-        about, data = (table.code, version, part, table.community), message.SerializeToString()
+        about, data = (table.code, version, table.community), message.SerializeToString()
         if isinstance(to, Room):
             yield Outgoing(to.adapter, *about, to.id, True, data, to not in table.rooms)
         elif to == SPECTATOR:

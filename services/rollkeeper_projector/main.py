@@ -11,7 +11,7 @@ from rollkeeper.runtime.service import race, report_ready
 from rollkeeper.runtime.settings import Settings
 from rollkeeper.store.database import Connection, Database
 from rollkeeper.store.eventlog import checkpoints, feeds
-from rollkeeper.store.eventlog.log import Log, Stored, read_stretches
+from rollkeeper.store.eventlog.log import Log, Stored
 from rollkeeper.store.eventlog.wakeups import Wakeups, wake
 from rollkeeper.store.facts.bindings import Caches, loads
 from rollkeeper.store.facts.source import FactSource
@@ -65,13 +65,11 @@ async def _advance(log: Log, apply: _Apply, connection: Connection) -> bool:
     Says whether it left anything unread.
     """
     async with connection.transaction():
-        stretches = await checkpoints.claim_unread(connection, checkpoints.PROJECTOR, log)
-        if not stretches:
+        events, has_more = await checkpoints.take_unread(connection, checkpoints.PROJECTOR, log, EVENTS_AT_A_TIME)
+        if not events:
             return False
-        events = await read_stretches(connection, log, stretches, EVENTS_AT_A_TIME)
         if messages := await apply(connection, events):
             await feeds.post(connection, messages)
-        await checkpoints.move_past(connection, checkpoints.PROJECTOR, log, events)
     metrics.PROJECTED.add(len(events))
     await wake(connection, "projector")
-    return len(events) < sum(each.through - each.after for each in stretches)
+    return has_more

@@ -24,7 +24,7 @@ async def _worded(source: FactSource, connection: Connection, event: Stored) -> 
 
 
 def _outgoing(event: Stored, notice: Notice) -> Outgoing:
-    recipient, adapter, words, to_room, community, part = notice
+    recipient, adapter, words, to_room, community, _ = notice
     message = Message(spans=spans(words), priority=PRIORITY_NOTICE).SerializeToString()
     community = community or event.stream.partition(":")[2]
-    return Outgoing(adapter, event.stream, event.version, part, community, recipient, to_room, message)
+    return Outgoing(adapter, event.stream, event.version, community, recipient, to_room, message)

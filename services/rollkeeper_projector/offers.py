@@ -1,5 +1,7 @@
 """Adding a player's own files to a prompt that asks for one. A game knows of none until it is chosen."""
 
+from msgspec.structs import replace
+
 from rollkeeper.community.armies import file_choice
 from rollkeeper.engine.game import AnyGame
 from rollkeeper.engine.view import MOST_BUTTONS
@@ -20,4 +22,4 @@ async def with_offers(connection: Connection, communities: Communities, game: An
     if own := choice.offers(state, sent.recipient)[:MOST_BUTTONS]:
         message.spans.extend(spans(["\nOr play your own: ", listed([button.label[:] for button in own], "or"), "."]))
         message.buttons.extend(own[: max(0, MOST_BUTTONS - len(message.buttons))])
-    return sent._replace(message=message.SerializeToString())
+    return replace(sent, message=message.SerializeToString())

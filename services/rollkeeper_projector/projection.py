@@ -141,4 +141,4 @@ def _apologies(parked: Loaded) -> list[Outgoing]:
     cause = f"Something broke on my side, and I can no longer tell all of game {code}. Its record is safe. "
     words = spans([cause, "The host can ", command("abort"), " it."])
     data = Message(spans=words, priority=PRIORITY_NOTICE).SerializeToString()
-    return [Outgoing(to.adapter, code, parked.version, -1, community, to.id, True, data) for to in parked.table.rooms]
+    return [Outgoing(to.adapter, code, parked.version, community, to.id, True, data) for to in parked.table.rooms]

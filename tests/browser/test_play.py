@@ -61,7 +61,11 @@ async def test_nobody_is_given_anothers_order_prompt_or_team_talk(console):
     await do(ana, "team qzplan")
     await do(ana, "defend")
     await sees(ana, 'class="said private"')
-    await until(lambda: console.stack.sql("SELECT FROM feed_messages WHERE code = $1 AND talk <> ''", code))
+    told = """
+        SELECT FROM texts JOIN feed_messages ON adapter = 'web' AND position(id::bytea IN messages) > 0 WHERE code = $1
+        AND body = 'qzplan'
+    """
+    await until(lambda: console.stack.sql(told, code))
 
     assert '<span class="order">defend' in await seen(ana)
     others = [await seen(each) for each in (bo, cy, dee)]

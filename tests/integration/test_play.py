@@ -168,5 +168,6 @@ async def test_a_reader_resumes_from_its_cursor_and_an_undeliverable_message_is_
     await anext(feed)
     assert [each.position for each in (await anext(feed)).deliveries] == [end]
     await feed.aclose()
-    parked = await stack.sql("SELECT position, parked FROM feed_messages WHERE code = $1 AND parked > ''", room.code)
-    assert [tuple(row) for row in parked] == [(1, "room_closed")]
+    query = "SELECT position, size, parked FROM feed_messages WHERE adapter = $1 AND parked > ''"
+    parked = await stack.sql(query, (await room.client.hello()).adapter)
+    assert [tuple(row) for row in parked] == [(1, 1, "room_closed")]

@@ -136,7 +136,7 @@ async def test_a_service_that_has_started_again_waits_for_its_database(database,
 
 async def test_a_feed_skips_the_positions_that_a_lost_epoch_may_have_used(database):
     async def post(adapter, version):
-        message = feeds.Outgoing(adapter, "BCDFG", version, 0, "club", adapter, True, b"")
+        message = feeds.Outgoing(adapter, "BCDFG", version, "club", adapter, True, b"")
         await database.run(lambda connection: feeds.post(connection, [message]))
         return await database.run(lambda connection: feeds.end_of(connection, adapter))
 

@@ -154,8 +154,7 @@ class Venue:
         async def insert(connection):
             room = (await queries.find_game(connection, self.code)).room
             message = Message(spans=spans(words), priority=priority).SerializeToString()
-            version = 10**9 + secrets.randbelow(10**9)
-            outgoing = feeds.Outgoing(self.adapter.name, self.code, version, 0, self.community, room, True, message)
+            outgoing = feeds.Outgoing(self.adapter.name, self.code, 0, self.community, room, True, message)
             async with connection.transaction():
                 await feeds.post(connection, [outgoing])
             await wakeups.wake(connection, "projector")

@@ -12,6 +12,7 @@ from rollkeeper.engine.events import Event, decode
 from rollkeeper.engine.evolve import fold
 from rollkeeper.engine.game import AnyGame, AnyTable
 from rollkeeper.store.database import Connection
+from rollkeeper.store.eventlog import feeds
 from rollkeeper.store.eventlog.log import Stored
 from rollkeeper.streams import community_stream, member_stream, room_stream
 from rollkeeper.v1.lobby_pb2 import GameHosted
@@ -76,6 +77,10 @@ async def read_evidence(connection: Connection, communities: Collection[str]) ->
         games = defaultdict(list)
         for stored in await events_of([game_stream(b.open.code) for _, b in lobby if isinstance(b, GameHosted)]):
             games[code_of(stored.stream)].append(stored)
-        query = "SELECT adapter, position, version FROM feed_messages WHERE community = ANY($1)"
-        told_of = {(row[0], row[1]): row[2] for row in await connection.fetch(query, list(communities))}
+        told_of = {
+            (sent.adapter, position): sent.version
+            for row in await connection.fetch("SELECT position, messages FROM feed_messages")
+            for position, sent in feeds.unpacked(*row).items()
+            if sent.community in communities
+        }
     return Evidence(dict(games), lobby, people | rooms, told_of)

@@ -2,26 +2,23 @@
 
 import asyncio
 import re
-from collections import defaultdict
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from functools import partial
 from typing import Final
 
 from grpc import StatusCode
 
-from rollkeeper.messages import UnfilledSpans
 from rollkeeper.runtime import metrics
 from rollkeeper.store.database import Database
 from rollkeeper.store.directory.adapters import Adapter
 from rollkeeper.store.eventlog import checkpoints, feeds
 from rollkeeper.store.eventlog.wakeups import Wakeups
-from rollkeeper.store.read_models import deliveries
 from rollkeeper.v1 import gateway_pb2 as pb
+from rollkeeper_gateway.feed_reader import FeedReader
 from rollkeeper_gateway.lookups.names import Names
-from rollkeeper_gateway.lookups.room_policies import RoomPolicies, with_prefix
+from rollkeeper_gateway.lookups.room_policies import RoomPolicies
 from rollkeeper_gateway.rpc import Failure, refuse_if_set
 
-_DELIVERIES_AT_A_TIME: Final = 500
 _FEED_END_SECONDS: Final = 10
 
 
@@ -45,10 +42,14 @@ class Feeds:
         if adapter.reports_watermarks and not request.reader:
             metrics.CONNECTIONS.add(1, adapter.name)
         yield pb.ReadFeedResponse(through=through)
+        reader = FeedReader(self._database, self._policies, self._names, adapter, through)
         while True:
-            if feed := await self._projected.until(partial(self._next_in_feed, adapter, through)):
-                through = feed.through
+            waiting = self._projected.next()
+            refuse_if_set(self._closing)
+            if feed := await reader.read():
                 yield feed
+            if not reader.has_more:
+                await waiting()
 
     async def ack_feed(self, adapter: Adapter, request: pb.AckFeedRequest) -> pb.AckFeedResponse:
         reasons = {each.position: each.reason for each in request.undeliverable}
@@ -71,20 +72,3 @@ class Feeds:
         except TimeoutError:
             raise Failure(StatusCode.UNAVAILABLE, "The projector is behind. Try again.") from None
         return pb.GetFeedEndResponse(position=await self._database.run(partial(feeds.end_of, adapter=adapter.name)))
-
-    async def _next_in_feed(self, adapter: Adapter, after: int) -> pb.ReadFeedResponse | None:
-        refuse_if_set(self._closing)
-        async with self._database.connection() as connection:
-            if not (feed := await deliveries.read(connection, adapter, after, _DELIVERIES_AT_A_TIME)):
-                return None
-            await self._policies.refresh(connection, {each.community for each in feed.deliveries})
-        await self._fill_in(feed.deliveries[:])
-        return feed
-
-    async def _fill_in(self, deliveries: Sequence[pb.Delivery]) -> None:
-        """Put in names and words, and a room's prefix."""
-        unfilled: defaultdict[str, UnfilledSpans] = defaultdict(UnfilledSpans)
-        for each in deliveries:
-            if (commands := unfilled[each.community].add(each.message)) and each.room:
-                with_prefix(commands, self._policies.prefix(each.community))
-        await self._names.fill_spans(unfilled)

@@ -121,11 +121,11 @@ class Paper:
         """Into the feed together, as the projector would put them. The recipient must have spoken."""
         query = "SELECT person FROM accounts WHERE account = $1" if to else "SELECT id FROM rooms WHERE address = $1"
         ((recipient,),) = await self.stack.sql(f"{query} AND community = $2", to or self.room, self.community)
-        adapter, version = (await self.client.hello()).adapter, secrets.randbelow(10**9)
+        adapter = (await self.client.hello()).adapter
         stored = [(each if isinstance(each, Message) else Message(spans=spans(each))) for each in messages]
         outgoing = [
-            feeds.Outgoing(adapter, "", version, part, self.community, recipient, not to, each.SerializeToString())
-            for part, each in enumerate(stored)
+            feeds.Outgoing(adapter, "", 0, self.community, recipient, not to, each.SerializeToString())
+            for each in stored
         ]
         async with self.stack.database.connection() as connection, connection.transaction():
             await feeds.post(connection, outgoing)

@@ -143,9 +143,8 @@ async def test_closed_private_messages_are_told_once_in_the_room_and_block_nobod
     await paper.begin("ctf", *FOUR)
     await paper.shows("round 1.", "Dee")
     await paper.shows("Bo, my private messages do not reach you. Open them.")
-    await until(
-        lambda: paper.stack.sql("SELECT FROM feed_messages WHERE community = $1 AND parked > ''", paper.community)
-    )
+    adapter = (await paper.client.hello()).adapter
+    await until(lambda: paper.stack.sql("SELECT FROM feed_messages WHERE adapter = $1 AND parked > ''", adapter))
     assert paper.shown().count("do not reach you") == 1
 
 

@@ -15,6 +15,7 @@ from rollkeeper.v1.message_pb2 import Message
 
 _COLUMNS: Final = ", ".join(TalkLine._fields)
 _MOST_RECALLED: Final = 20
+_TALK: Final = talk_stream("")
 
 
 def _present(column: str) -> str:
@@ -35,11 +36,11 @@ async def keep(connection: Connection, line: TalkLine) -> None:
         await add_rows(connection, "talk_lines", TalkLine._fields, [line])
 
 
-def line_id(code: str, message: Message) -> str:
+def line_id(code: str, message: bytes) -> str:
     """Return the id of the line that a feed's message tells, or nothing if it is not talk."""
-    return (
-        next((span.text_id for span in message.spans if span.text_id), "") if code.startswith(talk_stream("")) else ""
-    )
+    if not code.startswith(_TALK):
+        return ""
+    return next((span.text_id for span in Message.FromString(message).spans if span.text_id), "")
 
 
 async def find_all(connection: Connection, ids: Collection[str]) -> dict[str, TalkLine]:

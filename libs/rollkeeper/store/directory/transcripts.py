@@ -9,7 +9,7 @@ from rollkeeper.community.talk.lines import EVERYONE, TalkLine
 from rollkeeper.store.database import Connection
 from rollkeeper.store.directory import talk
 from rollkeeper.store.directory.holders import links_of
-from rollkeeper.store.eventlog import words
+from rollkeeper.store.eventlog import feeds, words
 from rollkeeper.v1.gateway_pb2 import STATUS_REFUSED, Reply
 from rollkeeper.v1.message_pb2 import Message
 
@@ -98,13 +98,13 @@ async def read(
     """Return the latest messages that the person with these ids may read in a room, oldest first, with names."""
     rows = await connection.fetch(
         f"""
-        (SELECT position, 0 AS id, kept_at, code, message, NOT to_room AS is_private, '' AS line, NULL AS message_id
+        (SELECT position, 0 AS id, kept_at, messages, '' AS line, NULL AS message_id
          FROM unnest($2::text[] || $4::text) AS reader, LATERAL (
              SELECT * FROM feed_messages
-             WHERE adapter = '{WEB}' AND recipient = reader AND to_room = (reader = $4) AND home IN ('', $4)
+             WHERE adapter = '{WEB}' AND recipient = reader AND reader <> '' AND home IN ('', $4)
              ORDER BY position DESC LIMIT $5) AS latest)
         UNION ALL
-        SELECT position, id, kept_at, '', reply, true, line, message_id FROM web_lines WHERE account = $1 AND room = $3
+        SELECT position, id, kept_at, reply, line, message_id FROM web_lines WHERE account = $1 AND room = $3
         ORDER BY position DESC, id DESC LIMIT $5
         """,
         account,
@@ -114,7 +114,7 @@ async def read(
         MOST_SHOWN,
     )
     said, spoken = [], {}
-    for position, line_id, at, code, content, is_private, line, message_id in reversed(rows):
+    for position, line_id, at, content, line, message_id in reversed(rows):
         if line_id:
             reply = Reply.FromString(content)
             is_refusal = reply.status == STATUS_REFUSED
@@ -123,10 +123,10 @@ async def read(
                 entry = f"line-{line_id}", at, reply.game, reply.message, True, line, is_refusal, message_id
                 said.append(TranscriptEntry(*entry))
         else:
-            said.append(
-                TranscriptEntry(f"said-{position}", at, as_code(code) or "", Message.FromString(content), is_private)
-            )
-            if text := talk.line_id(code, said[-1].message):
+            sent = feeds.unpacked(position, content)[position]
+            game, message = as_code(sent.code) or "", Message.FromString(sent.message)
+            said.append(TranscriptEntry(f"said-{position}", at, game, message, not sent.to_room))
+            if text := talk.line_id(sent.code, sent.message):
                 spoken[said[-1].id] = text
     said = await _with_talk(connection, said, spoken, ids) if spoken else said
     await words.fill_in(connection, [each.message for each in said])

@@ -12,6 +12,21 @@ _UNREAD = """
     LATERAL (SELECT position FROM heads WHERE log = c.log AND partition = c.partition LIMIT 1) AS h
     WHERE c.reader = $1 AND c.log = $2 AND c.position < h.position
 """
+_TAKE = f"""
+    WITH claimed (partition, after, through) AS ({_UNREAD} FOR UPDATE OF c SKIP LOCKED), taken AS (
+        UPDATE checkpoints c SET position = CASE WHEN through <= after + share THEN through ELSE (
+            SELECT position FROM events
+            WHERE log = $2 AND partition = claimed.partition AND position >= after + share AND ends_command
+            ORDER BY position LIMIT 1) END
+        FROM claimed, (SELECT greatest($3 / nullif(count(*), 0), 1) AS share FROM claimed) AS each
+        WHERE reader = $1 AND log = $2 AND c.partition = claimed.partition
+        RETURNING claimed.*, c.position AS stop
+    )
+    SELECT stop < through, e.* FROM taken, LATERAL (
+        SELECT {", ".join(Stored._fields)} FROM events
+        WHERE log = $2 AND partition = taken.partition AND position > after AND position <= stop OFFSET 0) AS e
+    ORDER BY e.partition, e.position
+"""
 
 
 async def register(connection: Connection, reader: str, log: Log) -> None:
@@ -29,10 +44,13 @@ async def unread(connection: Connection, reader: str, log: Log) -> list[Stretch]
     return [Stretch(*row) for row in await connection.fetch(_UNREAD, reader, log)]
 
 
-async def claim_unread(connection: Connection, reader: str, log: Log) -> list[Stretch]:
-    """Lock and return the unread stretches, until the transaction ends. It skips any that another replica holds."""
-    rows = await connection.fetch(f"{_UNREAD} FOR UPDATE OF c SKIP LOCKED", reader, log)
-    return [Stretch(*row) for row in rows]
+async def take_unread(connection: Connection, reader: str, log: Log, about: int) -> tuple[list[Stored], bool]:
+    """Read `about` so many events, in whole commands and in order, and say whether more are waiting.
+
+    The checkpoints move past them, and are locked until the transaction ends. It skips any that another replica holds.
+    """
+    rows = await connection.fetch(_TAKE, reader, log, about)
+    return [Stored._make(row[1:]) for row in rows], any(row[0] for row in rows)
 
 
 async def positions(connection: Connection, reader: str, log: Log, *, lock: bool = False) -> dict[int, int]:

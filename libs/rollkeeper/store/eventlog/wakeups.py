@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Final, Literal, TypeAlias, TypeVar
 
 import asyncpg
@@ -89,11 +90,14 @@ class Wakeups:
     async def until(self, look: Callable[[], Awaitable[T]]) -> T:
         """Call a check now, and after each wake-up or poll, until its answer is truthy."""
         while True:
-            # Taken before looking, so that a commit in between is not missed.
-            woken = self._next
+            waiting = self.next()
             if found := await look():
                 return found
-            await _at_most(self._poll_seconds, woken)
+            await waiting()
+
+    def next(self) -> Callable[[], Awaitable[None]]:
+        """Return a wait for the next wake-up or poll. Take it before looking, so that no commit is missed."""
+        return partial(_at_most, self._poll_seconds, self._next)
 
     def _ring(self, *_: object) -> None:
         self._next.set()

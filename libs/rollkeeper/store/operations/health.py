@@ -52,9 +52,10 @@ async def of_adapters(connection: Connection, also: str = "") -> dict[str, Adapt
         SELECT name, platform, EXISTS (SELECT FROM leases WHERE adapter = name AND until > now()),
             (SELECT (extract(epoch FROM now() - through) * 1e6)::bigint FROM watermarks
              WHERE adapter = name AND through > 'epoch'),
-            (SELECT count(*) FROM feed_messages WHERE adapter = name
-             AND position > coalesce((SELECT max(position) FROM feed_cursors WHERE adapter = name), 0)),
-            ARRAY(SELECT (parked, count(*)) FROM feed_messages
+            (SELECT coalesce(sum(least(size, position - read)), 0)::bigint
+             FROM (SELECT coalesce(max(position), 0) AS read FROM feed_cursors WHERE adapter = name) AS cursor
+             JOIN feed_messages ON adapter = name AND position > read),
+            ARRAY(SELECT (parked, sum(size)) FROM feed_messages
                   WHERE adapter = name AND parked IS NOT NULL GROUP BY parked ORDER BY parked)
         FROM adapters WHERE name = $1 OR reports_watermarks AND EXISTS (SELECT FROM tokens WHERE adapter = name)
         ORDER BY name

@@ -1,7 +1,9 @@
 """Writing the read models, into the live schema or a rebuild's shadow."""
 
 from dataclasses import dataclass, field
+from functools import cache
 from importlib import resources
+from itertools import count
 from typing import Final, NamedTuple
 
 from rollkeeper.engine.game import AnyGame, AnyTable
@@ -11,7 +13,7 @@ from rollkeeper.engine.room_dice import ROOM_DICE
 from rollkeeper.engine.snapshot import saved
 from rollkeeper.engine.stand_ins import named_stand_ins, stand_ins_of
 from rollkeeper.engine.table import Member
-from rollkeeper.store.database import Connection, add_rows
+from rollkeeper.store.database import Connection, columns
 from rollkeeper.v1.dice_pb2 import DiceRolled
 from rollkeeper.v1.table_pb2 import BattleFought, StandingChanged, Throw
 
@@ -34,14 +36,21 @@ class Result(NamedTuple):
 
 
 _Row = tuple[object, ...]
+# Each table's columns, in the order of its rows in `Changes`.
 _COLUMNS: Final = {
-    "seats": "code seat person is_out",
-    "rooms": "code room live opened_at",
-    "rolls": "code number sides face seat name_id person purpose rule commitment salt link_index link message",
-    "battles": "code first_roll last_roll phase battle",
-    "results": " ".join(Result._fields),
-    "standings": "code faction community change others at",
+    "games": "code text, game text, version int, format text, state bytea, community text, room text, host text, "
+    "opened_at timestamptz, shared bool, live bool, stage text, phase int, parked bool, followers text, "
+    "quarantined bool, theme text, ended_at timestamptz",
+    "seats": "code text, seat int, person text, is_out bool",
+    "rooms": "code text, room text, live bool, opened_at timestamptz",
+    "rolls": "code text, number int, sides int, face int, seat int, name_id text, person text, purpose text, "
+    "rule text, commitment bytea, salt bytea, link_index int, link bytea, message text",
+    "battles": "code text, first_roll int, last_roll int, phase int, battle bytea",
+    "results": "code text, seat int, person text, won bool, place int, sharing int, community text, game text, "
+    "ranked bool, ended_at timestamptz, by_hand bool, players int",
+    "standings": "code text, faction text, community text, change int, others int, at timestamptz",
 }
+_CHANGING: Final = "version format state host live stage phase parked followers quarantined theme ended_at"
 
 
 def newest_first(*, live: bool) -> str:
@@ -75,7 +84,7 @@ class Changes:
             table.phase.number,
             game is NULL_GAME,
         )
-        followers = [room.id for room in table.rooms[1:]]
+        followers = " ".join([room.id for room in table.rooms[1:]])
         rest = (followers, table.quarantined, table.theme, table.now if table.over else None)
         self.games.append((*saved(game, table, version), *place, *progress, *rest))
 
@@ -144,21 +153,33 @@ def _seats(game: AnyGame, table: AnyTable) -> list[_Row]:
 
 
 async def write(connection: Connection, schema: str, changes: Changes) -> None:
+    """Write all the changes in one statement."""
     if not changes.games:
         return
-    await connection.executemany(
-        f"""
-        INSERT INTO {schema}.games (code, game, version, format, state, community, room, host, opened_at,
-                                    shared, live, stage, phase, parked, followers, quarantined, theme, ended_at)
-        VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)
-        ON CONFLICT (code) DO UPDATE
-        SET version = $3, format = $4, state = $5, host = $8, live = $11, stage = $12, phase = $13, parked = $14,
-            followers = $15, quarantined = $16, theme = $17, ended_at = $18
-        """,
-        changes.games,
-    )
-    for name, codes in (("seats", changes.unseated), ("rooms", changes.unhoused)):
-        if codes:
-            await connection.execute(f"DELETE FROM {schema}.{name} WHERE code = ANY($1::text[])", codes)
-    for name, columns in _COLUMNS.items():
-        await add_rows(connection, f"{schema}.{name}", columns.split(), getattr(changes, name))
+    cleared = {name: codes for name, codes in (("seats", changes.unseated), ("rooms", changes.unhoused)) if codes}
+    added = {name: rows for name in _COLUMNS if (rows := getattr(changes, name))}
+    arrays = [column for rows in added.values() for column in columns(rows)]
+    await connection.execute(_statement(schema, tuple(cleared), tuple(added)), *cleared.values(), *arrays)
+
+
+@cache
+def _statement(schema: str, cleared: tuple[str, ...], added: tuple[str, ...]) -> str:
+    """It takes the codes to clear from each of those tables, and then an array for each column of the others."""
+    numbers = count(1)
+    steps = [
+        f"old_{table} AS (DELETE FROM {schema}.{table} WHERE code = ANY(${next(numbers)}::text[]) RETURNING true)"
+        for table in cleared
+    ]
+    for table in added:
+        types = dict(column.split() for column in _COLUMNS[table].split(", "))
+        names, arrays = ", ".join(types), ", ".join(f"${next(numbers)}::{kind}[]" for kind in types.values())
+        # An array cannot hold arrays of different lengths.
+        values = names.replace("followers", "string_to_array(followers, ' ')")
+        insert = f"INSERT INTO {schema}.{table} ({names}) SELECT {values} FROM unnest({arrays}) AS new ({names})"
+        if table in cleared:
+            # Counting the old rows makes the new ones wait until they are gone.
+            insert += f" WHERE (SELECT count(*) FROM old_{table}) >= 0"
+        if table == "games":
+            insert += " ON CONFLICT (code) DO UPDATE SET " + ", ".join(f"{n} = excluded.{n}" for n in _CHANGING.split())
+        steps.append(f"new_{table} AS ({insert})")
+    return f"WITH {', '.join(steps)} SELECT"

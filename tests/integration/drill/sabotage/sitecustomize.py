@@ -104,18 +104,16 @@ def break_watermarks():
 def break_checkpoints():
     """The projector commits its checkpoint before its work."""
     from rollkeeper.store.eventlog import checkpoints
-    from rollkeeper_projector import main
 
-    read_stretches = main.read_stretches
+    take_unread = checkpoints.take_unread
 
-    async def read_and_move_on(connection, log, *arguments):
-        events = await read_stretches(connection, log, *arguments)
+    async def take_and_move_on(connection, *arguments):
+        taken = await take_unread(connection, *arguments)
         if is_broken("checkpoints"):
-            await checkpoints.move_past(connection, checkpoints.PROJECTOR, log, events)
             await connection.execute("COMMIT AND CHAIN")
-        return events
+        return taken
 
-    main.read_stretches = read_and_move_on
+    checkpoints.take_unread = take_and_move_on
 
 
 def break_payouts():
