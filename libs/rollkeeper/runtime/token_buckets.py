@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 
-from cachetools import LRUCache
+from cachetools import FIFOCache
 
 
 class TokenBuckets:
@@ -12,7 +12,8 @@ class TokenBuckets:
     """
 
     def __init__(self) -> None:
-        self._full_at: LRUCache[Hashable, float] = LRUCache(100_000)
+        # Storing a key again makes it the newest.
+        self._full_at: FIFOCache[Hashable, float] = FIFOCache(100_000)
 
     def wait(self, key: Hashable, now: float, cost: float, capacity: float) -> float:
         """Return the time until the bucket holds `cost`, or 0 if it does now."""
