@@ -14,11 +14,10 @@ from rollkeeper.files.kinds import kind_of_binary, kind_of_text
 from rollkeeper.files.text import HARD_SPACES, NotText, decode
 from rollkeeper.files.toml_format import parse_toml
 from rollkeeper.messages import echo
-from rollkeeper.runtime.settings import SLUG, SLUG_IN_WORDS, Settings, SetupError
+from rollkeeper.runtime.settings import DEFAULT_COMMUNITY, SLUG, SLUG_IN_WORDS, Settings, SetupError
 from rollkeeper_adapters.kit import Config, Platform
 
 LARGEST_FILE: Final = 2**16
-DEFAULT_COMMUNITY: Final = "local"
 _GROUP: Final = "rollkeeper.platforms"
 _COMMON: Final = ("platform", "community", "rooms", "staff")
 # The platforms whose account ids are unique only within one network, and the key that names the network.

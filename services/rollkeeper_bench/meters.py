@@ -18,7 +18,8 @@ from rollkeeper_local.home import Home
 from rollkeeper_local.output import note
 from rollkeeper_local.ports import LOOPBACK
 from rollkeeper_local.program import SERVICES
-from rollkeeper_local.stack import start_stack, supervised
+from rollkeeper_local.running import supervised
+from rollkeeper_local.stack import start_stack
 from rollkeeper_local.supervisor import Supervisor
 from rollkeeper_local.throwaway import Throwaway
 

@@ -17,8 +17,8 @@ from rollkeeper_local.errors import LocalError
 from rollkeeper_local.home import Home
 from rollkeeper_local.output import PROGRAM, note
 from rollkeeper_local.postgres import start_postgres
+from rollkeeper_local.running import RUNNING, supervised
 from rollkeeper_local.setup import keys_folder
-from rollkeeper_local.stack import RUNNING, supervised
 
 _START_SECONDS: Final = 300
 

@@ -1,6 +1,8 @@
 """The entry point. Commands are imported on demand, so that each starts without the others' libraries."""
 
 import ast
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module, resources
@@ -13,6 +15,7 @@ from rollkeeper import __version__
 from rollkeeper_cli.commands.completion import VARIABLE
 from rollkeeper_local.output import PROGRAM
 
+_OBJECTS_BETWEEN_COLLECTIONS: Final = 50_000
 # Each command's module in `commands`, in the order of the help page.
 _COMMANDS: Final = {
     "up": "up",
@@ -85,6 +88,9 @@ def rollkeeper() -> None:
 
 
 def main() -> None:
+    # Imports and a service's batches make thousands of objects, and no cycles worth searching for. Nor does the exit.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     # gRPC's C core logs to standard error, and its fork handlers are of no use to a process that only execs.
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")

@@ -3,10 +3,7 @@
 import asyncio
 import os
 import sys
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
 from dataclasses import replace
-from typing import Final
 
 import msgspec
 
@@ -14,23 +11,18 @@ from rollkeeper.bus.connection import check_broker
 from rollkeeper.community.people import BOTS
 from rollkeeper.runtime.service import READY
 from rollkeeper.runtime.settings import DEFAULT_CONSOLE_PORT, DEFAULT_PORT, Settings, host_and_port, variable
-from rollkeeper.store.database import Connection, open_database
+from rollkeeper.store.database import open_database
 from rollkeeper.store.directory import adapters
 from rollkeeper.store.directory.logins import WEB_ADAPTER
-from rollkeeper_adapters.settings_file import DEFAULT_COMMUNITY, read_settings
+from rollkeeper_adapters.settings_file import read_settings
 from rollkeeper_local.home import Home
 from rollkeeper_local.postgres import start_postgres
 from rollkeeper_local.program import ADAPTER_TIER, SENDER_TIER, SERVICE_TIER, SERVICES, Program
 from rollkeeper_local.rabbitmq import start_rabbitmq
+from rollkeeper_local.running import DEMO, RUNNING, TERMINAL, token_of, unrevoked_token
 from rollkeeper_local.setup import keys_folder, set_up
 from rollkeeper_local.supervisor import Supervisor
 
-# Written once everything is ready. It counts only while the home is claimed.
-RUNNING: Final = "running.json"
-
-TERMINAL: Final = adapters.Adapter("terminal", "terminal", [DEFAULT_COMMUNITY], reports_watermarks=False)
-# Each demo has a community of its own, so that its characters and settings touch no other.
-DEMO: Final = adapters.Adapter("demo", "demo", None, reports_watermarks=False)
 _TIERS = {BOTS: ADAPTER_TIER, "console": ADAPTER_TIER, "gateway": SENDER_TIER, "timer": SENDER_TIER}
 _SHARED = (
     "database_url",
@@ -46,17 +38,6 @@ _SHARED = (
 )
 # Unless these are set, a service keeps its environment's.
 _BEACON = ("beacon", "beacon_relays")
-
-
-@asynccontextmanager
-async def supervised(home: Home, report: Callable[[str], None]) -> AsyncIterator[Supervisor]:
-    with home.claim():
-        home.write_private(RUNNING, "{}")
-        async with Supervisor(home, report) as supervisor:
-            try:
-                yield supervisor
-            finally:
-                (home.path / RUNNING).unlink(missing_ok=True)
 
 
 async def start_stack(home: Home, supervisor: Supervisor, settings: Settings, *, with_console: bool = True) -> Settings:
@@ -128,14 +109,3 @@ def metrics_address(settings: Settings, place: int) -> dict[str, str]:
         return {}
     host, first = host_and_port("metrics_listen", settings.metrics_listen)
     return {variable("metrics_listen"): f"{host}:{first and first + place}"}
-
-
-def token_of(home: Home, adapter: adapters.Adapter) -> str:
-    return home.secret(f"{adapter.name}-token")
-
-
-async def unrevoked_token(connection: Connection, home: Home, adapter: adapters.Adapter) -> str:
-    """Return the home's token for the adapter, replacing it if it was revoked."""
-    if await adapters.is_revoked(connection, token_of(home, adapter)):
-        home.write_private(f"secrets/{adapter.name}-token", adapters.new_token())
-    return token_of(home, adapter)

@@ -20,8 +20,9 @@ from rollkeeper_local.ports import LOOPBACK
 from rollkeeper_local.postgres import start_postgres
 from rollkeeper_local.program import Program
 from rollkeeper_local.rabbitmq import start_rabbitmq
+from rollkeeper_local.running import supervised
 from rollkeeper_local.setup import keys_folder, set_up
-from rollkeeper_local.stack import service_program, supervised
+from rollkeeper_local.stack import service_program
 from rollkeeper_local.supervisor import Supervisor
 
 SERVICES: Final = ("gateway", "lobby", "resolver", "timer", "projector")

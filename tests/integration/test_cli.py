@@ -16,7 +16,7 @@ from rollkeeper.audit.verify import verify
 from rollkeeper.client import Client
 from rollkeeper.engine.registry import games
 from rollkeeper_local.home import Home
-from rollkeeper_local.stack import DEMO, token_of
+from rollkeeper_local.running import DEMO, token_of
 from tests.support.harness import ROLLKEEPER, clean_environment, command, until
 
 PIPE = asyncio.subprocess.PIPE

@@ -20,7 +20,8 @@ from rollkeeper.store.eventlog.log import REMOVING, read_unread_of_types
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper_local.home import Home
 from rollkeeper_local.install import ensure_servers
-from rollkeeper_local.stack import start_stack, supervised
+from rollkeeper_local.running import supervised
+from rollkeeper_local.stack import start_stack
 
 OUTSIDE_GAMES = {"PYTHONPATH": str(Path(__file__).with_name("outside"))}
 ROLLKEEPER = [sys.executable, "-m", "rollkeeper_cli"]

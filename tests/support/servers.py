@@ -14,7 +14,7 @@ from yarl import URL
 from rollkeeper_local.home import Home
 from rollkeeper_local.postgres import start_postgres
 from rollkeeper_local.rabbitmq import start_rabbitmq
-from rollkeeper_local.stack import supervised
+from rollkeeper_local.running import supervised
 
 
 @dataclass

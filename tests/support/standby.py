@@ -11,7 +11,7 @@ from rollkeeper_local import postgres
 from rollkeeper_local.home import Home
 from rollkeeper_local.install import ensure_servers
 from rollkeeper_local.postgres_folder import PostgresFolder
-from rollkeeper_local.stack import supervised
+from rollkeeper_local.running import supervised
 
 
 def sql(database, query, *arguments):

@@ -3,8 +3,6 @@
 import re
 from typing import Final, NamedTuple
 
-import chardet
-
 # What editors and spreadsheets save. Among all that chardet knows, a short file often fits a rare one best.
 _ENCODINGS: Final = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
@@ -46,9 +44,11 @@ class Decoded(NamedTuple):
 
 def encoding_of(data: bytes) -> tuple[str, str]:
     """Return the likeliest encoding, and the media type."""
-    # chardet takes 70 ms to load its models, which every start would pay for its settings file.
+    # chardet takes 80 ms to load, with its models, which every start would pay for its settings file.
     if _PLAIN_ASCII.fullmatch(data):
         return "utf-8", "text/plain"
+    import chardet
+
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)
     return "utf-8" if found["encoding"] in _UTF_8 else str(found["encoding"]), found["mime_type"] or ""
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import gc
 import logging
 import os
 import random
@@ -22,7 +21,6 @@ from rollkeeper.runtime.tracing import configure_tracing
 # A service logs this once it can do its job.
 READY: Final = "ready"
 _STARTED_AGAIN: Final = "_ROLLKEEPER_STARTED_AGAIN"
-_OBJECTS_BETWEEN_COLLECTIONS: Final = 50_000
 
 Serve = Callable[[Settings], Coroutine[Any, Any, None]]
 
@@ -41,8 +39,6 @@ def run_service(name: str, serve: Serve, settings: Settings) -> int:
     """Run a service until it is signalled or fails, and return the exit status."""
     configure_logs(name, settings.log_level)
     configure_tracing(name)
-    # A batch makes thousands of objects that all die with it. By default they would be searched for cycles first.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         uvloop.run(until_signalled(_observed(serve, settings)))
     except SetupError as error:

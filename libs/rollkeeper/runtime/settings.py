@@ -11,6 +11,7 @@ import msgspec
 
 from rollkeeper.dice.beacon import QUICKNET, QUICKNET_RELAYS, Beacon
 
+DEFAULT_COMMUNITY: Final = "local"
 DEFAULT_PORT: Final = 7655
 DEFAULT_CONSOLE_PORT: Final = 7656
 # Each may instead be read from the file that ROLLKEEPER_<NAME>_FILE names.

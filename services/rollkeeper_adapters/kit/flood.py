@@ -10,9 +10,10 @@ from rollkeeper.commands.codes import as_code
 from rollkeeper.durations import SECOND
 from rollkeeper.engine.registry import games
 from rollkeeper.runtime.token_buckets import TokenBuckets
+from rollkeeper_adapters.kit.platform import Platform
 
 BURST: Final = 20
-EACH: Final = 2 * SECOND
+EACH: Final = Platform.line_interval
 # Past the burst a command still runs at once, but its answer is held back. Past this it is dropped.
 LONGEST_DELAY: Final = 10 * SECOND
 # For a person whom the gateway is slowing too. A deadline that waited much longer would count as an outage.

@@ -7,9 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import ClassVar, Final, NamedTuple, Protocol, TypeVar
 
+from rollkeeper.durations import SECOND
 from rollkeeper.runtime.settings import SetupError
 from rollkeeper.v1.gateway_pb2 import Mention, Reply
-from rollkeeper_adapters.kit import flood
 from rollkeeper_adapters.kit.notes import Notes
 from rollkeeper_adapters.kit.posts import Limits, Piece, Post, To
 
@@ -180,7 +180,7 @@ class Platform(ABC):
     # A platform that is polled is heard this late at worst.
     lag_seconds: float = 0
     # After a burst, each person may send one line in this many microseconds.
-    line_interval: int = flood.EACH
+    line_interval: int = 2 * SECOND
     teams: TeamChannels | None = None
 
     def __init__(self, config: Config, notes: Notes) -> None:

@@ -101,7 +101,7 @@ class Callers(AsyncExitStack):
         except ClientError as error:
             raise Failed(str(error)) from None
         # Only the start of a long list, because showing it all would take longer than the call.
-        return f"{len(answer)}: {answer[:1]}" if isinstance(answer, list | bytes) else str(answer)
+        return f"{len(answer)}: {answer[:1]!r}" if isinstance(answer, list | bytes) else str(answer)
 
     def _new_browser(self) -> aiohttp.ClientSession:
         # By default it keeps no cookie from an IP address, and reads no event of over 128 KB.

@@ -23,7 +23,7 @@ from rollkeeper_local.home import Home
 from rollkeeper_local.output import note
 from rollkeeper_local.ports import LOOPBACK
 from rollkeeper_local.program import Program
-from rollkeeper_local.stack import TERMINAL, supervised, token_of
+from rollkeeper_local.running import TERMINAL, supervised, token_of
 from rollkeeper_local.throwaway import Throwaway, throwaway_stack
 
 # The seconds that each call took, in order.

@@ -12,8 +12,8 @@ from rollkeeper_cli.running import async_command
 from rollkeeper_local.home import Home
 from rollkeeper_local.output import PROGRAM, note
 from rollkeeper_local.postgres import start_postgres
+from rollkeeper_local.running import supervised
 from rollkeeper_local.setup import keys_folder
-from rollkeeper_local.stack import supervised
 
 
 @click.command()

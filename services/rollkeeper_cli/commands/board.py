@@ -12,7 +12,7 @@ from rollkeeper_cli.options import output_option
 from rollkeeper_cli.running import async_command
 from rollkeeper_local.home import Home
 from rollkeeper_local.output import write_file
-from rollkeeper_local.stack import DEMO, token_of
+from rollkeeper_local.running import DEMO, token_of
 
 _FORMATS: Final[dict[str, Literal["png", "svg", "text"]]] = {".png": "png", ".svg": "svg", ".txt": "text"}
 

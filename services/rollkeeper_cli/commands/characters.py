@@ -19,7 +19,7 @@ from rollkeeper_cli.options import community_option, content_of, encoding_option
 from rollkeeper_cli.running import async_command, run
 from rollkeeper_local.errors import LocalError
 from rollkeeper_local.output import note, write_file
-from rollkeeper_local.stack import TERMINAL
+from rollkeeper_local.running import TERMINAL
 
 _STATUSES: Final[dict[files.RowStatus, CharacterRecord.Status.ValueType]] = {
     "pending": CharacterRecord.STATUS_PENDING,

@@ -18,7 +18,7 @@ from rollkeeper_cli.options import community_option, content_of, encoding_option
 from rollkeeper_cli.running import async_command, run
 from rollkeeper_local.home import Home
 from rollkeeper_local.output import PROGRAM, note
-from rollkeeper_local.stack import TERMINAL
+from rollkeeper_local.running import TERMINAL
 
 _ORIGINS: Final = {
     DataFileRecord.ORIGIN_BUILT_IN: "built in",

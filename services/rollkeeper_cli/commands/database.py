@@ -12,8 +12,8 @@ from rollkeeper_adapters.settings_file import SettingsFile, read_settings
 from rollkeeper_cli.connections import database_of
 from rollkeeper_cli.running import async_command
 from rollkeeper_local.home import Home
+from rollkeeper_local.running import TERMINAL
 from rollkeeper_local.setup import declare_from_file, set_up
-from rollkeeper_local.stack import TERMINAL
 from rollkeeper_projector import rebuild as rebuilding
 
 

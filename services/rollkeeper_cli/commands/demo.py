@@ -30,7 +30,8 @@ from rollkeeper_cli.game_names import games_to_try, require_game
 from rollkeeper_cli.running import async_command
 from rollkeeper_local.home import Home
 from rollkeeper_local.output import PROGRAM, note, write_file
-from rollkeeper_local.stack import DEMO, start_stack, supervised, token_of
+from rollkeeper_local.running import DEMO, supervised, token_of
+from rollkeeper_local.stack import start_stack
 
 _BOTS: Final = 7
 _HOST: Final = "Demo"

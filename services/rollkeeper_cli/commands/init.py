@@ -8,10 +8,9 @@ from pathlib import Path
 
 import click
 
-from rollkeeper.runtime.settings import Settings, SetupError
+from rollkeeper.runtime.settings import DEFAULT_COMMUNITY, Settings, SetupError
 from rollkeeper_adapters.kit import Config, Platform
 from rollkeeper_adapters.settings_file import (
-    DEFAULT_COMMUNITY,
     parse_settings,
     platform_named,
     platforms,

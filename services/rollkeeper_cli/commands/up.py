@@ -20,7 +20,8 @@ from rollkeeper_local.errors import LocalError
 from rollkeeper_local.home import Home
 from rollkeeper_local.output import PROGRAM, note
 from rollkeeper_local.program import ADAPTER_TIER, SERVICES, Program
-from rollkeeper_local.stack import metrics_address, start_stack, supervised, token_of, unrevoked_token
+from rollkeeper_local.running import supervised, token_of, unrevoked_token
+from rollkeeper_local.stack import metrics_address, start_stack
 from rollkeeper_local.supervisor import Supervisor
 
 _READY = """\

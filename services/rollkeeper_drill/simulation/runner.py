@@ -22,7 +22,7 @@ from rollkeeper_drill.simulation.results import Episode, Result
 from rollkeeper_local.errors import LocalError
 from rollkeeper_local.home import Home
 from rollkeeper_local.postgres import start_postgres
-from rollkeeper_local.stack import supervised
+from rollkeeper_local.running import supervised
 
 FAULTS_IN_AN_EPISODE: Final = 250
 # Nothing needs to last, and nothing may move rows or change plans at a time of its own.

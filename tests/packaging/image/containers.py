@@ -7,7 +7,7 @@ from contextlib import ExitStack, asynccontextmanager
 from pathlib import Path
 
 from rollkeeper_local.home import Home
-from rollkeeper_local.stack import supervised
+from rollkeeper_local.running import supervised
 from tests.packaging.image.network import Network
 from tests.packaging.infra import composing
 from tests.support.harness import until

@@ -18,7 +18,7 @@ from rollkeeper_local.home import Home
 from rollkeeper_local.postgres import start_postgres
 from rollkeeper_local.program import Program
 from rollkeeper_local.rabbitmq import start_rabbitmq
-from rollkeeper_local.stack import supervised
+from rollkeeper_local.running import supervised
 from tests.packaging.infra.tools import ROOT, outcome, output, tool
 
 _FINAL_STAGE = (ROOT / "infra/Dockerfile").read_text().replace("\\\n", "").rpartition("\nFROM ")[2]

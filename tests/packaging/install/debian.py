@@ -15,7 +15,7 @@ from rollkeeper_local.home import Home
 from rollkeeper_local.postgres import SETTINGS
 from rollkeeper_local.postgres_folder import PostgresFolder
 from rollkeeper_local.program import SERVER_TIER, Program
-from rollkeeper_local.stack import supervised
+from rollkeeper_local.running import supervised
 from tests.platforms import programs
 from tests.support.servers import Servers
 
