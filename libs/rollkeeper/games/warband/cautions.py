@@ -1,8 +1,9 @@
 """Warning a player, before they say `done`, of what their orders will cost or fail to do (WB-31)."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from typing import Final
+
+from msgspec.structs import replace
 
 from rollkeeper.games.warband.aiming import RAPID_RANGE, Shot, friends_under, worth
 from rollkeeper.games.warband.asking import interruptions

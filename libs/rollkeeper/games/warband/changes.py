@@ -1,10 +1,10 @@
 """Applying each event to the field."""
 
 from collections.abc import Collection
-from dataclasses import replace
 from functools import reduce
 
 from google.protobuf.message import Message as Proto
+from msgspec.structs import replace
 
 from rollkeeper.games.warband.armies import size_of
 from rollkeeper.games.warband.field import Field

@@ -1,6 +1,7 @@
 """Planning and resolving charges (WB-23, WB-26)."""
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
 from itertools import islice
 from typing import Final
 
@@ -21,12 +22,14 @@ _MOST_SPOTS_TRIED: Final = 3
 _MOST_TARGETS_TRIED: Final = 3
 
 
+# A charge is planned to check its order, to word the answer and to carry it out. The key is all that it depends on.
+@lru_cache(maxsize=256)
 def charge_of(field: Field, model: int, target: int) -> tuple[int, Path] | OrderProblem:
     """Plan a charge. With no target, it is at the one that the model fired at, or the nearest in reach."""
     each = field.models[model]
     if each.at is None:
         return OFF_TABLE
-    if model in field.contacts:
+    if field.is_fighting(model):
         return OrderProblem("in_fight", "is already in a fight", "WB-26")
     if each.failed_climb:
         return FAILED_CLIMB

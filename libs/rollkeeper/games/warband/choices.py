@@ -1,10 +1,10 @@
 """Listing the orders to offer as buttons, and those that a seat has given. Many more can be typed."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Final
 
 from google.protobuf.message import Message as Proto
+from msgspec.structs import replace
 
 from rollkeeper.games.warband import terrain
 from rollkeeper.games.warband.armies import unpacked

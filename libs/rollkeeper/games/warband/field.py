@@ -1,9 +1,11 @@
 """The public state of the table, with line of sight and cover (WB-22, WB-25)."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Final
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from rollkeeper.games.warband.armies import roster, unpacked
 from rollkeeper.games.warband.geometry import BASE, INCH, RADIUS, WHOLE, Point, Rect, apart
@@ -14,17 +16,23 @@ from rollkeeper.v1 import warband_pb2 as pb
 CONTACT: Final = BASE + 8
 
 
-@dataclass(frozen=True)
-class Field:
+class Field(Struct, frozen=True, dict=True):
     width: int = 0
     depth: int = 0
-    sides: Mapping[int, Side] = field(default_factory=dict)
+    sides: Mapping[int, Side] = {}
     features: tuple[TerrainFeature, ...] = ()
-    models: Mapping[int, Model] = field(default_factory=dict)
-    flags: Mapping[int, Flag] = field(default_factory=dict)
+    models: Mapping[int, Model] = {}
+    flags: Mapping[int, Flag] = {}
     finds: tuple[DroppedWeapon, ...] = ()
     # Whether version 2 of the rules applies. It is here because bots and boards have only the field.
     revised: bool = False
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash(frozenset(self.models.values()))
 
     @staticmethod
     def empty(width: int, depth: int, seats: Sequence[int]) -> "Field":
@@ -70,16 +78,18 @@ class Field:
     @cached_property
     def contacts(self) -> Mapping[int, Sequence[int]]:
         """For each model in a fight, the enemies that it touches (WB-26)."""
-        touching: dict[int, list[int]] = {}
-        by_x = sorted((at, model) for model, at in self.places.items())
-        for index, (at, model) in enumerate(by_x):
-            for there, other in by_x[index + 1 :]:
-                if there.x - at.x > CONTACT:
-                    break
-                if side_of(other) != side_of(model) and apart(at, there) <= CONTACT:
-                    touching.setdefault(model, []).append(other)
-                    touching.setdefault(other, []).append(model)
-        return {model: sorted(touching[model]) for model in sorted(touching)}
+        return _contacts(tuple(self.places.items()))
+
+    def is_fighting(self, model: int) -> bool:
+        """Say whether a model on the table is in `contacts`, without finding everyone's."""
+        at, side = self.places[model], side_of(model)
+        near = self.around(at, CONTACT + 1)
+        return any(side_of(other) != side and apart(at, there) <= CONTACT for other, there in near)
+
+    def around(self, centre: Point, reach: int) -> list[tuple[int, Point]]:
+        """List the models, on any level, that are less than the reach from a point both across and down."""
+        west, east, north, south = centre.x - reach, centre.x + reach, centre.y - reach, centre.y + reach
+        return [(model, at) for model, at in self.places.items() if west < at.x < east and north < at.y < south]
 
     def squad(self, side: int) -> list[int]:
         return sorted(model for model in self.models if side_of(model) == side)
@@ -121,6 +131,21 @@ class Field:
 
     def with_models(self, models: Iterable[Model]) -> "Field":
         return replace(self, models={**self.models, **{model.id: model for model in models}})
+
+
+@lru_cache(maxsize=64)
+def _contacts(places: tuple[tuple[int, Point], ...]) -> Mapping[int, Sequence[int]]:
+    """Cached by the places themselves, since each shot makes a new field in which nobody has moved."""
+    touching: dict[int, list[int]] = {}
+    by_x = sorted([(at.x, at.y, side_of(model), model, at) for model, at in places])
+    for index, (x, y, side, model, at) in enumerate(by_x, 1):
+        for other_x, other_y, other_side, other, there in by_x[index:]:
+            if other_x - x > CONTACT:
+                break
+            if other_side != side and abs(other_y - y) <= CONTACT and apart(at, there) <= CONTACT:
+                touching.setdefault(model, []).append(other)
+                touching.setdefault(other, []).append(model)
+    return {model: sorted(touching[model]) for model in sorted(touching)}
 
 
 def screen_between(field: Field, eye: Point, target: Point) -> TerrainFeature | None:

@@ -1,8 +1,9 @@
 """Picking up, dropping and bringing home flags and weapons (WB-5, WB-9 to WB-11)."""
 
 from collections.abc import Collection
-from dataclasses import replace
 from typing import Final
+
+from msgspec.structs import replace
 
 from rollkeeper.games.warband.field import Field
 from rollkeeper.games.warband.geometry import INCH, RADIUS, Path, Point, apart, legs_on, passes_within
@@ -61,4 +62,5 @@ def with_weapons_dropped(field: Field, models: Collection[int]) -> Field:
 
 
 def _passes(path: Path, at: Point) -> bool:
-    return any(passes_within(start, end, at.x, at.y, INCH + 1) for start, end in legs_on(path, at.level))
+    legs = legs_on(path, at.level)
+    return any(passes_within(b.x - a.x, b.y - a.y, at.x - a.x, at.y - a.y, INCH + 1) for a, b in legs)

@@ -79,18 +79,20 @@ class Rect(NamedTuple):
 
     def crossing(self, start: Point, end: Point) -> tuple[int, int] | None:
         """Find where a line enters and leaves, out of WHOLE. A line along an edge does not cross."""
-        enter, leave = 0, WHOLE
-        for low, high, origin, run in (
-            (self.left, self.right, start.x, end.x - start.x),
-            (self.top, self.bottom, start.y, end.y - start.y),
-        ):
-            if run:
-                near, far = (low, high) if run > 0 else (high, low)
-                enter = max(enter, (near - origin) * WHOLE // run)
-                leave = min(leave, (far - origin) * WHOLE // run)
-            elif not low < origin < high:
-                return None
-        return (enter, leave) if enter < leave else None
+        x, y = start.x, start.y
+        return crossing(self.left - x, self.top - y, self.right - x, self.bottom - y, end.x - x, end.y - y)
+
+
+def crossing(left: int, top: int, right: int, bottom: int, run_x: int, run_y: int) -> tuple[int, int] | None:
+    """Find `Rect.crossing` for a rectangle and a line that are measured from the line's start."""
+    enter, leave = 0, WHOLE
+    for low, high, run in ((left, right, run_x), (top, bottom, run_y)):
+        if run:
+            near, far = (low, high) if run > 0 else (high, low)
+            enter, leave = max(enter, near * WHOLE // run), min(leave, far * WHOLE // run)
+        elif not low < 0 < high:
+            return None
+    return (enter, leave) if enter < leave else None
 
 
 def inches(length: int, *, up: bool = False) -> str:
@@ -119,14 +121,13 @@ def towards(start: Point, end: Point, length: int) -> Point:
     return Point(start.x + step(end.x - start.x), start.y + step(end.y - start.y), start.level)
 
 
-def passes_within(start: Point, end: Point, x: int, y: int, radius: int) -> bool:
-    """Say whether any of the line is nearer than the radius."""
-    run_x, run_y, to_x, to_y = end.x - start.x, end.y - start.y, x - start.x, y - start.y
+def passes_within(run_x: int, run_y: int, to_x: int, to_y: int, radius: int) -> bool:
+    """Say whether any of a line is nearer to a point than the radius. Both are measured from the line's start."""
     along, whole = run_x * to_x + run_y * to_y, run_x * run_x + run_y * run_y
     if along <= 0:
         return to_x * to_x + to_y * to_y < radius * radius
     if along >= whole:
-        return (x - end.x) ** 2 + (y - end.y) ** 2 < radius * radius
+        return (to_x - run_x) ** 2 + (to_y - run_y) ** 2 < radius * radius
     return (run_x * to_y - run_y * to_x) ** 2 < radius * radius * whole
 
 

@@ -33,8 +33,8 @@ def path_toward(field: Field, model: int, goal: Point, reach: int) -> Path | Non
     """Find a path as far along the way as the model can go and stand."""
     start, obstacles = field.places[model], _obstacles(field, model, goal, reach)
     if goal in map(field.places.get, field.on_table(side_of(model))) and not field.carried_by(model):
-        obstacles[goal.level].append(Obstacle.disc(goal, BASE + _CLEARANCE, start.on(goal.level)))
-    beside_goal = {**obstacles, goal.level: [each for each in obstacles[goal.level] if not each.blocks(goal, goal)]}
+        obstacles[goal.level].append(Obstacle.disc(goal, BASE + _CLEARANCE, apart(goal, start.on(goal.level))))
+    beside_goal = {**obstacles, goal.level: [each for each in obstacles[goal.level] if not each.holds(goal)]}
     terrain = {level: [each for each in there if each.radius is None] for level, there in beside_goal.items()}
     # Where models wall the goal in, it walks up to them.
     whole = _way(field, start, goal, beside_goal, obstacles) or _way(field, start, goal, terrain, obstacles)
@@ -42,7 +42,8 @@ def path_toward(field: Field, model: int, goal: Point, reach: int) -> Path | Non
         return None
 
     def is_blocked(length: int) -> bool:
-        return any(blocker(obstacles[a.level], a, b) for a, b in pairwise(cut(whole, length)[0]) if a.level == b.level)
+        legs = pairwise(cut(whole, length)[0])
+        return any(blocker(obstacles[a.level], a[:2], b[:2]) for a, b in legs if a.level == b.level)
 
     reach = min(reach, length_of(whole))
     if is_blocked(reach):
@@ -78,14 +79,14 @@ def _obstacles(field: Field, model: int, goal: Point, reach: int, *, charging: b
     """List the obstacles on the ground and the goal's level, the nearest first as the likeliest in the way."""
     start, side, found = field.places[model], side_of(model), {}
     for level in {0, goal.level}:
-        here = start.on(level)
-        near = sorted((apart(here, at), other) for other, at in field.places.items() if at.level == level)
+        here, far = start.on(level), reach + BASE + INCH
+        near = sorted((apart(here, at), other, at) for other, at in field.around(here, far) if at.level == level)
         found[level] = [
-            Obstacle.disc(field.places[other], BASE if charging or side_of(other) == side else BASE + INCH, here)
-            for distance, other in near
-            if other != model and distance < reach + BASE + INCH
+            Obstacle.disc(at, BASE if charging or side_of(other) == side else BASE + INCH, distance)
+            for distance, other, at in near
+            if other != model and distance < far
         ]
-    found[0] += [Obstacle(feature.area.grown(RADIUS)) for feature in field.features if feature.impassable]
+    found[0] += [Obstacle(*feature.area.grown(RADIUS)) for feature in field.features if feature.impassable]
     return found
 
 
@@ -104,9 +105,7 @@ def _way(
             [start, *formation(goal, _LADDERS)], key=lambda at: length_of([start.on(0), at.on(0), goal.on(0)])
         )
         inside = (at for at in (goal, *spots) if floor.area.holds(at) and table.holds(at))
-        ladder = next(
-            (at for at in inside if not any(o.blocks(at, at) for there in present.values() for o in there)), None
-        )
+        ladder = next((at for at in inside if not any(o.holds(at) for there in present.values() for o in there)), None)
         if ladder is None:
             return None
         stretches = [

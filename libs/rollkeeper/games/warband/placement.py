@@ -26,9 +26,9 @@ def problem_at(
 ) -> OrderProblem | None:
     if problem := _problem_in_terrain(field, at):
         return problem
-    side, near = side_of(model), BASE + clear
-    for other, there in field.places.items():
-        if abs(there.x - at.x) < near and abs(there.y - at.y) < near and other != model:
+    side = side_of(model)
+    for other, there in field.around(at, BASE + clear):
+        if other != model:
             if apart(at, there) < BASE:
                 return OrderProblem("occupied", f"would overlap {label(other)}", "WB-21")
             if side_of(other) != side and not charging and gap(at, there) < clear:

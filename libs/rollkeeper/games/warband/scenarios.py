@@ -5,10 +5,10 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import Any, Final
 
 import msgspec
+from msgspec.structs import replace
 
 from rollkeeper.engine import Refusal, SetUp, built_in
 from rollkeeper.files import BadFile

@@ -1,11 +1,11 @@
 """The state of a game, and how events and orders change it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from dataclasses import field as default
 from typing import Final, NamedTuple, TypeAlias
 
 from google.protobuf.message import Message as Proto
+from msgspec import Struct
+from msgspec.structs import replace
 
 from rollkeeper.engine import Step, Table
 from rollkeeper.games.warband.changes import changed, without_models
@@ -79,10 +79,9 @@ class Attendance(NamedTuple):
     excused: frozenset[int] = frozenset()
 
 
-@dataclass(frozen=True, slots=True)
-class Warband:
-    files: PinnedFiles = PinnedFiles()  # noqa: RUF009
-    field: Field = default(default_factory=Field)
+class Warband(Struct, frozen=True):
+    files: PinnedFiles = PinnedFiles()
+    field: Field = Field()
     turn: int = 0
     order: tuple[int, ...] = ()
     step: StepKind = pb.WARBAND_STEP_UNSPECIFIED
@@ -90,17 +89,17 @@ class Warband:
     step_is_open: bool = False
     by_itself: bool = False
     # How many features each side has placed, and who has ever passed.
-    placed: Mapping[int, int] = default(default_factory=dict)
+    placed: Mapping[int, int] = {}
     passed: frozenset[int] = frozenset()
-    attendance: Attendance = Attendance()  # noqa: RUF009
-    orders: StepOrders = StepOrders()  # noqa: RUF009
+    attendance: Attendance = Attendance()
+    orders: StepOrders = StepOrders()
     # Standing orders, by model.
-    marching: Mapping[int, Task] = default(default_factory=dict)
-    firing: Mapping[int, Task] = default(default_factory=dict)
-    charging: Mapping[int, Task] = default(default_factory=dict)
+    marching: Mapping[int, Task] = {}
+    firing: Mapping[int, Task] = {}
+    charging: Mapping[int, Task] = {}
     # By side.
-    running: Mapping[int, Running] = default(default_factory=dict)
-    marks: Marks = Marks()  # noqa: RUF009
+    running: Mapping[int, Running] = {}
+    marks: Marks = Marks()
 
     def running_of(self, side: int) -> Running:
         return self.running.get(side, Running())

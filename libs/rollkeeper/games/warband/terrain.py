@@ -2,9 +2,10 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import pairwise, product
 from typing import Final
+
+from msgspec.structs import replace
 
 from rollkeeper.engine import Refusal, fold
 from rollkeeper.games.warband.field import Field

@@ -24,7 +24,8 @@ def test_a_model_on_its_way_upstairs_does_not_walk_through_one_who_stands_below(
     (moved,) = logged(box, pb.WarbandMoved)
     path = moved.moves[0].path
     assert place_of(box, "R1") == "22,15 level 1"
-    assert not any(passes_within(a, b, 22 * 254, 15 * 254, BASE) for a, b in pairwise(path) if not b.level)
+    legs = ((b.x - a.x, b.y - a.y, 22 * 254 - a.x, 15 * 254 - a.y) for a, b in pairwise(path) if not b.level)
+    assert not any(passes_within(*leg, BASE) for leg in legs)
 
 
 @pytest.mark.rules("WB-21")
