@@ -15,7 +15,7 @@ FOUR = ("Ana", "Bo", "Cy", "Dee")
 async def orders_logged(room):
     bundle = read_bundle(await room.client.export(room.code))
     assert verify(bundle).rules_unchecked == ""
-    return sum("order" in record.event["body"] for record in bundle.events)
+    return sum("order" in record.shown()["body"] for record in bundle.events)
 
 
 @pytest.mark.parametrize("service", ["gateway", "resolver", "projector"])

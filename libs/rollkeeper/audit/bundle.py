@@ -17,6 +17,7 @@ LARGEST_BUNDLE: Final = 256 * 2**20
 # Nobody reads a longer one by eye, and indenting adds two thirds.
 _LARGEST_INDENTED: Final = 4 * 2**20
 _DEEPEST_EVENT: Final = 64
+NO_EVENT: Final = msgspec.Raw()
 
 Hash = Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{64}\Z")]
 
@@ -37,11 +38,16 @@ class EventRecord(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unkno
     """One event. A withheld one has a digest in place of its nonce, data and readable form."""
 
     number: int
-    event: dict[str, Any] | None = None
+    # Canonical JSON, which takes a fifth of the memory of its objects, and is signed as it stands.
+    event: msgspec.Raw = NO_EVENT
     nonce: Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{32}\Z")] | None = None
     data: str | None = None
     digest: Hash | None = None
     head: Hash
+
+    def shown(self) -> Any:
+        """Return the readable form, which the record must have."""
+        return _unpacked(self.event)
 
 
 class Bundle(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
@@ -64,11 +70,23 @@ def readable(data: bytes) -> dict[str, Any] | None:
         return None
 
 
+def _unpacked(event: msgspec.Raw) -> Any:
+    return json.loads(str(event, "utf-8"))
+
+
+_CANONICAL: Final = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii=False, default=_unpacked)
+
+
+def packed(event: dict[str, Any]) -> msgspec.Raw:
+    """Return an event's readable form as canonical JSON. msgspec would write a fraction differently."""
+    return msgspec.Raw(_CANONICAL.encode(event).encode())
+
+
 def signed_bytes(bundle: Bundle) -> bytes:
     """Return all but the signature as canonical JSON, so that reformatting a file does not break it."""
-    document = msgspec.to_builtins(bundle)
+    document = msgspec.structs.asdict(bundle)
     del document["signature"]
-    return json.dumps(document, sort_keys=True, separators=(",", ":"), ensure_ascii=False).encode()
+    return msgspec.json.encode(document, order="sorted")
 
 
 def is_signed(bundle: Bundle) -> bool:
@@ -103,8 +121,9 @@ def read_bundle(data: bytes, limit: int = LARGEST_BUNDLE) -> Bundle:
 
 def _parse(text: str) -> Bundle:
     try:
-        document = json.loads(text, object_pairs_hook=_without_repeats)
-        json.dumps(document, ensure_ascii=False).encode()
+        document = json.loads(text, object_pairs_hook=_object)
+        # It raises on a lone surrogate.
+        msgspec.json.encode(document)
     except (ValueError, RecursionError) as error:
         if (kind := kind_of_text(text, "bundle")) not in ("", "JSON"):
             raise Uncheckable(f"The file is not a bundle, but {kind}.") from None
@@ -121,18 +140,33 @@ def _parse(text: str) -> Bundle:
         # A null reads as an absent key, so the signature would not cover it.
         if None in record.values():
             raise Uncheckable(f"The bundle is malformed: event {record['number']} has a null.")
-        if _is_deeper_than(_DEEPEST_EVENT, record):
-            raise Uncheckable(f"The bundle is malformed: event {record['number']} is nested too deeply.")
     return bundle
 
 
-def _is_deeper_than(levels: int, value: object) -> bool:
-    inside = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return levels < 0 or any(_is_deeper_than(levels - 1, item) for item in inside)
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Build an object, refusing repeated keys: a reader could see one value while the other is checked."""
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Build an object as it is parsed, packing its event at once so that only one is ever held whole."""
+    # A reader could see one value while the other is checked.
     if len(unique := dict(pairs)) < len(pairs):
         raise Uncheckable("The bundle is malformed: an object has the same key twice.")
+    if "event" in unique and isinstance(event := unique["event"], dict):
+        if _is_deeper_than(_DEEPEST_EVENT, unique):
+            raise Uncheckable(f"The bundle is malformed: event {unique.get('number')!r:.20} is nested too deeply.")
+        unique["event"] = packed(event)
     return unique
+
+
+def _is_deeper_than(levels: int, value: object) -> bool:
+    values = [value]
+    for _ in range(levels + 1):
+        inside: list[object] = []
+        for each in values:
+            if isinstance(each, dict):
+                inside += each.values()
+            elif isinstance(each, list):
+                inside += each
+            elif isinstance(each, msgspec.Raw):
+                # A game's own field may be called `event` too.
+                inside += _unpacked(each).values()
+        if not (values := inside):
+            return False
+    return True

@@ -2,6 +2,7 @@
 
 import base64
 import json
+from collections.abc import Callable
 
 from google.protobuf import json_format
 from google.protobuf.message import DecodeError
@@ -12,7 +13,7 @@ from rollkeeper.engine.events import Event, decode
 from rollkeeper.v1 import log_pb2
 
 
-def read_events(bundle: Bundle) -> list[Event | None]:
+def read_events(bundle: Bundle, advance: Callable[[int], object]) -> list[Event | None]:
     """Decode the events and check their numbering. None stands for a withheld event."""
     numbers = [record.number for record in bundle.events]
     for expected, number in enumerate(numbers, 1):
@@ -23,7 +24,11 @@ def read_events(bundle: Bundle) -> list[Event | None]:
         if expected in numbers:
             raise Unsound(f"Events have been reordered: event {number} stands where {expected} should.")
         raise Unsound(f"Event {expected} has been dropped.")
-    return [_read(record) for record in bundle.events]
+    events = []
+    for record in bundle.events:
+        events.append(_read(record))
+        advance(1)
+    return events
 
 
 def check_hashes(bundle: Bundle) -> None:
@@ -41,22 +46,22 @@ def _data(record: EventRecord) -> bytes:
 
 
 def _read(record: EventRecord) -> Event | None:
-    if record.digest and (record.data, record.nonce, record.event) == (None, None, None):
+    if record.digest and (record.data, record.nonce) == (None, None) and not record.event:
         return None
     if record.digest or not (record.data and record.nonce):
         raise Unsound(f"Event {record.number} must have either a digest, or a nonce and data.")
     try:
         data = _data(record)
-        event, recorded = decode(data), None if record.event is None else readable(data)
+        event, recorded = decode(data), readable(data) if record.event else None
     except (ValueError, DecodeError):
         raise Unsound(f"Event {record.number} has been changed: its data is not an event.") from None
-    if record.event is not None and recorded is not None and record.event != recorded:
+    if recorded is not None and (shown := record.shown()) != recorded:
         try:
-            json_format.ParseDict(record.event, log_pb2.Event())
+            json_format.ParseDict(shown, log_pb2.Event())
         except (json_format.ParseError, TypeError, ValueError, AttributeError):
             cause = "which this release cannot read. A newer one may"
             raise Uncheckable(f"Event {record.number} has a field or a value {cause}.") from None
-        raise Unsound(f"Event {record.number} has been changed: {_difference(record.event, recorded, 'event')}.")
+        raise Unsound(f"Event {record.number} has been changed: {_difference(shown, recorded, 'event')}.")
     return event
 
 

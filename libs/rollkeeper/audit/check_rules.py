@@ -1,6 +1,6 @@
 """Deciding every recorded command again, and comparing the events."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
@@ -33,7 +33,9 @@ class _RecordedDice:
         return Roller(chain, link, rolls_before)
 
 
-def check_rules(game: AnyGame, events: list[Event]) -> dict[int, list[Event]]:
+def check_rules(
+    game: AnyGame, events: list[Event], advance: Callable[[int], object] = lambda _: None
+) -> dict[int, list[Event]]:
     """Raise Unsound unless each command's events follow from the rules, whatever words they were logged with.
 
     Returns, by its number, each command that the installed game words otherwise, with the events that it gives.
@@ -54,6 +56,7 @@ def check_rules(game: AnyGame, events: list[Event]) -> dict[int, list[Event]]:
             _compare(_facts(game, decision.events, first), _facts(game, recorded, first), first + len(recorded))
             reworded[first] = list(decision.events)
         first += len(recorded)
+        advance(len(recorded))
     return reworded
 
 

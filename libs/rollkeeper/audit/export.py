@@ -7,7 +7,7 @@ from typing import Final
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from rollkeeper.audit.bundle import FORMAT, VERSION, Bundle, EventRecord, readable, signed_bytes
+from rollkeeper.audit.bundle import FORMAT, NO_EVENT, VERSION, Bundle, EventRecord, packed, readable, signed_bytes
 from rollkeeper.audit.cited import cited_in
 from rollkeeper.audit.hashchain import Entry, digest_of
 from rollkeeper.engine.audience import SPECTATOR, may_see
@@ -64,9 +64,10 @@ def _settled(events: list[Event]) -> int:
 def _record(entry: Entry, shown: bool, is_readable: bool) -> EventRecord:
     if not shown:
         return EventRecord(number=entry.version, digest=digest_of(entry.nonce, entry.data).hex(), head=entry.head.hex())
+    event = readable(entry.data) if is_readable else None
     return EventRecord(
         number=entry.version,
-        event=readable(entry.data) if is_readable else None,
+        event=NO_EVENT if event is None else packed(event),
         nonce=entry.nonce.hex(),
         data=base64.b64encode(entry.data).decode(),
         head=entry.head.hex(),

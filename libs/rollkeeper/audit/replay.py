@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from rollkeeper.audit.bundle import Bundle, Uncheckable
 from rollkeeper.audit.verify import Verification
-from rollkeeper.engine.audience import SPECTATOR
 from rollkeeper.engine.events import Event
 from rollkeeper.engine.registry import rules_for
 from rollkeeper.engine.text.narration import narrate
@@ -23,15 +22,14 @@ def replay(bundle: Bundle, report: Verification) -> Iterator[tuple[int, str]]:
         if isinstance(first, TableCommand):
             texts[first.tell_team.text.id] = "(not in the record)"
         try:
-            posts, table = narrate(game, table, events, head, game_over=report.over, full=True)
+            posts, table = narrate(game, table, events, head, game_over=report.over, full=True, room_only=True)
         except Exception:
             # Where the rulings went unchecked, a signature proves nothing about the events' sense.
             raise Uncheckable(
                 "The next events cannot be told: the rules installed here make no sense of them."
             ) from None
         for post in posts:
-            if post.to == SPECTATOR:
-                yield events[0].at, plain(fill(post.message, names, texts).spans, events[0].at)
+            yield events[0].at, plain(fill(post.message, names, texts).spans, events[0].at)
 
 
 def _commands(bundle: Bundle, report: Verification) -> Iterator[tuple[list[Event], bytes]]:

@@ -1,6 +1,8 @@
 """Verifying a bundle."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Final
 
 from google.protobuf.any_pb2 import Any
 
@@ -19,6 +21,9 @@ from rollkeeper.engine.schema import schema_conflict
 from rollkeeper.v1.dice_pb2 import ChainCommitted, SaltFixed
 from rollkeeper.v1.kit_pb2 import SchemaPinned
 from rollkeeper.v1.table_pb2 import Ended, Open, Restore, TableCommand
+
+# Each event is read, and then decided again.
+STEPS_FOR_AN_EVENT: Final = 2
 
 
 @dataclass(frozen=True)
@@ -55,14 +60,21 @@ class Verification:
 
 
 def verify(
-    bundle: Bundle, *, signer: str = "", commitment: str = "", head: str = "", closed_at: int = 0
+    bundle: Bundle,
+    *,
+    signer: str = "",
+    commitment: str = "",
+    head: str = "",
+    closed_at: int = 0,
+    advance: Callable[[int], object] = lambda _: None,
 ) -> Verification:
     """Verify a bundle, or raise Unsound or Uncheckable.
 
     The keywords are hashes or messages posted in chat, and the time at which the chat showed that head.
+    `advance` is called with a number of steps whenever those are done.
     """
     try:
-        report = _check(bundle)
+        report = _check(bundle, advance)
     except Uncheckable:
         # What cannot be understood can still be shown to have been changed.
         _check_signature(bundle)
@@ -79,9 +91,9 @@ def verify(
     return report
 
 
-def _check(bundle: Bundle) -> Verification:
+def _check(bundle: Bundle, advance: Callable[[int], object]) -> Verification:
     # Any change breaks the hashes and the signature, so the checks that can say what changed go first.
-    events = read_events(bundle)
+    events = read_events(bundle, advance)
     opening = _opening(bundle, events)
     end = next((n for n, event in enumerate(events, 1) if event and isinstance(event.body, Ended)), 0)
     if 0 < end < len(events):
@@ -94,7 +106,7 @@ def _check(bundle: Bundle) -> Verification:
         raise Unsound(f"The game is over, but event {events.index(None) + 1} is still withheld.")
     lacking = _why_rules_are_lacking(opening, shown)
     unchecked = lacking or ("orders are withheld until the game ends" if None in events else "")
-    reworded = {} if unchecked else check_rules(rules_for(opening.game), shown)
+    reworded = {} if unchecked else check_rules(rules_for(opening.game), shown, advance)
     _check_signature(bundle)
     if bundle.signer != opening.signer.hex():
         raise Unsound("The signer is not the one that the game named when it opened.")

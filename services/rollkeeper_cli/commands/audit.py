@@ -1,4 +1,5 @@
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -27,6 +28,8 @@ from rollkeeper_local.output import read_file
 
 _MIB: Final = 2**20
 _LONGEST_CHAIN: Final = 1_000_000
+# About a second's work.
+_EVENTS_WORTH_A_BAR: Final = 4000
 
 
 class _Hex(click.ParamType[str]):
@@ -218,11 +221,22 @@ def check_roll(
 def _verified(file: Path, max_size: int, **posted: Any) -> tuple[Bundle, verifying.Verification]:
     with _exit_unless_verified():
         try:
-            data = read_file(file, max_size * _MIB)
+            bundle = read_bundle(read_file(file, max_size * _MIB), max_size * _MIB)
         except OSError as error:
             raise click.ClickException(f"Cannot read {file}: {error.strerror}. Check the path.") from None
-        bundle = read_bundle(data, max_size * _MIB)
-        return bundle, verifying.verify(bundle, **posted)
+        with click.progressbar(
+            length=verifying.STEPS_FOR_AN_EVENT * len(bundle.events),
+            label="Checking",
+            hidden=len(bundle.events) < _EVENTS_WORTH_A_BAR or not sys.stderr.isatty(),
+            # The rulings take longer than the reading, so an estimate would only grow.
+            show_eta=False,
+            file=sys.stderr,
+            update_min_steps=100,
+        ) as bar:
+            report = verifying.verify(bundle, advance=bar.update, **posted)
+            # Rulings that cannot be checked take no steps.
+            bar.update(verifying.STEPS_FOR_AN_EVENT * len(bundle.events))
+        return bundle, report
 
 
 @contextmanager
