@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Iterable
 from itertools import count
-from typing import cast
+from typing import Final, cast
 
 from rollkeeper.audit.hashchain import game_stream
 from rollkeeper.commands.codes import SHORTEST_CODE, new_code
@@ -32,6 +32,8 @@ from rollkeeper.streams import community_stream, room_stream
 from rollkeeper.v1.lobby_pb2 import QueueChanged
 from rollkeeper.v1.table_pb2 import Ended
 
+_CODES_AT_A_TIME: Final = 32
+
 
 def bindings(caches: Caches) -> list[Binding]:
     async def game_settings(connection: Connection, community: str) -> Community:
@@ -55,8 +57,13 @@ def bindings(caches: Caches) -> list[Binding]:
 def lobby_bindings(signer: bytes) -> list[Binding]:
     """Bind the facts that only the lobby has. It reads games from snapshots, so that it needs no read model."""
 
+    # If another replica takes one of these meanwhile, the commit clashes and is decided again with the next.
+    codes: list[str] = []
+
     async def new_game(connection: Connection) -> tuple[str, bytes]:
-        return await _free_code(connection), signer
+        if not codes:
+            codes.extend(await _free_codes(connection))
+        return codes.pop(), signer
 
     return [loads(NEW_GAME, new_game), loads(TABLE, _table_of)]
 
@@ -90,10 +97,12 @@ async def _members_called(connection: Connection, community: str, keys: Iterable
     return {key: min(each.person for each in bearers) for key, bearers in found.items()}
 
 
-async def _free_code(connection: Connection) -> str:
+async def _free_codes(connection: Connection) -> list[str]:
+    query = "SELECT code FROM game_codes WHERE code = ANY($1::text[])"
     # Codes grow longer as the short ones run out.
-    for clashes in count():
-        code = new_code(secrets.SystemRandom(), SHORTEST_CODE + clashes // 3)
-        if not await connection.fetchval("SELECT true FROM game_codes WHERE code = $1", code):
+    for length in count(SHORTEST_CODE):
+        drawn = dict.fromkeys(new_code(secrets.SystemRandom(), length) for _ in range(_CODES_AT_A_TIME))
+        taken = {row[0] for row in await connection.fetch(query, list(drawn))}
+        if len(taken) < len(drawn) // 2:
             break
-    return code
+    return [code for code in drawn if code not in taken]
