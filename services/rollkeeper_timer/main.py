@@ -25,7 +25,7 @@ from rollkeeper_timer.beacon import serve_rounds
 # A deadline that has only just fallen due is most likely waiting for a watermark that is on its way.
 EAGER_FOR: Final = 2 * SECOND
 SHORTEST_PAUSE: Final = SECOND // 30
-ALARMS_AT_A_TIME: Final = 1000
+ALARMS_AT_A_TIME: Final = 500
 PURGE_SECONDS: Final = 600
 
 
@@ -44,16 +44,28 @@ async def serve(settings: Settings) -> None:
 
 
 async def _sound_alarms(database: Database, sender: Sender) -> None:
+    async def until_none_is_due() -> None:
+        while await _sound_some(database, sender) == ALARMS_AT_A_TIME:
+            continue
+
     while True:
-        await sender.connected.wait()
-        # An alarm that is claimed and not sent waits seconds for its next turn.
-        async with uninterrupted():
-            await database.run_with_retry(database.set_clock)
-            alarms = await database.run_with_retry(partial(deadlines.claim_due, limit=ALARMS_AT_A_TIME))
-            metrics.ALARMS.add(len(alarms))
-            await _send(sender, alarms)
-        if len(alarms) < ALARMS_AT_A_TIME:
-            await _until_next_alarm(database)
+        if await _sound_some(database, sender) == ALARMS_AT_A_TIME:
+            # Two at a time, so that the resolver has the next batch when it finishes one.
+            async with asyncio.TaskGroup() as tasks:
+                for _ in range(2):
+                    tasks.create_task(until_none_is_due())
+        await _until_next_alarm(database)
+
+
+async def _sound_some(database: Database, sender: Sender) -> int:
+    await sender.connected.wait()
+    # An alarm that is claimed and not sent waits seconds for its next turn.
+    async with uninterrupted():
+        await database.run_with_retry(database.set_clock)
+        alarms = await database.run_with_retry(partial(deadlines.claim_due, limit=ALARMS_AT_A_TIME))
+        metrics.ALARMS.add(len(alarms))
+        await _send(sender, alarms)
+    return len(alarms)
 
 
 async def _until_next_alarm(database: Database) -> None:

@@ -17,6 +17,11 @@ LOOK_EVERY: Final = SECOND
 LONGEST_WAIT_FOR_A_FLOOD: Final = 3 * SECOND
 # For the clients of a gateway that was stopped to reach another.
 WAIT_FOR_A_STOPPED_GATEWAY: Final = 30 * SECOND
+# Whether the deadline `d` waits for an adapter.
+_AWAY: Final = """EXISTS (
+    SELECT FROM unnest(d.adapters) AS a (adapter) LEFT JOIN watermarks w USING (adapter)
+    WHERE w.through IS NULL OR w.through < d.due_at
+)"""
 
 
 class Alarm(NamedTuple):
@@ -49,29 +54,26 @@ async def change(connection: Connection, deadlines: Mapping[str, Deadline | None
 
 async def claim_due(connection: Connection, limit: int) -> list[Alarm]:
     """Claim the alarms to send now. Each comes due again, a little later each time, until its row is changed."""
+    # The codes are an array, because for a join Postgres may read every game's deadline.
     rows = await connection.fetch(
-        """
-        WITH due AS (
-            SELECT code, away FROM deadlines d,
-            LATERAL (SELECT EXISTS (SELECT FROM unnest(d.adapters) AS a (adapter) LEFT JOIN watermarks w USING (adapter)
-                                    WHERE w.through IS NULL OR w.through < d.due_at) AS away) AS waiting
-            WHERE wake_at <= now()
-              AND (due_at > now() OR NOT away OR due_at + $2 * interval '1 microsecond' <= now())
-              -- A queue's code is its room's stream. It waits until the room has been told of its game's end.
-              AND (code NOT LIKE 'room:%' OR NOT EXISTS (
-                  SELECT FROM views.rooms r JOIN views.games g ON g.code = r.code
-                  WHERE r.room = substr(d.code, 6) AND r.live AND NOT g.shared))
-            ORDER BY wake_at LIMIT $1 FOR UPDATE OF d SKIP LOCKED
-        )
+        f"""
         UPDATE deadlines d
         SET attempts = CASE WHEN due_at > now() THEN 0 ELSE attempts + 1 END,
             wake_at = CASE WHEN due_at > now() THEN least(due_at, now() + interval '5 s')
                            ELSE now() + least(attempts + 1, 10) * interval '2 s' END
-        FROM due WHERE d.code = due.code
-        RETURNING d.code, phase, due_at, now(), away,
+        WHERE code = ANY(ARRAY(
+            SELECT code FROM deadlines d
+            WHERE wake_at <= now()
+              AND (due_at > now() OR NOT {_AWAY} OR due_at + $2 * interval '1 microsecond' <= now())
+              -- A queue's code is its room's stream. It waits until the room has been told of its game's end.
+              AND (code NOT LIKE 'room:%' OR NOT EXISTS (
+                  SELECT FROM views.rooms r JOIN views.games g ON g.code = r.code
+                  WHERE r.room = substr(d.code, 6) AND r.live AND NOT g.shared))
+            ORDER BY wake_at LIMIT $1 FOR UPDATE OF d SKIP LOCKED))
+        RETURNING code, phase, due_at, now(), {_AWAY},
             -- A player may not have heard: an adapter was absent, or the phase has not even been announced.
-            away OR EXISTS (SELECT FROM watermarks WHERE adapter = ANY(d.adapters) AND resumed_at > d.opened_at)
-                 OR EXISTS (SELECT FROM views.games g WHERE g.code = d.code AND g.phase < d.phase)
+            {_AWAY} OR EXISTS (SELECT FROM watermarks WHERE adapter = ANY(d.adapters) AND resumed_at > d.opened_at)
+                    OR EXISTS (SELECT FROM views.games g WHERE g.code = d.code AND g.phase < d.phase)
         """,
         limit,
         LONGEST_WAIT_FOR_AN_ADAPTER,
