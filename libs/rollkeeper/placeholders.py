@@ -25,6 +25,10 @@ def placeholder(name_id: str) -> str:
     return f"{{{name_id}}}"
 
 
+def has_placeholder(serialised: bytes) -> bool:
+    return _IN_BYTES.search(serialised) is not None
+
+
 def placeholders_in(message: Proto) -> set[str]:
     """Their ids, at any depth."""
     return {found.decode() for found in _IN_BYTES.findall(message.SerializeToString())}
@@ -72,7 +76,7 @@ def rewrite(message: Proto, change: Callable[[str, str], str]) -> None:
 
 def _rewrite_packed(packed: Any, change: Callable[[str, str], str]) -> None:
     # Whoever holds a game's packed message has loaded the game, and need not open one that has no placeholder.
-    if _IN_BYTES.search(packed.value):
+    if has_placeholder(packed.value):
         kind = message_factory.GetMessageClass(descriptor_pool.Default().FindMessageTypeByName(packed.TypeName()))
         rewrite(inner := kind.FromString(packed.value), change)
         packed.value = inner.SerializeToString(deterministic=True)

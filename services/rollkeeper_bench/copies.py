@@ -16,7 +16,8 @@ from rollkeeper.store.eventlog.log import Stored, partition_of
 
 # What a game's rows are in each table, by its code.
 _ROWS: Final = {
-    **dict.fromkeys(("game_codes", "deadlines", "names", "views.games", "views.rooms", "views.seats"), "code = $1"),
+    **dict.fromkeys(("game_codes", "deadlines", "names", "snapshots"), "code = $1"),
+    **dict.fromkeys(("views.games", "views.rooms", "views.seats"), "code = $1"),
     **dict.fromkeys(("views.rolls", "views.battles", "views.results"), "code = $1"),
     "rooms": "id = (SELECT room FROM views.games WHERE code = $1)",
     "accounts": "person IN (SELECT person FROM names WHERE code = $1)",

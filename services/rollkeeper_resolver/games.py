@@ -25,6 +25,7 @@ from rollkeeper.engine.registry import rules_for
 from rollkeeper.engine.room_dice import ROOM_DICE
 from rollkeeper.engine.settling import interruption, settle
 from rollkeeper.engine.table import Stage
+from rollkeeper.placeholders import has_placeholder
 from rollkeeper.runtime.logs import log
 from rollkeeper.store.database import Connection
 from rollkeeper.store.eventlog import beacon_waits, tables, words
@@ -83,7 +84,7 @@ class Games:
         elif is_stale and command.HasField("throw"):
             # The old chain serves only the rolls that it was already promised to.
             return Decision(stream.state, beacon.busy(table, now).reply())
-        elif game.files and command.WhichOneof("body") in ("order", "order_words"):
+        elif game.files and _may_name_a_member(table, command):
             labels = await words.with_member_names(connection, table.community, labels)
             stream = replace(stream, state=GameState(game, table, labels))
 
@@ -130,14 +131,17 @@ class Games:
             labels = {**labels, **{name.id: name.label for _, name in decision.names}}
 
         version = stream.version + len(events)
-        snapshot_due = version // EVENTS_PER_SNAPSHOT > stream.version // EVENTS_PER_SNAPSHOT and game is not NULL_GAME
+        # A game waits once a phase has opened, so that is the state which is most often wanted from cold.
+        is_new_phase = table.phase.number != before.phase.number
+        snapshot_due = is_new_phase or version // EVENTS_PER_SNAPSHOT > stream.version // EVENTS_PER_SNAPSHOT
         # A command moves the clock only through the events that it causes.
-        moved = len(events) > 1 and _deadline(table) != _deadline(before)
+        deadline = _deadline(table) if len(events) > 1 else None
+        moved = len(events) > 1 and deadline != _deadline(before)
         return replace(
             decision,
             state=GameState(game, table, labels),
-            deadlines={table.code: _deadline(table)} if moved else {},
-            snapshots=[snapshot.saved(game, table, version)] if snapshot_due else (),
+            deadlines={table.code: deadline} if moved else {},
+            snapshots=[snapshot.saved(game, table, version)] if snapshot_due and game is not NULL_GAME else (),
             writes=_changed_wait(before, table) if table.beacon else (),
         )
 
@@ -161,6 +165,12 @@ class Games:
             return decision
         decision = settle(game, decision, dice, now, fresh)
         return replace(decision, events=[*earlier.events, *decision.events]) if earlier else decision
+
+
+def _may_name_a_member(table: AnyTable, command: Command) -> bool:
+    """Whether this is an order in a game whose files have a member's name, which must then be read afresh."""
+    is_order = command.WhichOneof("body") in ("order", "order_words")
+    return is_order and has_placeholder(snapshot.dump(table) + command.SerializeToString())
 
 
 def _after_an_interruption(game: AnyGame, table: AnyTable, dice: KeyedDice) -> KeyedDice:

@@ -96,6 +96,15 @@ async def test_a_cache_smaller_than_a_batch_loses_nothing(new_writer, sent):
         assert await codes(writer, *(sent("Ana", f"game:{code}", join_words="") for code in games)) == [expected] * 3
 
 
+async def test_each_phase_opens_with_a_snapshot_and_only_a_batchs_last_is_kept(new_writer, sent, sql):
+    joins = [sent(name, join_words="") for name in ("Ana", "Bo", "Cy")]
+    start, close = (sent("Host", table=each, phase=1) for each in (TableCommand(start={}), TableCommand(close={})))
+    await new_writer().handle([opening(), *joins, start, close])
+    opened = await sql("SELECT version FROM events WHERE type LIKE '%PhaseOpened' ORDER BY version")
+    assert len(opened) == 2
+    assert await sql("SELECT version FROM snapshots") == opened[-1:]
+
+
 @pytest.mark.parametrize(
     "damage", ["SELECT", "UPDATE snapshots SET format = 'old'", "UPDATE snapshots SET state = 'x'"]
 )

@@ -11,7 +11,7 @@ from rollkeeper.engine.game import AnyGame, AnyTable
 from rollkeeper.engine.null_game import NULL_GAME
 from rollkeeper.engine.registry import rules_for
 from rollkeeper.runtime.logs import log
-from rollkeeper.store.database import Connection
+from rollkeeper.store.database import Connection, columns
 from rollkeeper.store.eventlog.log import read_streams
 from rollkeeper.v1.table_pb2 import TableCommand
 
@@ -25,12 +25,13 @@ class Loaded(NamedTuple):
 
 
 async def save_snapshots(connection: Connection, snapshots: Iterable[snapshot.Saved]) -> None:
-    await connection.executemany(
+    await connection.execute(
         """
-        INSERT INTO snapshots (code, game, version, format, state) VALUES ($1, $2, $3, $4, $5)
-        ON CONFLICT (code) DO UPDATE SET version = $3, format = $4, state = $5
+        INSERT INTO snapshots (code, game, version, format, state)
+        SELECT * FROM unnest($1::text[], $2::text[], $3::integer[], $4::text[], $5::bytea[])
+        ON CONFLICT (code) DO UPDATE SET version = excluded.version, format = excluded.format, state = excluded.state
         """,
-        snapshots,
+        *columns({each.code: each for each in snapshots}.values()),
     )
 
 
