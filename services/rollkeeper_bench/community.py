@@ -15,6 +15,8 @@ from rollkeeper.engine.registry import campaigns
 from rollkeeper.messages import plain
 from rollkeeper.store.database import Connection, add_rows
 from rollkeeper.store.directory.adapters import Adapter
+from rollkeeper.store.read_models import totals
+from rollkeeper.store.read_models.leagues import LeagueStates
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper_bench.copies import Copier, Original, read_original
 from rollkeeper_bench.load import until_projected
@@ -62,6 +64,7 @@ async def fill_community(stack: Throwaway, copier: Copier, community: str, popul
     casts = (random.sample(range(population.players), SEATS + 1) for _ in range(games - len(codes)))
     while some := [_recast(next(originals), people, cast) for cast in islice(casts, _GAMES_AT_A_TIME)]:
         codes += await copier.copy(some, len(some), _TABLES)
+    await stack.database.run(partial(totals.catch_up, states=LeagueStates(), community=community))
     return codes
 
 
@@ -110,7 +113,9 @@ async def _read(connection: Connection, code: str) -> Original:
     """Read a game, with the rows that only a finished game by hand has. Its theme is shared by all its copies."""
     original = await read_original(connection, code)
     results = await connection.fetch("SELECT * FROM views.results WHERE code = $1 ORDER BY seat", code)
-    original.rows["views.results"] = [dict(row, person=code + row["person"][len(code) :]) for row in results]
+    original.rows["views.results"] = [
+        dict(row, counted=False, person=code + row["person"][len(code) :]) for row in results
+    ]
     return original
 
 

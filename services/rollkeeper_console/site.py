@@ -11,7 +11,6 @@ from rollkeeper.runtime.turns import Turns
 from rollkeeper.store.database import Connection, Database
 from rollkeeper.store.directory.admin_states import AdminStates
 from rollkeeper.store.read_models.communities import Communities
-from rollkeeper.store.read_models.leaderboards import Leaderboards
 from rollkeeper.store.read_models.leagues import LeagueStates
 from rollkeeper.store.read_models.wallets import Wallets
 from rollkeeper_console.luck import Luck
@@ -30,7 +29,6 @@ class Site:
     admin_states: AdminStates = field(default_factory=AdminStates)
     communities: Communities = field(default_factory=Communities)
     leagues: LeagueStates = field(default_factory=LeagueStates)
-    leaderboards: Leaderboards = field(default_factory=Leaderboards)
     # For the pages that read a league, so that they leave most of the connections free.
     league_pages: BoundedTurns = field(default_factory=lambda: BoundedTurns(2))
     wallets: Wallets = field(default_factory=Wallets)

@@ -15,7 +15,8 @@ from rollkeeper.store.eventlog import checkpoints
 from rollkeeper.store.eventlog.log import Stretch, read_stretches
 from rollkeeper.store.eventlog.wakeups import Wakeups, wake
 from rollkeeper.store.operations import rebuilds
-from rollkeeper.store.read_models import views
+from rollkeeper.store.read_models import totals, views
+from rollkeeper.store.read_models.leagues import LeagueStates
 from rollkeeper_projector.projection import Projection
 
 POLL_SECONDS: Final = 10
@@ -73,12 +74,14 @@ async def _fill_and_swap(connection: Connection, job: int, progress: Progress) -
         pass
     async with connection.transaction():
         await shadow.catch_up(await _live_positions(connection, lock=True))
+        await totals.hold_still(connection)
         await connection.execute(f"CREATE SCHEMA IF NOT EXISTS {views.LIVE}")
         await connection.execute(f"ALTER SCHEMA {views.LIVE} RENAME TO {_RETIRED}")
         await connection.execute(f"ALTER SCHEMA {_SHADOW} RENAME TO {views.LIVE}")
         await rebuilds.end(connection, job, "done")
     # The live projector passed over the checkpoints while they were locked.
     await wake(connection, "resolver")
+    await totals.catch_up_all(connection, LeagueStates())
     await _drop(connection, _RETIRED)
     return shadow.folded
 

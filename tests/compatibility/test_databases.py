@@ -4,6 +4,7 @@ import asyncio
 import shutil
 import time
 from contextlib import aclosing
+from functools import partial
 
 import aiohttp
 import asyncpg
@@ -12,18 +13,15 @@ import pytest
 from rollkeeper.audit.bundle import read_bundle
 from rollkeeper.audit.verify import verify
 from rollkeeper.client import Client
-from rollkeeper.community.league_state import Tally, fold_events
+from rollkeeper.community.league_state import Tally
 from rollkeeper.community.seasons.categories import HOSTS
 from rollkeeper.durations import SECOND
-from rollkeeper.engine.audience import EVERYONE
-from rollkeeper.engine.events import Event
 from rollkeeper.store.database import open_database
 from rollkeeper.store.eventlog.log import REMOVING, read_unread_of_types
 from rollkeeper.store.operations.installation import migrate
 from rollkeeper.store.operations.retention import purge
-from rollkeeper.store.read_models import leagues
+from rollkeeper.store.read_models import leaderboards, leagues
 from rollkeeper.v1.gateway_pb2 import STAGE_FINISHED
-from rollkeeper.v1.league_pb2 import ScoringSet
 from rollkeeper_projector.rebuild import rebuild
 from tests.compatibility.club import STAFF, Club
 from tests.compatibility.releases import every_release, facts_of, unzipped
@@ -76,16 +74,16 @@ async def test_the_seasons_that_a_release_scored_stay_as_they_were(release, serv
     async with open_database(url) as database, database.connection() as connection:
         await migrate(connection)
         (community,) = await leagues.communities_with_leagues(connection)
-        league = await leagues.LeagueStates().of(connection, community)
-        league = fold_events(league, [Event(ScoringSet(survivor=True), EVERYONE, database.now())])
+        league = await (states := leagues.LeagueStates()).of(connection, community)
+        read = partial(leaderboards.excerpt, connection, states, league, rows=leaderboards.ALL_ROWS)
         spans = {"points": league.seasons, "first season": league.seasons[:1], "second season": league.seasons[1:2]}
 
         async def hosts_after_checking():
             for name, seasons in spans.items():
-                table = await leagues.leaderboard(connection, league, seasons)
+                table = (await read(seasons)).rows
                 expected = [(r["rank"], r["name"], *(int(r.get(n, 0)) for n in Tally._fields)) for r in stored[name]]
                 assert [(row.rank, row.name, *row.tally) for row in table] == expected
-            return await leagues.leaderboard(connection, league, league.seasons, HOSTS.category)
+            return (await read(league.seasons, HOSTS.category)).rows
 
         hosts = await hosts_after_checking()
         assert [row.tally for row in hosts] == [Tally(games=1)]

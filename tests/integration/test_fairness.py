@@ -19,10 +19,11 @@ async def test_questions_that_are_held_up_take_one_connection_and_another_commun
 
     def blocked():
         """Only readers, since the projector waits too if another test's game ends just now."""
-        waiting = "SELECT FROM pg_locks WHERE relation = 'views.results'::regclass AND mode = $1 AND NOT granted"
+        waiting = "SELECT FROM pg_locks WHERE relation = 'views.totals'::regclass AND mode = $1 AND NOT granted"
         return stack.sql(waiting, "AccessShareLock")
 
-    async with stack.held_up("LOCK views.results"):
+    await forum.do("Bo", "top")
+    async with stack.held_up("LOCK views.totals"):
         tops = [asyncio.create_task(forum.do(f"P{n}", "top")) for n in range(20)]
         await until(blocked)
         await room.do("Bo", "roll 1d6")

@@ -1,5 +1,7 @@
 """Games by hand, played in memory and counted by PostgreSQL under the Survivor room's formula."""
 
+import asyncio
+
 import pytest
 from msgspec.structs import replace
 
@@ -10,20 +12,20 @@ from rollkeeper.community.seasons.stats import tell_honours
 from rollkeeper.durations import DAY
 from rollkeeper.scenario.sandbox import HOST
 from rollkeeper.store.read_models import careers, leagues, results, views
-from rollkeeper.store.read_models.leaderboards import Leaderboards
 from rollkeeper.v1 import league_pb2 as pb
-from tests.integration.test_leaderboards import enrol
+from tests.integration.test_leaderboards import Club
 from tests.support.tables import do, signed_up
-from tests.unit.community.seasons.support import after
 
 EIGHT = ("ana", "bo", "cy", "dee", "eve", "fay", "gus", "hal")
-SURVIVOR = after(pb.ScoringSet(survivor=True))
 
 
 @pytest.fixture
-async def connection(database):
+async def club(database):
     async with database.connection() as connection:
-        yield connection
+        club = Club(connection)
+        await club.log(pb.ScoringSet(survivor=True))
+        await club.enrol(*EIGHT, "yan", "zed")
+        yield club
 
 
 async def play(connection, players, *lines, code="A", theme="", host="zed"):
@@ -82,17 +84,25 @@ def each(names, points):
         ),
     ],
 )
-async def test_what_a_game_pays_before_and_after_it_is_projected(connection, players, lines, points):
-    rows = await play(connection, players, *lines)
-    totals = await leagues.totals(connection, SURVIVOR, SURVIVOR.seasons)
-    assert {person: tally.points for person, tally in totals.items() if tally.points} == points
-    assert await results.score_unprojected(connection, SURVIVOR, rows) == totals
+async def test_what_a_game_pays(club, players, lines, points):
+    await play(club.connection, players, *lines)
+    assert {person: tally.points for person, tally in (await club.totals()).items() if tally.points} == points
+
+
+async def test_a_game_that_is_projected_while_the_leaders_are_read_counts_once(club, monkeypatch):
+    rows = await play(club.connection, EIGHT, "win ana")
+    monkeypatch.setattr(leagues, "unprojected_results", lambda *_: asyncio.sleep(0, rows))
+    async with club.connection.transaction():
+        await club.connection.execute("SAVEPOINT projected; DELETE FROM views.results")
+        late = await club.leaders()
+        await club.connection.execute("ROLLBACK TO projected")
+    assert late == await club.leaders() == (await club.page()).rows[:1] != []
 
 
 @pytest.mark.parametrize(
     ("size", "bot", "points"), [(6, False, []), (7, False, [7, 2]), (10, False, [9, 4]), (10, True, [])]
 )
-async def test_a_refereed_game_pays_its_last_two_unless_a_bot_played(connection, size, bot, points):
+async def test_a_refereed_game_pays_its_last_two_unless_a_bot_played(club, size, bot, points):
     box = signed_up("hunger-games", [f"p{n}" for n in range(size)], idle_limit=0)
     for line in ["addbot"] * bot + ["start"]:
         do(box, HOST, line)
@@ -101,25 +111,27 @@ async def test_a_refereed_game_pays_its_last_two_unless_a_bot_played(connection,
         do(box, box.table.seat(attacker).member.person, f"attack #{target}")
         do(box, HOST, "close")
     changes = views.Changes()
-    changes.add_results(box.game, replace(box.table, now=DAY))
-    totals = await results.score_unprojected(connection, SURVIVOR, changes.results)
-    assert sorted((tally.points for tally in totals.values() if tally.points), reverse=True) == points
+    changes.set_game(box.game, table := replace(box.table, community="c", now=DAY), 1)
+    changes.add_results(box.game, table)
+    await views.write(club.connection, views.LIVE, changes)
+    await club.enrol(*(f"p{n}" for n in range(size)))
+    assert [tally.points for tally in (await club.totals()).values() if tally.points] == points
 
 
-async def test_a_void_game_pays_not_even_its_host(connection):
-    await play(connection, EIGHT, "win ana")
-    league = after(pb.GameVoided(ruling=pb.Ruling(code="A")), league=SURVIVOR)
-    assert await leagues.totals(connection, league, league.seasons) == {}
+async def test_a_void_game_pays_not_even_its_host(club):
+    await play(club.connection, EIGHT, "win ana")
+    assert await club.totals()
+    await club.log(pb.GameVoided(ruling=pb.Ruling(code="A")))
+    assert await club.totals() == await club.totals(category=HOSTS.category) == {}
 
 
-async def test_hosts_and_themes_have_leaderboards_of_their_own(connection):
-    await enrol(connection, *EIGHT, "yan", "zed")
-    kept, league = Leaderboards(), after(pb.PointsAdjusted(person="bo", points=500), league=SURVIVOR)
+async def test_hosts_and_themes_have_leaderboards_of_their_own(club):
+    await club.log(pb.PointsAdjusted(person="bo", points=500))
+    connection, league = club.connection, club.league
 
     async def top(typed):
         chosen = await results.category_in(connection, "c", AdminState(), typed)
-        page = await kept.excerpt(connection, league, league.seasons, chosen.category, range(2))
-        assert page.rows == (await leagues.leaderboard(connection, league, league.seasons, chosen.category))[:2]
+        page = await club.page(category=chosen.category, rows=range(2))
         return chosen.title, [(row.rank, row.holder, *row.tally) for row in page.rows]
 
     await play(connection, EIGHT, "win ana second bo", theme="Hidden Type")

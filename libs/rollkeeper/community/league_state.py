@@ -1,8 +1,10 @@
-"""The state of a league's stream, and what seasons and disputes share. Games' results are in the read models."""
+"""The state of a league's stream, and what seasons and disputes share. Everyone's points are in the read models."""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Final, NamedTuple
+
+from google.protobuf.message import Message as Proto
 
 from rollkeeper.commands.declaration import Invocation, Send
 from rollkeeper.commands.draft import Draft
@@ -27,9 +29,6 @@ class Tally(NamedTuple):
 
     def plus(self, other: "Tally") -> "Tally":
         return Tally(self.points + other.points, self.wins + other.wins, self.games + other.games)
-
-
-_NOTHING: Final = Tally()
 
 
 class Amount(NamedTuple):
@@ -59,8 +58,6 @@ class Season:
     name_id: str = given_name("Season 1")
     started_at: int = 0
     ended_at: int | None = None
-    # What staff have given or imported, by person or by imported name.
-    extras: Mapping[str, Tally] = field(default_factory=dict)
     last_import: bytes = b""
 
 
@@ -99,17 +96,25 @@ class DisputeCase:
         return self.verdict is not None and self.verdict.void
 
 
+class Action(NamedTuple):
+    """An event, as the league's log shows it. One about many players keeps only their count."""
+
+    body: Proto
+    at: int
+    players: int = 1
+
+
 @dataclass(frozen=True, slots=True)
 class League:
     community: str
     # Each of these three has the oldest first.
     seasons: tuple[Season, ...] = (Season(),)
     scorings: tuple[Scoring, ...] = (Scoring(),)
-    actions: tuple[Event, ...] = ()
+    actions: tuple[Action, ...] = ()
     # Counting those that are no longer kept.
     actions_taken: int = 0
-    # The ids of the names that were imported without an account, each with its person once it is claimed.
-    imported: Mapping[str, str] = field(default_factory=dict)
+    # The ids of the imported names that staff have handed over.
+    claimed: frozenset[str] = frozenset()
     imports: int = 0
     # By the game's code.
     cases: Mapping[str, DisputeCase] = field(default_factory=dict)
@@ -122,10 +127,6 @@ class League:
     @property
     def season_name_ids(self) -> list[str]:
         return [each.name_id for each in self.seasons]
-
-    @property
-    def unclaimed(self) -> list[str]:
-        return [name_id for name_id, person in self.imported.items() if not person]
 
     @property
     def voided(self) -> list[str]:
@@ -142,45 +143,37 @@ LINKS: Final = Fact[[Collection[str]], Mapping[str, str]]("Who each of these peo
 def fold_events(league: League, events: Iterable[Event]) -> League:
     """Apply the events. Each large mapping is copied once, however many there are."""
     seasons, scorings, now = list(league.seasons), league.scorings, league.now
-    imported, imports, cases = dict(league.imported), league.imports, dict(league.cases)
-    # By the season's index.
-    extras: dict[int, dict[str, Tally]] = {}
-    actions: list[Event] = []
-
-    def add(index: int, changes: Iterable[tuple[str, int, int, int]]) -> None:
-        if index not in extras:
-            extras[index] = dict(seasons[index].extras)
-        sums = extras[index]
-        for holder, points, wins, games in changes:
-            old = sums.get(holder, _NOTHING)
-            sums[holder] = Tally(old.points + points, old.wins + wins, old.games + games)
-
+    claimed, imports, cases = league.claimed, league.imports, dict(league.cases)
+    actions: list[Action] = []
     for event in events:
         now = event.at
-        actions += [] if isinstance(event.body, pb.RollDisputed) else [event]
+        actions += [] if isinstance(event.body, pb.RollDisputed) else [_action_of(event)]
         match body := event.body:
             case pb.ScoringSet():
                 scorings = (*scorings, scoring_in(body, now))
             case pb.SeasonStarted():
                 seasons[-1:] = replace(seasons[-1], ended_at=now), Season(len(seasons) + 1, body.name_id, now)
-            case pb.PointsAdjusted():
-                add(len(seasons) - 1, [(body.person, body.points, 0, 0)])
             case pb.PointsImported():
                 seasons[body.season - 1] = replace(seasons[body.season - 1], last_import=body.digest)
-                add(body.season - 1, ((c.holder, c.points, c.wins, c.games) for c in body.changes))
-                imported |= dict.fromkeys(body.names, "")
                 imports += 1
-            case pb.PointsClaimed():
-                imported.update(body.claims)
+            case pb.PointsClaimed() if body.by:
+                claimed = claimed.union(body.claims)
             case pb.RollDisputed():
                 cases[body.code] = _after_dispute(cases.get(body.code) or DisputeCase(body.code), body, now)
             case pb.GameUpheld() | pb.GameVoided():
                 code = body.ruling.code
                 cases[code] = _after_ruling(cases.get(code) or DisputeCase(code), body, now)
-    for index, sums in extras.items():
-        seasons[index] = replace(seasons[index], extras=sums)
     latest, taken = (*league.actions, *actions)[-ACTIONS_KEPT:], league.actions_taken + len(actions)
-    return League(league.community, tuple(seasons), scorings, latest, taken, imported, imports, cases, now)
+    return League(league.community, tuple(seasons), scorings, latest, taken, claimed, imports, cases, now)
+
+
+def _action_of(event: Event) -> Action:
+    match body := event.body:
+        case pb.PointsImported():
+            return Action(pb.PointsImported(season=body.season), event.at, len(body.changes))
+        case pb.PointsClaimed() if len(body.claims) > 1:
+            return Action(pb.PointsClaimed(by=body.by), event.at, len(body.claims))
+    return Action(body, event.at)
 
 
 def scoring_in(event: pb.ScoringSet, since: int) -> Scoring:

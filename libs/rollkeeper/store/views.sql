@@ -91,10 +91,38 @@ CREATE TABLE {schema}.results (
     players   integer NOT NULL DEFAULT 1,
     place     integer NOT NULL DEFAULT 0,
     sharing   integer NOT NULL DEFAULT 1,
+    -- Whether it is in `totals` yet.
+    counted   boolean NOT NULL DEFAULT false,
     PRIMARY KEY (code, seat)
 );
 CREATE INDEX ON {schema}.results (community, ended_at);
 CREATE INDEX ON {schema}.results (person);
+CREATE INDEX ON {schema}.results (community COLLATE "C") WHERE NOT counted;
+
+-- What each person, or imported name, has on each leaderboard. See read_models/totals.py.
+CREATE TABLE {schema}.totals (
+    holder    text,
+    season    integer,
+    board     text,
+    community text NOT NULL,
+    points    bigint NOT NULL,
+    wins      bigint NOT NULL,
+    games     bigint NOT NULL,
+    -- Hosting may well be worth no points, so hosts are ranked by their games. Whoever has nothing is not listed.
+    score     bigint GENERATED ALWAYS AS (
+        CASE WHEN (points, wins, games) = (0, 0, 0) THEN NULL WHEN board = ' hosts' THEN games ELSE points END
+    ) STORED,
+    PRIMARY KEY (holder, season, board)
+);
+CREATE INDEX ON {schema}.totals (community COLLATE "C", season, board COLLATE "C", score DESC, points DESC, wins DESC)
+    WHERE score IS NOT NULL;
+
+-- The versions of a community's `league:` and `office:` streams that its totals take in.
+CREATE TABLE {schema}.totals_counted (
+    community text PRIMARY KEY,
+    league    integer NOT NULL,
+    office    integer NOT NULL
+);
 
 CREATE TABLE {schema}.battles (
     code       text,

@@ -13,7 +13,7 @@ from rollkeeper.engine.names.matching import fold
 from rollkeeper.engine.registry import families, game_named
 from rollkeeper.messages import label_of
 from rollkeeper.store.directory import accounts, holders
-from rollkeeper.store.read_models import careers, leagues, results
+from rollkeeper.store.read_models import careers, leaderboards, leagues, results
 from rollkeeper_console import luck
 from rollkeeper_console.routes import Access, Problem, Routes, Visit
 from rollkeeper_console.watch.games import summaries
@@ -38,7 +38,7 @@ async def leaderboard(visit: Visit) -> Response:
         if not (seasons and chosen):
             raise Problem(404, "No such leaderboard", "There is no such season, game or theme. Choose from the lists.")
         rows = range((number - 1) * _A_PAGE, number * _A_PAGE)
-        table = await site.leaderboards.excerpt(connection, league, seasons, chosen.category, rows=rows)
+        table = await leaderboards.excerpt(connection, site.leagues, league, seasons, chosen.category, rows=rows)
         recent = await results.themes_played(connection, visit.community, _GAMES_READ_FOR_THEMES)
         labels = await leagues.season_labels(connection, league)
     themes = {fold(each.title): each.title for each in (*recent.values(), chosen) if each.category.codes}
@@ -51,7 +51,6 @@ async def leaderboard(visit: Visit) -> Response:
         season=season,
         chosen=chosen,
         scoring=tell_scoring(league.scorings[-1]),
-        unclaimed=league.imported,
     )
 
 

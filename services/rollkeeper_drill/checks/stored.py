@@ -7,7 +7,8 @@ from typing import Any, NamedTuple, TypeAlias
 from rollkeeper.engine import snapshot
 from rollkeeper.engine.events import decode
 from rollkeeper.store.database import Connection
-from rollkeeper.store.read_models import views
+from rollkeeper.store.read_models import totals, views
+from rollkeeper.store.read_models.leagues import LeagueStates
 from rollkeeper.v1.dice_pb2 import DiceRolled
 from rollkeeper_drill.checks.findings import Check, Findings
 from rollkeeper_drill.cluster.brittle import rules_of
@@ -46,10 +47,13 @@ def check_links(uses: Iterable[LinkUse], findings: Findings) -> None:
 
 async def read_models(connection: Connection) -> Models:
     models: Models = defaultdict(list)
+    await totals.catch_up_all(connection, LeagueStates())
     async with connection.transaction(isolation="repeatable_read", readonly=True):
         for (table,) in await connection.fetch("SELECT tablename FROM pg_tables WHERE schemaname = $1", views.LIVE):
             for row in await connection.fetch(f"SELECT * FROM {views.LIVE}.{table} t ORDER BY t"):
-                models[table, row.get("code", "")].append(dict(row))
+                # How far the counting has got depends on timing, and so does a total that has come back to nothing.
+                if table != "totals_counted" and row.get("score", 0) is not None:
+                    models[table, row.get("code", "")].append({k: v for k, v in row.items() if k != "counted"})
     return dict(models)
 
 

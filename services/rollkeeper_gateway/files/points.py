@@ -19,11 +19,10 @@ from rollkeeper.messages import echo, plain, spans, tidy
 from rollkeeper.runtime.turns import Turns, paced
 from rollkeeper.store.database import Connection, Database
 from rollkeeper.store.directory import accounts as directory
-from rollkeeper.store.directory import holders
+from rollkeeper.store.directory import holders, imported_names
 from rollkeeper.store.directory.adapters import Adapter
 from rollkeeper.store.directory.admin_states import AdminStates
-from rollkeeper.store.eventlog import words
-from rollkeeper.store.read_models import leagues, results
+from rollkeeper.store.read_models import leaderboards, leagues, results, totals
 from rollkeeper.streams import league_stream
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.bus_pb2 import Command
@@ -54,12 +53,15 @@ class PointsFiles:
             if not (chosen := await results.category_in(connection, request.community, admin, request.top)):
                 cure = "Give hosts, a game, or the theme of a game that has finished."
                 raise Failure(StatusCode.NOT_FOUND, f"There is no leaderboard of {echo(request.top)}. {cure}")
-            table = await leagues.leaderboard(connection, league, seasons, chosen.category)
+            everyone = leaderboards.ALL_ROWS
+            table, _, _ = await leaderboards.excerpt(
+                connection, self._states, league, seasons, chosen.category, everyone
+            )
             accounts = await holders.an_account_each(
                 connection, [each.holder for each in table], platform_seen_by(adapter)
             )
         records = []
-        async for rank, holder, name, (points, wins, games) in paced(table):
+        async for rank, holder, name, (points, wins, games), _ in paced(table):
             records.append(pb.PointsRecord(rank=rank, name=name, points=points, wins=wins, games=games))
             records[-1].platform, records[-1].account = accounts.get(holder, ("", ""))
         return records
@@ -75,7 +77,11 @@ class PointsFiles:
                     raise Failure(StatusCode.INVALID_ARGUMENT, "Points are imported into one season. Name it.")
                 if faults := await _check(request, await platforms_for(connection, adapter, request.community)):
                     return pb.ImportPointsResponse(faults=faults)
-                plan, names = await _plan(connection, league, season, await _rows(connection, request))
+                rows = await _rows(connection, request)
+                async with totals.consistent_read(connection, self._states, league.community):
+                    before = await _snapshot(connection, league.community, season, rows)
+            # In a thread, so that the gateway answers others meanwhile.
+            plan, names = await asyncio.to_thread(_plan, before, rows)
             if plan.staged and not request.check_only:
                 await self._apply(league, plan.staged, names)
         summary = Message(spans=spans(tell_import(plan, season, len(request.records), done=not request.check_only)))
@@ -88,14 +94,15 @@ class PointsFiles:
         asked = LeagueCommand.ApplyImport(
             id=directory.new_id(), imports_seen=league.imports, season=event.season, digest=event.digest
         )
-        async with self._database.connection() as connection, connection.transaction():
-            await words.add_names(connection, [(stream, name) async for name in paced(names)])
-            query = "INSERT INTO staged_imports VALUES ($1, $2, $3)"
-            await connection.execute(query, asked.id, staged.SerializeToString(), [name.id for name in names])
+        async with self._database.connection() as connection:
+            await imported_names.stage(connection, league.community, asked.id, staged.SerializeToString(), names)
         command = Command(league=LeagueCommand(apply_import=asked))
         reply = (await self._client.send_unsigned("lobby", stream, command, IMPORT_SECONDS)).reply
         if reply.status != pb.STATUS_ACCEPTED:
             raise Failure(StatusCode.UNAVAILABLE, plain(reply.message.spans, 0))
+        # Now, so that the next `top` does not wait for it.
+        async with self._database.connection() as connection:
+            await totals.catch_up(connection, self._states, league.community)
 
     async def _find(
         self, connection: Connection, adapter: Adapter, community: str, season: str
@@ -165,21 +172,23 @@ async def _rows(connection: Connection, request: pb.ImportPointsRequest) -> list
     return [row(record) async for record in paced(request.records)]
 
 
-async def _plan(
-    connection: Connection, league: League, season: Season, rows: Sequence[ImportRow]
-) -> tuple[ImportPlan, list[Name]]:
-    """Work out an import's changes, and the new names that they cite."""
-    before = SeasonSnapshot(
-        season,
-        await leagues.totals(connection, league, [season]),
-        await words.labels_by_id(connection, league.imported),
-        await holders.links_of(connection, {*league.imported.values(), *(row.person for row in rows)}),
+async def _snapshot(
+    connection: Connection, community: str, season: Season, rows: Sequence[ImportRow]
+) -> SeasonSnapshot:
+    names = await imported_names.find(connection, community, [fold(row.name) async for row in paced(rows) if row.name])
+    held = {*(row.person for row in rows), *(name.person or name.id for name in names.values())}
+    links = await holders.links_of(connection, held)
+    return SeasonSnapshot(
+        season, await totals.of_holders(connection, season.number, {*held, *links.values()}), names, links
     )
+
+
+def _plan(before: SeasonSnapshot, rows: Sequence[ImportRow]) -> tuple[ImportPlan, list[Name]]:
+    """Work out an import's changes, and the new names that they cite."""
     names: list[Name] = []
 
     def keep_name(row: ImportRow) -> str:
         names.append(Name(directory.new_id(), row.person, row.name))
         return names[-1].id
 
-    # In a thread, so that the gateway answers others meanwhile.
-    return await asyncio.to_thread(plan_import, league, before, rows, keep_name), names
+    return plan_import(before, rows, keep_name), names

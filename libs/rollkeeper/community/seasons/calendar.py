@@ -52,10 +52,7 @@ def start_season(draft: Draft, league: League) -> None:
         by=sender.person,
         # It is the community's, and outlasts whoever typed it.
         name_id=draft.keep_name("", asked.name),
-        winners=[
-            each.holder if each.holder in league.imported else draft.keep_name(each.holder, each.name)
-            for each in winners
-        ],
+        winners=[each.holder if each.unclaimed else draft.keep_name(each.holder, each.name) for each in winners],
         points=winners[0].tally.points if winners else 0,
         closed_name_id=league.season.name_id,
         closed=league.season.number,

@@ -29,12 +29,20 @@ class ImportRow(NamedTuple):
     games: int | None = None
 
 
+class ImportedName(NamedTuple):
+    id: str
+    # Empty until it is claimed.
+    person: str
+
+
 class SeasonSnapshot(NamedTuple):
+    """What a season has so far, of just the players in one file."""
+
     season: Season
     # By each holder's final id.
     totals: Mapping[str, Tally]
-    # Of the names imported so far, by id.
-    labels: Mapping[str, str]
+    # By the folded name.
+    names: Mapping[str, ImportedName]
     links: Mapping[str, str]
 
 
@@ -44,21 +52,25 @@ class ImportPlan(NamedTuple):
     unclaimed: int
 
 
-def plan_import(
-    league: League, before: SeasonSnapshot, rows: Sequence[ImportRow], keep_name: Callable[[ImportRow], str]
-) -> ImportPlan:
+def plan_import(before: SeasonSnapshot, rows: Sequence[ImportRow], keep_name: Callable[[ImportRow], str]) -> ImportPlan:
     """Work out the changes. A name without an account is stored, and always means the same holder from then on."""
-    known = {fold(label): name_id for name_id, label in before.labels.items()}
-    ids = [known.get(fold(row.name)) or keep_name(row) if row.name else row.person for row in rows]
-    new = {each: row.person for each, row in zip(ids, rows, strict=True) if row.name and each not in league.imported}
-    claims = {name_id: person for name_id, person in new.items() if person}
-
+    ids: list[str] = []
+    new: dict[str, str] = {}
     # Linked accounts may have a row each, and then add up.
     by_holder: dict[str, list[ImportRow]] = {}
-    for each, row in zip(ids, rows, strict=True):
-        holder = claims.get(each) or league.imported.get(each) or each
-        by_holder.setdefault(before.links.get(holder, holder), []).append(row)
-    unclaimed = len(by_holder.keys() & {*league.unclaimed, *new})
+    unclaimed = 0
+    for row in rows:
+        if not row.name:
+            each = person = row.person
+        elif known := before.names.get(fold(row.name)):
+            each, person = known
+        else:
+            each, person = keep_name(row), row.person
+            new[each] = person
+        ids.append(each)
+        by_holder.setdefault(before.links.get(person, person) or each, []).append(row)
+        unclaimed += not person
+    claims = {name_id: person for name_id, person in new.items() if person}
 
     digest = _digest(ids, rows)
     if digest == before.season.last_import:

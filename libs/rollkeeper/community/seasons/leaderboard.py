@@ -32,6 +32,7 @@ class LeaderboardRow(NamedTuple):
     holder: str
     name: str
     tally: Tally
+    unclaimed: bool = False
 
 
 class LeaderboardPage(NamedTuple):
@@ -60,7 +61,7 @@ def handle_top(call: Invocation) -> Reply:
 
     chosen, seasons = read_top(call.argument, league, call.facts(LABELS, league.season_name_ids), find)
     page = call.facts(PAGE, league, seasons, chosen.category, range(ROWS_SHOWN), call.sender.person)
-    return answer(tell_top(page, league, seasons, chosen))
+    return answer(tell_top(page, seasons, chosen))
 
 
 def read_top(
@@ -92,7 +93,7 @@ def seasons_named(league: League, labels: Mapping[str, str], typed: str) -> Sequ
     raise Refusal("unknown_season", "There is no season ", quote(typed), ". ", command("season"), " lists them.")
 
 
-def tell_top(table: LeaderboardPage, league: League, seasons: Sequence[Season], chosen: Titled) -> Words:
+def tell_top(table: LeaderboardPage, seasons: Sequence[Season], chosen: Titled) -> Words:
     title: Words = [[Span(quote=chosen.title), ", "] if chosen.title else "", tell_seasons(seasons)]
     tell = tell_hosted if chosen.category.hosts else tell_tally
     if not table.rows:
@@ -104,7 +105,7 @@ def tell_top(table: LeaderboardPage, league: League, seasons: Sequence[Season], 
         return [title, f": {why}"]
 
     def row(each: LeaderboardRow) -> Words:
-        unclaimed = " (unclaimed)" * (each.holder in league.imported)
+        unclaimed = " (unclaimed)" * each.unclaimed
         return [f"{each.rank}. ", Span(quote=each.name), f"{unclaimed}: {tell(each.tally)}"]
 
     rest = table.size - len(table.rows)

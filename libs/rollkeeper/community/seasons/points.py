@@ -10,6 +10,7 @@ from rollkeeper.commands.facts import Effect, Fact
 from rollkeeper.community.league_state import (
     LEAGUE,
     ROWS_SHOWN,
+    Action,
     League,
     ago,
     because,
@@ -22,7 +23,6 @@ from rollkeeper.community.people import NAMES, person_named
 from rollkeeper.community.seasons.formula import spell_scoring
 from rollkeeper.community.seasons.gifts import adjustments_for, read_adjustment
 from rollkeeper.community.seasons.stats import UNCLAIMED
-from rollkeeper.engine.events import Event
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.engine.text.parsing import split_verb
 from rollkeeper.messages import Words, command, lines, named
@@ -73,7 +73,7 @@ def _read_claims(call: Invocation, typed: str) -> Mapping[str, str]:
 def claim(draft: Draft, league: League) -> None:
     draft.require_staff("hand over imported points")
     asked = draft.command.league.claim.claims
-    claims = {name_id: person for name_id, person in asked.items() if league.imported.get(name_id) == ""}
+    claims = {name_id: person for name_id, person in asked.items() if name_id not in league.claimed}
     if not claims:
         cause = "No unclaimed points are under the name of anyone whom I have met here. "
         raise Refusal("unknown_name", cause, command("points claim NAME as OLD"), " is for someone who is renamed.")
@@ -90,11 +90,11 @@ def tell_log(league: League, page: int, names: Mapping[str, str], now: int) -> W
     return lines([*([f"{ago(each.at, now)}: ", _action(league, each, names)] for each in actions), older])
 
 
-def _page_of_log(league: League, page: int) -> list[Event]:
+def _page_of_log(league: League, page: int) -> list[Action]:
     return list(league.actions[::-1][(page - 1) * ROWS_SHOWN : page * ROWS_SHOWN])
 
 
-def _people_in(action: Event) -> list[str]:
+def _people_in(action: Action) -> list[str]:
     match body := action.body:
         case pb.PointsAdjusted():
             return [body.by, body.person]
@@ -107,7 +107,7 @@ def _people_in(action: Event) -> list[str]:
     return []
 
 
-def _action(league: League, action: Event, names: Mapping[str, str]) -> Words:
+def _action(league: League, action: Action, names: Mapping[str, str]) -> Words:
     match body := action.body:
         case pb.PointsAdjusted():
             points = counted_large(abs(body.points), "point")
@@ -120,12 +120,12 @@ def _action(league: League, action: Event, names: Mapping[str, str]) -> Words:
             return [who(body.by, names), " began ", named(body.name_id), "."]
         case pb.PointsImported():
             season = named(league.seasons[body.season - 1].name_id)
-            return [f"An import changed {counted_large(len(body.changes), 'player')} in ", season, "."]
+            return [f"An import changed {counted_large(action.players, 'player')} in ", season, "."]
         case pb.PointsClaimed() if body.by and len(body.claims) == 1:
             ((name_id, person),) = body.claims.items()
             return [who(body.by, names), " gave what was imported as ", named(name_id), " to ", who(person, names), "."]
         case pb.PointsClaimed():
-            matched = f" matched {counted_large(len(body.claims), 'name')} with people here."
+            matched = f" matched {counted_large(action.players, 'name')} with people here."
             return [who(body.by, names) if body.by else "An import", matched]
         case pb.GameUpheld() | pb.GameVoided():
             verb = "voided" if isinstance(body, pb.GameVoided) else "upheld"

@@ -12,7 +12,7 @@ from rollkeeper.store.database import Connection
 from rollkeeper.store.eventlog import words
 from rollkeeper.store.eventlog.streams import StreamCache
 from rollkeeper.streams import office_stream
-from rollkeeper.v1.office_pb2 import ROLE_PLAYER, PeopleLinked, PersonForgotten
+from rollkeeper.v1.office_pb2 import ROLE_PLAYER
 
 
 class AdminStates(StreamCache[AdminState]):
@@ -27,13 +27,6 @@ class AdminStates(StreamCache[AdminState]):
 
     async def of(self, connection: Connection, community: str) -> AdminState:
         return (await self.load(connection, office_stream(community))).state
-
-
-async def last_change_of_people(connection: Connection, community: str) -> int:
-    """Return the stream's version when someone was last linked or forgotten, or 0."""
-    query = "SELECT version FROM events WHERE stream = $1 AND type = ANY($2::text[]) ORDER BY version DESC LIMIT 1"
-    types = [event.DESCRIPTOR.full_name for event in (PeopleLinked, PersonForgotten)]
-    return await connection.fetchval(query, office_stream(community), types) or 0
 
 
 async def last_vouched(connection: Connection, ids: Collection[str]) -> Role:

@@ -4,37 +4,50 @@ from collections.abc import Collection, Mapping, Sequence
 
 from rollkeeper.audit.hashchain import game_stream
 from rollkeeper.community import disputes, wallets
-from rollkeeper.community.league_state import LEAGUE, LINKS, DisputeCase, League
+from rollkeeper.community.league_state import LEAGUE, LINKS, DisputeCase, League, Season
 from rollkeeper.community.seasons import calendar, categories, importing, leaderboard, points, stats
+from rollkeeper.community.seasons.categories import Category
 from rollkeeper.engine.events import decode
-from rollkeeper.engine.names.matching import fold
-from rollkeeper.runtime.turns import paced
 from rollkeeper.store.database import Connection
-from rollkeeper.store.directory import accounts, holders
+from rollkeeper.store.directory import accounts, holders, imported_names
 from rollkeeper.store.eventlog import words
 from rollkeeper.store.eventlog.log import Fenced, read_paid
 from rollkeeper.store.facts.bindings import Binding, Caches, loads, performs
-from rollkeeper.store.read_models import careers, leagues, queries, results
-from rollkeeper.store.read_models.leaderboards import Leaderboards, UnclaimedNames
+from rollkeeper.store.read_models import careers, leaderboards, leagues, queries, results, totals
 from rollkeeper.store.read_models.wallets import Wallets
 from rollkeeper.v1.league_pb2 import StagedImport
 from rollkeeper.v1.table_pb2 import Paid
 
 
 def bindings(caches: Caches) -> list[Binding]:
+    states = caches[leagues.LeagueStates]
+
     async def wallets_of(connection: Connection, person: str) -> Mapping[str, wallets.Wallet]:
         return (await caches[Wallets].linked(connection, [person]))[person]
 
+    async def page(
+        connection: Connection, league: League, seasons: Sequence[Season], category: Category, rows: range, person: str
+    ) -> leaderboard.LeaderboardPage:
+        return await leaderboards.excerpt(connection, states, league, seasons, category, rows, person)
+
+    async def unclaimed(connection: Connection, league: League, name: str) -> dict[str, str]:
+        await totals.catch_up(connection, states, league.community)
+        return await imported_names.unclaimed(connection, league.community, name)
+
+    async def claimable(connection: Connection, league: League) -> dict[str, str]:
+        await totals.catch_up(connection, states, league.community)
+        return await imported_names.claimable(connection, league.community)
+
     return [
-        loads(LEAGUE, caches[leagues.LeagueStates].of),
+        loads(LEAGUE, states.of),
         loads(LINKS, holders.links_of),
-        loads(leaderboard.PAGE, caches[Leaderboards].excerpt),
+        loads(leaderboard.PAGE, page),
         loads(categories.THEMES_PLAYED, results.themes_played),
         loads(stats.CAREER, careers.career_of),
         loads(stats.DICE_STATS, careers.dice_of),
-        loads(stats.UNCLAIMED, caches[UnclaimedNames].named),
-        loads(calendar.LEADERS, leagues.leaders),
-        loads(points.CLAIMABLE, _claimable),
+        loads(stats.UNCLAIMED, unclaimed),
+        loads(calendar.LEADERS, lambda connection, league: leaderboards.leaders(connection, states, league)),
+        loads(points.CLAIMABLE, claimable),
         performs(points.HAND_OVER, _hand_over),
         loads(importing.STAGED, _staged),
         performs(importing.UNSTAGE, _unstage),
@@ -47,13 +60,6 @@ def bindings(caches: Caches) -> list[Binding]:
         loads(wallets.WALLETS, wallets_of),
         performs(wallets.DECIDE_AGAIN, _decide_again),
     ]
-
-
-async def _claimable(connection: Connection, league: League) -> dict[str, str]:
-    labels = await words.labels_by_id(connection, league.unclaimed)
-    unclaimed = {fold(label): name_id async for name_id, label in paced(labels.items())}
-    bearers = await holders.bearers(connection, league.community, unclaimed)
-    return {unclaimed[key]: each[0].person for key, each in bearers.items() if len(each) == 1}
 
 
 async def _hand_over(connection: Connection, claims: Mapping[str, str]) -> None:

@@ -9,14 +9,14 @@ from rollkeeper.engine.names.matching import fold
 from rollkeeper.engine.places import PODIUM
 from rollkeeper.engine.registry import game_title
 from rollkeeper.store.database import Connection
-from rollkeeper.store.read_models.results import SCORED, rules_of
+from rollkeeper.store.read_models.results import priced, rules_of
 
 
 async def career_of(connection: Connection, league: League, people: Sequence[str]) -> Career:
     query = f"""
         SELECT game, (SELECT body FROM views.games g JOIN texts ON id = theme WHERE g.code = scored.code),
             seat = 0, place, sum(points), count(*) FILTER (WHERE won), count(*)
-        FROM ({SCORED}) AS scored WHERE person = ANY($5::text[])
+        FROM ({priced("views.results")}) AS scored WHERE person = ANY($5::text[])
         GROUP BY 1, 2, 3, 4 ORDER BY 7 DESC, min(ended_at), min(code)
     """
     spellings: dict[str, str] = {}

@@ -1,163 +1,147 @@
-"""Reading a few rows of a leaderboard, at a cost that does not grow with the league."""
+"""Reading leaderboards from the stored totals."""
 
-from bisect import bisect_left
-from collections.abc import Mapping, Sequence
-from typing import Final, NamedTuple
+import json
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from typing import Final
 
-from cachetools import TTLCache
-
-from rollkeeper.community.league_state import League, Season, Tally
+from rollkeeper.community.league_state import ROWS_SHOWN, League, Season, Tally
 from rollkeeper.community.seasons.categories import EVERYTHING, Category
 from rollkeeper.community.seasons.leaderboard import LeaderboardPage, LeaderboardRow
-from rollkeeper.durations import MINUTE
-from rollkeeper.engine.names.matching import fold
 from rollkeeper.runtime.turns import paced
 from rollkeeper.store.database import Connection
-from rollkeeper.store.directory import admin_states
-from rollkeeper.store.eventlog import words
-from rollkeeper.store.read_models import leagues, results
-from rollkeeper.store.read_models.results import Ranking, ResultFilter, ahead_of
-from rollkeeper.v1 import league_pb2 as pb
+from rollkeeper.store.read_models import leagues, totals
+from rollkeeper.store.read_models.results import priced, rules_of
 
-# Results may be projected out of order. Those this close to the latest are counted again each time, to notice that.
-_UNSETTLED: Final = 60 * MINUTE
-_KEPT_SECONDS: Final = 600
-_MOST_ROWS_KEPT: Final = 500_000
-# When more holders than this have scored since a ranking was made, it is made again.
-MOST_MOVED: Final = 500
+ALL_ROWS: Final = range(2**31)
+_NEVER: Final = 2**57
+_EPOCH: Final = datetime.fromtimestamp(0, UTC)
 
-
-class _CachedRanking(NamedTuple):
-    ranking: Ranking
-    # Each holder's index in it.
-    places: Mapping[str, int]
-    # It takes in this many of the league's actions, and the results that ended up to this time.
-    actions: int
-    through: int
-    # It is wrong once this has changed.
-    basis: tuple[int, int]
-
-
-class Leaderboards:
-    """A cache of rankings, to which each read adds what has been scored since. It holds no names."""
-
-    def __init__(self) -> None:
-        self._kept: TTLCache[tuple[str, int, int, Category], _CachedRanking] = TTLCache(
-            _MOST_ROWS_KEPT, _KEPT_SECONDS, getsizeof=lambda kept: min(len(kept.places) + 1, _MOST_ROWS_KEPT)
-        )
-
-    async def excerpt(
-        self,
-        connection: Connection,
-        league: League,
-        seasons: Sequence[Season],
-        category: Category = EVERYTHING,
-        rows: range = range(0),
-        person: str = "",
-    ) -> LeaderboardPage:
-        """Return the rows at these indexes, and one person's. A community's callers take turns, so share one count."""
-        key = (league.community, seasons[0].number, seasons[-1].number, category)
-        kept = self._kept.get(key)
-        if kept is None or (gains := await _gains(connection, league, seasons, category, kept)) is None:
-            kept = self._kept[key] = await _count(connection, league, seasons, category)
-            gains = {}
-        return await _excerpt(connection, league, kept, gains, rows, person)
-
-
-class UnclaimedNames:
-    """An index of each league's unclaimed names. It holds only a short checksum of each, which many names share."""
-
-    def __init__(self) -> None:
-        self._kept: TTLCache[str, tuple[int, dict[int, list[str]]]] = TTLCache(100, _KEPT_SECONDS)
-
-    async def named(self, connection: Connection, league: League, name: str) -> dict[str, str]:
-        """Return the unclaimed names that read like this one, by id."""
-        # A league's imported names are only ever added to.
-        indexed, index = self._kept.get(league.community, (0, {}))
-        if indexed != len(league.imported):
-            index = {}
-            async for name_id, label in paced((await words.labels_by_id(connection, league.unclaimed)).items()):
-                index.setdefault(_bucket(label), []).append(name_id)
-            self._kept[league.community] = len(league.imported), index
-        ids = [each for each in index.get(_bucket(name), ()) if league.imported.get(each) == ""]
-        labels = await words.labels_by_id(connection, ids)
-        return {name_id: label for name_id, label in labels.items() if fold(label) == fold(name)}
-
-
-def _bucket(name: str) -> int:
-    return hash(fold(name)) % 256
-
-
-async def _count(
-    connection: Connection, league: League, seasons: Sequence[Season], category: Category
-) -> _CachedRanking:
-    # The basis first: whatever changes during the count, the next read will notice.
-    through = await results.last_ended(connection, league.community)
-    basis = await _basis(connection, league.community, through)
-    scope = leagues.scope_of(league, seasons, category)
-    ranking = await results.ranking(connection, league, scope._replace(until=min(scope.until, through + 1)))
-    places = {holder: place for place, holder in enumerate(ranking.holders)}
-    return _CachedRanking(ranking, places, league.actions_taken, through, basis)
-
-
-async def _basis(connection: Connection, community: str, through: int) -> tuple[int, int]:
-    unsettled = await results.count_between(connection, community, through - _UNSETTLED, through)
-    return unsettled, await admin_states.last_change_of_people(connection, community)
-
-
-async def _gains(
-    connection: Connection, league: League, seasons: Sequence[Season], category: Category, kept: _CachedRanking
-) -> dict[str, Tally] | None:
-    """Return what each holder has scored since the ranking was made, or None if it must be made again."""
-    given = _adjustments_since(league, kept.actions)
-    if given is None or await _basis(connection, league.community, kept.through) != kept.basis:
-        return None
-    since, until = leagues.span_of(seasons)
-    given = [] if category != EVERYTHING or seasons[-1].ended_at else given
-    people, points = [each.person for each in given], [Tally(each.points) for each in given]
-    gains = await results.totals(
-        connection, league, ResultFilter(max(since, kept.through + 1), until, category, people, points)
+# Each query's arguments are a community, a season, a board, two indexes and a person, and then its source's own.
+_STORED: Final = """
+    SELECT holder, points, wins, games, score FROM views.totals
+    WHERE community = $1 COLLATE "C" AND season = $2 AND board = $3 COLLATE "C" AND score IS NOT NULL
+"""
+# The stored totals, with results that are no part of them.
+_WITH_MORE: Final = f"""
+    WITH gains AS (
+        SELECT person AS holder, sum(points) AS points, count(*) FILTER (WHERE won) AS wins,
+            count(*) FILTER (WHERE seat > 0) AS games
+        FROM ({priced("({}) AS more", first_argument=10)}) AS scored WHERE ended_at >= $7 AND ended_at < $8 GROUP BY 1
     )
-    return gains if len(gains) <= MOST_MOVED else None
+    SELECT holder, sum(points)::bigint AS points, sum(wins)::bigint AS wins, sum(games)::bigint AS games,
+        sum(points)::bigint AS score
+    FROM ({_STORED} UNION ALL SELECT present, points, wins, games, 0 FROM ({totals.HELD}) AS held) AS parts
+    GROUP BY 1 HAVING (sum(points), sum(wins), sum(games)) <> (0, 0, 0)
+"""
+# A theme has no totals, since its title can be erased.
+_THEMED: Final = "SELECT * FROM views.results WHERE code = ANY($9::text[]) AND seat > 0 AND game IS DISTINCT FROM $3"
+# The projector may reach these at any moment, and they must not count twice.
+_UNPROJECTED: Final = """
+    SELECT * FROM json_populate_recordset(NULL::views.results, $9) AS late
+    WHERE (SELECT counted FROM views.results WHERE code = late.code LIMIT 1) IS NOT TRUE
+"""
+# The rows from index $4 to before $5, and then that of the person $6. Names part those who are otherwise equal, so
+# they are looked up for just the ties that reach into the page.
+_PAGE: Final = """
+    WITH board AS {how} ({source}), own AS ({own}), sizes AS (
+        SELECT count(*) AS size, count(*) FILTER (WHERE score > (SELECT score FROM own)) + 1 AS rank FROM board
+    ), near AS (
+        SELECT *, rank() OVER (ORDER BY score DESC) AS rank, rank() OVER ties - 1 AS first, count(*) OVER ties AS last
+        FROM (
+            SELECT * FROM board ORDER BY score DESC, points DESC, wins DESC FETCH FIRST ($5::bigint) ROWS WITH TIES
+        ) AS best WINDOW ties AS (ORDER BY score DESC, points DESC, wins DESC)
+    ), named AS (
+        SELECT *, (SELECT name FROM accounts WHERE person = holder ORDER BY adapter = '', platform LIMIT 1) AS called
+        FROM (
+            SELECT * FROM near WHERE last > $4::bigint
+            UNION ALL SELECT own.*, rank, NULL, NULL FROM own, sizes
+        ) AS wanted OFFSET 0
+    ), listed AS (
+        SELECT *, first - 1 + row_number() OVER (
+            PARTITION BY first ORDER BY lower(name) COLLATE "C", holder COLLATE "C"
+        ) AS index
+        FROM (SELECT *, coalesce(called, (SELECT label FROM names WHERE id = holder)) AS name FROM named OFFSET 0) AS n
+    )
+    SELECT size, index, listed.rank, holder, name, called IS NULL, points, wins, games FROM sizes
+    LEFT JOIN listed ON name IS NOT NULL AND (index IS NULL OR index >= $4 AND index < $5)
+    ORDER BY index
+"""
+_FROM_STORED: Final = _PAGE.format(
+    how="NOT MATERIALIZED",
+    source=_STORED,
+    own="""
+        SELECT * FROM (
+            SELECT holder, points, wins, games, score FROM views.totals WHERE (holder, season, board) = ($6, $2, $3)
+            LIMIT 1
+        ) AS found WHERE score IS NOT NULL
+    """,
+)
 
 
-def _adjustments_since(league: League, actions_taken: int) -> list[pb.PointsAdjusted] | None:
-    """Return the points given since the league had so many actions, or None if more than that has changed a total."""
-    count = league.actions_taken - actions_taken
-    if not 0 <= count <= len(league.actions):
-        return None
-    bodies = [action.body for action in league.actions[len(league.actions) - count :]]
-    if not all(isinstance(body, pb.PointsAdjusted | pb.GameUpheld) for body in bodies):
-        return None
-    return [body for body in bodies if isinstance(body, pb.PointsAdjusted)]
-
-
-async def _excerpt(
-    connection: Connection, league: League, kept: _CachedRanking, gains: Mapping[str, Tally], rows: range, person: str
+async def excerpt(
+    connection: Connection,
+    states: leagues.LeagueStates,
+    league: League,
+    seasons: Sequence[Season],
+    category: Category = EVERYTHING,
+    rows: range = range(0),
+    person: str = "",
 ) -> LeaderboardPage:
-    old, places = kept.ranking, kept.places
+    """Return the rows at these indexes, and one person's. `seasons` are one of the league's, or all of them."""
+    await totals.catch_up(connection, states, league.community)
+    more = (_THEMED, category.codes) if category.codes else None
+    return await _read(connection, league, seasons, category, more, rows, person)
 
-    async def rank(holders: Sequence[str]) -> tuple[Ranking, list[str]]:
-        before = (old.tally(places[each]) if each in places else Tally() for each in holders)
-        now = [tally.plus(gains.get(each, Tally())) for each, tally in zip(holders, before, strict=True)]
-        return await results.named_ranking(
-            connection, league, ResultFilter(category=Category(hosts=old.of_hosts), holders=holders, extras=now)
-        )
 
-    # Each holder who has moved shifts the others by one place at most, so these rows include all that are wanted.
-    first = max(rows.start - len(gains), 0)
-    unmoved = [each for each in old.holders[first : rows.stop + len(gains)] if each not in gains]
-    near, names = await rank([*unmoved, *gains])
-    vacated = sorted(places[each] for each in gains if each in places)
-    arrived = [score for each, score in zip(near.holders, near.scores, strict=True) if each in gains]
+async def leaders(connection: Connection, states: leagues.LeagueStates, league: League) -> list[LeaderboardRow]:
+    """Return this season's first rank. Games that the projector has not reached are scored from the log."""
+    if league.actions_taken > (await states.of(connection, league.community)).actions_taken:
+        # The writer splits a batch that fails, and commits the first part before it decides the second.
+        raise LookupError("the totals lack what this batch has already done to the league")
+    late = [
+        row._asdict() | {"ended_at": (_EPOCH + timedelta(microseconds=row.ended_at)).isoformat()}
+        for row in await leagues.unprojected_results(connection, league.community)
+    ]
+    await totals.catch_up(connection, states, league.community)
+    more, wanted = (_UNPROJECTED, json.dumps(late)) if late else None, ROWS_SHOWN
+    while True:
+        page = await _read(connection, league, [league.season], EVERYTHING, more, range(wanted), "")
+        if page.size <= wanted or any(row.rank > 1 for row in page.rows):
+            return [row for row in page.rows if row.rank == 1]
+        wanted *= 10
 
-    def row(among: Ranking, index: int, name: str) -> LeaderboardRow:
-        were_ahead = ahead_of(among.scores[index], old.scores)
-        ahead = were_ahead - bisect_left(vacated, were_ahead) + ahead_of(among.scores[index], arrived)
-        return among.standing(index, name, ahead)
 
-    skipped = first - bisect_left(vacated, first)
-    shown = [row(near, n, names[n]) for n in range(rows.start - skipped, min(rows.stop - skipped, len(names)))]
-    own, own_name = await rank([person]) if person else (near, [])
-    size = len(places) - len(vacated) + len(arrived)
-    return LeaderboardPage(shown, size, row(own, 0, own_name[0]) if own_name else None)
+async def _read(
+    connection: Connection,
+    league: League,
+    seasons: Sequence[Season],
+    category: Category,
+    more: tuple[str, object] | None,
+    rows: range,
+    person: str,
+) -> LeaderboardPage:
+    """`more` is a query for results to add to the stored totals, with its argument."""
+    season = seasons[0].number if len(seasons) == 1 else totals.ALL_SEASONS
+    query, arguments = _FROM_STORED, [league.community, season, _board_of(category), rows.start, rows.stop, person]
+    if more:
+        source = _WITH_MORE.format(more[0])
+        query = _PAGE.format(how="MATERIALIZED", source=source, own="SELECT * FROM board WHERE holder = $6")
+        arguments += [seasons[0].started_at, seasons[-1].ended_at or _NEVER, more[1], *rules_of(league)]
+    found = await connection.fetch(query, *arguments)
+    shown, own = [], None
+    async for _, index, rank, holder, name, unclaimed, points, wins, games in paced(found):
+        if holder:
+            # Voiding a game can take away a win that an import had already overwritten.
+            row = LeaderboardRow(rank, holder, name, Tally(points, max(wins, 0), max(games, 0)), unclaimed)
+            if index is None:
+                own = row
+            else:
+                shown.append(row)
+    return LeaderboardPage(shown, found[0][0], own)
+
+
+def _board_of(category: Category) -> str | None:
+    if category == EVERYTHING:
+        return totals.WHOLE_BOARD
+    return totals.HOSTS_BOARD if category.hosts else category.game or None

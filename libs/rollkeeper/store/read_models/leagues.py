@@ -1,25 +1,19 @@
-"""Loading a league, and its leaderboards."""
+"""Loading a league, and what the log knows of it."""
 
 from collections.abc import Iterable, Sequence
-from typing import Final
 
 from rollkeeper.audit.hashchain import code_of
-from rollkeeper.community.league_state import League, Season, Tally, fold_events
-from rollkeeper.community.seasons.categories import EVERYTHING, Category
-from rollkeeper.community.seasons.leaderboard import LeaderboardRow
+from rollkeeper.community.league_state import League, fold_events
 from rollkeeper.engine.events import Event, decode
-from rollkeeper.runtime.turns import paced
 from rollkeeper.store.database import Connection
 from rollkeeper.store.eventlog import words
 from rollkeeper.store.eventlog.checkpoints import PROJECTOR
 from rollkeeper.store.eventlog.streams import StreamCache
 from rollkeeper.store.eventlog.tables import load_tables
-from rollkeeper.store.read_models import results, views
+from rollkeeper.store.read_models import views
 from rollkeeper.streams import league_stream
 from rollkeeper.v1.league_pb2 import PointsAdjusted, PointsClaimed
 from rollkeeper.v1.table_pb2 import Ended
-
-_NEVER: Final = 2**57
 
 
 class LeagueStates(StreamCache[League]):
@@ -70,43 +64,8 @@ async def words_left_by(connection: Connection, community: str, ids: Sequence[st
     return left
 
 
-def span_of(seasons: Sequence[Season]) -> tuple[int, int]:
-    return seasons[0].started_at, seasons[-1].ended_at or _NEVER
-
-
-def scope_of(league: League, seasons: Sequence[Season], category: Category = EVERYTHING) -> results.ResultFilter:
-    """Select all that counts in these seasons. Staff's and imported points belong to no game."""
-    extras = [season.extras for season in seasons] if category == EVERYTHING else []
-    holders = [league.imported.get(holder) or holder for each in extras for holder in each]
-    return results.ResultFilter(
-        *span_of(seasons), category, holders, [tally for each in extras for tally in each.values()]
-    )
-
-
-async def totals(connection: Connection, league: League, seasons: Sequence[Season]) -> dict[str, Tally]:
-    return await results.totals(connection, league, scope_of(league, seasons))
-
-
-async def leaderboard(
-    connection: Connection, league: League, seasons: Sequence[Season], category: Category = EVERYTHING
-) -> list[LeaderboardRow]:
-    """Count a whole leaderboard afresh."""
-    return await _rows(*await results.named_ranking(connection, league, scope_of(league, seasons, category)))
-
-
-async def leaders(connection: Connection, league: League) -> list[LeaderboardRow]:
-    """Count this season's first rank. Games that the projector has not reached are scored from the log."""
-    scope, late = scope_of(league, [league.season]), await _unprojected_results(connection, league.community)
-    late = [each for each in late if each.community == league.community and each.ended_at >= scope.since]
-    gains = await results.score_unprojected(connection, league, late)
-    # The projector may reach them at any moment, and they must not count twice.
-    without = [each.code for each in late]
-    scope = scope._replace(holders=[*scope.holders, *gains], extras=[*scope.extras, *gains.values()], without=without)
-    return await _rows(*await results.named_ranking(connection, league, scope, leaders_only=True))
-
-
-async def _unprojected_results(connection: Connection, community: str) -> Sequence[views.Result]:
-    """Return the rows that the projector has yet to add to `results`: the community's, and perhaps some others."""
+async def unprojected_results(connection: Connection, community: str) -> list[views.Result]:
+    """Return the rows that the projector has yet to add to `results`."""
     query = """
         SELECT stream, data FROM checkpoints c, LATERAL (
             SELECT stream, data FROM events
@@ -119,9 +78,4 @@ async def _unprojected_results(connection: Connection, community: str) -> Sequen
     for code, loaded in (await load_tables(connection, endings, "snapshots")).items():
         if isinstance(ended := endings[code], Ended) and not ended.aborted:
             changes.add_results(loaded.game, loaded.table)
-    return changes.results
-
-
-async def _rows(table: results.Ranking, names: Sequence[str]) -> list[LeaderboardRow]:
-    rows = paced(enumerate(names))
-    return [table.standing(n, name, results.ahead_of(table.scores[n], table.scores)) async for n, name in rows]
+    return [each for each in changes.results if each.community == community]

@@ -98,7 +98,7 @@ def test_a_gift_of_points_names_its_person_and_keeps_the_reason_with_them():
 
 
 def test_a_claim_hands_over_in_one_decision_only_the_names_that_are_still_unclaimed():
-    league = after(pb.PointsImported(season=1, names=["a", "b"]), pb.PointsClaimed(claims={"a": "Al"}))
+    league = after(pb.PointsImported(season=1, names=["a", "b"]), pb.PointsClaimed(by="Mod", claims={"a": "Al"}))
     facts = {LEAGUE: league, points.CLAIMABLE: {"a": "Ana", "b": "Bo"}}
     draft = decided(league, "points claim all", staff=True, facts=facts)
     assert draft.events == [pb.PointsClaimed(by="Ana", claims={"b": "Bo"})]

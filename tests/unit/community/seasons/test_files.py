@@ -6,7 +6,7 @@ import pytest
 from rollkeeper.commands.draft import Draft
 from rollkeeper.community.league_state import Tally
 from rollkeeper.community.seasons.files import read_points, write_points, write_points_in_parts
-from rollkeeper.community.seasons.importing import STAGED, SeasonSnapshot, apply_import, plan_import
+from rollkeeper.community.seasons.importing import STAGED, ImportedName, SeasonSnapshot, apply_import, plan_import
 from rollkeeper.community.seasons.importing import ImportRow as Row
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.files import BadFile
@@ -23,22 +23,23 @@ def read(data):
     return [entry.record for entry in read_points(data)]
 
 
-def imported(league, *rows, played=None, links=None):
-    """A kept name's id is the name itself."""
-    before = SeasonSnapshot(
-        league.season, totals(league, played, links), {name: name for name in league.imported}, links or {}
-    )
-    staged = plan_import(league, before, rows, lambda row: row.name).staged
-    return after(staged.imported, staged.claimed, league=league) if staged else league
+class Ladder:
+    """One season's totals and imported names. A kept name's id is the name itself."""
 
+    def __init__(self, links=None, **totals):
+        self.league, self.totals, self.names, self.links = after(), totals, {}, links or {}
 
-def totals(league, played=None, links=None):
-    sums = {}
-    for holder, tally in [*(played or {}).items(), *league.season.extras.items()]:
-        holder = league.imported.get(holder) or holder
-        holder = (links or {}).get(holder, holder)
-        sums[holder] = sums.get(holder, Tally()).plus(tally)
-    return sums
+    def put(self, *rows):
+        before = SeasonSnapshot(self.league.season, self.totals, self.names, self.links)
+        plan = plan_import(before, rows, lambda row: row.name)
+        if staged := plan.staged:
+            self.league = after(staged.imported, league=self.league)
+            for name in staged.imported.names:
+                self.names[name.lower()] = ImportedName(name, staged.claimed.claims.get(name, ""))
+            for each in staged.imported.changes:
+                change = Tally(each.points, each.wins, each.games)
+                self.totals[each.holder] = self.totals.get(each.holder, Tally()).plus(change)
+        return plan
 
 
 def test_a_spreadsheets_file_reads_like_a_clean_one():
@@ -86,28 +87,30 @@ def test_a_table_too_long_for_one_import_is_exported_as_several(monkeypatch):
 
 
 def test_an_import_sets_totals_and_leaves_alone_what_the_file_does_not_give():
-    played = {"ana": Tally(4, 1, 1), "bo": Tally(1, 0, 1)}
-    league = imported(after(), Row(person="ana", points=100), played=played)
-    assert totals(league, played) == {"ana": Tally(100, 1, 1), "bo": Tally(1, 0, 1)}
+    ladder = Ladder(ana=Tally(4, 1, 1), bo=Tally(1, 0, 1))
+    ladder.put(Row(person="ana", points=100))
+    assert ladder.totals == {"ana": Tally(100, 1, 1), "bo": Tally(1, 0, 1)}
 
 
 def test_the_same_file_again_changes_nothing_even_after_more_games():
-    rows = [Row(person="ana", points=100), Row(name="Bo", points=50)]
-    league = imported(after(), *rows)
-    assert imported(league, *reversed(rows), played={"ana": Tally(4, 1, 1)}) == league
+    ladder, rows = Ladder(), [Row(person="ana", points=100), Row(name="Bo", points=50)]
+    ladder.put(*rows)
+    ladder.totals["ana"] = Tally(104, 1, 1)
+    assert ladder.put(*reversed(rows)) == (None, 1)
 
 
 def test_a_name_goes_on_meaning_whoever_first_had_its_points():
-    league = imported(after(), Row(name="Ana", person="ana", points=10), Row(name="Bo", points=5))
-    assert league.unclaimed == ["Bo"]
-    league = after(pb.PointsClaimed(claims={"Bo": "bo"}), league=league)
-    league = imported(league, Row(name="ANA", person="stranger", points=20), Row(name="Bo", points=6))
-    assert totals(league) == {"ana": Tally(20), "bo": Tally(6)}
+    ladder = Ladder()
+    assert ladder.put(Row(name="Ana", person="ana", points=10), Row(name="Bo", points=5)).unclaimed == 1
+    ladder.names["bo"], ladder.totals["bo"] = ImportedName("Bo", "bo"), ladder.totals.pop("Bo")
+    assert ladder.put(Row(name="ANA", person="stranger", points=20), Row(name="Bo", points=6)).unclaimed == 0
+    assert ladder.totals == {"ana": Tally(20), "bo": Tally(6)}
 
 
 def test_the_rows_of_linked_accounts_add_up():
-    league = imported(after(), Row(person="ana", points=10), Row(person="old", points=5), links={"old": "ana"})
-    assert totals(league) == {"ana": Tally(15)}
+    ladder = Ladder(links={"old": "ana"})
+    ladder.put(Row(person="ana", points=10), Row(person="old", points=5))
+    assert ladder.totals == {"ana": Tally(15)}
 
 
 STAGED_ANA = pb.StagedImport(imported=pb.PointsImported(season=1, digest=b"ana"))
@@ -132,5 +135,6 @@ def test_an_import_that_was_overtaken_or_has_expired_is_refused(league, staged):
 
 
 def test_a_files_digest_is_as_it_was_stored():
-    league = imported(after(), Row(person="ana", points=5, wins=0))
-    assert league.season.last_import == hashlib.sha256(b"ana 5 0 False").digest()
+    ladder = Ladder()
+    ladder.put(Row(person="ana", points=5, wins=0))
+    assert ladder.league.season.last_import == hashlib.sha256(b"ana 5 0 False").digest()

@@ -1,3 +1,5 @@
+from collections import Counter
+
 import pytest
 
 from rollkeeper.community.people import NAMES
@@ -14,16 +16,19 @@ FACTS = members("Bo", "Cy", "Gui Shark", "Salt and Pepper", "Doe,J", "undo", *CR
 
 class Office:
     def __init__(self):
-        self.league = after()
+        self.league, self._given = after(), Counter()
 
     def say(self, line, who="Mod"):
         draft = decided(self.league, line, who, staff=True, facts=FACTS)
         self.league = after(*draft.events, league=self.league)
+        for event in draft.events:
+            if isinstance(event, pb.PointsAdjusted):
+                self._given[event.person] += event.points
         return text(draft.reply.message.spans[:], {name.id: name.label for _, name in draft.names})
 
     @property
     def points(self):
-        return {person: tally.points for person, tally in self.league.season.extras.items() if tally.points}
+        return {person: points for person, points in self._given.items() if points}
 
 
 @pytest.mark.parametrize(
