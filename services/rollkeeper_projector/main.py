@@ -19,6 +19,7 @@ from rollkeeper.store.operations.epochs import open_for_service
 from rollkeeper.store.operations.schemas import require_compatible_games
 from rollkeeper.store.read_models import views
 from rollkeeper_projector import rebuild
+from rollkeeper_projector.counting import keep_counting
 from rollkeeper_projector.notices import notices
 from rollkeeper_projector.projection import Projection
 
@@ -39,6 +40,7 @@ async def serve(settings: Settings) -> None:
             _follow(database, "resolver", projection.apply),
             _follow(database, "lobby", partial(notices, facts), asked),
             rebuild.rebuild_when_asked(database, asked),
+            keep_counting(database),
             beat(database, "projector"),
             report_ready(),
         )
