@@ -11,18 +11,16 @@ from rollkeeper.bus.sender import ANSWER_SECONDS, UNAVAILABLE, Sender
 from rollkeeper.commands.codes import entry_id
 from rollkeeper.commands.declaration import Listing, Send
 from rollkeeper.durations import MINUTE
-from rollkeeper.messages import UnfilledSpans
 from rollkeeper.runtime.batcher import BatchLoader
 from rollkeeper.runtime.service import backoff
 from rollkeeper.store.database import OUTAGES, Database
-from rollkeeper.store.eventlog import receipts, words
+from rollkeeper.store.eventlog import receipts
 from rollkeeper.store.eventlog.log import Log, partition_of
 from rollkeeper.store.eventlog.wakeups import Wakeups
 from rollkeeper.store.read_models import queries
 from rollkeeper.streams import room_stream
 from rollkeeper.v1.bus_pb2 import Command, Outcome
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, Reply
-from rollkeeper.v1.message_pb2 import Message
 from rollkeeper_gateway.lookups import people
 from rollkeeper_gateway.lookups.routing import RequestContext
 
@@ -37,7 +35,6 @@ class CommandClient:
         self._sender = sender
         self._projected = projected
         self._listings = BatchLoader(self._read_listings)
-        self._words = BatchLoader(self._read_words)
 
     async def deliver(self, context: RequestContext, send: Send) -> Reply:
         """Send a handler's command, and hold the reply until the sender's next line would find what it did."""
@@ -126,16 +123,6 @@ class CommandClient:
             async with asyncio.timeout(_ROUTABLE_SECONDS):
                 return await self._projected.until(projected)
         return False
-
-    async def fill_in(self, message: Message) -> None:
-        """Put names and words into a message. They can be erased, so none is cached."""
-        if unfilled := UnfilledSpans([message]):
-            unfilled.fill(*await self._words.ask(unfilled))
-
-    async def _read_words(self, asked: Sequence[UnfilledSpans]) -> tuple[dict[str, str], dict[str, str]]:
-        names, texts = {key for each in asked for key in each.names}, {key for each in asked for key in each.texts}
-        async with self._database.connection() as connection:
-            return await words.labels_by_id(connection, names), await words.texts_by_id(connection, texts)
 
     async def _read_listings(self, codes: Sequence[str]) -> dict[str, Listing]:
         return await self._database.run(partial(queries.find_games, codes=set(codes)))

@@ -94,6 +94,8 @@ async def test_names_chat_ids_and_words_are_only_in_the_erasable_tables(room, st
 
     for table in ("names", "texts"):
         await stack.sql(f"DELETE FROM {table} WHERE code = $1", room.code)
+    # As a forgetting does, this adds to the office's stream, and so ends the gateway's cache of names.
+    await room.do("Host", "role Vornelle host", staff=True)
     erased = await room.client.export(room.code)
     assert b"Vorne" not in erased
     assert verify(read_bundle(erased)).rules_unchecked == ""

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Final
 
 from grpc import StatusCode
@@ -22,6 +23,7 @@ from rollkeeper.store.directory import accounts as directory
 from rollkeeper.store.directory import holders, imported_names
 from rollkeeper.store.directory.adapters import Adapter
 from rollkeeper.store.directory.admin_states import AdminStates
+from rollkeeper.store.eventlog import words
 from rollkeeper.store.read_models import leaderboards, leagues, results, totals
 from rollkeeper.streams import league_stream
 from rollkeeper.v1 import gateway_pb2 as pb
@@ -85,7 +87,7 @@ class PointsFiles:
             if plan.staged and not request.check_only:
                 await self._apply(league, plan.staged, names)
         summary = Message(spans=spans(tell_import(plan, season, len(request.records), done=not request.check_only)))
-        await self._client.fill_in(summary)
+        await self._database.run(partial(words.fill_in, messages=[summary]))
         return pb.ImportPointsResponse(summary=plain(summary.spans, 0))
 
     async def _apply(self, league: League, staged: StagedImport, names: Sequence[Name]) -> None:
