@@ -22,6 +22,8 @@ class Roller:
 
     def __init__(self, chain: Chain, link: bytes, rolls_before: int) -> None:
         self.record = DiceRolled(link_index=chain.used + 1, link=link, salt=chain.salt if chain.per_message else b"")
+        self._add_roll = self.record.rolls.add
+        self._link = link
         self._salt = chain.salt
         self._number = rolls_before
 
@@ -33,9 +35,10 @@ class Roller:
     def roll(self, sides: int, why: Why, seat: int = 0, name_id: str = "") -> Roll:
         """Roll one die. Only a scenario's scripted dice need `name_id`."""
         self._number += 1
-        roll = self.record.rolls.add(number=self._number, sides=sides, seat=seat, purpose=why.purpose, rule=why.rule)
-        roll.face = self._face(roll, name_id)
-        return roll
+        face = scheme.face(self._link, self._salt, self._number, sides)
+        return self._add_roll(
+            number=self._number, sides=sides, face=face, seat=seat, purpose=why.purpose, rule=why.rule
+        )
 
     def pick(self, items: Sequence[T], count: int, why: Why, seats: Callable[[T], Iterable[int]]) -> list[T]:
         """Draw items one at a time, each by a die with a side for every item left (G-2).
@@ -44,9 +47,6 @@ class Roller:
         """
         left = list(items)
         return [left.pop(self.roll(len(left), why).face - 1 if len(left) > 1 else 0) for _ in range(count)]
-
-    def _face(self, roll: Roll, name_id: str) -> int:
-        return scheme.face(self.record.link, self._salt, roll.number, roll.sides)
 
 
 class Dice(Protocol):

@@ -61,5 +61,7 @@ class _ScriptedRoller(Roller):
     def pick(self, items: Sequence[T], count: int, why: Why, seats: Callable[[T], Iterable[int]]) -> list[T]:
         return sorted(items, key=lambda item: self._dice.rank(seats(item), why))[:count]
 
-    def _face(self, roll: Roll, name_id: str) -> int:
-        return self._dice.face(roll, name_id)
+    def roll(self, sides: int, why: Why, seat: int = 0, name_id: str = "") -> Roll:
+        roll = super().roll(sides, why, seat)
+        roll.face = self._dice.face(roll, name_id)
+        return roll
