@@ -97,6 +97,8 @@ class CharacterFiles:
             outcome = await self._client.send_unsigned("lobby", command.stream, command, IMPORT_SECONDS)
         if outcome.reply.status != pb.STATUS_ACCEPTED and not outcome.faults:
             raise Failure(StatusCode.UNAVAILABLE, plain(outcome.reply.message.spans, 0))
+        # Reading it saves a snapshot, so that no service has to fold the import again.
+        await self._database.run(partial(self._communities.of, community=request.community))
         return outcome.faults
 
 

@@ -25,6 +25,9 @@ class AdminStates(StreamCache[AdminState]):
     async def _with_labels(self, connection: Connection, stream: str, state: AdminState) -> AdminState:
         return replace(state, labels=await words.texts_by_id(connection, state.text_ids()))
 
+    def _without_labels(self, state: AdminState) -> AdminState:
+        return replace(state, labels={})
+
     async def of(self, connection: Connection, community: str) -> AdminState:
         return (await self.load(connection, office_stream(community))).state
 

@@ -31,6 +31,9 @@ class Communities(StreamCache[Community]):
     async def _with_labels(self, connection: Connection, stream: str, state: Community) -> Community:
         return replace(state, labels=(await words.labels_in(connection, [stream]))[stream])
 
+    def _without_labels(self, state: Community) -> Community:
+        return replace(state, labels={})
+
 
 class CommunitySettings(StreamCache[Community]):
     """Communities with only their default options and shared files, which load without reading any character."""

@@ -102,6 +102,9 @@ async def catch_up(connection: Connection, states: LeagueStates, community: str)
                 ON CONFLICT (community) DO UPDATE SET league = $2, office = $3
             """
             await connection.execute(query, community, version, last_office)
+    if counted < version:
+        # Outside a transaction, it saves any snapshot that is due.
+        await states.of(connection, community)
 
 
 async def catch_up_all(connection: Connection, states: LeagueStates, *, results_only: bool = False) -> None:
