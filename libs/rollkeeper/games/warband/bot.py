@@ -85,9 +85,8 @@ def _escort(field: Field, side: int, carrier: int) -> Task:
     if side_of(carrier) != side:
         return Task(Verb.VERB_MOVE_TOWARD)
     at = field.places[carrier]
-    for enemy in field.enemies_of(carrier)[:1]:
-        if apart(at, field.places[enemy]) < _NEAR:
-            return Task(Verb.VERB_MOVE_TOWARD, model=enemy)
+    if (enemy := field.nearest_enemy(carrier)) and apart(at, field.places[enemy]) < _NEAR:
+        return Task(Verb.VERB_MOVE_TOWARD, model=enemy)
     # Near home, a crowd would only be in the carrier's way.
     return Task(Verb.VERB_MOVE_TOWARD, model=carrier if apart(at, field.sides[side].base) > _NEAR else 0)
 

@@ -100,5 +100,5 @@ def _of_moving(field: Field, moving: list[int]) -> Iterator[Words]:
 
 
 def _nearest_gap(field: Field, model: int) -> int:
-    gaps = (gap(field.places[model], field.places[enemy]) for enemy in field.enemies_of(model))
-    return next(gaps, field.width + field.depth)
+    enemy = field.nearest_enemy(model)
+    return gap(field.places[model], field.places[enemy]) if enemy else field.width + field.depth

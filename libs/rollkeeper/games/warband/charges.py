@@ -54,8 +54,8 @@ def assault(
     """Yield each charge, those nearest the enemy first, so that they do not block the rest."""
 
     def distance(model: int) -> int:
-        enemies = field.enemies_of(model) if model in field.places else ()
-        return apart(field.places[model], field.places[enemies[0]]) if enemies else 0
+        enemy = field.nearest_enemy(model) if model in field.places else 0
+        return apart(field.places[model], field.places[enemy]) if enemy else 0
 
     for model in sorted(tasks, key=distance):
         if isinstance(charge := charge_of(field, model, tasks[model].model), OrderProblem):

@@ -9,7 +9,17 @@ from msgspec.structs import replace
 
 from rollkeeper.games.warband.armies import roster, unpacked
 from rollkeeper.games.warband.geometry import BASE, INCH, RADIUS, WHOLE, Point, Rect, apart
-from rollkeeper.games.warband.pieces import AREA, DroppedWeapon, Flag, Model, Side, TerrainFeature, number_of, side_of
+from rollkeeper.games.warband.pieces import (
+    AREA,
+    DroppedWeapon,
+    Flag,
+    Model,
+    Side,
+    TerrainFeature,
+    ids_of,
+    number_of,
+    side_of,
+)
 from rollkeeper.v1 import warband_pb2 as pb
 
 # Between the centres of bases that touch. The slack takes up rounding.
@@ -92,16 +102,24 @@ class Field(Struct, frozen=True, dict=True):
         return [(model, at) for model, at in self.places.items() if west < at.x < east and north < at.y < south]
 
     def squad(self, side: int) -> list[int]:
-        return sorted(model for model in self.models if side_of(model) == side)
+        own = ids_of(side)
+        return sorted([model for model in self.models if model in own])
 
     def on_table(self, side: int) -> list[int]:
-        return [model for model in self.places if side_of(model) == side]
+        own = ids_of(side)
+        return [model for model in self.places if model in own]
 
     def enemies_of(self, model: int) -> list[int]:
         """List a model's enemies on the table, nearest first."""
-        side, at = side_of(model), self.places[model]
-        ranked = sorted((apart(at, there), other) for other, there in self.places.items() if side_of(other) != side)
-        return [other for _, other in ranked]
+        return [other for _, other in sorted(self._enemy_distances(model))]
+
+    def nearest_enemy(self, model: int) -> int:
+        """Find the first of `enemies_of`, or 0."""
+        return min(self._enemy_distances(model), default=(0, 0))[1]
+
+    def _enemy_distances(self, model: int) -> list[tuple[int, int]]:
+        at, own = self.places[model], ids_of(side_of(model))
+        return [(apart(at, there), other) for other, there in self.places.items() if other not in own]
 
     def seat(self, model: int) -> int:
         return self.sides[side_of(model)].seat

@@ -6,8 +6,9 @@ from typing import Final
 from msgspec.structs import replace
 
 from rollkeeper.games.warband.field import Field
-from rollkeeper.games.warband.geometry import INCH, RADIUS, Path, Point, apart, legs_on, passes_within
+from rollkeeper.games.warband.geometry import INCH, RADIUS, Path, Point, apart, legs_on
 from rollkeeper.games.warband.pieces import DroppedWeapon, Flag, opponent_of, side_of
+from rollkeeper.games.warband.routes import Obstacle, blocker
 
 MOST_DROPPED_WEAPONS: Final = 12
 
@@ -62,5 +63,5 @@ def with_weapons_dropped(field: Field, models: Collection[int]) -> Field:
 
 
 def _passes(path: Path, at: Point) -> bool:
-    legs = legs_on(path, at.level)
-    return any(passes_within(b.x - a.x, b.y - a.y, at.x - a.x, at.y - a.y, INCH + 1) for a, b in legs)
+    near = [Obstacle.disc(at, INCH + 1, INCH + 1)]
+    return any(blocker(near, start, end) for start, end in legs_on(path, at.level))

@@ -5,6 +5,8 @@ from itertools import pairwise
 from math import isqrt
 from typing import Final, NamedTuple, TypeAlias
 
+from msgspec import Struct
+
 from rollkeeper.v1.warband_pb2 import WarbandPoint
 
 INCH: Final = 254
@@ -16,7 +18,7 @@ RADIUS: Final = BASE // 2
 WHOLE: Final = 2**20
 
 
-class Point(NamedTuple):
+class Point(Struct, frozen=True, order=True, array_like=True, gc=False):
     x: int
     y: int
     level: int = 0
@@ -87,11 +89,11 @@ def crossing(left: int, top: int, right: int, bottom: int, run_x: int, run_y: in
     """Find `Rect.crossing` for a rectangle and a line that are measured from the line's start."""
     enter, leave = 0, WHOLE
     for low, high, run in ((left, right, run_x), (top, bottom, run_y)):
+        if (low >= 0 and low >= run) or (high <= 0 and high <= run):
+            return None
         if run:
             near, far = (low, high) if run > 0 else (high, low)
             enter, leave = max(enter, near * WHOLE // run), min(leave, far * WHOLE // run)
-        elif not low < 0 < high:
-            return None
     return (enter, leave) if enter < leave else None
 
 
@@ -119,16 +121,6 @@ def towards(start: Point, end: Point, length: int) -> Point:
         return (2 * run * length + whole) // (2 * whole)
 
     return Point(start.x + step(end.x - start.x), start.y + step(end.y - start.y), start.level)
-
-
-def passes_within(run_x: int, run_y: int, to_x: int, to_y: int, radius: int) -> bool:
-    """Say whether any of a line is nearer to a point than the radius. Both are measured from the line's start."""
-    along, whole = run_x * to_x + run_y * to_y, run_x * run_x + run_y * run_y
-    if along <= 0:
-        return to_x * to_x + to_y * to_y < radius * radius
-    if along >= whole:
-        return (to_x - run_x) ** 2 + (to_y - run_y) ** 2 < radius * radius
-    return (run_x * to_y - run_y * to_x) ** 2 < radius * radius * whole
 
 
 def length_of(path: Path) -> int:

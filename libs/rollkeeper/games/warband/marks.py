@@ -15,7 +15,8 @@ class Mark(NamedTuple):
     target: Point | None = None
 
     def message(self) -> pb.WarbandMark:
-        return pb.WarbandMark(model=self.model, at=self.at.message(), target=self.target and self.target.message())
+        target = self.target.message() if self.target else None
+        return pb.WarbandMark(model=self.model, at=self.at.message(), target=target)
 
 
 class Marks(NamedTuple):

@@ -50,7 +50,7 @@ def goal_of(field: Field, model: int, task: Task) -> Point | None:
         return field.sides[side_of(model)].base if flag.carrier == model else flag.at
     if task.base:
         return field.sides[task.base].base
-    return task.point or field.places.get(task.model or next(iter(field.enemies_of(model)), 0))
+    return task.point or field.places.get(task.model or field.nearest_enemy(model))
 
 
 def march(

@@ -32,10 +32,13 @@ def path_to(field: Field, model: int, goal: Point, reach: int, *, charging: bool
 def path_toward(field: Field, model: int, goal: Point, reach: int) -> Path | None:
     """Find a path as far along the way as the model can go and stand."""
     start, obstacles = field.places[model], _obstacles(field, model, goal, reach)
-    if goal in map(field.places.get, field.on_table(side_of(model))) and not field.carried_by(model):
+    is_friend = any(at == goal and side_of(other) == side_of(model) for other, at in field.around(goal, 1))
+    if is_friend and not field.carried_by(model):
         obstacles[goal.level].append(Obstacle.disc(goal, BASE + _CLEARANCE, apart(goal, start.on(goal.level))))
-    beside_goal = {**obstacles, goal.level: [each for each in obstacles[goal.level] if not each.holds(goal)]}
-    terrain = {level: [each for each in there if each.radius is None] for level, there in beside_goal.items()}
+    beside_goal = {**obstacles, goal.level: list(obstacles[goal.level])}
+    while on_goal := blocker(beside_goal[goal.level], goal, goal):
+        beside_goal[goal.level].remove(on_goal)
+    terrain = {level: [each for each in there if each.radius_squared is None] for level, there in beside_goal.items()}
     # Where models wall the goal in, it walks up to them.
     whole = _way(field, start, goal, beside_goal, obstacles) or _way(field, start, goal, terrain, obstacles)
     if whole is None:
@@ -43,7 +46,7 @@ def path_toward(field: Field, model: int, goal: Point, reach: int) -> Path | Non
 
     def is_blocked(length: int) -> bool:
         legs = pairwise(cut(whole, length)[0])
-        return any(blocker(obstacles[a.level], a[:2], b[:2]) for a, b in legs if a.level == b.level)
+        return any(blocker(obstacles[a.level], a, b) for a, b in legs if a.level == b.level)
 
     reach = min(reach, length_of(whole))
     if is_blocked(reach):
@@ -105,7 +108,7 @@ def _way(
             [start, *formation(goal, _LADDERS)], key=lambda at: length_of([start.on(0), at.on(0), goal.on(0)])
         )
         inside = (at for at in (goal, *spots) if floor.area.holds(at) and table.holds(at))
-        ladder = next((at for at in inside if not any(o.holds(at) for there in present.values() for o in there)), None)
+        ladder = next((at for at in inside if not any(blocker(there, at, at) for there in present.values())), None)
         if ladder is None:
             return None
         stretches = [

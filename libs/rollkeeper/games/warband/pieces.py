@@ -27,6 +27,10 @@ def model_id(side: int, number: int) -> int:
     return side * _HUNDRED + number
 
 
+def ids_of(side: int) -> range:
+    return range(side * _HUNDRED, (side + 1) * _HUNDRED)
+
+
 def side_of(model: int) -> int:
     return model // _HUNDRED
 

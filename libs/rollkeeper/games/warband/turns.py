@@ -109,8 +109,8 @@ def _can_act(step: GameStep, kind: StepKind, side: int) -> bool:
 
 def _might_have(field: Field, model: int, kind: StepKind, problem: OrderProblem) -> bool:
     if kind == ASSAULT:
-        gaps = (gap(field.places[model], field.places[enemy]) for enemy in field.enemies_of(model)[:1])
-        return model not in field.contacts and any(each <= MOVE for each in gaps)
+        enemy = 0 if model in field.contacts else field.nearest_enemy(model)
+        return bool(enemy) and gap(field.places[model], field.places[enemy]) <= MOVE
     return field.models[model].won_fight if kind == CONSOLIDATION else problem.code != "no_weapon"
 
 

@@ -2,7 +2,8 @@ from itertools import pairwise
 
 import pytest
 
-from rollkeeper.games.warband.geometry import BASE, passes_within
+from rollkeeper.games.warband.geometry import BASE, Point
+from rollkeeper.games.warband.routes import Obstacle, blocker
 from rollkeeper.v1 import warband_pb2 as pb
 from tests.support.tables import PLAYERS, do
 from tests.unit.games.warband.support import AFAR, drawn, logged, mustered, place_of, refusal, skip_to
@@ -24,8 +25,8 @@ def test_a_model_on_its_way_upstairs_does_not_walk_through_one_who_stands_below(
     (moved,) = logged(box, pb.WarbandMoved)
     path = moved.moves[0].path
     assert place_of(box, "R1") == "22,15 level 1"
-    legs = ((b.x - a.x, b.y - a.y, 22 * 254 - a.x, 15 * 254 - a.y) for a, b in pairwise(path) if not b.level)
-    assert not any(passes_within(*leg, BASE) for leg in legs)
+    friend = Obstacle.disc(Point(22 * 254, 15 * 254), BASE, BASE)
+    assert not any(blocker([friend], a, b) for a, b in pairwise(path) if not b.level)
 
 
 @pytest.mark.rules("WB-21")

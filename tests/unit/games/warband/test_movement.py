@@ -1,5 +1,6 @@
 import pytest
 
+from rollkeeper.games.warband.geometry import Point
 from rollkeeper.v1 import warband_pb2 as pb
 from tests.support.tables import do, logged, told
 from tests.unit.games.warband.support import (
@@ -55,7 +56,7 @@ def test_a_move_is_refused_with_the_distance_or_the_rule_at_fault(refused, words
 def test_a_position_is_kept_to_a_tenth_of_a_millimetre():
     box = drawn("R1", B1=AFAR)
     do(box, "Ana", "move 1 to 20.004,16.37; done")
-    assert box.table.play.field.places[101] == (5081, 4158, 0)
+    assert box.table.play.field.places[101] == Point(5081, 4158, 0)
 
 
 @pytest.mark.rules("WB-21")
