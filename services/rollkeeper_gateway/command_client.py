@@ -12,7 +12,6 @@ from rollkeeper.commands.codes import entry_id
 from rollkeeper.commands.declaration import Listing, Send
 from rollkeeper.durations import MINUTE
 from rollkeeper.runtime.batcher import BatchLoader
-from rollkeeper.runtime.service import backoff
 from rollkeeper.store.database import OUTAGES, Database
 from rollkeeper.store.eventlog import receipts
 from rollkeeper.store.eventlog.log import Log, partition_of
@@ -72,10 +71,10 @@ class CommandClient:
         """Wait for the receipt with the game's answer to an entry, which the lobby passes on."""
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(ANSWER_SECONDS):
-                for delay in backoff(longest=0.2):
-                    await asyncio.sleep(delay)
-                    if outcome := await self.receipt(context, entry_id(context.request.id)):
-                        return outcome
+                # Even a refusal is followed by an event, the lobby's record that the entry is settled.
+                found = await self._projected.until(partial(self.receipt, context, entry_id(context.request.id)))
+                assert found
+                return found
         return Outcome(reply=UNAVAILABLE)
 
     async def receipt(self, context: RequestContext, command_id: str) -> Outcome | None:
