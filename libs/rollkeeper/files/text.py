@@ -14,8 +14,8 @@ HARD_SPACES: Final = str.maketrans("\u00a0\u202f", "  ")
 _UTF_8: Final = (None, "ascii", "utf-8", "utf-8-sig")
 # What is left around text that was copied out of a chat.
 _FENCE = re.compile(r"\A(\s*+)```\w*+$|^```\s*+\Z", re.MULTILINE)
-# Not if it begins as a PDF or markup does.
-_PLAIN_ASCII = re.compile(rb"[\w#\[][\t\n\r -~]*+")
+# With or without a BOM, but not if it begins as a PDF or markup does.
+_PLAIN_ASCII = re.compile(rb"(?:\xef\xbb\xbf)?[\w#\[][\t\n\r -~]*+")
 _BEYOND_ASCII = re.compile(r"\w{0,20}[^\0-\x7f][\w\x80-\U0010ffff]{0,20}")
 
 
