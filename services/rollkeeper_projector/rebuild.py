@@ -25,6 +25,8 @@ _SHADOW: Final = "views_next"
 _RETIRED: Final = "views_old"
 # Few enough that a projector's own work is not kept waiting behind them.
 _EVENTS_AT_A_TIME: Final = 2000
+# A command has no other work, and in longer batches each game's row is written fewer times.
+_EVENTS_FOR_A_COMMAND: Final = 20_000
 # Near enough to the live projector to hold it still for the rest.
 _LAST_STRETCH: Final = 2000
 
@@ -40,7 +42,8 @@ async def rebuild(connection: Connection, progress: Progress = lambda *_: None, 
         if (job := await rebuilds.start(connection, only_if_asked=only_if_asked)) is None:
             return 0
         try:
-            return await _fill_and_swap(connection, job, progress)
+            batch = _EVENTS_AT_A_TIME if only_if_asked else _EVENTS_FOR_A_COMMAND
+            return await _fill_and_swap(connection, _Shadow(connection, job, progress, batch), job)
         except Exception:
             with contextlib.suppress(*OUTAGES):
                 await rebuilds.end(connection, job, "failed")
@@ -64,11 +67,10 @@ async def rebuild_when_asked(database: Database, asked: Wakeups) -> None:
             await asyncio.sleep(POLL_SECONDS)
 
 
-async def _fill_and_swap(connection: Connection, job: int, progress: Progress) -> int:
+async def _fill_and_swap(connection: Connection, shadow: "_Shadow", job: int) -> int:
     await _drop(connection, _SHADOW)
     await _drop(connection, _RETIRED)
     await views.create(connection, _SHADOW)
-    shadow = _Shadow(connection, job, progress)
     # The feeds are not rebuilt, so the shadow may reach the live projector's checkpoints but never pass them.
     while await shadow.catch_up(await _live_positions(connection)) > _LAST_STRETCH:
         pass
@@ -87,9 +89,10 @@ async def _fill_and_swap(connection: Connection, job: int, progress: Progress) -
 
 
 class _Shadow:
-    def __init__(self, connection: Connection, job: int, progress: Progress) -> None:
+    def __init__(self, connection: Connection, job: int, progress: Progress, batch: int) -> None:
         self.folded = 0
         self._job = job
+        self._batch = batch
         self._connection = connection
         self._progress = progress
         self._projection = Projection(_SHADOW, cached_games=10_000, narrating=False)
@@ -103,7 +106,7 @@ class _Shadow:
             for partition, target in targets.items()
             if self._reached.get(partition, 0) < target
         ]:
-            events = await read_stretches(self._connection, "resolver", stretches, _EVENTS_AT_A_TIME)
+            events = await read_stretches(self._connection, "resolver", stretches, self._batch)
             await self._projection.apply(self._connection, events)
             self._reached |= {event.partition: event.position for event in events}
             self.folded += len(events)
