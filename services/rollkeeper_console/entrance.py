@@ -20,6 +20,17 @@ _NAME_TAKEN: Final = (
     "That name is taken, or looks like one that is. Choose another. "
     "If it is yours, ask whoever sent you this link for one made with `--as` and your name, or say `login` in chat."
 )
+# It skips through an index from one community to the next, where GROUP BY would read every game.
+_LIVE_GAMES: Final = """
+    WITH RECURSIVE known (community) AS (
+        SELECT min(community) FROM views.games
+        UNION ALL
+        SELECT (SELECT min(community) FROM views.games WHERE community > known.community)
+        FROM known WHERE community IS NOT NULL
+    )
+    SELECT community, (SELECT count(*) FROM views.games WHERE community = known.community AND live)
+    FROM known WHERE community IS NOT NULL ORDER BY 2 DESC, 1
+"""
 
 
 @routes.get("/", Access.ANYONE)
@@ -99,10 +110,8 @@ async def log_out(visit: Visit) -> Response:
 async def _home(visit: Visit, typed: str = "", fault: str = "") -> Response:
     shown = {visit.viewer.community: 0} if visit.viewer.community else {}
     async with visit.site.database.connection() as connection:
-        query = "SELECT community, count(*) FILTER (WHERE live) FROM views.games GROUP BY 1 ORDER BY 2 DESC, 1"
-        for community, live in await connection.fetch(query):
-            if await visit.site.may_watch(connection, visit.viewer, community):
-                shown[community] = live
+        live = dict(map(tuple, await connection.fetch(_LIVE_GAMES)))
+        shown |= {each: live[each] for each in await visit.site.open_to(connection, visit.viewer, live)}
     return visit.page("home.html", status=422 if fault else 200, communities=shown, typed=typed, fault=fault)
 
 

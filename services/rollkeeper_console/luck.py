@@ -17,10 +17,14 @@ _KEPT_SECONDS: Final = 30
 # Fewer rolls than this are quick enough to count each time.
 _WORTH_KEEPING: Final = 5000
 
-# Which rolls, as a condition on a game `g` and its roll `r`.
-OF_GAME: Final = "g.code = $1"
-OF_COMMUNITY: Final = "g.community = $1"
-OF_PEOPLE: Final = "r.person = ANY($1::text[]) AND r.person <> ''"
+# Which rolls, each with its game.
+OF_GAME: Final = "views.games JOIN views.rolls USING (code) WHERE code = $1"
+OF_PEOPLE: Final = "views.games JOIN views.rolls USING (code) WHERE person = ANY($1::text[]) AND person <> ''"
+# Game by game, so that no roll is read beyond the latest that are counted.
+OF_COMMUNITY: Final = """
+    (SELECT code, opened_at FROM views.games WHERE community = $1 ORDER BY opened_at DESC, code) AS g,
+    LATERAL (SELECT number, sides, face FROM views.rolls WHERE code = g.code ORDER BY number DESC) AS r
+"""
 
 
 class RollRow(NamedTuple):
@@ -57,8 +61,7 @@ class Luck:
         self, database: Database, community: str, which: str, argument: str | tuple[str, ...]
     ) -> LuckReport:
         query = f"""
-            SELECT code, number, sides, face FROM views.games g JOIN views.rolls r USING (code) WHERE {which}
-            ORDER BY g.opened_at DESC, code, number DESC LIMIT {MOST_ROLLS}
+            SELECT code, number, sides, face FROM {which} ORDER BY opened_at DESC, code, number DESC LIMIT {MOST_ROLLS}
         """
         async with self._counting.turn(community):
             if report := self._kept.get((which, argument)):

@@ -1,6 +1,7 @@
 """What every page can reach."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from rollkeeper.client import Client
@@ -13,6 +14,7 @@ from rollkeeper.store.directory.admin_states import AdminStates
 from rollkeeper.store.read_models.communities import Communities
 from rollkeeper.store.read_models.leagues import LeagueStates
 from rollkeeper.store.read_models.wallets import Wallets
+from rollkeeper.streams import office_stream
 from rollkeeper_console.luck import Luck
 from rollkeeper_console.problems import BoundedTurns
 from rollkeeper_console.timelines import Timelines
@@ -41,4 +43,12 @@ class Site:
     open_streams: Counter[str] = field(default_factory=Counter)
 
     async def may_watch(self, connection: Connection, viewer: Viewer, community: str) -> bool:
-        return viewer.belongs_to(community) or PUBLIC.of(await self.admin_states.of(connection, community))
+        return bool(await self.open_to(connection, viewer, [community]))
+
+    async def open_to(self, connection: Connection, viewer: Viewer, communities: Collection[str]) -> list[str]:
+        """List those of the communities that the viewer may watch, in one query."""
+        others = [office_stream(each) for each in communities if not viewer.belongs_to(each)]
+        offices = await self.admin_states.load_all(connection, others)
+        return [
+            each for each in communities if viewer.belongs_to(each) or PUBLIC.of(offices[office_stream(each)].state)
+        ]

@@ -8,6 +8,7 @@ from rollkeeper.community.league_state import Dispute
 from rollkeeper.store.database import Connection
 from rollkeeper.store.eventlog import words
 from rollkeeper.store.read_models.leagues import LeagueStates, communities_with_leagues
+from rollkeeper.streams import league_stream
 from rollkeeper_console.routes import Access, Routes, Visit
 
 MOST_LISTED: Final = 200
@@ -35,10 +36,11 @@ async def listed(visit: Visit) -> Response:
 
 async def open_disputes(connection: Connection) -> list[OpenDispute]:
     """List every community's open disputes, the oldest first."""
+    streams = {league_stream(community): community for community in await communities_with_leagues(connection)}
     found = [
-        OpenDispute(community, code, dispute)
-        for community in await communities_with_leagues(connection)
-        for code, case in (await _leagues.of(connection, community)).cases.items()
+        OpenDispute(streams[stream], code, dispute)
+        for stream, league in (await _leagues.load_all(connection, streams)).items()
+        for code, case in league.state.cases.items()
         for dispute in case.open
     ]
     return sorted(found, key=lambda each: each.dispute.at)
