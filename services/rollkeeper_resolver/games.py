@@ -97,8 +97,8 @@ class Games:
             if failures >= FAILURES_BEFORE_QUARANTINE:
                 return self._quarantine(stream, command, now)
             return Decision(stream.state, FAILED.reply())
-        if decision.events:
-            self._failures.pop(command.stream, None)
+        if decision.events and command.stream in self._failures:
+            del self._failures[command.stream]
         if seated := seats.newcomers(table, after := decision.state.table):
             if not await self._seats.allows(connection, after, seated):
                 return Decision(stream.state, _LINKED_SEAT.reply())
@@ -155,7 +155,7 @@ class Games:
             newest = table.dice.upcoming or table.dice.current
             assert newest is not None
             dice, fresh = dataclasses.replace(dice, epoch=newest.epoch), _after_an_interruption(game, table, dice)
-        elif command.table.restore.cause:
+        elif command.HasField("table") and command.table.restore.cause:
             dice = _after_an_interruption(game, table, dice)
         if self._beacon and beacon.is_wanted(table, now):
             earlier = decide(game, table, TableCommand(use_beacon=self._beacon.chain, sent_at_us=now), dice, now)

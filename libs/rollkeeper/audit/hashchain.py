@@ -1,8 +1,7 @@
 """The hash chain over a stream's events."""
 
+from hashlib import sha256
 from typing import NamedTuple
-
-from rollkeeper.dice.scheme import sha256
 
 
 class Entry(NamedTuple):
@@ -23,12 +22,12 @@ def code_of(stream: str) -> str:
 
 
 def first_head(stream: str) -> bytes:
-    return sha256(f"rollkeeper stream {stream}".encode())
+    return sha256(f"rollkeeper stream {stream}".encode()).digest()
 
 
 def digest_of(nonce: bytes, data: bytes) -> bytes:
-    return sha256(nonce + data)
+    return sha256(nonce + data).digest()
 
 
 def next_head(head: bytes, digest: bytes) -> bytes:
-    return sha256(head + digest)
+    return sha256(head + digest).digest()

@@ -20,7 +20,7 @@ def key_id(key: bytes) -> str:
     return hmac.digest(key, b"rollkeeper key id", "sha256")[:8].hex()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class KeyedDice:
     key: bytes = field(repr=False)
     stream: str

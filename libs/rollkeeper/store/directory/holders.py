@@ -4,7 +4,6 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from rollkeeper.store.database import Connection
-from rollkeeper.store.directory import accounts
 
 
 class Bearer(NamedTuple):
@@ -21,9 +20,11 @@ async def links_of(connection: Connection, people: Collection[str]) -> dict[str,
 
 async def ids_of_each(connection: Connection, people: Collection[str]) -> dict[str, list[str]]:
     """Return the id that each person has now, and then those merged into it."""
-    finals = {person: person for person in people} | await links_of(connection, people)
-    former = await accounts.former_of(connection, set(finals.values()))
-    return {person: [final, *sorted(former.get(final, []))] for person, final in finals.items()}
+    query = """
+        SELECT id, final, ARRAY(SELECT merged FROM links WHERE person = final)
+        FROM unnest($1::text[]) AS id, coalesce((SELECT person FROM links WHERE merged = id), id) AS final
+    """
+    return {person: [final, *sorted(former)] for person, final, former in await connection.fetch(query, list(people))}
 
 
 async def ids_of(connection: Connection, person: str) -> list[str]:

@@ -31,11 +31,11 @@ class Batch:
 
     def add(self, name: str, stream: Stream[S], decision: Decision[S]) -> Stream[S]:
         """Add a decision, and return its stream's next state. A refusal moves the fence too, since it may be stale."""
-        partition = partition_of(name)
-        position, fence = self.move_fence(name)
+        partition, events = partition_of(name), decision.events
+        position, fence = self._moved_head(partition)
         version, head = stream.version, stream.head
-        nonces = BytesIO(os.urandom(_NONCE_BYTES * len(decision.events)))
-        for event, following in zip_longest(decision.events, decision.events[1:]):
+        nonces = BytesIO(os.urandom(_NONCE_BYTES * len(events)))
+        for event, following in zip_longest(events, events[1:]):
             # One message can give two orders.
             ends_command = following is None or type(following.body) is TableCommand
             nonce, data, kind = nonces.read(_NONCE_BYTES), encode(event), event.body.DESCRIPTOR.full_name
@@ -45,10 +45,13 @@ class Batch:
         self._decisions.append(decision)
         return Stream(decision.state, version, head)
 
-    def move_fence(self, name: str) -> Head:
+    def move_fence(self, name: str) -> None:
         partition = partition_of(name)
+        self.heads[partition] = self._moved_head(partition)
+
+    def _moved_head(self, partition: int) -> Head:
         before = self._heads_before[partition]
-        return self.heads.setdefault(partition, Head(before.position, before.fence + 1))
+        return self.heads.get(partition) or Head(before.position, before.fence + 1)
 
     async def commit(self, connection: Connection) -> None:
         others = list(self._other_writes())
@@ -62,10 +65,10 @@ class Batch:
         decisions = self._decisions
         if moved := {k: v for each in decisions for k, v in each.deadlines.items()}:
             yield lambda connection: deadlines.change(connection, moved)
-        if names := [name for each in decisions for name in each.names]:
-            yield lambda connection: words.add_names(connection, names)
-        if texts := [text for each in decisions for text in each.texts]:
-            yield lambda connection: words.add_texts(connection, texts)
+        names = [name for each in decisions for name in each.names]
+        texts = [text for each in decisions for text in each.texts]
+        if names or texts:
+            yield lambda connection: words.add(connection, names, texts)
         if snapshots := [snapshot for each in decisions for snapshot in each.snapshots]:
             yield lambda connection: tables.save_snapshots(connection, snapshots)
         if pending := {k: v for each in decisions for k, v in each.entries.items()}:

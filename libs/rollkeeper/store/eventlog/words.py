@@ -8,7 +8,7 @@ from google.protobuf.message import Message as Proto
 from rollkeeper.engine.reader import Name, StoredText
 from rollkeeper.messages import UnfilledSpans, label_of
 from rollkeeper.placeholders import PREFIX, placeholders_in, spell_out
-from rollkeeper.store.database import Connection, add_rows
+from rollkeeper.store.database import Connection, columns
 from rollkeeper.streams import community_stream
 from rollkeeper.v1.gateway_pb2 import GameView
 from rollkeeper.v1.message_pb2 import Message, Player
@@ -17,21 +17,22 @@ from rollkeeper.v1.message_pb2 import Message, Player
 _ISSUED = re.compile("[0-9a-f]{24}")
 
 
-async def add_names(connection: Connection, names: Sequence[tuple[str, Name]]) -> None:
-    await _add(connection, "names", Name._fields, names)
-
-
-async def add_texts(connection: Connection, texts: Sequence[tuple[str, StoredText]]) -> None:
-    await _add(connection, "texts", StoredText._fields, texts)
-
-
-async def _add(
-    connection: Connection, table: str, fields: Sequence[str], rows: Sequence[tuple[str, Name | StoredText]]
+async def add(
+    connection: Connection, names: Sequence[tuple[str, Name]], texts: Sequence[tuple[str, StoredText]]
 ) -> None:
-    """Insert names or texts, but none for a person who was forgotten while their command was on its way."""
-    forgotten = await hold_people(connection, {row.person for _, row in rows})
-    await add_rows(
-        connection, table, ("code", *fields), [(code, *row) for code, row in rows if row.person not in forgotten]
+    """Insert names and texts, but none for a person who was forgotten while their command was on its way."""
+    forgotten = await hold_people(connection, {row.person for _, row in (*names, *texts)})
+    await connection.execute(
+        """
+        WITH named AS (
+            INSERT INTO names (code, id, person, label)
+            SELECT * FROM unnest($1::text[], $2::text[], $3::text[], $4::text[])
+        )
+        INSERT INTO texts (code, id, person, nonce, body)
+        SELECT * FROM unnest($5::text[], $6::text[], $7::text[], $8::bytea[], $9::text[])
+        """,
+        *(columns((code, *row) for code, row in names if row.person not in forgotten) or [()] * 4),
+        *(columns((code, *row) for code, row in texts if row.person not in forgotten) or [()] * 5),
     )
 
 
