@@ -1,18 +1,33 @@
 """Deciding every recorded command again, and comparing the events."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
+from typing import Final, NamedTuple, TypeAlias
 
-from rollkeeper.audit.bundle import Uncheckable, Unsound
+from rollkeeper.audit.bundle import Uncheckable, Unsound, VerificationError
 from rollkeeper.dice.roller import Roller
 from rollkeeper.dice.state import Chain
 from rollkeeper.engine.decide import decide
 from rollkeeper.engine.events import Event, by_command
-from rollkeeper.engine.game import AnyGame
+from rollkeeper.engine.evolve import fold
+from rollkeeper.engine.game import AnyGame, AnyTable
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.v1.dice_pb2 import ChainCommitted, DiceRolled, SecretDrawn, SecretPledged
 from rollkeeper.v1.table_pb2 import TableCommand
+
+EVENTS_IN_A_STRETCH: Final = 500
+
+# Like `map`, but on several cores.
+Spread: TypeAlias = Callable[[Callable[[int], bool], range], Generator[bool, None, None]]
+
+
+class _Stretch(NamedTuple):
+    """Whole commands in a row, and the number of their first event."""
+
+    first: int
+    events: list[Event]
 
 
 @dataclass(frozen=True)
@@ -34,14 +49,63 @@ class _RecordedDice:
 
 
 def check_rules(
-    game: AnyGame, events: list[Event], advance: Callable[[int], object] = lambda _: None
+    game: AnyGame, events: list[Event], advance: Callable[[int], object] = lambda _: None, spread: Spread | None = None
 ) -> dict[int, list[Event]]:
     """Raise Unsound unless each command's events follow from the rules, whatever words they were logged with.
 
     Returns, by its number, each command that the installed game words otherwise, with the events that it gives.
+    `spread` changes no outcome: whatever it does not confirm is decided here, in turn.
     """
-    table, first, reworded = game.new_table(), 1, {}
-    for recorded in by_command(events):
+    table, stretches = game.new_table(), list(_stretches(events))
+    reworded: dict[int, list[Event]] = {}
+    with closing(_confirmed(game, stretches, spread)) as confirmed:
+        for stretch in stretches:
+            before, after = next(confirmed, (None, None))
+            if after is not None and before == table:
+                table = after
+            else:
+                table, more = _decide_all(game, table, stretch)
+                reworded |= more
+            advance(len(stretch.events))
+    return reworded
+
+
+def _stretches(events: list[Event]) -> Iterator[_Stretch]:
+    stretch = _Stretch(1, [])
+    for command in by_command(events):
+        if len(stretch.events) >= EVENTS_IN_A_STRETCH:
+            yield stretch
+            stretch = _Stretch(stretch.first + len(stretch.events), [])
+        stretch.events.extend(command)
+    yield stretch
+
+
+def _confirmed(
+    game: AnyGame, stretches: list[_Stretch], spread: Spread | None
+) -> Generator[tuple[AnyTable, AnyTable | None], None, None]:
+    """Yield the table that the record gives before each stretch and, if the rules agree exactly, the one after it."""
+    if spread is None:
+        return
+    tables = [game.new_table()]
+    # A forged event may make no sense, and is named when its turn comes.
+    with suppress(Exception):
+        for stretch in stretches:
+            tables.append(fold(game, tables[-1], stretch.events))
+
+    def agrees(index: int) -> bool:
+        try:
+            return _decide_all(game, tables[index], stretches[index]) == (tables[index + 1], {})
+        except VerificationError:
+            return False
+
+    with closing(spread(agrees, range(len(tables) - 1))) as verdicts:
+        for (before, after), is_agreed in zip(pairwise(tables), verdicts, strict=True):
+            yield before, after if is_agreed else None
+
+
+def _decide_all(game: AnyGame, table: AnyTable, stretch: _Stretch) -> tuple[AnyTable, dict[int, list[Event]]]:
+    first, reworded = stretch.first, {}
+    for recorded in by_command(stretch.events):
         command = recorded[0].body
         assert isinstance(command, TableCommand)
         try:
@@ -56,8 +120,7 @@ def check_rules(
             _compare(_facts(game, decision.events, first), _facts(game, recorded, first), first + len(recorded))
             reworded[first] = list(decision.events)
         first += len(recorded)
-        advance(len(recorded))
-    return reworded
+    return table, reworded
 
 
 def _facts(game: AnyGame, events: Sequence[Event], first: int) -> dict[int, Event]:

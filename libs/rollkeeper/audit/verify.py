@@ -11,7 +11,7 @@ from rollkeeper.audit.bundle import Bundle, Uncheckable, Unsound, is_signed
 from rollkeeper.audit.check_beacon import BeaconUse, check_beacon
 from rollkeeper.audit.check_dice import check_dice
 from rollkeeper.audit.check_record import check_hashes, read_events
-from rollkeeper.audit.check_rules import check_rules
+from rollkeeper.audit.check_rules import Spread, check_rules
 from rollkeeper.audit.posted import check_posted
 from rollkeeper.dice.beacon import Beacon
 from rollkeeper.engine.events import Event, unpack
@@ -67,14 +67,15 @@ def verify(
     head: str = "",
     closed_at: int = 0,
     advance: Callable[[int], object] = lambda _: None,
+    spread: Spread | None = None,
 ) -> Verification:
     """Verify a bundle, or raise Unsound or Uncheckable.
 
     The keywords are hashes or messages posted in chat, and the time at which the chat showed that head.
-    `advance` is called with a number of steps whenever those are done.
+    `advance` is called with a number of steps whenever those are done, and `spread` shares out the rulings.
     """
     try:
-        report = _check(bundle, advance)
+        report = _check(bundle, advance, spread)
     except Uncheckable:
         # What cannot be understood can still be shown to have been changed.
         _check_signature(bundle)
@@ -91,7 +92,7 @@ def verify(
     return report
 
 
-def _check(bundle: Bundle, advance: Callable[[int], object]) -> Verification:
+def _check(bundle: Bundle, advance: Callable[[int], object], spread: Spread | None) -> Verification:
     # Any change breaks the hashes and the signature, so the checks that can say what changed go first.
     events = read_events(bundle, advance)
     opening = _opening(bundle, events)
@@ -106,7 +107,7 @@ def _check(bundle: Bundle, advance: Callable[[int], object]) -> Verification:
         raise Unsound(f"The game is over, but event {events.index(None) + 1} is still withheld.")
     lacking = _why_rules_are_lacking(opening, shown)
     unchecked = lacking or ("orders are withheld until the game ends" if None in events else "")
-    reworded = {} if unchecked else check_rules(rules_for(opening.game), shown, advance)
+    reworded = {} if unchecked else check_rules(rules_for(opening.game), shown, advance, spread)
     _check_signature(bundle)
     if bundle.signer != opening.signer.hex():
         raise Unsound("The signer is not the one that the game named when it opened.")

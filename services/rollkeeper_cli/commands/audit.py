@@ -1,7 +1,9 @@
 import re
 import sys
 from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, Final
 
@@ -9,7 +11,7 @@ import click
 
 from rollkeeper.audit import replay as replaying
 from rollkeeper.audit import verify as verifying
-from rollkeeper.audit.bundle import LARGEST_BUNDLE, Bundle, Unsound, VerificationError, read_bundle
+from rollkeeper.audit.bundle import LARGEST_BUNDLE, Bundle, Uncheckable, Unsound, VerificationError, read_bundle
 from rollkeeper.audit.check_dice import weakly_salted
 from rollkeeper.audit.posted import hashes_in, lone_hash
 from rollkeeper.dice.beacon import LAST_ROUND, SIGNATURE_BYTES, Beacon
@@ -19,6 +21,7 @@ from rollkeeper.dice.scheme import MOST_SIDES
 from rollkeeper.engine.handlers.chains import MOST_LUCK
 from rollkeeper.engine.registry import rules_for
 from rollkeeper.engine.text.wording import SHORT_HASH
+from rollkeeper.forks import map_in_forks, usable_cores
 from rollkeeper.messages import counted, tidy
 from rollkeeper.v1.dice_pb2 import BeaconRound, Roll
 from rollkeeper.v1.gateway_pb2 import Proof, RoundAnnounced
@@ -28,8 +31,9 @@ from rollkeeper_local.output import read_file
 
 _MIB: Final = 2**20
 _LONGEST_CHAIN: Final = 1_000_000
-# About a second's work.
-_EVENTS_WORTH_A_BAR: Final = 4000
+# In events: a second's work or more.
+_LONG_BUNDLE: Final = 4000
+_MOST_WORKERS: Final = 8
 
 
 class _Hex(click.ParamType[str]):
@@ -224,19 +228,25 @@ def _verified(file: Path, max_size: int, **posted: Any) -> tuple[Bundle, verifyi
             bundle = read_bundle(read_file(file, max_size * _MIB), max_size * _MIB)
         except OSError as error:
             raise click.ClickException(f"Cannot read {file}: {error.strerror}. Check the path.") from None
-        with click.progressbar(
-            length=verifying.STEPS_FOR_AN_EVENT * len(bundle.events),
-            label="Checking",
-            hidden=len(bundle.events) < _EVENTS_WORTH_A_BAR or not sys.stderr.isatty(),
-            # The rulings take longer than the reading, so an estimate would only grow.
-            show_eta=False,
-            file=sys.stderr,
-            update_min_steps=100,
-        ) as bar:
-            report = verifying.verify(bundle, advance=bar.update, **posted)
-            # Rulings that cannot be checked take no steps.
-            bar.update(verifying.STEPS_FOR_AN_EVENT * len(bundle.events))
-        return bundle, report
+        return bundle, _verify(bundle, **posted)
+
+
+def _verify(bundle: Bundle, **posted: Any) -> verifying.Verification:
+    """Verify a bundle and, if it is long, use several cores and show the progress."""
+    is_long, workers = len(bundle.events) >= _LONG_BUNDLE, min(usable_cores(), _MOST_WORKERS)
+    spread = partial(map_in_forks, workers=workers) if is_long and workers > 1 else None
+    steps, hidden = verifying.STEPS_FOR_AN_EVENT * len(bundle.events), not (is_long and sys.stderr.isatty())
+    # The rulings take longer than the reading, so an estimate of the time left would only grow.
+    with click.progressbar(
+        length=steps, label="Checking", file=sys.stderr, hidden=hidden, show_eta=False, update_min_steps=100
+    ) as bar:
+        try:
+            report = verifying.verify(bundle, advance=bar.update, spread=spread, **posted)
+        except BrokenExecutor:
+            raise Uncheckable("A worker was killed, perhaps for lack of memory. Try again.") from None
+        # Rulings that cannot be checked take no steps.
+        bar.update(steps)
+    return report
 
 
 @contextmanager

@@ -10,6 +10,7 @@ import click
 
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.files import MOST_BYTES
+from rollkeeper.forks import usable_cores
 from rollkeeper.messages import as_text, echo, tidy
 from rollkeeper.pictures.canvas import to_png
 from rollkeeper.simulation import plot, pool
@@ -122,7 +123,7 @@ def _contents(paths: Mapping[str, Path], encoding: str | None) -> dict[str, byte
 
 
 def _play(report: Report, games: int) -> None:
-    outcomes = pool.outcomes(report.plan, report.seed, games, pool.usable_cores())
+    outcomes = pool.outcomes(report.plan, report.seed, games, usable_cores())
     bar = click.progressbar(outcomes, games, label="Playing", file=sys.stderr, hidden=not sys.stderr.isatty())
     try:
         with suppress(KeyboardInterrupt), closing(outcomes), bar:

@@ -75,6 +75,11 @@ def records(document: dict, kind: type) -> list[dict]:
     return [record for record in shown if isinstance(decode(base64.b64decode(record["data"])).body, kind)]
 
 
+def in_turn(function: Callable, items: range):
+    """Stands in for worker processes."""
+    yield from map(function, items)
+
+
 def check(document: dict | bytes, **posted: str) -> Verification:
     return verify(read_bundle(document if isinstance(document, bytes) else json.dumps(document).encode()), **posted)
 

@@ -7,6 +7,7 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from msgspec.structs import replace
 
+from rollkeeper.audit import check_record
 from rollkeeper.audit.bundle import LARGEST_BUNDLE, Uncheckable, VerificationError, write_bundle
 from rollkeeper.audit.hashchain import digest_of
 from rollkeeper.dice.scheme import sha256
@@ -190,6 +191,9 @@ BAD_FILES = {
     "null": (lambda data: data.replace(b'"nonce"', b'"digest": null, "nonce"', 1), "event 1 has a null"),
     "lone surrogate": (lambda data: data.replace(b'"Ana"', b'"\\ud800"', 1), "not JSON"),
     "endless nesting": (lambda _: b"[" * 100_000, "not JSON"),
+    "deep events": (lambda data: data.replace(b'"1"', b'{"event":' * 70 + b"{}" + b"}" * 70, 1), "nested too deeply"),
+    "repeated in an event": (lambda data: data.replace(b'"at_us"', b'"at_us": "9", "at_us"', 1), "the same key twice"),
+    "surrogate in an event": (lambda data: data.replace(b'"1"', b'"\\ud800"', 1), "not JSON"),
     "deep event": (lambda data: data.replace(b'"1"', b"[" * 500 + b"]" * 500, 1), "nested too deeply"),
 }
 
@@ -198,6 +202,24 @@ BAD_FILES = {
 def test_a_file_that_is_no_bundle_is_refused_with_the_cause(kind):
     spoil, cause = BAD_FILES[kind]
     assert cause in fault(spoil(write_bundle(bundle_of(GAME))), Uncheckable)
+
+
+@pytest.mark.parametrize("event", [None, 5, "{}", [{}]])
+def test_a_readable_form_that_is_no_object_is_malformed(document, event):
+    document["events"][1]["event"] = event
+    assert "malformed" in fault(signed(document), Uncheckable)
+
+
+def test_the_signature_covers_a_readable_form_that_cannot_be_compared(document, monkeypatch):
+    """An outside game's may hold any JSON, even a field that is called `event`."""
+    monkeypatch.setattr(check_record, "readable", lambda _: None)
+    odd = {"z": [1e22, 1e-7, -0.0, 2**70], "event": {"é\x7f\x1f\u2028😀": {"event": {}}}, "a": None}
+    document["events"][1]["event"] = odd
+    document["names"] |= {"😀": "\x7f\x00\b\u2028/", "\uffff": "", "event": ""}
+    document = signed(document)
+    assert check(document).over
+    odd["event"]["more"] = 1
+    assert "The signature does not match" in fault(document)
 
 
 def test_a_bundle_with_no_events_opens_no_game(document):

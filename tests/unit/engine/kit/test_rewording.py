@@ -2,12 +2,13 @@
 
 import pytest
 
+from rollkeeper.audit import check_rules
 from rollkeeper.audit.bundle import Unsound
 from rollkeeper.audit.replay import replay
 from rollkeeper.audit.verify import verify
 from rollkeeper.engine.kit import Order, Orders, SmallGame, make_game
 from tests.support.tables import started
-from tests.unit.audit.support import SIGNER, bundle_of
+from tests.unit.audit.support import SIGNER, bundle_of, in_turn
 from tests.unit.engine.kit.support import play_out
 
 
@@ -43,6 +44,12 @@ def test_a_bundle_verifies_in_full_after_a_rewording_and_is_told_in_the_installe
     assert (report.rules_unchecked, "old words" in story, "old note" in story) == ("", False, False)
     assert [story.count(line) for line in lines] == [3] * len(lines)
     assert story.count("(a new note)") == 3
+
+
+def test_a_rewording_is_found_alike_however_the_work_is_shared(bundle, install, monkeypatch):
+    install(version("New words.", note="a new note"))
+    monkeypatch.setattr(check_rules, "EVENTS_IN_A_STRETCH", 3)
+    assert verify(bundle, spread=in_turn).reworded == verify(bundle).reworded != {}
 
 
 def test_a_changed_ruling_is_still_found_behind_changed_words(bundle, install):
