@@ -21,7 +21,7 @@ async def add(
     connection: Connection, names: Sequence[tuple[str, Name]], texts: Sequence[tuple[str, StoredText]]
 ) -> None:
     """Insert names and texts, but none for a person who was forgotten while their command was on its way."""
-    forgotten = await hold_people(connection, {row.person for _, row in (*names, *texts)})
+    forgotten = await hold_people(connection, {row.person for _, row in names} | {row.person for _, row in texts})
     await connection.execute(
         """
         WITH named AS (
