@@ -1,5 +1,6 @@
 """Rendering the parts of a room's page, as one person sees it."""
 
+import asyncio
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -72,7 +73,8 @@ async def scene_of(visit: Visit, rooms: list[WebRoom], room: WebRoom, wanted: st
         campaign_menus = {} if listing else await campaign.menus_for(connection, visit)
     library = [] if listing else await site.client.themes(viewer.community)
     choices = choices_in(game, view)
-    clicks = clicks_in(game, view, choices)
+    # A crowded table has thousands of targets, some of which need a path found.
+    clicks = await asyncio.to_thread(clicks_in, game, view, choices)
     board = _board(game, view, clicks)
     others = [each for each in room.games if each.live and each.code != view.code]
     unwatched = {each.code for each in others}

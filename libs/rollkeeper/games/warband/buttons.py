@@ -1,6 +1,6 @@
 """Wording orders for buttons and clicks: what each does, and which standing orders it would undo."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 from google.protobuf.message import Message as Proto
 
@@ -48,12 +48,13 @@ def caption(view: GameView, order: Proto) -> Caption:
     if not isinstance(order, pb.WarbandTasks):
         return Caption(replaces="")
     state = state_seen(pb.WarbandView.FromString(view.detail.value))
-    told = [tell_task(state, task) for task in order.tasks]
+    tasks = [(Addressed(state, models_in(state.field, state.side, task)), Task.of(task, 1)) for task in order.tasks]
+    told = [models.tell(task) for models, task in tasks]
     if order.done and order.stop:
         told.append("Done, and ask me next turn")
     elif order.done:
         told.append("Done" if told else _done(state))
-    replaces = ", and ".join(filter(None, (undone(state, task) for task in order.tasks)))
+    replaces = ", and ".join(filter(None, (models.undone(task) for models, task in tasks)))
     charges = (task for task in order.tasks if task.verb == Verb.VERB_CHARGE)
     chargers = [model for task in charges for model in models_in(state.field, state.side, task)]
     return Caption(". ".join(told), pinning(state.field, chargers), replaces)
@@ -65,45 +66,50 @@ def pinning(field: Field, chargers: Iterable[int]) -> str:
     return " ".join(f"{model} carries a flag, and cannot run on once in a fight." for model in pinned)
 
 
-def tell_task(state: Warband, task: pb.WarbandTask) -> str:
-    models = models_in(state.field, state.side, task)
-    return f"{_who(state, models)}: {_what(state, models, task)}"
+class Addressed:
+    """Words any number of orders to the same models, which may be none for the whole squad."""
 
+    def __init__(self, state: Warband, models: Sequence[int]) -> None:
+        self._state, squad = state, state.field.squad(state.side)
+        self._models = models or squad
+        self._who = "Whole squad" if len(self._models) == len(squad) > 1 else labels(self._models)
+        self._standing = [
+            (model, old, task_in_words(old, state.side))
+            for model, old in state.tasks().items()
+            if model in self._models and state.stands(old)
+        ]
 
-def undone(state: Warband, task: pb.WarbandTask) -> str:
-    """Word the standing orders that a task would replace, if any."""
-    models = models_in(state.field, state.side, task)
-    new = Task.of(task, len(models))
-    # A consolidation leaves the orders for movement alone, unless it would stand itself.
-    if new.verb == Verb.VERB_DEPLOY or (state.step == CONSOLIDATION and not new.stands):
-        return ""
-    lost: dict[str, list[int]] = {}
-    for model, old in state.tasks().items():
-        if model in models and state.stands(old) and not _is_alike(state, model, old, new):
-            lost.setdefault(task_in_words(old.message([model]), state.side), []).append(model)
-    orders = " and ".join(f"for {labels(those)} to {what}" for what, those in lost.items())
-    return orders and f"your standing order {orders}"
+    def tell(self, task: Task) -> str:
+        return f"{self._who}: {_what(self._state, self._models, task)}"
+
+    def undone(self, new: Task) -> str:
+        """Word the standing orders that a task would replace, if any."""
+        # A consolidation leaves the orders for movement alone, unless it would stand itself.
+        if new.verb == Verb.VERB_DEPLOY or (self._state.step == CONSOLIDATION and not new.stands):
+            return ""
+        lost: dict[str, list[int]] = {}
+        for model, old, what in self._standing:
+            if not _is_alike(self._state, model, old, new):
+                lost.setdefault(what, []).append(model)
+        orders = " and ".join(f"for {labels(those)} to {what}" for what, those in lost.items())
+        return orders and f"your standing order {orders}"
 
 
 def _is_alike(state: Warband, model: int, old: Task, new: Task) -> bool:
     fetched = old.flag == opponent_of(state.side) and old.flag in state.field.carried_by(model)
-    return old._replace(group=1) == new._replace(group=1) or (fetched and new.base == state.side)
+    return old.is_like(new) or (fetched and new.base == state.side)
 
 
 def _done(state: Warband) -> str:
     if state.step == DEPLOYMENT:
         return "Done: set out there" if state.orders.spots else "Done: use the usual places"
-    aims = {_what(state, [model], task.message([model])) for model, task in state.tasks().items()}
+    aims = {_what(state, [model], task) for model, task in state.tasks().items()}
     if len(aims) == 1:
         return f"Done: {aims.pop()}"
     return "Done: follow my orders" if aims or state.orders.spots else "Done: skip this step"
 
 
-def _what(state: Warband, models: Collection[int], task: pb.WarbandTask) -> str:
+def _what(state: Warband, models: Collection[int], task: Task) -> str:
     """Word a task. Whoever was sent for a flag, and has it, makes for home."""
-    has_it = models and all(task.flag in state.field.carried_by(model) for model in models)
+    has_it = task.flag and models and all(task.flag in state.field.carried_by(model) for model in models)
     return "bring the flag home" if has_it else task_in_words(task, state.side)
-
-
-def _who(state: Warband, models: Collection[int]) -> str:
-    return "Whole squad" if len(models) == len(state.field.squad(state.side)) > 1 else labels(models)

@@ -1,7 +1,6 @@
 """The value types for sides, models, flags, terrain and order problems."""
 
 from collections.abc import Iterable
-from itertools import groupby
 from typing import Final, NamedTuple
 
 from rollkeeper.games.warband.geometry import INCH, Point, Rect
@@ -45,8 +44,11 @@ def label(model: int) -> str:
 
 def runs(numbers: Iterable[int]) -> list[tuple[int, int]]:
     """List the first and last of each unbroken run."""
-    groups = ([n for _, n in run] for _, run in groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0]))
-    return [(group[0], group[-1]) for group in groups]
+    found: list[tuple[int, int]] = []
+    for number in sorted(numbers):
+        first = found.pop()[0] if found and found[-1][1] == number - 1 else number
+        found.append((first, number))
+    return found
 
 
 def labels(models: Iterable[int]) -> str:

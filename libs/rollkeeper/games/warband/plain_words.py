@@ -3,9 +3,9 @@
 from typing import Final
 
 from rollkeeper.games.warband.armies import size_of
-from rollkeeper.games.warband.geometry import INCH, Point, inches
+from rollkeeper.games.warband.geometry import INCH, inches
 from rollkeeper.games.warband.pieces import COLOURS, label
-from rollkeeper.games.warband.tasks import Verb
+from rollkeeper.games.warband.tasks import Task, Verb
 from rollkeeper.messages import counted
 from rollkeeper.v1 import warband_pb2 as pb
 from rollkeeper.v1.warband_pb2 import WarbandWeapon as Weapon
@@ -62,12 +62,12 @@ def terrain_in_words(kind: pb.WarbandTerrain.Type) -> str:
     return ", ".join(words for words, applies in traits if applies) or "no effect"
 
 
-def task_in_words(task: pb.WarbandTask, side: int) -> str:
+def task_in_words(task: Task, side: int) -> str:
     """Say what a task has its models do, as in `head for the Blue flag`."""
     aim = _aim_in_words(task, side)
     match task.verb:
         case Verb.VERB_DEPLOY:
-            return f"set out at {aim}" if task.HasField("point") else "set out in the usual places"
+            return f"set out at {aim}" if task.point else "set out in the usual places"
         case Verb.VERB_MOVE_TO:
             return f"move to {aim}"
         case Verb.VERB_MOVE_TOWARD:
@@ -79,14 +79,11 @@ def task_in_words(task: pb.WarbandTask, side: int) -> str:
     return "do nothing"
 
 
-def _aim_in_words(task: pb.WarbandTask, side: int) -> str:
-    match task.WhichOneof("aim"):
-        case "point":
-            return str(Point.of(task.point))
-        case "model":
-            return label(task.model)
-        case "flag":
-            return "your own flag" if task.flag == side else f"the {COLOURS[task.flag]} flag"
-        case "base":
-            return f"the {COLOURS[task.base]} base"
-    return "the nearest enemy"
+def _aim_in_words(task: Task, side: int) -> str:
+    if task.point:
+        return str(task.point)
+    if task.model:
+        return label(task.model)
+    if task.flag:
+        return "your own flag" if task.flag == side else f"the {COLOURS[task.flag]} flag"
+    return f"the {COLOURS[task.base]} base" if task.base else "the nearest enemy"

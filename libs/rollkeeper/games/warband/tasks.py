@@ -33,6 +33,10 @@ class Task(NamedTuple):
         """Whether it lasts from turn to turn (WB-12)."""
         return self.verb == Verb.VERB_MOVE_TOWARD or (self.verb == Verb.VERB_SHOOT and not self.model)
 
+    def is_like(self, other: "Task") -> bool:
+        """Say whether the two differ at most in how many were told."""
+        return self[:-1] == other[:-1]
+
     def message(self, models: list[int]) -> pb.WarbandTask:
         task = pb.WarbandTask(verb=self.verb, models=sorted(map(number_of, models)), weapon=self.weapon, once=self.once)
         if self.point:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache, partial
 
 from rollkeeper.games.warband.aiming import Shot, aim, friends_under
 from rollkeeper.games.warband.board.picture import tabletop_of
 from rollkeeper.games.warband.board.scene import TableScene
-from rollkeeper.games.warband.buttons import pinning, state_seen, tell_task, undone
+from rollkeeper.games.warband.buttons import Addressed, pinning, state_seen
 from rollkeeper.games.warband.carriers import escorts, flag_news, runners, strays
 from rollkeeper.games.warband.charges import charge_of
 from rollkeeper.games.warband.choices import suggested
@@ -68,6 +69,8 @@ class _ToolBuilder:
         self.top, self._seen, self._state = tabletop_of(TableScene(view, {})), seen, state_seen(seen)
         self._field, self._side = self._state.field, seen.side
         self._tokens, self._flags = self.top.pieces()
+        # Each model is offered every enemy.
+        self._addressed = cache(partial(Addressed, self._state))
         self._own = self._field.on_table(seen.side)
         self._enemies = [model for model in self._tokens if side_of(model) != seen.side]
         # Where the models that have returned will be set out, before they move.
@@ -170,8 +173,8 @@ class _ToolBuilder:
         if self._seen.step == ASSAULT:
             if isinstance(charge_of(self._field, model, victim), OrderProblem):
                 return None
-            charge = self._target(self._tokens[victim], [model], Task(Verb.VERB_CHARGE, model=victim))
-            return replace(charge, warning=pinning(self._field, [model]))
+            charge = Task(Verb.VERB_CHARGE, model=victim)
+            return self._target(self._tokens[victim], [model], charge, pinning(self._field, [model]))
         task = Task(Verb.VERB_SHOOT, model=victim)
         if not isinstance(shot := aim(self._field, model, task), Shot):
             return None
@@ -179,18 +182,18 @@ class _ToolBuilder:
         # A click on one's own token chooses that model, so its flag stands for it.
         box = self._flags[self._field.carried_by(victim)[0]] if victim in self._own else self._tokens[victim]
         warning = f"{label(model)}'s shot can kill your own {labels(friends)}." if friends else ""
-        return replace(self._target(box, [model], task), warning=warning)
+        return self._target(box, [model], task, warning)
 
     def _squad_attack(self, enemy: int, attacks: Mapping[int, Mapping[int, Target | None]]) -> Target:
         """Aim only those that can reach the enemy, so that the rest keep their orders."""
         able = {model: target for model, targets in attacks.items() if (target := targets[enemy])}
         task = Task(Verb.VERB_SHOOT if self._seen.step == SHOOTING else Verb.VERB_CHARGE, model=enemy)
         warning = " ".join(target.warning for target in able.values() if target.warning)
-        return replace(self._target(self._tokens[enemy], list(able), task), warning=warning)
+        return self._target(self._tokens[enemy], list(able), task, warning)
 
     def _goals(self, models: Sequence[int]) -> list[Target]:
         toward = Task(Verb.VERB_MOVE_TOWARD)
-        goals = [(self._tokens[enemy], toward._replace(model=enemy)) for enemy in self._enemies]
+        goals = [(self._tokens[enemy], Task(toward.verb, model=enemy)) for enemy in self._enemies]
         home = (self._foot(self._field.sides[self._side].base), toward._replace(base=self._side))
         feet = [
             (self._foot(f.at), toward._replace(flag=side)) for side, f in self._field.flags.items() if not f.carrier
@@ -213,9 +216,10 @@ class _ToolBuilder:
         ring = self.top.box(*Rect.around(at, across, across))._replace(round=True)
         return self._zone(ring, [model], Verb.VERB_MOVE_TO)
 
-    def _target(self, box: Box, models: Sequence[int], task: Task) -> Target:
-        order = task.message(list(models))
-        return Target(box, spell_task(order), label=tell_task(self._state, order), replaces=undone(self._state, order))
+    def _target(self, box: Box, models: Sequence[int], task: Task, warning: str = "") -> Target:
+        to = self._addressed(tuple(models))
+        line = spell_task(task.message(list(models)))
+        return Target(box, line, warning=warning, label=to.tell(task), replaces=to.undone(task))
 
     def _zone(self, box: Box, models: Sequence[int], verb: pb.WarbandTask.Verb.ValueType) -> Zone:
         order, size = self._target(box, models, Task(verb, _SOMEWHERE)), self.top.box(0, 0, BASE, BASE)
