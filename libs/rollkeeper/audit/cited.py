@@ -12,7 +12,6 @@ from rollkeeper.engine.events import unpack
 from rollkeeper.placeholders import placeholders_in
 from rollkeeper.v1.table_pb2 import Join, TellTeam, Text, Throw
 
-_NAMING: Final = ("name_id", "faction")
 _CITING: Final = frozenset(kind.DESCRIPTOR for kind in (Any, Join, Text, Throw))
 
 
@@ -28,7 +27,7 @@ def cited_in(bodies: Iterable[Proto]) -> Cited:
     for body in bodies:
         cited.names.update(placeholders_in(body))
         for message in _messages_in(body):
-            cited.names.update(getattr(message, field, "") for field in _NAMING)
+            cited.names.update(getattr(message, field) for field in _naming(message.DESCRIPTOR))
             if isinstance(message, Join):
                 cited.luck.add(message.luck.id)
             elif isinstance(message, Throw):
@@ -48,9 +47,14 @@ def _messages_in(message: Proto) -> Iterator[Proto]:
 
 
 @cache
+def _naming(kind: Descriptor) -> list[str]:
+    return [field for field in ("name_id", "faction") if field in kind.fields_by_name]
+
+
+@cache
 def _may_cite(kind: Descriptor) -> bool:
     """Say whether a kind of message can hold an id at any depth. Dice and paths, the bulk of a game, cannot."""
     kinds = [] if kind.GetOptions().map_entry else [kind]
     for each in kinds:
         kinds += {field.message_type for field in each.fields if field.message_type} - set(kinds)
-    return any(each in _CITING or any(field in each.fields_by_name for field in _NAMING) for each in kinds)
+    return any(each in _CITING or _naming(each) for each in kinds)
