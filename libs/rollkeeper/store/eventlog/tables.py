@@ -11,6 +11,7 @@ from rollkeeper.engine.game import AnyGame, AnyTable
 from rollkeeper.engine.null_game import NULL_GAME
 from rollkeeper.engine.registry import rules_for
 from rollkeeper.runtime.logs import log
+from rollkeeper.runtime.turns import slices
 from rollkeeper.store.database import Connection, columns
 from rollkeeper.store.eventlog.log import read_streams
 from rollkeeper.v1.table_pb2 import TableCommand
@@ -41,9 +42,9 @@ async def load_tables(
     """Load games in two queries. `source` is a table of saved states, and `through` caps their versions."""
     query = f"SELECT code, game, version, format, state FROM {source} WHERE code = ANY($1::text[])"
     starts = {
-        row["code"]: start
+        row["code"]: kept
         for row in await connection.fetch(query, list(codes))
-        if (through is None or row["version"] <= through[row["code"]]) and (start := _restore(snapshot.Saved(*row)))
+        if (through is None or row["version"] <= through[row["code"]]) and (kept := _restore(snapshot.Saved(*row)))
     }
     # From the saved version itself, whose row has the head.
     first_versions = {game_stream(code): starts[code].version if code in starts else 1 for code in codes}
@@ -53,7 +54,8 @@ async def load_tables(
     for code in codes:
         entries = streams[game_stream(code)]
         try:
-            loaded[code] = _fold(starts.get(code) or unopened(code, entries[0].data if entries else b""), entries)
+            start = starts.get(code) or unopened(code, entries[0].data if entries else b"")
+            loaded[code] = await _fold(start, entries)
         except Exception:
             log.exception("a game's events cannot be folded", game=code)
             loaded[code] = await load_without_rules(connection, code, through[code] if through else None)
@@ -63,7 +65,7 @@ async def load_tables(
 async def load_without_rules(connection: Connection, code: str, through: int | None) -> Loaded:
     """Load a table without the game's own state, which needs none of the game's code."""
     (entries,) = (await read_streams(connection, {game_stream(code): 1})).values()
-    return _fold(_blank(code, NULL_GAME), entries[:through])
+    return await _fold(_blank(code, NULL_GAME), entries[:through])
 
 
 def unopened(code: str, first_event: bytes) -> Loaded:
@@ -82,8 +84,11 @@ def _blank(code: str, game: AnyGame) -> Loaded:
     return Loaded(game, game.new_table(), 0, first_head(game_stream(code)))
 
 
-def _fold(start: Loaded, entries: Sequence[Entry]) -> Loaded:
+async def _fold(start: Loaded, entries: Sequence[Entry]) -> Loaded:
     if not entries:
         return start
-    table = fold(start.game, start.table, (decode(e.data) for e in entries if e.version > start.version))
+    table = start.table
+    # To explain an old roll, a long game is folded from its start.
+    async for some in slices(entries):
+        table = fold(start.game, table, (decode(e.data) for e in some if e.version > start.version))
     return Loaded(start.game, table, entries[-1].version, entries[-1].head)
