@@ -1,4 +1,4 @@
-"""Times `verify` and `replay` on a long game of Warband. The bundle is made first, unless FILE exists.
+"""Times `verify` and `replay` on a long game of Warband. If FILE does not exist, it only makes that bundle.
 
 Four seeded bots play, with squads of riflemen. Whoever picks up a flag stands still, so nobody wins early.
 """
@@ -6,6 +6,7 @@ Four seeded bots play, with squads of riflemen. Whoever picks up a flag stands s
 import os
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -97,11 +98,13 @@ def main(file: Path, turns: int, models: int) -> None:
         return
     click.echo(f"A bundle of {file.stat().st_size / 1e6:.0f} MB")
     for command in ("verify", "replay"):
+        began = time.monotonic()
         process = subprocess.Popen([sys.executable, "-m", "rollkeeper_cli", command, file], stdout=subprocess.DEVNULL)
         _, status, used = os.wait4(process.pid, 0)
         if status:
             raise click.ClickException(f"`{command}` failed.")
-        click.echo(f"{command}: {used.ru_utime + used.ru_stime:.1f} s of CPU, in {used.ru_maxrss / 1024:.0f} MB")
+        seconds, cpu = time.monotonic() - began, used.ru_utime + used.ru_stime
+        click.echo(f"{command}: {seconds:.1f} s, {cpu:.1f} s of CPU, {used.ru_maxrss // 1024} MB in one process")
 
 
 if __name__ == "__main__":
