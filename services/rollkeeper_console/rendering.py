@@ -93,6 +93,7 @@ def _with_code(text: str) -> Markup:
 
 TEMPLATES: Final = Environment(
     loader=PackageLoader("rollkeeper_console"),
+    auto_reload=False,
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,
