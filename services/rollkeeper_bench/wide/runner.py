@@ -7,7 +7,8 @@ import time
 from collections import defaultdict
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from itertools import count
+from itertools import count, groupby
+from operator import attrgetter
 from string import ascii_lowercase
 from typing import Final, TypeAlias
 
@@ -55,19 +56,21 @@ async def time_everything(size: Size, script: Sequence[Block], calls: int) -> Ti
                 began = time.perf_counter()
                 await supervisor.start(replica.program())
                 timings["command", f"rollkeeper service {replica.service}"].append(time.perf_counter() - began)
-        async with _started(stack, values, timings) as (callers, api):
-            numbers = count(1)
-            for block in script:
-                for call in range(min(calls, block.calls or calls)):
-                    number = next(numbers)
-                    values |= {"n": str(number), "room": f"room-{number}"}
-                    values |= {"call": str(call), "word": ascii_lowercase[call]}
-                    await _play(block, callers, api, timings)
+        numbers = count(1)
+        for has_beacon, blocks in groupby(script, attrgetter("has_beacon")):
+            async with _started(stack, values, timings, has_beacon) as (callers, api):
+                for block in blocks:
+                    for call in range(min(calls, block.calls or calls)):
+                        number = next(numbers)
+                        values.update(n=str(number), room=f"room-{number}", call=str(call), word=ascii_lowercase[call])
+                        await _play(block, callers, api, timings)
     return timings
 
 
 @asynccontextmanager
-async def _started(stack: Throwaway, values: dict[str, str], timings: Timings) -> AsyncIterator[tuple[Callers, Api]]:
+async def _started(
+    stack: Throwaway, values: dict[str, str], timings: Timings, has_beacon: bool
+) -> AsyncIterator[tuple[Callers, Api]]:
     """Run `up` on the stack's servers, in a home of its own."""
     home, gateway = Home(stack.home.path / "home"), stack.gateways[0]
     console = f"{LOOPBACK}:{stack.home.port('console')}"
@@ -76,6 +79,9 @@ async def _started(stack: Throwaway, values: dict[str, str], timings: Timings) -
     env[variable("home")] = str(home.path)
     given = {name: str(getattr(stack.settings, name)) for name in ("database_url", "broker_url", "keys", "rate_limit")}
     given |= {"listen": gateway, "console_listen": console}
+    if has_beacon:
+        # Its one relay is a port that is ours, on which nothing listens.
+        given |= {"beacon": "quicknet", "beacon_relays": f"http://{LOOPBACK}:{stack.home.port('relay')}"}
     up = Program(
         "up",
         [*ROLLKEEPER, "up"],

@@ -8,13 +8,12 @@ Kind: TypeAlias = Literal["chat", "command", "page", "rpc"]
 
 # What the script leaves out, and why.
 UNTIMED: Final = {
-    "skipbeacon": "it needs a beacon that is late, and the bench calls no outside service",
     "rollkeeper adapter": "it needs a chat platform",
     "rollkeeper bench": "it runs for a set time",
     "rollkeeper drill": "its time is that of the outages that it causes",
 }
 
-_HEADING: Final = re.compile(r"\[(?P<title>[^,]+)(?:, (?P<calls>\d+) calls?)?\]")
+_HEADING: Final = re.compile(r"\[(?P<title>[^,]+)(?:, (?P<calls>\d+) calls?)?(?P<beacon>, with a beacon)?\]")
 _STEP: Final = re.compile(
     r"(?P<mark>[-~] )?(?:(?P<who>[^ @:$]+)(?:@(?P<room>[^:]+))?: |(?P<shell>\$ ))(?P<text>.+?)(?: => (?P<wanted>.+))?"
 )
@@ -44,13 +43,15 @@ class Block(NamedTuple):
     # How many times it is played, if fewer than the others.
     calls: int | None
     steps: list[Step]
+    # The stack is started with a beacon, whose rounds never come.
+    has_beacon: bool = False
 
 
 def read_script() -> list[Block]:
     blocks: list[Block] = []
     for line in (resources.files(__package__) / "script.txt").read_text(encoding="utf-8").splitlines():
         if heading := _HEADING.fullmatch(line):
-            blocks.append(Block(heading["title"], int(heading["calls"] or 0) or None, []))
+            blocks.append(Block(heading["title"], int(heading["calls"] or 0) or None, [], bool(heading["beacon"])))
         elif line and not line.startswith("#"):
             blocks[-1].steps.append(read_step(line))
     return blocks
