@@ -8,8 +8,11 @@ from starlette.routing import compile_path
 
 from rollkeeper.chat.vocabulary import VOCABULARY
 from rollkeeper.v1 import gateway_pb2 as pb
+from rollkeeper_bench.players import COMMUNITY
 from rollkeeper_bench.wide import report
+from rollkeeper_bench.wide.callers import Callers, Failed
 from rollkeeper_bench.wide.installation import Size
+from rollkeeper_bench.wide.rpcs import Api
 from rollkeeper_bench.wide.runner import STARTED, time_everything
 from rollkeeper_bench.wide.script import UNTIMED, Block, read_script, read_step
 from rollkeeper_cli.main import rollkeeper
@@ -70,16 +73,24 @@ async def test_every_step_succeeds_on_a_tiny_installation():
 
 
 @pytest.mark.slow
+async def test_a_step_that_fails_ends_the_run():
+    with pytest.raises(LocalError, match=r"In \[Refused\], `.disable` failed: Only staff"):
+        await time_everything(TINY, [Block("Refused", None, [read_step("Ana: .disable")])], calls=1)
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("Ana: .ban player1 1h no reason", "staff"),
+        ("Ana: .disable", "Only staff"),
         ("Ana: .roles => an operator", "its answer lacks"),
         ("Ana: GET /operator", "403 Log in first"),
-        ("$ rollkeeper verify missing.json", "missing.json"),
-        ("rpc: RemoveDataFile", "built-in"),
+        ("$ rollkeeper nonsense", "No such command"),
+        ("rpc: GetGame", "BBBBB"),
     ],
 )
-async def test_a_step_that_does_no_work_fails_the_run(line, cause):
-    with pytest.raises(LocalError, match=f"(?s)failed: .*{cause}"):
-        await time_everything(TINY, [Block("Refused", None, [read_step(line)])], calls=1)
+async def test_a_step_that_does_no_work_fails(stack, tmp_path, line, cause):
+    async with stack.room(COMMUNITY) as room:
+        api = Api(room.client, "", "", {"code": "BBBBB"})
+        async with Callers(api, room.client, stack.settings.console_url, tmp_path, stack.env) as callers:
+            with pytest.raises(Failed, match=cause):
+                await callers.take(read_step(line)._replace(room=room.address))
