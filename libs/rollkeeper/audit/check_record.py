@@ -3,17 +3,19 @@
 import base64
 import json
 from collections.abc import Callable
+from contextlib import closing
 
 from google.protobuf import json_format
 from google.protobuf.message import DecodeError
 
 from rollkeeper.audit.bundle import Bundle, EventRecord, Uncheckable, Unsound, readable
 from rollkeeper.audit.hashchain import digest_of, first_head, game_stream, next_head
+from rollkeeper.audit.spreading import EVENTS_IN_A_STRETCH, Spread, confirmed
 from rollkeeper.engine.events import Event, decode
 from rollkeeper.v1 import log_pb2
 
 
-def read_events(bundle: Bundle, advance: Callable[[int], object]) -> list[Event | None]:
+def read_events(bundle: Bundle, advance: Callable[[int], object], spread: Spread | None) -> list[Event | None]:
     """Decode the events and check their numbering. None stands for a withheld event."""
     numbers = [record.number for record in bundle.events]
     for expected, number in enumerate(numbers, 1):
@@ -24,10 +26,16 @@ def read_events(bundle: Bundle, advance: Callable[[int], object]) -> list[Event 
         if expected in numbers:
             raise Unsound(f"Events have been reordered: event {number} stands where {expected} should.")
         raise Unsound(f"Event {expected} has been dropped.")
-    events = []
-    for record in bundle.events:
-        events.append(_read(record))
-        advance(1)
+
+    def stretch(start: int) -> list[EventRecord]:
+        return bundle.events[start : start + EVENTS_IN_A_STRETCH]
+
+    events: list[Event | None] = []
+    starts = range(0, len(numbers), EVENTS_IN_A_STRETCH)
+    with closing(confirmed(lambda start: bool([*map(_read, stretch(start))]), starts, spread)) as verdicts:
+        for start, is_confirmed in zip(starts, verdicts, strict=True):
+            events += map(_decoded if is_confirmed else _read, stretch(start))
+            advance(len(events) - start)
     return events
 
 
@@ -43,6 +51,10 @@ def check_hashes(bundle: Bundle) -> None:
 
 def _data(record: EventRecord) -> bytes:
     return base64.b64decode(record.data or "", validate=True)
+
+
+def _decoded(record: EventRecord) -> Event | None:
+    return decode(_data(record)) if record.data else None
 
 
 def _read(record: EventRecord) -> Event | None:

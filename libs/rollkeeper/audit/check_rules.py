@@ -4,9 +4,10 @@ from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from itertools import pairwise, zip_longest
-from typing import Final, NamedTuple, TypeAlias
+from typing import NamedTuple
 
-from rollkeeper.audit.bundle import Uncheckable, Unsound, VerificationError
+from rollkeeper.audit.bundle import Uncheckable, Unsound
+from rollkeeper.audit.spreading import EVENTS_IN_A_STRETCH, Spread, confirmed
 from rollkeeper.dice.roller import Roller
 from rollkeeper.dice.state import Chain
 from rollkeeper.engine.decide import decide
@@ -16,11 +17,6 @@ from rollkeeper.engine.game import AnyGame, AnyTable
 from rollkeeper.engine.refusal import Refusal
 from rollkeeper.v1.dice_pb2 import ChainCommitted, DiceRolled, SecretDrawn, SecretPledged
 from rollkeeper.v1.table_pb2 import TableCommand
-
-EVENTS_IN_A_STRETCH: Final = 500
-
-# Like `map`, but on several cores.
-Spread: TypeAlias = Callable[[Callable[[int], bool], range], Generator[bool, None, None]]
 
 
 class _Stretch(NamedTuple):
@@ -54,13 +50,12 @@ def check_rules(
     """Raise Unsound unless each command's events follow from the rules, whatever words they were logged with.
 
     Returns, by its number, each command that the installed game words otherwise, with the events that it gives.
-    `spread` changes no outcome: whatever it does not confirm is decided here, in turn.
     """
     table, stretches = game.new_table(), list(_stretches(events))
     reworded: dict[int, list[Event]] = {}
-    with closing(_confirmed(game, stretches, spread)) as confirmed:
+    with closing(_agreed(game, stretches, spread)) as agreed:
         for stretch in stretches:
-            before, after = next(confirmed, (None, None))
+            before, after = next(agreed, (None, None))
             if after is not None and before == table:
                 table = after
             else:
@@ -80,7 +75,7 @@ def _stretches(events: list[Event]) -> Iterator[_Stretch]:
     yield stretch
 
 
-def _confirmed(
+def _agreed(
     game: AnyGame, stretches: list[_Stretch], spread: Spread | None
 ) -> Generator[tuple[AnyTable, AnyTable | None], None, None]:
     """Yield the table that the record gives before each stretch and, if the rules agree exactly, the one after it."""
@@ -93,12 +88,9 @@ def _confirmed(
             tables.append(fold(game, tables[-1], stretch.events))
 
     def agrees(index: int) -> bool:
-        try:
-            return _decide_all(game, tables[index], stretches[index]) == (tables[index + 1], {})
-        except VerificationError:
-            return False
+        return _decide_all(game, tables[index], stretches[index]) == (tables[index + 1], {})
 
-    with closing(spread(agrees, range(len(tables) - 1))) as verdicts:
+    with closing(confirmed(agrees, range(len(tables) - 1), spread)) as verdicts:
         for (before, after), is_agreed in zip(pairwise(tables), verdicts, strict=True):
             yield before, after if is_agreed else None
 

@@ -11,8 +11,9 @@ from rollkeeper.audit.bundle import Bundle, Uncheckable, Unsound, is_signed
 from rollkeeper.audit.check_beacon import BeaconUse, check_beacon
 from rollkeeper.audit.check_dice import check_dice
 from rollkeeper.audit.check_record import check_hashes, read_events
-from rollkeeper.audit.check_rules import Spread, check_rules
+from rollkeeper.audit.check_rules import check_rules
 from rollkeeper.audit.posted import check_posted
+from rollkeeper.audit.spreading import Spread
 from rollkeeper.dice.beacon import Beacon
 from rollkeeper.engine.events import Event, unpack
 from rollkeeper.engine.null_game import NULL_GAME
@@ -72,7 +73,7 @@ def verify(
     """Verify a bundle, or raise Unsound or Uncheckable.
 
     The keywords are hashes or messages posted in chat, and the time at which the chat showed that head.
-    `advance` is called with a number of steps whenever those are done, and `spread` shares out the rulings.
+    `advance` is called with a number of steps whenever those are done, and `spread` shares out the work.
     """
     try:
         report = _check(bundle, advance, spread)
@@ -94,7 +95,7 @@ def verify(
 
 def _check(bundle: Bundle, advance: Callable[[int], object], spread: Spread | None) -> Verification:
     # Any change breaks the hashes and the signature, so the checks that can say what changed go first.
-    events = read_events(bundle, advance)
+    events = read_events(bundle, advance, spread)
     opening = _opening(bundle, events)
     end = next((n for n, event in enumerate(events, 1) if event and isinstance(event.body, Ended)), 0)
     if 0 < end < len(events):

@@ -237,9 +237,7 @@ def _verify(bundle: Bundle, **posted: Any) -> verifying.Verification:
     spread = partial(map_in_forks, workers=workers) if is_long and workers > 1 else None
     steps, hidden = verifying.STEPS_FOR_AN_EVENT * len(bundle.events), not (is_long and sys.stderr.isatty())
     # The rulings take longer than the reading, so an estimate of the time left would only grow.
-    with click.progressbar(
-        length=steps, label="Checking", file=sys.stderr, hidden=hidden, show_eta=False, update_min_steps=100
-    ) as bar:
+    with click.progressbar(length=steps, label="Checking", file=sys.stderr, hidden=hidden, show_eta=False) as bar:
         try:
             report = verifying.verify(bundle, advance=bar.update, spread=spread, **posted)
         except BrokenExecutor:

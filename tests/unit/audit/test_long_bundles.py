@@ -10,14 +10,14 @@ from functools import partial
 
 import pytest
 
-from rollkeeper.audit import check_rules
+from rollkeeper.audit import check_record, check_rules
 from rollkeeper.audit.bundle import Unsound, read_bundle
 from rollkeeper.audit.verify import STEPS_FOR_AN_EVENT, verify
 from rollkeeper.forks import map_in_forks
 from rollkeeper.v1.classic_pb2 import ClassicPartiesFormed
 from rollkeeper.v1.table_pb2 import PhaseOpened
 from tests.support.tables import logged
-from tests.unit.audit.support import bundle_of, document_of, fault, finished, forged, in_turn
+from tests.unit.audit.support import bundle_of, document_of, fault, finished, forged, in_turn, mid_game, signed
 
 GAME = finished()
 # The command, with its limit on a short bundle taken from the first argument.
@@ -31,7 +31,8 @@ audit.verify()
 
 @pytest.fixture(autouse=True)
 def short_stretches(monkeypatch):
-    monkeypatch.setattr(check_rules, "EVENTS_IN_A_STRETCH", 5)
+    for module in (check_record, check_rules):
+        monkeypatch.setattr(module, "EVENTS_IN_A_STRETCH", 5)
 
 
 # Other tests leave threads in this process, which the command does not have.
@@ -56,6 +57,22 @@ def test_a_forged_ruling_is_named_alike_however_the_work_is_shared(kind, change,
     with pytest.raises(Unsound, match="does not follow from the rules") as shared:
         verify(read_bundle(json.dumps(document).encode()), spread=in_turn)
     assert str(shared.value) == fault(document)
+
+
+@pytest.mark.parametrize("index", [0, 4, 5, -1])
+def test_a_changed_readable_form_is_named_alike_however_the_work_is_shared(index):
+    document = document_of(GAME)
+    document["events"][index]["event"]["at_us"] = "77"
+    with pytest.raises(Unsound, match="at_us reads") as shared:
+        verify(read_bundle(json.dumps(signed(document)).encode()), spread=in_turn)
+    assert str(shared.value) == fault(document)
+
+
+def test_withheld_events_are_read_alike_however_the_work_is_shared():
+    bundle = bundle_of(mid_game())
+    report = verify(bundle)
+    assert None in report.events
+    assert verify(bundle, spread=in_turn) == report
 
 
 def test_a_record_that_cannot_be_folded_is_decided_in_turn(monkeypatch):
