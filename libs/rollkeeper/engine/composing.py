@@ -1,11 +1,36 @@
 """Making messages that say who sits in each seat that they name, since seats can change hands later."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from typing import Any
 
 from rollkeeper.engine.game import AnyTable
 from rollkeeper.messages import Words, flatten, players_in
 from rollkeeper.v1.message_pb2 import Message, Player, Span
+
+
+class Deferred(Sequence[str | Span]):
+    """Words that are worked out only if they are read. A room is often told of an event in other words than its own."""
+
+    __slots__ = ("_arguments", "_tell", "_words")
+
+    def __init__(self, tell: Callable[..., Sequence[str | Span]], *arguments: object) -> None:
+        self._tell, self._arguments = tell, arguments
+        self._words: Sequence[str | Span] | None = None
+
+    def __len__(self) -> int:
+        return len(self._told())
+
+    def __iter__(self) -> Iterator[str | Span]:
+        return iter(self._told())
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._told()[index]
+
+    def _told(self) -> Sequence[str | Span]:
+        if self._words is None:
+            self._words = self._tell(*self._arguments)
+        return self._words
 
 
 def compose(words: Words, table: AnyTable) -> Message:

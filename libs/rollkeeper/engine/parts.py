@@ -1,6 +1,6 @@
 """The optional parts of a `Game` that only show it, or set it up. None of them makes a ruling."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from random import Random
 from typing import Any, Generic, NamedTuple
@@ -25,7 +25,7 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Telling:
-    """How what `narrate` says is shortened for a room, tied to its dice, and left out of an audit."""
+    """How what `narrate` says is shortened for a room, tied to its dice, and left out of an audit; and who is asked alike."""
 
     # Shortens one command's lines for the room, by dropping, rewording or merging. `detail=full` and replays skip it.
     abridge: Callable[[Sequence[Line]], Iterable[Line]] = lambda lines: lines
@@ -37,6 +37,8 @@ class Telling:
     rolls_shown: Callable[[Proto], Collection[int]] = lambda _: ()
     # For a game that logs its own words: an event as `verify` compares it, or None if it is only words.
     without_wording: Callable[[Proto], Proto | None] = lambda event: event
+    # Seats for which this is equal get one prompt, with its buttons, so neither may depend on more of the seat.
+    asked_as: Callable[[Table[Any], int], Hashable] = lambda _, seat: seat
 
 
 @dataclass(frozen=True, kw_only=True)

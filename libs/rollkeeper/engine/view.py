@@ -1,18 +1,19 @@
 """A game as one viewer may see it. Queries, buttons and bots all get their knowledge here."""
 
+from collections.abc import Set
 from typing import Final
 
 from google.protobuf.message import Message as Proto
 
 from rollkeeper.engine.audience import SPECTATOR
-from rollkeeper.engine.composing import compose
+from rollkeeper.engine.composing import written
 from rollkeeper.engine.events import pack
 from rollkeeper.engine.game import AnyGame, AnyTable
 from rollkeeper.engine.options import stored
 from rollkeeper.engine.places import places_by_seat
 from rollkeeper.engine.table import Stage
 from rollkeeper.engine.titles import title_id
-from rollkeeper.messages import spans
+from rollkeeper.messages import flatten, spans
 from rollkeeper.v1 import gateway_pb2
 from rollkeeper.v1.gateway_pb2 import GameView
 from rollkeeper.v1.message_pb2 import Button, Player
@@ -68,18 +69,27 @@ def view_for(game: AnyGame, table: AnyTable, viewer: int) -> GameView:
 
 
 def may_act(game: AnyGame, table: AnyTable, viewer: int) -> bool:
-    playing = table.stage is Stage.PLAYING and not table.quarantined
-    return playing and viewer != SPECTATOR and viewer not in game.out(table) and not table.seat(viewer).npc
+    return bool(acting(game, table, {viewer}))
+
+
+def acting(game: AnyGame, table: AnyTable, seats: Set[int]) -> list[int]:
+    """List those of these seats that may give orders."""
+    if not seats or table.stage is not Stage.PLAYING or table.quarantined:
+        return []
+    return [seat for seat in seats - game.out(table) if seat != SPECTATOR and not table.seat(seat).npc]
 
 
 def button_for(game: AnyGame, table: AnyTable, order: Proto) -> Button:
     button = _as_typed(game, table, order)
     if suffix := game.buttons.suffix(table, order):
-        button.label.extend(compose(suffix, table).spans)
+        button.MergeFromString(written(suffix, table))
     return button
 
 
 def _as_typed(game: AnyGame, table: AnyTable, order: Proto) -> Button:
-    label = compose(game.spell(order), table).spans[:]
-    line = "".join([span.text or f"#{span.player.seat}" for span in label])
-    return Button(label=label, line=line, game=table.code, phase=table.phase.number)
+    label = flatten(game.spell(order))
+    # A label has the same field number as a message's spans.
+    button = Button.FromString(written(label, table))
+    button.line = "".join([part if isinstance(part, str) else part.text or f"#{part.player.seat}" for part in label])
+    button.game, button.phase = table.code, table.phase.number
+    return button

@@ -1,10 +1,12 @@
 """Turning one command's events into messages for the room and for each seat."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from google.protobuf.message import Message as Proto
+
 from rollkeeper.engine.audience import SPECTATOR, may_see
-from rollkeeper.engine.composing import bind, compose, named_as_at, written
+from rollkeeper.engine.composing import Deferred, bind, compose, named_as_at
 from rollkeeper.engine.events import Event
 from rollkeeper.engine.evolve import unfold
 from rollkeeper.engine.game import AnyGame, AnyTable
@@ -52,15 +54,21 @@ class Told(NamedTuple):
         return Line(self.event.body, self.words, self.before, self.after)
 
 
-def tell_each(game: AnyGame, tables: Sequence[AnyTable], events: Sequence[Event]) -> Iterator[Told]:
+def tell_each(game: AnyGame, tables: Sequence[AnyTable], events: Sequence[Event], *, draws: bool = True) -> list[Told]:
     """Narrate a command and its events one by one. `tables` are as `unfold` gives them."""
-    draws, sent = tell_draws(game, events) if len(events) > 1 else {}, cause_of(tables[0], events[0].body)
-    for index, event in enumerate(events):
-        before, after = tables[index], tables[index + 1]
-        words = game.narrate(before, event.body) or wording.tell(game, before, after, event.body, sent)
-        if isinstance(event.body, DiceRolled) and sent.HasField("throw"):
-            words = tell_throw(after.code, sent.throw, event.body)
-        yield Told(event, draws.get(index, ()), named_as_at(after, words, tables[-1]), before, after)
+    drawn, sent = tell_draws(game, events) if draws else {}, cause_of(tables[0], events[0].body)
+
+    def tell(body: Proto, before: AnyTable, after: AnyTable) -> Sequence[str | Span]:
+        if type(body) is DiceRolled and sent.HasField("throw"):
+            words = tell_throw(after.code, sent.throw, body)
+        else:
+            words = game.narrate(before, body) or wording.tell(game, before, after, body, sent)
+        return named_as_at(after, words, tables[-1]) if words else ()
+
+    return [
+        Told(event, drawn.get(index, ()), Deferred(tell, event.body, before, after), before, after)
+        for index, (event, before, after) in enumerate(zip(events, tables, tables[1:], strict=False))
+    ]
 
 
 def narrate(
@@ -95,14 +103,8 @@ def posts_for(
     """Return the posts for events that are already unfolded."""
     at_first, table = tables[0], tables[-1]
     full = full or table.words.get(DETAIL.name) == "full"
-    steps = list(tell_each(game, tables, events))
-    told: dict[int, list[Said]] = {}
-    if for_room := list(_in_full(steps, game_over) if full or game_over else _in_brief(game, steps)):
-        told[SPECTATOR] = for_room
-    for step in () if room_only else steps:
-        if step.words and not may_see(SPECTATOR, step.event.audience, game_over=game_over):
-            for seat in _listeners(step.after, step.event):
-                told.setdefault(seat, []).append(Said(step.words, step.event.body))
+    steps = tell_each(game, tables, events, draws=full or game_over)
+    for_room = list(_in_full(steps, game_over)) if full or game_over else _in_brief(game, steps)
 
     kinds = {type(event.body) for event in events}
     has_rolled = table.dice.rolls > at_first.dice.rolls
@@ -113,12 +115,14 @@ def posts_for(
     else:
         is_sealed = is_result and (full or (at_first.phase.number > 0 and table.phase.round != at_first.phase.round))
     if head and RoundAwaited in kinds:
-        told[SPECTATOR][-1] = _with_long_head(told[SPECTATOR][-1], head)
+        for_room[-1] = _with_long_head(for_room[-1], head)
     elif head and (is_sealed or pb.Ended in kinds):
-        told[SPECTATOR] = _with_head(told.get(SPECTATOR, []), table, head)
+        for_room = _with_head(for_room, table, head)
     # Anyone can throw dice all day, and must not hold up a game's results by it.
     is_urgent = is_result and not cause_of(at_first, events[0].body).HasField("throw")
-    posts = _posts(game, table, told, PRIORITY_RESULT if is_urgent else PRIORITY_NOTICE)
+    posts = _to_the_room(game, table, for_room, PRIORITY_RESULT if is_urgent else PRIORITY_NOTICE) if for_room else []
+    if not (room_only or game_over):
+        posts += _to_seats(table, steps)
     if RoundAwaited in kinds and not is_urgent:
         # A later head covers every earlier roll, so a room that is behind need hear only the last for each round.
         posts[0].message.key = f"{table.code} round {table.held[-1].round}"
@@ -136,21 +140,26 @@ def posts_for(
     return [post for post in posts if post.message.spans and (post.to == SPECTATOR or not room_only)]
 
 
-def _posts(game: AnyGame, table: AnyTable, told: Mapping[int, list[Said]], for_room: Priority.ValueType) -> list[Post]:
-    posts: list[Post] = []
-    previous = None
-    for viewer, said in told.items():
-        if viewer == SPECTATOR:
-            for thread, words in by_thread(game.threads, table, said):
-                posts.append(Post(viewer, message := compose(words, table)))
-                message.priority, message.thread = for_room, thread
-        else:
-            # Teammates are told the same.
-            if said != previous:
-                previous, data = said, written(lines([each.words for each in said]), table)
-            posts.append(Post(viewer, message := Message.FromString(data)))
-            message.priority = PRIORITY_NOTICE
+def _to_the_room(game: AnyGame, table: AnyTable, said: Sequence[Said], priority: Priority.ValueType) -> list[Post]:
+    posts = []
+    for thread, words in by_thread(game.threads, table, said):
+        posts.append(Post(SPECTATOR, message := compose(words, table)))
+        message.priority, message.thread = priority, thread
     return posts
+
+
+def _to_seats(table: AnyTable, steps: Sequence[Told]) -> list[Post]:
+    """Tell each seat of the events that the room may not see. Those who are told the same share one message."""
+    heard: dict[int, tuple[int, ...]] = {}
+    for index, step in enumerate(steps):
+        if not may_see(SPECTATOR, step.event.audience) and (seats := _listeners(step.after, step.event)) and step.words:
+            for seat in seats:
+                heard[seat] = (*heard.get(seat, ()), index)
+    messages = {}
+    for indexes in set(heard.values()):
+        messages[indexes] = message = compose(lines([steps[index].words for index in indexes]), table)
+        message.priority = PRIORITY_NOTICE
+    return [Post(seat, messages[indexes]) for seat, indexes in heard.items()]
 
 
 def _in_full(steps: Sequence[Told], game_over: bool) -> Iterator[Said]:
@@ -160,10 +169,9 @@ def _in_full(steps: Sequence[Told], game_over: bool) -> Iterator[Said]:
             yield Said(step.words, step.event.body)
 
 
-def _in_brief(game: AnyGame, steps: Sequence[Told]) -> Iterator[Said]:
+def _in_brief(game: AnyGame, steps: Sequence[Told]) -> list[Said]:
     public = [step.line for step in steps if step.event.audience.everyone]
-    for line in abridge(game, public) if public else ():
-        yield Said(line.words, line.event)
+    return [Said(line.words, line.event) for line in abridge(game, public)] if public else []
 
 
 def _listeners(table: AnyTable, event: Event) -> list[int]:

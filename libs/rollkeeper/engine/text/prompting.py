@@ -1,6 +1,7 @@
 """Asking the room, and each seat that is awaited, for orders."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from typing import TypeAlias
 
 from google.protobuf.message import Message as Proto
 
@@ -8,10 +9,12 @@ from rollkeeper.engine.audience import SPECTATOR
 from rollkeeper.engine.composing import compose
 from rollkeeper.engine.events import Event
 from rollkeeper.engine.game import AnyGame, AnyTable
-from rollkeeper.engine.view import MOST_BUTTONS, button_for, may_act
+from rollkeeper.engine.view import MOST_BUTTONS, acting, button_for
 from rollkeeper.messages import Words
 from rollkeeper.v1 import table_pb2 as pb
 from rollkeeper.v1.message_pb2 import PRIORITY_PROMPT, Button, Message
+
+_Buttons: TypeAlias = dict[tuple[type[Proto], bytes], Button]
 
 
 def prompts(
@@ -41,18 +44,25 @@ def prompts(
             case pb.NpcSeated(seat=seat):
                 asked.update(set(game.waiting_for(table)) & set(game.team(table, seat)))
 
-    # Seats share most of their choices.
-    buttons: dict[tuple[type[Proto], bytes], Button] = {}
-    for seat in () if room_only else sorted(asked):
-        if may_act(game, table, seat):
-            prompt, choices = _prompt(game.prompt(table, seat), table), game.choices(table, seat)
-            for order in choices if len(choices) <= MOST_BUTTONS else game.buttons.shortlist(table, seat, choices):
-                if (key := (type(order), order.SerializeToString())) not in buttons:
-                    buttons[key] = button_for(game, table, order)
-                prompt.buttons.append(buttons[key])
-                if note := game.buttons.note(table, seat, order):
-                    prompt.buttons[-1].note = note
-            yield seat, prompt
+    buttons: _Buttons = {}
+    alike: dict[Hashable, Message] = {}
+    for seat in () if room_only else sorted(acting(game, table, asked)):
+        if (kind := game.telling.asked_as(table, seat)) not in alike:
+            alike[kind] = _for_a_seat(game, table, seat, buttons)
+        yield seat, alike[kind]
+
+
+def _for_a_seat(game: AnyGame, table: AnyTable, seat: int, buttons: _Buttons) -> Message:
+    """`buttons` keeps those made so far, because seats share most of their choices."""
+    prompt, choices = _prompt(game.prompt(table, seat), table), game.choices(table, seat)
+    add = prompt.buttons.add
+    for order in choices if len(choices) <= MOST_BUTTONS else game.buttons.shortlist(table, seat, choices):
+        if (key := (type(order), order.SerializeToString())) not in buttons:
+            buttons[key] = button_for(game, table, order)
+        (button := add()).CopyFrom(buttons[key])
+        if note := game.buttons.note(table, seat, order):
+            button.note = note
+    return prompt
 
 
 def _for_the_room(game: AnyGame, table: AnyTable) -> Iterator[Message]:

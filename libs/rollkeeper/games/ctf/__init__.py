@@ -48,7 +48,7 @@ CTF: Final[Game[state.Ctf]] = Game(
     acknowledge=narration.acknowledge,
     narrate=narration.narrate,
     telling=Telling(
-        abridge=abridging.abridge, explain_rolls=explaining.explain_rolls, draws_behind=narration.draws_behind
+        abridge=abridging.abridge, explain_rolls=explaining.explain_rolls, draws_behind=narration.draws_behind, asked_as=narration.asked_as
     ),
     prompt=narration.prompt,
     view=view.view,

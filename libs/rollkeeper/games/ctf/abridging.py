@@ -7,7 +7,7 @@ from google.protobuf.message import Message as Proto
 from rollkeeper.engine import Line, are, cite, rolls_for, rolls_in, tell_dice
 from rollkeeper.games.ctf import rounds
 from rollkeeper.games.ctf.narration import tell_death
-from rollkeeper.games.ctf.state import DEFEND, Action
+from rollkeeper.games.ctf.state import Action
 from rollkeeper.messages import Words, die, joined, player, players
 from rollkeeper.v1 import ctf_pb2 as pb
 from rollkeeper.v1.dice_pb2 import ChainCommitted, Roll, SaltFixed
@@ -15,30 +15,35 @@ from rollkeeper.v1.table_pb2 import BattleFought, Ended, NpcSeated
 
 _CHAIN = (ChainCommitted, SaltFixed)
 _STEPS = (pb.CtfDefenseStep, BattleFought, pb.CtfKilled, pb.CtfHealRolled, pb.CtfCaptureRolled)
+# These always have words, which an action's line makes no use of.
+_RETOLD = frozenset({pb.CtfActionBegan, *_STEPS})
 
 
 def abridge(lines: Sequence[Line]) -> Iterator[Line]:
     for group in _grouped(lines):
-        first, words = group[0], [line.words for line in group]
+        first = group[0]
         if _is_defence(first.event):
             words = _defence(group)
         elif isinstance(first.event, pb.CtfActionBegan):
             words = _action(first.event, group[1:])
-        elif isinstance(first.event, pb.CtfTeamsDealt):
+        else:
+            words = [line.words for line in group]
+        if isinstance(first.event, pb.CtfTeamsDealt):
             words.insert(1, cite(rolls_for(lines, rounds.DEAL.purpose)))
-        yield first._replace(words=joined(filter(None, words), " "))
+        yield Line(first.event, joined(filter(None, words), " "), first.before, first.after)
 
 
 def _grouped(lines: Sequence[Line]) -> list[list[Line]]:
     groups: list[list[Line]] = []
+    last: list[Line] = []
     # The command's dice, which have no words, may be logged in the middle of an action.
-    for line in (line for line in lines if line.words):
-        # So may a change of their chain, which is told after it.
-        last = next((each for each in reversed(groups) if not isinstance(each[0].event, _CHAIN)), None)
+    for line in (line for line in lines if type(line.event) in _RETOLD or line.words):
         if last and _continues(last[0].event, line.event):
             last.append(line)
         else:
             groups.append([line])
+            # So may a change of their chain, which is told after it.
+            last = last if isinstance(line.event, _CHAIN) else groups[-1]
     return groups
 
 
@@ -47,7 +52,7 @@ def _continues(first: Proto, event: Proto) -> bool:
         return _is_defence(event)
     match first:
         case pb.CtfActionBegan():
-            return isinstance(event, (*_STEPS, pb.CtfDecided))
+            return type(event) in _STEPS or isinstance(event, pb.CtfDecided)
         case pb.CtfTeamsDealt():
             return isinstance(event, NpcSeated)
         case pb.CtfRolledOff():
@@ -56,7 +61,7 @@ def _continues(first: Proto, event: Proto) -> bool:
 
 
 def _is_defence(event: Proto) -> bool:
-    is_ordered = isinstance(event, pb.CtfActionBegan) and Action.of(event.action) == DEFEND
+    is_ordered = isinstance(event, pb.CtfActionBegan) and event.action.HasField("defend")
     return is_ordered or isinstance(event, pb.CtfNpcUndecided)
 
 

@@ -1,6 +1,7 @@
 """The wording of events, prompts and acknowledgements."""
 
 from collections.abc import Iterable
+from functools import cache
 
 from google.protobuf.message import Message as Proto
 
@@ -10,7 +11,7 @@ from rollkeeper.games.ctf.grammar import spell_action
 from rollkeeper.games.ctf.orders import npc_usage
 from rollkeeper.games.ctf.state import CAPTURE, TEAMS, Action, Ctf, CtfTable
 from rollkeeper.games.ctf.view import capture_chance, count_enemies, rosters, tell_chance, view
-from rollkeeper.messages import Words, code, die, joined, listed, named, player, players
+from rollkeeper.messages import Words, code, die, flatten, joined, listed, named, player, players
 from rollkeeper.v1 import ctf_pb2 as pb
 from rollkeeper.v1.dice_pb2 import Roll
 from rollkeeper.v1.table_pb2 import BattleFought, NpcSeated
@@ -127,8 +128,10 @@ def _decided(table: CtfTable, event: pb.CtfDecided) -> Words:
     return f"After round {table.phase.round}, the game is a draw. (CTF-17)"
 
 
+@cache
 def _usages(*, can_heal: bool) -> Words:
-    return listed([code(usage) for usage in ("attack NAME", *["heal NAME"] * can_heal, "capture", "defend")], "or")
+    usages = ("attack NAME", *["heal NAME"] * can_heal, "capture", "defend")
+    return tuple(flatten(listed([code(usage) for usage in usages], "or")))
 
 
 def prompt(table: CtfTable, viewer: int) -> Words:
@@ -156,6 +159,10 @@ def prompt(table: CtfTable, viewer: int) -> Words:
         " An NPC acts only if your team agrees." if npcs else "",
         [" Talk with ", code("team TEXT"), "."] if len(state.players(team)) > 1 else "",
     ]
+
+
+def asked_as(table: CtfTable, seat: int) -> tuple[str, bool]:
+    return table.play.teams[seat], table.play.is_alive(seat)
 
 
 def acknowledge(table: CtfTable, seat: int, order: Proto) -> Words:
