@@ -8,7 +8,7 @@ from typing import Any, Final, TypeAlias
 
 from rollkeeper.durations import show_countdown
 from rollkeeper.placeholders import FORGOTTEN as FORGOTTEN
-from rollkeeper.placeholders import placeholders_in, spell_out
+from rollkeeper.placeholders import has_placeholder, placeholders_in, spell_out
 from rollkeeper.v1.dice_pb2 import Roll
 from rollkeeper.v1.message_pb2 import Message, Player, Span
 
@@ -146,11 +146,13 @@ def flatten(words: Words) -> list[str | Span]:
 def _flatten(parts: Any, flat: list[str | Span], text: str) -> str:
     """Is given the text that has not yet been added, and gives it."""
     for part in parts:
-        if isinstance(part, str):
+        if type(part) is Span:
+            if text:
+                flat.append(text)
+                text = ""
+            flat.append(part)
+        elif isinstance(part, str):
             text += part
-        elif type(part) is Span:
-            flat += (text, part) if text else (part,)
-            text = ""
         else:
             text = _flatten(part, flat, text)
     return text
@@ -180,11 +182,11 @@ class UnfilledSpans:
     def __bool__(self) -> bool:
         return bool(self.names or self.texts)
 
-    def add(self, message: Message) -> list[Span]:
-        """Gives its commands, which lack a room's prefix."""
-        if ids := placeholders_in(message):
+    def add(self, message: Message, serialised: bytes = b"") -> list[Span]:
+        """Gives its commands, which lack a room's prefix. `serialised` saves work, for whoever has it already."""
+        if has_placeholder(serialised or message.SerializeToString()):
             self._with_placeholders.append(message)
-            for name_id in ids:
+            for name_id in placeholders_in(message):
                 self.names.setdefault(name_id, [])
         commands = []
         for span in all_spans(message):

@@ -83,7 +83,7 @@ class FeedReader:
         unfilled: defaultdict[str, UnfilledSpans] = defaultdict(UnfilledSpans)
         for (stored, community, to_room), (first, *_) in alike.items():
             first.MergeFromString(stored)
-            if (commands := unfilled[community].add(first)) and to_room:
+            if (commands := unfilled[community].add(first, stored)) and to_room:
                 with_prefix(commands, self._policies.prefix(community))
         await self._names.fill_spans(unfilled)
         for first, *others in alike.values():

@@ -20,8 +20,12 @@ def addressed(
     """`table` and `version` are as they stand after the command."""
     sent = command.body
     talk = sent.tell_team if type(sent) is TableCommand and sent.HasField("tell_team") else None
+    about = table.code, version, table.community
+    # Those who are told the same share a message.
+    distinct = {id(message): message for _, message in posts}
+    serialised = {key: message.SerializeToString() for key, message in distinct.items()}
     for part, (to, message) in enumerate(posts):
-        about, data = (table.code, version, table.community), message.SerializeToString()
+        data = serialised[id(message)]
         if isinstance(to, Room):
             yield Outgoing(to.adapter, *about, to.id, True, data, to not in table.rooms)
         elif to == SPECTATOR:

@@ -1,5 +1,6 @@
 """Folding a batch of events into one schema's read models."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Final, NamedTuple
 
@@ -47,9 +48,10 @@ class Projection:
 
     async def apply(self, connection: Connection, events: Sequence[Stored]) -> list[Outgoing]:
         """Writes the read models, and gives the messages to post."""
-        by_game: dict[str, list[Stored]] = {}
+        by_stream: defaultdict[str, list[Stored]] = defaultdict(list)
         for event in events:
-            by_game.setdefault(code_of(event.stream), []).append(event)
+            by_stream[event.stream].append(event)
+        by_game = {code_of(stream): stored for stream, stored in by_stream.items()}
         starts = await self._tables_before(connection, by_game)
 
         changes, messages = views.Changes(), []
@@ -117,8 +119,9 @@ def _is_only_an_order(game: AnyGame, tables: Sequence[AnyTable], events: Sequenc
     if type(sent) is not TableCommand or not sent.order.seat:
         return False
     before, after = tables[0], tables[-1]
-    same_stand_ins = all(of(game, before) == of(game, after) for of in (named_stand_ins, stand_ins_of))
-    return same_stand_ins and game.out(before) == game.out(after)
+    if game.in_campaign and any(of(game, before) != of(game, after) for of in (named_stand_ins, stand_ins_of)):
+        return False
+    return before.seats is after.seats and game.eliminated(before) == game.eliminated(after)
 
 
 def _record(game: AnyGame, tables: Sequence[AnyTable], events: Sequence[Event], changes: views.Changes) -> None:

@@ -1,7 +1,6 @@
 """Roll battles (G-3, G-4)."""
 
 from collections.abc import Iterable, Sequence
-from itertools import groupby
 
 from rollkeeper.dice.roller import Why
 from rollkeeper.engine.game import Step
@@ -36,7 +35,7 @@ def roll_battle(
 
 
 def rolls_in(battle: BattleFought) -> list[Roll]:
-    return [roll for bout in battle.bouts for roll in (*bout.attack, *bout.defence)]
+    return [roll for bout in battle.bouts[:] for roll in bout.attack[:] + bout.defence[:]]
 
 
 def rolls_for(lines: Iterable[Line], purpose: str = "") -> list[Roll]:
@@ -48,15 +47,15 @@ def rolls_for(lines: Iterable[Line], purpose: str = "") -> list[Roll]:
 def tell_dice(battle: BattleFought) -> Words:
     """Describe a battle's dice, as in `70 against 70, a tie; then 91 against 29, 87`."""
     bouts = (
-        [joined(map(die, bout.attack), ", "), " against ", joined(map(die, bout.defence), ", ")]
-        for bout in battle.bouts
+        [joined(map(die, bout.attack[:]), ", "), " against ", joined(map(die, bout.defence[:]), ", ")]
+        for bout in battle.bouts[:]
     )
     return joined(bouts, ", a tie; then ")
 
 
 def cite(rolls: Iterable[Roll]) -> str:
     """Cite rolls by their numbers, as in `(roll 3)` or `(rolls 12–15, 20)`. No rolls give no words."""
-    numbers = sorted({roll.number for roll in rolls})
-    runs = ([number for _, number in run] for _, run in groupby(enumerate(numbers), lambda at: at[1] - at[0]))
-    cited = ", ".join(f"{first}–{rest[-1]}" if rest else str(first) for first, *rest in runs)
-    return f"(roll{'s' * (len(numbers) > 1)} {cited})" if numbers else ""
+    numbers = {roll.number for roll in rolls}
+    firsts, lasts = (sorted([each for each in numbers if each + step not in numbers]) for step in (-1, 1))
+    runs = [f"{first}–{last}" if first < last else str(first) for first, last in zip(firsts, lasts, strict=True)]
+    return f"(roll{'s' * (len(numbers) > 1)} {', '.join(runs)})" if numbers else ""

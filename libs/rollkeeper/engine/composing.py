@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from rollkeeper.engine.game import AnyTable
+from rollkeeper.engine.table import Seat
 from rollkeeper.messages import Words, flatten, players_in
 from rollkeeper.v1.message_pb2 import Message, Player, Span
 
@@ -42,12 +43,12 @@ def written(words: Words, table: AnyTable) -> bytes:
 
     Serialised messages merge when they are joined, which is far quicker than copying spans in one by one.
     """
-    pieces = []
+    pieces, seats = [], table.seats
     for part in flatten(words):
-        if isinstance(part, str):
+        if type(part) is not Span:
             pieces.append(_text(part))
-        elif part.HasField("player") and (name_id := _sitter(part.player, table)):
-            pieces.append(_player(part.player.seat, name_id))
+        elif part.HasField("player") and (name_id := _sitter(who := part.player, seats)):
+            pieces.append(_player(who.seat, name_id))
         else:
             pieces.append(_alone(part))
     return b"".join(pieces)
@@ -61,13 +62,13 @@ def named_as_at(table: AnyTable, words: Words, at_last: AnyTable) -> Sequence[st
 def bind(message: Message, table: AnyTable) -> Message:
     """Add the name id of each seat's player to a message that was made without a table."""
     for player in players_in(message):
-        player.name_id = player.name_id or _sitter(player, table)
+        player.name_id = player.name_id or _sitter(player, table.seats)
     return message
 
 
-def _sitter(player: Player, table: AnyTable) -> str:
+def _sitter(player: Player, seats: Sequence[Seat]) -> str:
     seat = player.seat
-    return table.seats[seat - 1].member.name_id if 0 < seat <= len(table.seats) and not player.name_id else ""
+    return seats[seat - 1].member.name_id if 0 < seat <= len(seats) and not player.name_id else ""
 
 
 @lru_cache(maxsize=4096)

@@ -22,6 +22,7 @@ from rollkeeper.v1.message_pb2 import Span
 
 # Hex digits shown of a hash that is only to be compared: too many to forge, few enough to read.
 SHORT_HASH: Final = 16
+_WORDLESS: Final = frozenset({dice_pb2.DiceRolled, pb.PhaseOpened})
 
 
 def short(digest: bytes) -> Span:
@@ -60,10 +61,13 @@ def _is_blank(table: AnyTable, luck: bytes) -> bool:
 
 def tell(game: AnyGame, before: AnyTable, after: AnyTable, body: Proto, sent: pb.TableCommand) -> Words:
     """Put one of the engine's own events into words. `sent` is the command that caused it."""
-    if isinstance(body, pb.TableCommand):
+    if type(body) is pb.TableCommand:
         return _tell_command(game, after, body)
-    if isinstance(body, dice_pb2.RoundAwaited):
+    if type(body) is dice_pb2.RoundAwaited:
         return beacon.tell_wait(after, body, sent)
+    # Most rounds have these, and trying each case below takes long.
+    if type(body) in _WORDLESS:
+        return ()
     return (
         _tell_seating(game, before, after, body, sent)
         or _tell_clock(game, after, body, sent)
@@ -85,8 +89,9 @@ def _who(table: AnyTable, sent: pb.TableCommand) -> Words:
 def _tell_command(game: AnyGame, table: AnyTable, sent: pb.TableCommand) -> Words:
     match sent.WhichOneof("action"):
         case "order":
-            who: Words = [player(sent.order.seat), " orders: "] if sent.order.seat else "From the staff: "
-            return [who, game.spell(unpack(sent.order.body)), "."]
+            order = sent.order
+            who: Words = [player(seat), " orders: "] if (seat := order.seat) else "From the staff: "
+            return [who, game.spell(unpack(order.body)), "."]
         case "tell_team":
             return [player(sent.tell_team.seat), " to the team: ", kept(sent.tell_team.text.id)]
         case "restore" if table.held:

@@ -1,10 +1,11 @@
 """Writing the read models, into the live schema or a rebuild's shadow."""
 
-from dataclasses import dataclass, field
 from functools import cache
 from importlib import resources
 from itertools import count
 from typing import Final, NamedTuple
+
+from msgspec import Struct, field
 
 from rollkeeper.engine.game import AnyGame, AnyTable
 from rollkeeper.engine.null_game import NULL_GAME
@@ -63,8 +64,7 @@ async def create(connection: Connection, schema: str) -> None:
     await connection.execute(definition.format(schema=schema))
 
 
-@dataclass
-class Changes:
+class Changes(Struct):
     games: list[_Row] = field(default_factory=list)
     # The games whose seats, or rooms, are all to be deleted first.
     unseated: list[str] = field(default_factory=list)
