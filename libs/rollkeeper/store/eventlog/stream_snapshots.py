@@ -1,7 +1,7 @@
 """Snapshots of the lobby's streams. One in another format is ignored, and the log is folded instead."""
 
 import hashlib
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import cache
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -57,8 +57,10 @@ def _unpacked(_: type, data: bytes) -> Proto:
     return unpack(any_pb2.Any.FromString(data))
 
 
-@cache
-def _format_of(shape: Any) -> str:
+def _name_format(shape: type) -> str:
     """Name a format. It changes with the release, the state's shape, and the games whose files can be unpacked."""
     schema = msgspec.json.schema(shape, schema_hook=lambda message: {"title": message.__name__})
     return f"{__version__}/{hashlib.sha256(msgspec.json.encode([schema, sorted(games())])).hexdigest()[:8]}"
+
+
+_format_of: Callable[[type], str] = cache(_name_format)
