@@ -25,7 +25,7 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Telling:
-    """How what `narrate` says is shortened for a room, tied to its dice, and left out of an audit; and who is asked alike."""
+    """How a game's words are shortened for a room, shared between seats, tied to dice, and left out of an audit."""
 
     # Shortens one command's lines for the room, by dropping, rewording or merging. `detail=full` and replays skip it.
     abridge: Callable[[Sequence[Line]], Iterable[Line]] = lambda lines: lines

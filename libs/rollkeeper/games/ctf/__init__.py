@@ -48,7 +48,10 @@ CTF: Final[Game[state.Ctf]] = Game(
     acknowledge=narration.acknowledge,
     narrate=narration.narrate,
     telling=Telling(
-        abridge=abridging.abridge, explain_rolls=explaining.explain_rolls, draws_behind=narration.draws_behind, asked_as=narration.asked_as
+        abridge=abridging.abridge,
+        explain_rolls=explaining.explain_rolls,
+        draws_behind=narration.draws_behind,
+        asked_as=narration.asked_as,
     ),
     prompt=narration.prompt,
     view=view.view,
