@@ -1,9 +1,9 @@
 """Deciding every recorded command again, and comparing the events."""
 
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
-from itertools import pairwise, zip_longest
+from itertools import takewhile, zip_longest
 from typing import NamedTuple
 
 from rollkeeper.audit.bundle import Uncheckable, Unsound
@@ -51,17 +51,21 @@ def check_rules(
 
     Returns, by its number, each command that the installed game words otherwise, with the events that it gives.
     """
-    table, stretches = game.new_table(), list(_stretches(events))
+    stretches, agreed = list(_stretches(events)), 0
+    with closing(confirmed(_Checker(game, stretches).agrees, range(len(stretches)), spread)) as verdicts:
+        for _ in takewhile(bool, verdicts):
+            advance(len(stretches[agreed].events))
+            agreed += 1
+    if agreed == len(stretches):
+        return {}
+    table = game.new_table()
+    for stretch in stretches[:agreed]:
+        table = fold(game, table, stretch.events)
     reworded: dict[int, list[Event]] = {}
-    with closing(_agreed(game, stretches, spread)) as agreed:
-        for stretch in stretches:
-            before, after = next(agreed, (None, None))
-            if after is not None and before == table:
-                table = after
-            else:
-                table, more = _decide_all(game, table, stretch)
-                reworded |= more
-            advance(len(stretch.events))
+    for stretch in stretches[agreed:]:
+        table, more = _decide_all(game, table, stretch)
+        reworded |= more
+        advance(len(stretch.events))
     return reworded
 
 
@@ -75,24 +79,27 @@ def _stretches(events: list[Event]) -> Iterator[_Stretch]:
     yield stretch
 
 
-def _agreed(
-    game: AnyGame, stretches: list[_Stretch], spread: Spread | None
-) -> Generator[tuple[AnyTable, AnyTable | None], None, None]:
-    """Yield the table that the record gives before each stretch and, if the rules agree exactly, the one after it."""
-    if spread is None:
-        return
-    tables = [game.new_table()]
-    # A forged event may make no sense, and is named when its turn comes.
-    with suppress(Exception):
-        for stretch in stretches:
-            tables.append(fold(game, tables[-1], stretch.events))
+class _Checker:
+    """Each worker folds the record for itself. Folding a forged event may never end, and a worker can be stopped."""
 
-    def agrees(index: int) -> bool:
-        return _decide_all(game, tables[index], stretches[index]) == (tables[index + 1], {})
+    def __init__(self, game: AnyGame, stretches: list[_Stretch]) -> None:
+        self._game = game
+        self._stretches = stretches
+        self._table, self._folded = game.new_table(), 0
 
-    with closing(confirmed(agrees, range(len(tables) - 1), spread)) as verdicts:
-        for (before, after), is_agreed in zip(pairwise(tables), verdicts, strict=True):
-            yield before, after if is_agreed else None
+    def agrees(self, index: int) -> bool:
+        """Say whether the rules give exactly a stretch's events, and the table after them. Indexes must rise."""
+        try:
+            after, reworded = _decide_all(self._game, self._table_before(index), self._stretches[index])
+            return not reworded and after == self._table_before(index + 1)
+        except Exception:
+            # A forged event may make no sense, and is named when its turn comes.
+            return False
+
+    def _table_before(self, index: int) -> AnyTable:
+        for stretch in self._stretches[self._folded : index]:
+            self._table, self._folded = fold(self._game, self._table, stretch.events), self._folded + 1
+        return self._table
 
 
 def _decide_all(game: AnyGame, table: AnyTable, stretch: _Stretch) -> tuple[AnyTable, dict[int, list[Event]]]:

@@ -82,6 +82,27 @@ def test_a_record_that_cannot_be_folded_is_decided_in_turn(monkeypatch):
         verify(read_bundle(json.dumps(document).encode()), spread=in_turn)
 
 
+def test_a_forged_event_is_named_before_it_is_folded(monkeypatch):
+    # Folding one may never end, as with an army of a billion models.
+    folded, fold = [], check_rules.fold
+    monkeypatch.setattr(check_rules, "fold", lambda *given: folded.extend(given[-1]) or fold(*given))
+    document = forged(GAME, *FORGERIES[-1])
+    with pytest.raises(Unsound, match="a different ClassicPartiesFormed"):
+        verify(read_bundle(json.dumps(document).encode()), spread=in_turn)
+    assert folded
+    assert [event for event in folded if event not in GAME.events] == []
+
+
+@pytest.mark.parametrize("doubted", [0, 1, 3])
+def test_the_rest_is_decided_in_turn_after_a_stretch_that_is_not_confirmed(doubted):
+    def doubting(function, items):
+        yield from (item != doubted and function(item) for item in items)
+
+    bundle, steps = bundle_of(GAME), []
+    assert verify(bundle, advance=steps.append, spread=doubting) == verify(bundle)
+    assert sum(steps) == STEPS_FOR_AN_EVENT * len(GAME.events)
+
+
 def test_progress_is_shown_only_for_a_long_bundle_and_only_on_a_terminal(tmp_path):
     (file := tmp_path / "game.json").write_text(json.dumps(document_of(GAME)))
 
