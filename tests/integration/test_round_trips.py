@@ -6,6 +6,8 @@ from unittest import mock
 
 import pytest
 
+from rollkeeper.bus.sender import UNAVAILABLE
+from rollkeeper.engine.decision import Decision
 from rollkeeper.store.database import open_database
 from rollkeeper.store.eventlog import wakeups
 from rollkeeper.store.eventlog import writer as writing
@@ -67,6 +69,16 @@ async def test_a_quick_repeat_gets_its_first_answer_even_if_deciding_it_again_wo
     (first,) = await writer.handle([order := sent("Ana", order_words="attack Bo")])
     with mock.patch.object(Games, "decide", side_effect=KeyError):
         assert await writer.handle([order]) == [first]
+
+
+async def test_a_quick_repeat_gets_its_first_answer_even_if_a_new_command_would_have_to_wait(writer, sent):
+    async def busy(_, connection, stream, *rest):
+        return Decision(stream.state, UNAVAILABLE)
+
+    (first,) = await writer.handle([order := sent("Ana", order_words="attack Bo")])
+    with mock.patch.object(Games, "decide", busy):
+        again, new = await writer.handle([order, sent("Bo", order_words="attack Ana")])
+    assert (again, new.reply) == (first, UNAVAILABLE)
 
 
 async def test_readers_are_woken_at_once_for_a_result_and_not_for_each_order(writer, sent, monkeypatch):

@@ -112,7 +112,7 @@ class Writer(Generic[S]):
         keys = [receipts.keys_of(c.sender, c.id) if c.HasField("sender") else [] for c in commands]
         if all(map(self._is_new, commands)):
             try:
-                return await self._decide_and_commit(connection, commands, keys, streams.copy(), {})
+                return await self._decide_and_commit(connection, commands, keys, streams.copy(), None)
             except (*OUTAGES, Fenced):
                 raise
             except Exception as error:
@@ -133,9 +133,10 @@ class Writer(Generic[S]):
         commands: Sequence[Command],
         keys: Sequence[Sequence[bytes]],
         streams: dict[str, Stream[S]],
-        answered: dict[bytes, bytes],
+        found: dict[bytes, bytes] | None,
     ) -> list[Outcome]:
-        batch, outcomes = Batch(self._name, self._heads, self._database.epoch), []
+        """`found` has the commands' receipts, or is None if they were not looked for."""
+        batch, outcomes, answered = Batch(self._name, self._heads, self._database.epoch), [], found or {}
         for command, own_keys in zip(commands, keys, strict=True):
             if first_answers := [answered[key] for key in own_keys if key in answered]:
                 # Its commit may have reached no standby. This one waits until they have both.
@@ -156,6 +157,8 @@ class Writer(Generic[S]):
             if own_keys and decision.reply.status != STATUS_RETRY:
                 receipt = receipts.redact(outcomes[-1], command.line, command.files)
                 answered[own_keys[0]] = batch.receipts[own_keys[0]] = receipt
+            elif own_keys and found is None:
+                raise LookupError("a command that must wait writes no receipt, so a repeat would go unnoticed")
 
         await self._commit(connection, batch, commands)
         self._heads |= batch.heads
