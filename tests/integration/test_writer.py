@@ -8,6 +8,7 @@ import pytest
 
 from rollkeeper.durations import MINUTE, SECOND
 from rollkeeper.runtime.settings import SetupError
+from rollkeeper.store.database import open_database
 from rollkeeper.store.eventlog import deadlines
 from rollkeeper.store.eventlog.batch import Batch
 from rollkeeper.store.eventlog.log import Stretch, partition_of, read_heads, read_stretches
@@ -170,6 +171,14 @@ async def test_an_adapter_is_asked_for_its_next_watermark_just_when_a_deadline_n
         assert wanted == {"irc": 250_000, None: 250_000, "slack": SECOND, "matrix": SECOND, "forum": SECOND}
         assert await deadlines.next_alarm(connection, now) == due["irc"]
         assert await deadlines.next_alarm(connection, now + MINUTE) is None
+
+
+async def test_a_migration_may_take_longer_than_any_other_statement(database, monkeypatch):
+    slow = installation._migrations() | {"9999_slow.sql": "SELECT pg_sleep(2.1)"}
+    monkeypatch.setattr(installation, "_migrations", lambda: slow)
+    monkeypatch.setattr("rollkeeper.store.database._COMMAND_SECONDS", 2)
+    async with open_database(database.url, 1) as hasty:
+        assert await hasty.run(installation.migrate) == ["9999_slow.sql"]
 
 
 async def test_migrating_twice_changes_nothing_and_a_newer_database_is_refused(database, sql):

@@ -11,6 +11,8 @@ from rollkeeper.store.database import Connection
 from rollkeeper.store.read_models import views
 
 _MIGRATION_LOCK: Final = 0x526F6C6C
+# In place of the limit on an ordinary query, since a migration may rewrite a large table.
+_MIGRATION_SECONDS: Final = 24 * 3600
 _TABLE: Final = re.compile(r"^CREATE (?:UNLOGGED )?TABLE (\w+)", re.MULTILINE)
 
 
@@ -37,13 +39,13 @@ def table_names() -> list[str]:
 async def migrate(connection: Connection, only: Container[str] | None = None) -> list[str]:
     """Apply the pending migrations in one transaction, and return their names."""
     async with connection.transaction():
-        await connection.execute("SELECT pg_advisory_xact_lock($1)", _MIGRATION_LOCK)
+        await connection.execute("SELECT pg_advisory_xact_lock($1)", _MIGRATION_LOCK, timeout=_MIGRATION_SECONDS)
         await connection.execute(
             "CREATE TABLE IF NOT EXISTS migrations (name text PRIMARY KEY, at timestamptz NOT NULL DEFAULT now())"
         )
         pending = [name for name in await _pending(connection) if only is None or name in only]
         for name in pending:
-            await connection.execute(_migrations()[name])
+            await connection.execute(_migrations()[name], timeout=_MIGRATION_SECONDS)
             await connection.execute("INSERT INTO migrations (name) VALUES ($1)", name)
         if await connection.fetchval("SELECT to_regnamespace($1) IS NULL", views.LIVE):
             await views.create(connection, views.LIVE)
