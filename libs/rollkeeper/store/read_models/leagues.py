@@ -35,7 +35,7 @@ async def communities_with_leagues(connection: Connection) -> list[str]:
             UNION ALL
             SELECT (SELECT min(community) FROM accounts WHERE community > known.community)
             FROM known WHERE community IS NOT NULL
-        ) SELECT community FROM known WHERE EXISTS (SELECT FROM events WHERE stream = $1 || community AND version = 1)
+        ) SELECT community FROM known WHERE (SELECT true FROM events WHERE stream = $1 || community AND version = 1)
     """
     return [row[0] for row in await connection.fetch(query, league_stream(""))]
 
@@ -71,7 +71,7 @@ async def unprojected_results(connection: Connection, community: str) -> list[vi
             SELECT stream, data FROM events
             WHERE log = c.log AND partition = c.partition AND position > c.position AND type = $2 OFFSET 0
         ) AS e WHERE c.reader = $1 AND c.log = 'resolver'
-        AND NOT EXISTS (SELECT FROM views.games WHERE code = split_part(stream, ':', 2) AND community <> $3)
+        AND coalesce((SELECT community FROM views.games WHERE code = split_part(stream, ':', 2)), $3) = $3
     """
     rows = await connection.fetch(query, PROJECTOR, Ended.DESCRIPTOR.full_name, community)
     endings, changes = {code_of(stream): decode(data).body for stream, data in rows}, views.Changes()

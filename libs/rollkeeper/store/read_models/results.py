@@ -30,10 +30,10 @@ def priced(results: str, first_argument: int = 1) -> str:
 async def themes_played(connection: Connection, community: str, latest: int | None = None) -> dict[str, Titled]:
     """Group the finished games by hand, or the latest of them, by folded theme. The commonest spelling is its title."""
     query = """
-        SELECT body, array_agg(g.code ORDER BY g.code) FROM (
-            SELECT code, theme FROM views.games WHERE community = $1 AND theme <> '' AND stage = 'finished'
-            ORDER BY opened_at DESC LIMIT $2
-        ) AS g JOIN texts ON id = theme GROUP BY 1 ORDER BY count(*) DESC, max(body COLLATE "C")
+        SELECT body, array_agg(code) FROM (
+            SELECT code, (SELECT body FROM texts WHERE id = theme) FROM views.games
+            WHERE community = $1 AND theme <> '' AND stage = 'finished' AND NOT live ORDER BY ended_at DESC LIMIT $2
+        ) AS g WHERE body IS NOT NULL GROUP BY 1 ORDER BY count(*) DESC, max(body COLLATE "C")
     """
     themes: dict[str, Titled] = {}
     async for title, codes in paced(await connection.fetch(query, community, latest)):
