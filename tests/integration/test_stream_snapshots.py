@@ -74,7 +74,7 @@ async def test_a_cold_load_starts_from_a_snapshot_unless_it_is_unusable(database
         await Club(connection).log(events[-1], stream="s")
         later, read = await load_cold()
         assert read == 1
-        for damage in ("format = 'old'", "state = 'x'"):
+        for damage in ("format = 'old'", "state = 'x'", "head = 'undone'", "version = 99"):
             await connection.execute(f"UPDATE stream_snapshots SET {damage}")
             again, read = await load_cold()
             assert (again, read > 1) == (later, True)

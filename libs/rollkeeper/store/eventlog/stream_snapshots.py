@@ -27,10 +27,11 @@ class Folded(NamedTuple, Generic[S]):
 
 
 async def load(connection: Connection, kind: str, shape: type[S], streams: Collection[str]) -> dict[str, Folded[S]]:
-    """Return the usable snapshots of these streams."""
+    """Return the usable snapshots of these streams. One of events that a rollback has undone is not."""
     query = """
-        SELECT stream, state, version, head FROM stream_snapshots
+        SELECT stream, state, version, head FROM stream_snapshots s
         WHERE stream = ANY($1::text[]) AND kind = $2 AND format = $3
+        AND head = (SELECT head FROM events WHERE stream = s.stream AND version = s.version)
     """
     found = {}
     for stream, state, version, head in await connection.fetch(query, list(streams), kind, _format_of(shape)):
