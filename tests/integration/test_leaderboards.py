@@ -1,6 +1,8 @@
 """Counting leaderboards, on a database with no service running."""
 
+import asyncio
 from collections import defaultdict
+from functools import partial
 from random import Random
 
 import pytest
@@ -12,7 +14,7 @@ from rollkeeper.engine.audience import EVERYONE
 from rollkeeper.engine.events import Event, encode
 from rollkeeper.engine.reader import Name
 from rollkeeper.store.directory import identities, imported_names
-from rollkeeper.store.read_models import careers, leaderboards, totals
+from rollkeeper.store.read_models import careers, leaderboards, totals, views
 from rollkeeper.store.read_models.leagues import LeagueStates
 from rollkeeper.v1 import league_pb2 as pb
 from rollkeeper.v1.office_pb2 import PeopleLinked, PersonForgotten
@@ -135,6 +137,55 @@ async def test_an_imported_name_counts_once_it_is_applied_and_gets_a_key_if_it_h
     await club.connection.execute("DELETE FROM staged_imports")
     assert await imported_names.unclaimed(club.connection, "c", "BO") == {"new": "Bo"}
     assert await imported_names.find(club.connection, "other", ["ana", "bo"]) == {}
+
+
+async def test_a_name_that_loses_a_forgotten_persons_part_loses_it_from_its_key_too(club):
+    await club.enrol("ana")
+    await imported_names.stage(club.connection, "c", "i", b"", [Name("a", "ana", "Ana"), Name("b", "", "Ana / Bo")])
+    await club.forget("ana")
+    assert [tuple(row) for row in await club.connection.fetch("SELECT label, name_key FROM names")] == [("Bo", "bo")]
+
+
+@pytest.mark.parametrize("reader", ["top", "season new", "import"])
+async def test_a_rebuild_that_ends_between_the_count_and_the_read_empties_no_table(club, monkeypatch, reader):
+    await club.enrol("ana")
+    await club.finish("A", 0, "ana")
+    catch_up = totals.catch_up
+
+    async def count_and_swap(*arguments):
+        await catch_up(*arguments)
+        monkeypatch.setattr(totals, "catch_up", catch_up)
+        await club.connection.execute("ALTER SCHEMA views RENAME TO views_old")
+        await views.create(club.connection, views.LIVE)
+        await club.finish("A", 0, "ana")
+
+    monkeypatch.setattr(totals, "catch_up", count_and_swap)
+    if reader == "import":
+        held = partial(totals.of_holders, club.connection, 1, ["ana"])
+        found = await totals.read_consistently(club.connection, club.states, "c", held)
+    else:
+        found = {
+            row.holder: row.tally for row in ((await club.page()).rows if reader == "top" else await club.leaders())
+        }
+    assert found == {"ana": Tally(4, 1, 1)}
+
+
+async def test_counting_within_a_restore_leaves_its_commit_durable(club):
+    await club.log(*given(ana=1))
+    async with club.connection.transaction():
+        await club.connection.execute("SET LOCAL synchronous_commit = on")
+        await totals.catch_up(club.connection, club.states, "c")
+        assert await club.connection.fetchval("SELECT league FROM views.totals_counted") == 1
+        assert await club.connection.fetchval("SHOW synchronous_commit") == "on"
+
+
+async def test_two_projectors_count_each_result_once(club, database):
+    await club.enrol("ana")
+    for number in range(1, 11):
+        await club.finish(f"G{number}", 0, "ana")
+        await club.log(*given(ana=1))
+        await asyncio.gather(*(database.run(partial(totals.catch_up_all, states=LeagueStates())) for _ in range(2)))
+        assert await totals.of_holders(club.connection, 1, ["ana"]) == {"ana": Tally(5 * number, number, number)}
 
 
 def counted_afresh(league, games, extras, owners, seasons, codes=None):

@@ -80,8 +80,8 @@ class PointsFiles:
                 if faults := await _check(request, await platforms_for(connection, adapter, request.community)):
                     return pb.ImportPointsResponse(faults=faults)
                 rows = await _rows(connection, request)
-                async with totals.consistent_read(connection, self._states, league.community):
-                    before = await _snapshot(connection, league.community, season, rows)
+                snapshot = partial(_snapshot, connection, league.community, season, rows)
+                before = await totals.read_consistently(connection, self._states, league.community, snapshot)
             # In a thread, so that the gateway answers others meanwhile.
             plan, names = await asyncio.to_thread(_plan, before, rows)
             if plan.staged and not request.check_only:

@@ -9,7 +9,7 @@ from rollkeeper.community.admin_state import Role
 from rollkeeper.community.people import WEB
 from rollkeeper.engine.names.matching import fold
 from rollkeeper.store.database import Connection, columns
-from rollkeeper.store.directory import accounts, redaction, replicas, talk, transcripts
+from rollkeeper.store.directory import accounts, imported_names, redaction, replicas, talk, transcripts
 from rollkeeper.store.directory.adapters import Adapter
 from rollkeeper.store.eventlog import feeds, receipts
 from rollkeeper.v1.office_pb2 import ROLE_PLAYER
@@ -132,13 +132,15 @@ async def erase(
         await replicas.erase_notes(connection, community, held.platform, [held.account])
         await feeds.erase_cursors(connection, held.platform, [held.account])
     # A substitute is called `CHARACTER / NAME`.
-    await connection.execute(
+    shortened = await connection.fetch(
         """
         UPDATE names n SET label = substr(n.label, length(gone.label) + 4) FROM names gone
         WHERE gone.person = ANY($1::text[]) AND n.code = gone.code AND starts_with(n.label, gone.label || ' / ')
+        RETURNING n.id, n.label, n.name_key
         """,
         ids,
     )
+    await imported_names.set_keys(connection, [(name_id, label) for name_id, label, key in shortened if key])
     for table in ("accounts", "links", "names", "texts", "pending_entries", "dispute_readings"):
         await connection.execute(f"DELETE FROM {table} WHERE person = ANY($1::text[])", ids)
     for table in ("names", "texts"):

@@ -31,7 +31,12 @@ async def stage(connection: Connection, community: str, import_id: str, events: 
 async def add_missing_keys(connection: Connection, ids: Sequence[str]) -> None:
     """Give keys to an import's names. Release 1.0.0 stored none."""
     query = "SELECT id, label FROM names WHERE id = ANY($1::text[]) AND name_key IS NULL"
-    if keys := [(name_id, fold(label)) async for name_id, label in paced(await connection.fetch(query, ids))]:
+    await set_keys(connection, [(row[0], row[1]) for row in await connection.fetch(query, ids)])
+
+
+async def set_keys(connection: Connection, labels: Sequence[tuple[str, str]]) -> None:
+    """Make these names' keys agree with their labels. Each comes after its id."""
+    if keys := [(name_id, fold(label)) async for name_id, label in paced(labels)]:
         await connection.executemany("UPDATE names SET name_key = $2 WHERE id = $1", keys)
 
 

@@ -35,7 +35,11 @@ _WITH_MORE: Final = f"""
     GROUP BY 1 HAVING (sum(points), sum(wins), sum(games)) <> (0, 0, 0)
 """
 # A theme has no totals, since its title can be erased.
-_THEMED: Final = "SELECT * FROM views.results WHERE code = ANY($9::text[]) AND seat > 0 AND game IS DISTINCT FROM $3"
+_THEMED: Final = """
+    SELECT found.* FROM unnest($9::text[]) AS id,
+        LATERAL (SELECT * FROM views.results WHERE code = id OFFSET 0) AS found
+    WHERE seat > 0 AND game IS DISTINCT FROM $3
+"""
 # The projector may reach these at any moment, and they must not count twice.
 _UNPROJECTED: Final = """
     SELECT * FROM json_populate_recordset(NULL::views.results, $9) AS late
@@ -89,9 +93,8 @@ async def excerpt(
     person: str = "",
 ) -> LeaderboardPage:
     """Return the rows at these indexes, and one person's. `seasons` are one of the league's, or all of them."""
-    await totals.catch_up(connection, states, league.community)
     more = (_THEMED, category.codes) if category.codes else None
-    return await _read(connection, league, seasons, category, more, rows, person)
+    return await _read(connection, states, league, seasons, category, more, rows, person)
 
 
 async def leaders(connection: Connection, states: leagues.LeagueStates, league: League) -> list[LeaderboardRow]:
@@ -103,10 +106,9 @@ async def leaders(connection: Connection, states: leagues.LeagueStates, league: 
         row._asdict() | {"ended_at": (_EPOCH + timedelta(microseconds=row.ended_at)).isoformat()}
         for row in await leagues.unprojected_results(connection, league.community)
     ]
-    await totals.catch_up(connection, states, league.community)
     more, wanted = (_UNPROJECTED, json.dumps(late)) if late else None, ROWS_SHOWN
     while True:
-        page = await _read(connection, league, [league.season], EVERYTHING, more, range(wanted), "")
+        page = await _read(connection, states, league, [league.season], EVERYTHING, more, range(wanted), "")
         if page.size <= wanted or any(row.rank > 1 for row in page.rows):
             return [row for row in page.rows if row.rank == 1]
         wanted *= 10
@@ -114,6 +116,7 @@ async def leaders(connection: Connection, states: leagues.LeagueStates, league: 
 
 async def _read(
     connection: Connection,
+    states: leagues.LeagueStates,
     league: League,
     seasons: Sequence[Season],
     category: Category,
@@ -128,7 +131,7 @@ async def _read(
         source = _WITH_MORE.format(more[0])
         query = _PAGE.format(how="MATERIALIZED", source=source, own="SELECT * FROM board WHERE holder = $6")
         arguments += [seasons[0].started_at, seasons[-1].ended_at or _NEVER, more[1], *rules_of(league)]
-    found = await connection.fetch(query, *arguments)
+    found = await totals.read(connection, states, league.community, lambda: connection.fetch(query, *arguments))
     shown, own = [], None
     async for _, index, rank, holder, name, unclaimed, points, wins, games in paced(found):
         if holder:

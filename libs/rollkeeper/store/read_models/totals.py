@@ -3,10 +3,9 @@
 Whoever reads them catches up first, so they are never stale. The projector does too, so that little is left to do.
 """
 
-from collections.abc import AsyncIterator, Collection, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import replace
-from typing import Final
+from typing import Final, TypeVar
 
 from rollkeeper.community.league_state import League, Tally
 from rollkeeper.engine.events import Event, decode
@@ -18,6 +17,8 @@ from rollkeeper.store.read_models.results import priced, rules_of
 from rollkeeper.streams import league_stream, office_stream
 from rollkeeper.v1 import league_pb2 as pb
 from rollkeeper.v1.office_pb2 import PeopleLinked, PersonForgotten
+
+T = TypeVar("T")
 
 # A board is one of these two, or a game's id.
 WHOLE_BOARD: Final = ""
@@ -31,13 +32,15 @@ _LOCK: Final = "hashtext('totals')"
 # Gives them to whoever has each holder's points now. Those who have been forgotten are left out.
 HELD: Final = """
     SELECT * FROM (
-        SELECT coalesce((SELECT person FROM links WHERE merged = claimed.id), id) AS present, * FROM (
-            SELECT coalesce((SELECT nullif(person, '') FROM names WHERE id = holder), holder) AS id, * FROM gains
-            OFFSET 0
-        ) AS claimed OFFSET 0
-    ) AS linked WHERE coalesce(
-        (SELECT true FROM accounts WHERE person = present LIMIT 1), (SELECT true FROM names WHERE id = present)
-    )
+        SELECT *, coalesce(
+            (SELECT person FROM accounts WHERE person = holder LIMIT 1),
+            (SELECT person FROM links WHERE merged = holder),
+            (SELECT CASE n.person WHEN '' THEN n.id ELSE (
+                SELECT person FROM accounts
+                WHERE person = coalesce((SELECT person FROM links WHERE merged = n.person), n.person) LIMIT 1
+            ) END FROM names n WHERE id = holder)
+        ) AS present FROM gains OFFSET 0
+    ) AS found WHERE present IS NOT NULL
 """
 # Here they have a community, a season and a list of boards too.
 _ADD: Final = f"""
@@ -77,14 +80,17 @@ async def catch_up(connection: Connection, states: LeagueStates, community: str)
     query = f"SELECT ({_IS_BEHIND}) OR EXISTS (SELECT FROM views.results WHERE {_UNCOUNTED} $1)"
     if not await connection.fetchval(query, community):
         return
+    # Whatever a crash loses is counted again, so the commit need not wait for the disk, unless it is the caller's too.
+    may_be_lost = not connection.is_in_transaction()
     async with connection.transaction():
-        # Whatever a crash loses is counted again, so the commit need not wait for the disk.
         await connection.execute(
             f"""
             SELECT pg_advisory_xact_lock_shared({_LOCK}), pg_advisory_xact_lock({_LOCK}, hashtext($1)),
-                set_config('synchronous_commit', 'off', true), set_config('work_mem', '32MB', true)
+                CASE WHEN $2 THEN set_config('synchronous_commit', 'off', true) END,
+                set_config('work_mem', '32MB', true)
             """,
             community,
+            may_be_lost,
         )
         ((counted, office, _, last_office),) = await connection.fetch(_VERSIONS, community)
         league, version, _ = await states.load(connection, stream := league_stream(community))
@@ -114,15 +120,29 @@ async def catch_up_all(connection: Connection, states: LeagueStates, *, results_
         await catch_up(connection, states, community)
 
 
-@asynccontextmanager
-async def consistent_read(connection: Connection, states: LeagueStates, community: str) -> AsyncIterator[None]:
-    """A transaction in which the totals agree with the claims and the links, however many queries it takes."""
+async def read(connection: Connection, states: LeagueStates, community: str, work: Callable[[], Awaitable[T]]) -> T:
+    """Catch up, and then read the totals. It starts over if a rebuild has meanwhile swapped in its uncounted ones."""
+    which = "SELECT to_regclass('views.totals')::oid"
     while True:
+        table = await connection.fetchval(which)
         await catch_up(connection, states, community)
+        found = await work()
+        if await connection.fetchval(which) == table:
+            return found
+
+
+async def read_consistently(
+    connection: Connection, states: LeagueStates, community: str, work: Callable[[], Awaitable[T]]
+) -> T:
+    """Read at one instant, at which the totals agree with the claims and the links, however many queries it takes."""
+
+    async def unless_behind() -> list[T]:
         async with connection.transaction(isolation="repeatable_read"):
-            if not await connection.fetchval(_IS_BEHIND, community):
-                yield
-                return
+            return [] if await connection.fetchval(_IS_BEHIND, community) else [await work()]
+
+    while not (found := await read(connection, states, community, unless_behind)):
+        pass
+    return found[0]
 
 
 async def hold_still(connection: Connection) -> None:
