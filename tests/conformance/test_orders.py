@@ -1,11 +1,14 @@
 from collections.abc import Iterator
+from dataclasses import replace
 from random import Random
 
-from rollkeeper.engine.events import unpack
+from rollkeeper.engine.audience import EVERYONE
+from rollkeeper.engine.events import Event, unpack
+from rollkeeper.engine.text.prompting import prompts
 from rollkeeper.engine.view import view_for
 from rollkeeper.scenario.sandbox import HOST, Sandbox
 from rollkeeper.v1.gateway_pb2 import STATUS_ACCEPTED, STATUS_REFUSED
-from rollkeeper.v1.table_pb2 import Abort, PhaseClosed
+from rollkeeper.v1.table_pb2 import Abort, PhaseClosed, Reminded
 from tests.conformance.playthrough import Setup, actors, every_setup_with_play, fork, person, positions, typed
 from tests.support.tables import send
 
@@ -57,3 +60,12 @@ def test_a_refusal_changes_nothing_and_uses_no_link(setup):
         ]
         assert {reply.status for reply in replies} == {STATUS_REFUSED}
         assert (twin.table, twin.events, twin.labels, twin.texts) == (box.table, box.events, box.labels, box.texts)
+
+
+@every_setup_with_play
+def test_seats_that_share_a_prompt_would_each_get_the_same_one_alone(setup):
+    for box in positions(setup, 6):
+        apart = replace(box.game, telling=replace(box.game.telling, asked_as=lambda _, seat: seat))
+        reminder = [Event(Reminded(), EVERYONE, box.now)]
+        shared, alone = (dict(prompts(game, box.table, box.table, reminder)) for game in (box.game, apart))
+        assert shared == alone
