@@ -14,9 +14,10 @@ from rollkeeper.runtime.settings import SetupError
 from rollkeeper.store.primary import FAILURES, Primary, Session, urls_by_host
 
 if TYPE_CHECKING:
-    Connection: TypeAlias = asyncpg.Connection[asyncpg.Record] | asyncpg.pool.PoolConnectionProxy[asyncpg.Record]
+    _Pooled: TypeAlias = asyncpg.pool.PoolConnectionProxy[asyncpg.Record]
+    Connection: TypeAlias = asyncpg.Connection[asyncpg.Record] | _Pooled
 else:
-    Connection = asyncpg.Connection
+    Connection = _Pooled = asyncpg.Connection
 
 T = TypeVar("T")
 
@@ -91,15 +92,36 @@ class Database:
             server_settings=_SESSION | _FOR_LOOKUPS if for_lookups else _SESSION,
         )
         self._clock = Clock()
+        # The last connection to be used is kept back, since a trip through the pool takes a task and three timers.
+        self._spare: _Pooled | None = None
+        self._waiting = 0
 
     @asynccontextmanager
     async def connection(self) -> AsyncIterator[Connection]:
-        async with self._pool.acquire(timeout=10) as connection:
-            try:
-                yield connection
-            except (TimeoutError, asyncio.CancelledError):
+        connection = await self._acquire()
+        try:
+            yield connection
+        except BaseException as error:
+            if isinstance(error, TimeoutError | asyncio.CancelledError):
                 _abandon(connection)
-                raise
+            await self._pool.release(connection)
+            raise
+        if self._spare or self._waiting or not _is_idle(connection):
+            await self._pool.release(connection)
+        else:
+            self._spare = connection
+
+    async def _acquire(self) -> _Pooled:
+        if spare := self._spare:
+            self._spare = None
+            if _is_idle(spare):
+                return spare
+            await self._pool.release(spare)
+        self._waiting += 1
+        try:
+            return await self._pool.acquire(timeout=10)
+        finally:
+            self._waiting -= 1
 
     async def run(self, work: Callable[[Connection], Awaitable[T]]) -> T:
         async with self.connection() as connection:
@@ -219,6 +241,14 @@ async def add_rows(connection: Connection, table: str, names: Sequence[str], row
     elif rows:
         values = ", ".join(f"${number}" for number in range(1, len(names) + 1))
         await connection.executemany(f"INSERT INTO {table} ({', '.join(names)}) VALUES ({values})", rows)
+
+
+def _is_idle(connection: Connection) -> bool:
+    """Whether it is open, and in no transaction. The pool takes one back by itself when it is dropped."""
+    try:
+        return not (connection.is_closed() or connection.is_in_transaction())
+    except asyncpg.InterfaceError:
+        return False
 
 
 def _abandon(connection: Connection) -> None:
