@@ -135,7 +135,7 @@ def _parse(text: str) -> Bundle:
     try:
         bundle = msgspec.convert(document, Bundle)
     except msgspec.ValidationError as error:
-        raise Uncheckable(f"The bundle is malformed: {error}.") from None
+        raise Uncheckable(f"The bundle is malformed: {error}.".replace("`raw`", "`object`")) from None
     for record in document["events"]:
         # A null reads as an absent key, so the signature would not cover it.
         if None in record.values():

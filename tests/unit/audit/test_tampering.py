@@ -207,7 +207,7 @@ def test_a_file_that_is_no_bundle_is_refused_with_the_cause(kind):
 @pytest.mark.parametrize("event", [None, 5, "{}", [{}]])
 def test_a_readable_form_that_is_no_object_is_malformed(document, event):
     document["events"][1]["event"] = event
-    assert "malformed" in fault(signed(document), Uncheckable)
+    assert "malformed: Expected `object`" in fault(signed(document), Uncheckable)
 
 
 def test_the_signature_covers_a_readable_form_that_cannot_be_compared(document, monkeypatch):
