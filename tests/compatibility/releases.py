@@ -8,8 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from rollkeeper.store.eventlog import feeds
+
 FOLDER = Path(__file__).with_name("releases")
-RELEASES = sorted(folder for folder in FOLDER.glob("[0-9]*") if folder.is_dir())
+RELEASES = sorted(FOLDER.glob("[0-9]*/"), key=lambda folder: [int(part) for part in folder.name.split(".")])
 every_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
 
 
@@ -19,6 +21,28 @@ def facts_of(release):
 
 def unzipped(file):
     return gzip.decompress(file.read_bytes())
+
+
+def releases_with(fact):
+    """For a test of what the first releases did not store."""
+    found = [release for release in RELEASES if fact in facts_of(release)]
+    return pytest.mark.parametrize("release", found, ids=[release.name for release in found])
+
+
+async def feed_messages(connection):
+    """Every message of every feed, by its adapter and position."""
+    found = {}
+    for (adapter,) in await connection.fetch("SELECT adapter FROM feeds ORDER BY adapter"):
+        after = 0
+        while page := await feeds.read(connection, adapter, after):
+            found |= {(adapter, position): each for position, each in page.messages.items()}
+            after = page.through
+    return found
+
+
+def digest_of(messages):
+    parts = [(*key, each.code, each.recipient, each.message.hex()) for key, each in sorted(messages.items())]
+    return {"messages": len(parts), "digest": hashlib.sha256(json.dumps(parts).encode()).hexdigest()}
 
 
 def migration_digests():
