@@ -3,7 +3,7 @@
 import asyncio
 import shutil
 import time
-from contextlib import aclosing
+from contextlib import aclosing, asynccontextmanager
 from functools import partial
 
 import aiohttp
@@ -16,18 +16,21 @@ from rollkeeper.client import Client
 from rollkeeper.community.league_state import Tally
 from rollkeeper.community.seasons.categories import HOSTS
 from rollkeeper.durations import SECOND
+from rollkeeper.engine.registry import games
 from rollkeeper.store.database import open_database
+from rollkeeper.store.directory import adapters
 from rollkeeper.store.eventlog.log import REMOVING, read_unread_of_types
 from rollkeeper.store.operations.installation import migrate
 from rollkeeper.store.operations.retention import purge
 from rollkeeper.store.read_models import leaderboards, leagues
 from rollkeeper.v1.gateway_pb2 import STAGE_FINISHED
 from rollkeeper_projector.rebuild import rebuild
-from tests.compatibility.club import STAFF, Club
+from tests.compatibility.club import COMMUNITY, STAFF, Club
 from tests.compatibility.releases import every_release, facts_of, unzipped
 from tests.packaging.install.debian import debians_servers
 from tests.packaging.install.support import output_of
 from tests.support.harness import ROLLKEEPER, clean_environment, running_stack, said, until
+from tests.support.relay import Relay
 
 pytestmark = every_release
 
@@ -73,8 +76,7 @@ async def test_the_seasons_that_a_release_scored_stay_as_they_were(release, serv
     stored = facts_of(release)["records"]
     async with open_database(url) as database, database.connection() as connection:
         await migrate(connection)
-        (community,) = await leagues.communities_with_leagues(connection)
-        league = await (states := leagues.LeagueStates()).of(connection, community)
+        league = await (states := leagues.LeagueStates()).of(connection, COMMUNITY)
         read = partial(leaderboards.excerpt, connection, states, league, rows=leaderboards.ALL_ROWS)
         spans = {"points": league.seasons, "first season": league.seasons[:1], "second season": league.seasons[1:2]}
 
@@ -86,7 +88,10 @@ async def test_the_seasons_that_a_release_scored_stay_as_they_were(release, serv
             return (await read(league.seasons, HOSTS.category)).rows
 
         hosts = await hosts_after_checking()
-        assert [row.tally for row in hosts] == [Tally(games=1)]
+        # The first release had no table of hosts, and one game that counts towards it.
+        assert [row.tally.games for row in hosts] == [
+            int(each["games"]) for each in stored.get("hosts", [{"games": 1}])
+        ]
         await rebuild(connection)
         assert await hosts_after_checking() == hosts
         assert await connection.fetch("SELECT FROM views.results WHERE place = 2")
@@ -110,7 +115,8 @@ async def open_and_go_on(release, load, servers, folder):
     facts, url = facts_of(release), await servers.new_database()
     await load(release, url, folder / "home")
     async with (
-        running_stack(servers, folder / "home", url, ROLLKEEPER_RATE_LIMIT="1000") as stack,
+        its_beacon(facts, url) as settings,
+        running_stack(servers, folder / "home", url, ROLLKEEPER_RATE_LIMIT="1000", **settings) as stack,
         Client(stack.settings.gateway, facts["token"]) as client,
         Client(stack.settings.gateway, facts["linked account's token"]) as far,
     ):
@@ -121,8 +127,16 @@ async def open_and_go_on(release, load, servers, folder):
         assert "Beret" in said(await Club(far).do("Ana", "wallet"))
         await finished_games_are_as_they_were(release, client, stack.settings.console_url)
 
-        await asyncio.gather(*(go_on(club, **stored) for stored in facts["in play"].values()))
+        await next_steps_are_taken(club, facts)
+        await asyncio.gather(*(go_on(club, game, **stored) for game, stored in facts["in play"].items()))
         await rooms_are_told_of_the_ends(client, {stored["code"] for stored in facts["in play"].values()})
+
+        if code := facts.get("by hand"):
+            await played_out(club, code)
+        if waiting := facts.get("waiting"):
+            await the_wait_ends(club, waiting["code"], waiting["round"])
+        if revoked := facts.get("revoked token"):
+            assert await stack.database.run(lambda connection: adapters.is_revoked(connection, revoked))
 
         await a_new_ban_empties_a_seat(club)
 
@@ -130,6 +144,19 @@ async def open_and_go_on(release, load, servers, folder):
         await stack.database.run(rebuild)
         assert await club.records() == before
         return client.now(), await stack.database.run(_major_version)
+
+
+@asynccontextmanager
+async def its_beacon(facts, url):
+    """Gives the settings for a relay of the release's beacon, if it had one, that keeps the database's time."""
+    if "waiting" not in facts:
+        yield {}
+        return
+    connection = await asyncpg.connect(url)
+    ahead = (await connection.fetchval("SELECT now()")).timestamp() - time.time()
+    await connection.close()
+    with Relay(clock_ahead=int(ahead * SECOND)) as relay:
+        yield {"ROLLKEEPER_BEACON": facts["waiting"]["beacon"], "ROLLKEEPER_BEACON_RELAYS": relay.url}
 
 
 async def _major_version(connection):
@@ -157,12 +184,36 @@ async def finished_games_are_as_they_were(release, client, console):
         assert (page.status, "Zoë" in await page.text()) == (200, True)
 
 
-async def go_on(club, code, head, rolls):
+async def next_steps_are_taken(club, facts):
+    async def none_is_overdue():
+        views = [await club.client.game(stored["code"]) for stored in facts["in play"].values()]
+        return all(view.due_at_us > club.client.now() for view in views)
+
+    # An order would be late until its phase has reopened.
+    await until(none_is_overdue)
+    assert await club.answers_lacking(facts.get("next steps", [])) == []
+
+
+async def go_on(club, game, code, head, rolls):
     assert await club.play(code) > 0
     assert (await club.client.game(code)).stage == STAGE_FINISHED
     report = verify(read_bundle(await club.client.export(code)), head=head)
-    assert report.rolls > rolls
+    # A theme can end without another roll.
+    assert report.rolls >= rolls if games()[game].schema else report.rolls > rolls
     assert report.rules_unchecked == ""
+
+
+async def played_out(club, code):
+    await club.play(code)
+    report = verify(read_bundle(await club.client.export(code)))
+    assert (report.over, report.rules_unchecked) == (True, "")
+    return report
+
+
+async def the_wait_ends(club, code, announced):
+    report = await played_out(club, code)
+    assert report.beacon.waits[0].round == announced
+    assert len(report.beacon.signed) == report.rolls > 0
 
 
 async def a_new_ban_empties_a_seat(club):

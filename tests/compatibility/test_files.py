@@ -9,12 +9,14 @@ from rollkeeper.audit.verify import verify
 from rollkeeper.community.characters.files import read_characters
 from rollkeeper.community.data_files import kinds
 from rollkeeper.community.seasons.files import read_points
+from rollkeeper.community.themes.files import read_themes
 from rollkeeper.engine.registry import campaigns, games
 from rollkeeper_adapters.settings_file import read_settings
 from rollkeeper_cli.main import rollkeeper
+from tests.compatibility.kinds import kinds_lacking, released_protos
 from tests.compatibility.releases import RELEASES, every_release, facts_of, migration_digests, unzipped
 
-BUNDLES = [file for release in RELEASES for file in sorted(release.glob("bundles/*"))]
+BUNDLES = [file for release in RELEASES for file in sorted([*release.glob("bundles/*"), *release.glob("rarities/*")])]
 
 
 @every_release
@@ -31,6 +33,12 @@ def test_every_game_of_a_release_has_a_stored_bundle(release):
     assert stored >= {f"{name}.json.gz" for name in released if games()[name].hostable}
 
 
+# The first release's fixtures were not made to have every kind.
+@pytest.mark.parametrize("release", RELEASES[1:][-1:])
+def test_every_kind_of_event_that_was_released_is_in_the_latest_fixtures(release):
+    assert kinds_lacking(release, released_protos()) == []
+
+
 @pytest.mark.parametrize("file", BUNDLES, ids=lambda file: f"{file.parents[1].name}-{file.name}")
 def test_a_stored_bundle_verifies_and_replays(file):
     report = verify(bundle := read_bundle(unzipped(file)))
@@ -44,8 +52,17 @@ def test_data_files_are_still_read(release):
     for kind, (_, file) in kinds().items():
         for path in release.glob(f"files/{kind}.*"):
             read[kind] = file.read(path.read_bytes(), read)
-    assert all(each.ByteSize() for each in read.values())
-    assert {file.stem for file in release.glob("files/*")} - read.keys() == {"characters", "points", "rollkeeper"}
+            assert read[kind].ByteSize(), path
+    others = {file.stem for file in release.glob("files/*")} - read.keys()
+    assert others - {"themes"} == {"characters", "points", "rollkeeper"}
+
+
+@every_release
+def test_exported_themes_are_still_read(release):
+    files = release.glob("files/themes.*")
+    themes = [(each.record.name, each.record.link) for file in files for each in read_themes(file.read_bytes())]
+    stored = facts_of(release)["records"].get("themes", [])
+    assert sorted(themes) == sorted((each["name"], each.get("link", "")) for each in stored)
 
 
 @every_release

@@ -4,7 +4,7 @@ import asyncpg
 
 from rollkeeper.store.operations.installation import migrate
 from rollkeeper.store.read_models.titles import titles_of
-from tests.compatibility.releases import every_release
+from tests.compatibility.releases import every_release, facts_of
 from tests.compatibility.test_databases import left_in_place
 
 pytestmark = every_release
@@ -15,5 +15,6 @@ async def test_a_stored_game_goes_by_its_theme(release, servers, tmp_path):
     connection = await asyncpg.connect(url)
     await migrate(connection)
     codes = [row[0] for row in await connection.fetch("SELECT code FROM views.games WHERE game = 'manual'")]
-    assert set((await titles_of(connection, codes)).values()) == {"Charades", "Manual Game"}
+    titles = set((await titles_of(connection, codes)).values())
+    assert titles == set(facts_of(release).get("titles", ["Charades", "Manual Game"]))
     await connection.close()
