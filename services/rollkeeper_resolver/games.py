@@ -54,7 +54,7 @@ class Games:
         self._epoch = epoch
         self._beacon = beacon
         self._seats = seats.SeatGuard()
-        self._failures: LRUCache[str, int] = LRUCache(10_000)
+        self._failures: LRUCache[str, set[object]] = LRUCache(10_000)
 
     async def load(self, connection: Connection, streams: Collection[str]) -> dict[str, Stream[GameState]]:
         codes = [code_of(stream) for stream in streams]
@@ -93,8 +93,10 @@ class Games:
             decision = self._apply_rules(stream, game, command, max(now, command.table.sent_at_us))
         except Exception:
             log.exception("a game's rules failed", stream=command.stream)
-            self._failures[command.stream] = failures = self._failures.get(command.stream, 0) + 1
-            if failures >= FAILURES_BEFORE_QUARANTINE:
+            # A person's command counts once, though the writer may decide it again. The timer's has no id.
+            failures = self._failures.setdefault(command.stream, set())
+            failures.add((command.sender.person, command.id) if command.id else object())
+            if len(failures) >= FAILURES_BEFORE_QUARANTINE:
                 return self._quarantine(stream, command, now)
             return Decision(stream.state, FAILED.reply())
         if decision.events and command.stream in self._failures:

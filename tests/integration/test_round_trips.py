@@ -81,6 +81,20 @@ async def test_a_quick_repeat_gets_its_first_answer_even_if_a_new_command_would_
     assert (again, new.reply) == (first, UNAVAILABLE)
 
 
+async def test_quick_repeats_of_a_command_that_breaks_the_rules_quarantine_no_game(writer, sent):
+    order, rule = sent("Ana", order_words="attack Bo"), Games._rule
+
+    def failing_orders(games, game, table, labels, command, now):
+        assert not command.order_words
+        return rule(games, game, table, labels, command, now)
+
+    with mock.patch.object(Games, "_rule", failing_orders):
+        for _ in range(4):
+            await writer.handle([order])
+    (outcome,) = await writer.handle([sent("Bo", order_words="attack Ana")])
+    assert not outcome.reply.code
+
+
 async def test_readers_are_woken_at_once_for_a_result_and_not_for_each_order(writer, sent, monkeypatch):
     monkeypatch.setattr(wakeups, "_GATHERING_SECONDS", 3600)
     monkeypatch.setattr(wakeups, "wake", wake := mock.AsyncMock())
