@@ -50,13 +50,16 @@ async def run_adapter(kind: type[Platform], config: Config, client: Client) -> N
                 with contextlib.suppress(Unreachable, Unauthorized, TimeoutError):
                     await asyncio.wait_for(client.hold_lease(holder, release=True), _FAREWELL_SECONDS)
 
+    cause: BaseException | None = None
     try:
         await race(take_turns(), report_ready(settled_in))
     except* (SetupError, Unauthorized) as errors:
-        cause: BaseException = errors
-        while isinstance(cause, BaseExceptionGroup):
-            cause = cause.exceptions[0]
-        raise SetupError(str(cause)) from None
+        cause = errors
+    while isinstance(cause, BaseExceptionGroup):
+        cause = cause.exceptions[0]
+    # Not in the handler, where Debian 12's Python would wrap it in a group.
+    if cause:
+        raise SetupError(str(cause))
 
 
 async def run_alone(platform: Platform, client: Client) -> None:
