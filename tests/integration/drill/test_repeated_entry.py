@@ -4,6 +4,7 @@ import pytest
 
 from rollkeeper.chat.grammar import parse
 from rollkeeper.commands.codes import entry_id
+from rollkeeper.store.eventlog.wakeups import Wakeups
 from rollkeeper.v1 import gateway_pb2 as pb
 from rollkeeper.v1.bus_pb2 import Outcome
 from rollkeeper_gateway.command_client import CommandClient
@@ -22,4 +23,4 @@ async def test_a_repeated_entry_gets_the_games_answer_and_not_the_lobbys_reserva
             return next(receipts[command_id])
 
     case = SimpleNamespace(request=pb.Request(id="1"), line=parse(line))
-    assert await Scripted(None, None, None).first_answer(case) == answer
+    assert await Scripted(None, None, Wakeups(None, "projector", 0)).first_answer(case) == answer

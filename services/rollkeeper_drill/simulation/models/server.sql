@@ -11,26 +11,30 @@ CREATE FUNCTION gen_random_uuid() RETURNS uuid LANGUAGE sql STABLE
 CREATE SCHEMA saved;
 CREATE TABLE saved.rows (name text, value text);
 CREATE VIEW saved.tables AS
-    SELECT format('%I.%I', schemaname, tablename) AS name FROM pg_tables
-    WHERE schemaname IN ('public', 'views') ORDER BY 1;
+    SELECT name, (
+        SELECT string_agg(quote_ident(attname), ', ') FROM pg_attribute
+        WHERE attrelid = name::regclass AND attnum > 0 AND NOT attisdropped AND attgenerated = ''
+    ) AS written
+    FROM pg_tables, format('%I.%I', schemaname, tablename) AS name WHERE schemaname IN ('public', 'views') ORDER BY 1;
 
 CREATE PROCEDURE saved.save() LANGUAGE plpgsql AS $$
 DECLARE each text;
 BEGIN
     TRUNCATE saved.rows;
-    FOR each IN TABLE saved.tables LOOP
+    FOR each IN SELECT name FROM saved.tables LOOP
         EXECUTE format('INSERT INTO saved.rows SELECT %L, t::text FROM %1$s t', each);
     END LOOP;
 END $$;
 
 CREATE PROCEDURE saved.put_back() LANGUAGE plpgsql SET session_replication_role = replica AS $$
-DECLARE each text;
+DECLARE each text; columns text;
 BEGIN
     ALTER TABLE events DISABLE TRIGGER events_are_immutable;
-    FOR each IN TABLE saved.tables LOOP
+    FOR each, columns IN TABLE saved.tables LOOP
         EXECUTE format('DELETE FROM %s', each);
-        EXECUTE format('INSERT INTO %1$s OVERRIDING SYSTEM VALUE
-                        SELECT t.* FROM saved.rows r, unnest(ARRAY[r.value::%1$s]) t WHERE r.name = %1$L', each);
+        EXECUTE format('INSERT INTO %1$s (%2$s) OVERRIDING SYSTEM VALUE SELECT %2$s FROM (
+                            SELECT t.* FROM saved.rows r, unnest(ARRAY[r.value::%1$s]) t WHERE r.name = %1$L) AS kept',
+                       each, columns);
     END LOOP;
     ALTER TABLE events ENABLE ALWAYS TRIGGER events_are_immutable;
 END $$;
