@@ -18,13 +18,13 @@ PEOPLE = ["Ana", "Bo", "Cy", "Dee", "Zoë", "Gui", "Hal"]
 THEMES = [game.id for game in games().values() if game.schema]
 # Each game's options and number of players. They are short, and nobody is put out for the years that will pass.
 TABLES = {
-    "classic": ("alliance_time=1h round_time=1h idle_limit=never", 7),
-    "hunger-games": ("round_time=1h golf=true lives=2 counter=true", 3),
-    "ctf": ("round_time=1h max_rounds=6 idle_limit=never", 5),
-    "scrolls": ("phase_time=1h storm_rounds=3 idle_limit=never", 2),
-    "warband": ("step_time=1h max_turns=4 idle_limit=never", 2),
-    **dict.fromkeys(THEMES, ("round_time=1h idle_limit=never", 3)),
-    "spotlight": ("round_time=1h idle_limit=never roll_switch=true immunity=true hp=40", 3),
+    "classic": ("alliance_time=10m round_time=10m idle_limit=never", 7),
+    "hunger-games": ("round_time=10m golf=true lives=2 counter=true", 3),
+    "ctf": ("round_time=10m max_rounds=6 idle_limit=never", 5),
+    "scrolls": ("phase_time=10m storm_rounds=3 idle_limit=never", 2),
+    "warband": ("step_time=10m max_turns=4 idle_limit=never", 2),
+    **dict.fromkeys(THEMES, ("round_time=10m idle_limit=never", 3)),
+    "spotlight": ("round_time=10m idle_limit=never roll_switch=true immunity=true hp=40", 3),
 }
 IN_PLAY = ["classic", "ctf", "scheme", "scrolls", "warband", *THEMES]
 TYPED_ARMY = """\
@@ -180,7 +180,7 @@ async def _run_the_community(club, far, finished):
 
 
 async def _half_play(club, game):
-    """Into its second round, with an order given and another awaited for an hour. A theme may have only one round."""
+    """Into its second round, with an order given and another awaited for ten minutes. A theme may have only one round."""
     code = await campaign.start_scheme(club) if game == "scheme" else await _start(club, game, f"{game}-again")
     if game == "warband":
         await club.do_all("warband-again", "Ana: army Lamplighters", "Bo: army Night Watch")

@@ -5,14 +5,14 @@ from tests.support.harness import until
 
 
 async def start_without_it(club):
-    code = (await club.do(STAFF, "host hunger-games round_time=1h", "before")).game
+    code = (await club.do(STAFF, "host hunger-games round_time=10m", "before")).game
     await club.do_all("before", "Ana: join", "Bo: join", "Cy: join", "Mod: start")
     return code
 
 
 async def finish_games(club, interrupted):
     """`interrupted` gets fresh dice, and takes up the beacon. A theme's secret draws wait for it too."""
-    code = (await club.do(STAFF, "host anonymous round_time=1h", "lighthouse")).game
+    code = (await club.do(STAFF, "host anonymous round_time=10m", "lighthouse")).game
     await club.do_all("lighthouse", "Ana: join", "Bo: join", "Cy: join", "Mod: start")
     for each in (interrupted, code):
         await club.play(each)
@@ -21,7 +21,7 @@ async def finish_games(club, interrupted):
 
 async def leave_waiting(club, relay):
     """Only two of the four fight, so the game goes on whatever the round brings."""
-    code = (await club.do("Gui", "host hunger-games round_time=1h idle_limit=never", "harbour")).game
+    code = (await club.do("Gui", "host hunger-games round_time=10m idle_limit=never", "harbour")).game
     await club.do_all("harbour", "Ana: join", "Bo: join", "Cy: join", "Dee: join", "Gui: start", "Ana: attack Bo")
     relay.mode = "down"
     await club.do("Gui", "close", "harbour")
