@@ -2,6 +2,7 @@
 
 import asyncio
 
+import asyncpg
 import pytest
 
 from rollkeeper.store.database import open_database
@@ -35,3 +36,10 @@ async def test_a_transaction_that_is_left_open_is_not_handed_on(alone):
     await alone.run(lambda connection: connection.execute("BEGIN"))
     async with alone.connection() as connection:
         assert not connection.is_in_transaction()
+
+
+async def test_a_services_first_query_with_arrays_asks_nothing_about_their_types(database, monkeypatch):
+    async with open_database(database.url, 1, for_lookups=True) as own:
+        monkeypatch.delattr(asyncpg.Connection, "_introspect_types")
+        query = "SELECT $1::bigint[], $2::bytea[], $3::timestamptz[]"
+        assert tuple(await own.run(lambda each: each.fetchrow(query, [1], [b"a"], [2]))) == ([1], [b"a"], [2])

@@ -47,6 +47,9 @@ _SESSION: Final = {
 # Planning a lookup anew costs several times what running it does. A plan is then kept, so one that is made while
 # a table is still small must not read the whole of it.
 _FOR_LOOKUPS: Final = {"plan_cache_mode": "force_generic_plan", "enable_seqscan": "off", "enable_bitmapscan": "off"}
+# asyncpg asks the server about each type of array when it first meets one, which is slower than most queries.
+_ARRAYS: Final = ("boolean", "bytea", "smallint", "integer", "bigint", "timestamptz")
+_MEET_ARRAYS: Final = "SELECT " + ", ".join(f"NULL::{each}[]" for each in _ARRAYS)
 _FEWEST_TO_COPY: Final = 12
 _COMMAND_SECONDS: Final = 60
 
@@ -91,6 +94,7 @@ class Database:
             reset=_leave_as_it_is,
             server_settings=_SESSION | _FOR_LOOKUPS if for_lookups else _SESSION,
         )
+        self._for_lookups = for_lookups
         self._clock = Clock()
         # The last connection to be used is kept back, since a trip through the pool takes a task and three timers.
         self._spare: _Pooled | None = None
@@ -169,6 +173,8 @@ class Database:
         )
         try:
             await self.check_connection(connection)
+            if self._for_lookups:
+                await connection.fetch(_MEET_ARRAYS)
         except (TimeoutError, asyncio.CancelledError):
             _abandon(connection)
             raise
