@@ -71,9 +71,10 @@ async def _fill_and_swap(connection: Connection, shadow: "_Shadow", job: int) ->
     await _drop(connection, _SHADOW)
     await _drop(connection, _RETIRED)
     await views.create(connection, _SHADOW)
-    # The feeds are not rebuilt, so the shadow may reach the live projector's checkpoints but never pass them.
-    while await shadow.catch_up(await _live_positions(connection)) > _LAST_STRETCH:
-        pass
+    await shadow.draw_near()
+    # Before the swap, so that no reader of a leaderboard waits for the whole count.
+    await totals.catch_up_all(connection, LeagueStates(), _SHADOW)
+    await shadow.draw_near()
     async with connection.transaction():
         await shadow.catch_up(await _live_positions(connection, lock=True))
         await totals.hold_still(connection)
@@ -83,7 +84,6 @@ async def _fill_and_swap(connection: Connection, shadow: "_Shadow", job: int) ->
         await rebuilds.end(connection, job, "done")
     # The live projector passed over the checkpoints while they were locked.
     await wake(connection, "resolver")
-    await totals.catch_up_all(connection, LeagueStates())
     await _drop(connection, _RETIRED)
     return shadow.folded
 
@@ -97,6 +97,11 @@ class _Shadow:
         self._progress = progress
         self._projection = Projection(_SHADOW, cached_games=10_000, narrating=False)
         self._reached: dict[int, int] = {}
+
+    async def draw_near(self) -> None:
+        # The feeds are not rebuilt, so the shadow may reach the live projector's checkpoints but never pass them.
+        while await self.catch_up(await _live_positions(self._connection)) > _LAST_STRETCH:
+            pass
 
     async def catch_up(self, targets: Mapping[int, int]) -> int:
         """Gives the number of events that it took."""

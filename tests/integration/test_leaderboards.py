@@ -18,6 +18,7 @@ from rollkeeper.store.read_models import careers, leaderboards, totals, views
 from rollkeeper.store.read_models.leagues import LeagueStates
 from rollkeeper.v1 import league_pb2 as pb
 from rollkeeper.v1.office_pb2 import PeopleLinked, PersonForgotten
+from rollkeeper_projector.rebuild import rebuild
 from tests.unit.community.seasons.support import after, text
 
 
@@ -168,6 +169,24 @@ async def test_a_rebuild_that_ends_between_the_count_and_the_read_empties_no_tab
             row.holder: row.tally for row in ((await club.page()).rows if reader == "top" else await club.leaders())
         }
     assert found == {"ana": Tally(4, 1, 1)}
+
+
+async def test_a_rebuild_counts_its_own_totals_before_it_swaps_them_in(club, monkeypatch):
+    await club.enrol("ana", "bo")
+    await club.log(*given(ana=5, bo=1), pb.GameVoided(ruling=pb.Ruling(code="A")))
+    await club.link("bo", "ana")
+    hold_still, counted = totals.hold_still, {}
+
+    async def look_and_hold(connection):
+        for schema in ("views", "views_next"):
+            counted[schema] = await connection.fetchval(f"SELECT max(points) FROM {schema}.totals")
+        await club.log(*given(ana=1))
+        await hold_still(connection)
+
+    monkeypatch.setattr(totals, "hold_still", look_and_hold)
+    await rebuild(club.connection)
+    assert counted == {"views": None, "views_next": 6}
+    assert await club.totals() == {"ana": Tally(7)}
 
 
 async def test_counting_within_a_restore_leaves_its_commit_durable(club):

@@ -14,6 +14,7 @@ from rollkeeper.store.directory import imported_names
 from rollkeeper.store.eventlog.log import read_streams
 from rollkeeper.store.read_models.leagues import LeagueStates, communities_with_leagues
 from rollkeeper.store.read_models.results import priced, rules_of
+from rollkeeper.store.read_models.views import LIVE
 from rollkeeper.streams import league_stream, office_stream
 from rollkeeper.v1 import league_pb2 as pb
 from rollkeeper.v1.office_pb2 import PeopleLinked, PersonForgotten
@@ -25,7 +26,7 @@ WHOLE_BOARD: Final = ""
 HOSTS_BOARD: Final = " hosts"
 # In place of a season's number.
 ALL_SEASONS: Final = 0
-_RESULTS_AT_A_TIME: Final = 20_000
+_RESULTS_AT_A_TIME: Final = 100_000
 _LOCK: Final = "hashtext('totals')"
 
 # The next two are about `gains`: rows of a holder, points, wins and games.
@@ -75,10 +76,10 @@ _VERSIONS: Final = f"""
 _IS_BEHIND: Final = f"SELECT (league, office) <> (last_league, last_office) FROM ({_VERSIONS}) AS versions"
 
 
-async def catch_up(connection: Connection, states: LeagueStates, community: str) -> None:
+async def catch_up(connection: Connection, states: LeagueStates, community: str, schema: str = LIVE) -> None:
     """Count every result that has been projected, and all that the league, links and forgettings have changed."""
     query = f"SELECT ({_IS_BEHIND}) OR EXISTS (SELECT FROM views.results WHERE {_UNCOUNTED} $1)"
-    if not await connection.fetchval(query, community):
+    if not await connection.fetchval(_in(schema, query), community):
         return
     # Whatever a crash loses is counted again, so the commit need not wait for the disk, unless it is the caller's too.
     may_be_lost = not connection.is_in_transaction()
@@ -89,39 +90,42 @@ async def catch_up(connection: Connection, states: LeagueStates, community: str)
                 CASE WHEN $2 THEN set_config('synchronous_commit', 'off', true) END,
                 set_config('work_mem', '32MB', true)
             """,
-            community,
+            # A shadow has one counter, which in a restore would hold every community's lock to the end.
+            community if schema == LIVE else schema,
             may_be_lost,
         )
-        ((counted, office, _, last_office),) = await connection.fetch(_VERSIONS, community)
+        ((counted, office, _, last_office),) = await connection.fetch(_in(schema, _VERSIONS), community)
         league, version, _ = await states.load(connection, stream := league_stream(community))
         if counted < version:
             (entries,) = (await read_streams(connection, {stream: counted + 1}, {stream: version})).values()
-            await _count_events(connection, league, [decode(entry.data) for entry in entries])
+            await _count_events(connection, schema, league, [decode(entry.data) for entry in entries])
         if office < last_office:
-            await _move(connection, await _people_changed(connection, community, office))
+            await _move(connection, schema, await _people_changed(connection, community, office))
         which = f"{_UNCOUNTED} $7 LIMIT {_RESULTS_AT_A_TIME}"
-        while await _mark(connection, league, 1, which, community) == _RESULTS_AT_A_TIME:
+        while await _mark(connection, schema, league, 1, which, community) == _RESULTS_AT_A_TIME:
             pass
         if (counted, office) != (version, last_office):
             query = """
                 INSERT INTO views.totals_counted VALUES ($1, $2, $3)
                 ON CONFLICT (community) DO UPDATE SET league = $2, office = $3
             """
-            await connection.execute(query, community, version, last_office)
+            await connection.execute(_in(schema, query), community, version, last_office)
     if counted < version:
         # Outside a transaction, it saves any snapshot that is due.
         await states.of(connection, community)
 
 
-async def catch_up_all(connection: Connection, states: LeagueStates, *, results_only: bool = False) -> None:
+async def catch_up_all(
+    connection: Connection, states: LeagueStates, schema: str = LIVE, *, results_only: bool = False
+) -> None:
     query = 'SELECT DISTINCT community COLLATE "C" FROM views.results WHERE NOT counted ORDER BY 1'
-    communities = [row[0] for row in await connection.fetch(query)]
+    communities = [row[0] for row in await connection.fetch(_in(schema, query))]
     for community in communities + ([] if results_only else await communities_with_leagues(connection)):
-        await catch_up(connection, states, community)
+        await catch_up(connection, states, community, schema)
 
 
 async def read(connection: Connection, states: LeagueStates, community: str, work: Callable[[], Awaitable[T]]) -> T:
-    """Catch up, and then read the totals. It starts over if a rebuild has meanwhile swapped in its uncounted ones."""
+    """Catch up, and then read the totals. It starts over if a rebuild has meanwhile swapped in its own."""
     which = "SELECT to_regclass('views.totals')::oid"
     while True:
         table = await connection.fetchval(which)
@@ -160,7 +164,12 @@ async def of_holders(connection: Connection, season: int, holders: Collection[st
     return {holder: Tally(*tally) for holder, *tally in await connection.fetch(query, season, list(holders))}
 
 
-async def _count_events(connection: Connection, league: League, events: Sequence[Event]) -> None:
+def _in(schema: str, query: str) -> str:
+    """Point a query about the live read models at this schema, which may be a rebuild's shadow."""
+    return query.replace(f"{LIVE}.", f"{schema}.")
+
+
+async def _count_events(connection: Connection, schema: str, league: League, events: Sequence[Event]) -> None:
     """Count the league's latest events. It has folded them already."""
     bodies = [event.body for event in events]
     seasons = len(league.seasons) - sum(isinstance(body, pb.SeasonStarted) for body in bodies)
@@ -170,11 +179,10 @@ async def _count_events(connection: Connection, league: League, events: Sequence
     before = replace(league, seasons=league.seasons[:seasons], scorings=league.scorings[:scorings], cases=cases)
     # A game may have ended, and been counted, while a new season or scoring was being committed.
     if changes := [event.at for event in events if isinstance(event.body, pb.SeasonStarted | pb.ScoringSet)]:
-        await _mark(
-            connection, before, -1, "counted AND community = $7 AND ended_at >= $8", league.community, changes[0]
-        )
+        since = "counted AND community = $7 AND ended_at >= $8"
+        await _mark(connection, schema, before, -1, since, league.community, changes[0])
     if voided:
-        await _mark(connection, before, -1, "counted AND code = ANY($7::text[])", list(voided))
+        await _mark(connection, schema, before, -1, "counted AND code = ANY($7::text[])", list(voided))
 
     # Staff's and imported points, which belong to no game.
     given: list[tuple[str, int, int, int, int]] = []
@@ -188,20 +196,22 @@ async def _count_events(connection: Connection, league: League, events: Sequence
             case pb.PointsImported():
                 await imported_names.add_missing_keys(connection, body.names[:])
                 changed = [(each.holder, body.season, each.points, each.wins, each.games) for each in body.changes]
-                await _give(connection, league.community, changed)
+                await _give(connection, schema, league.community, changed)
             # What an import matched itself was never under the name.
             case pb.PointsClaimed() if body.by:
                 claimed += body.claims
-    await _give(connection, league.community, given)
-    await _move(connection, claimed)
+    await _give(connection, schema, league.community, given)
+    await _move(connection, schema, claimed)
 
 
-async def _mark(connection: Connection, league: League, sign: int, which: str, *arguments: object) -> int:
+async def _mark(connection: Connection, schema: str, league: League, sign: int, which: str, *arguments: object) -> int:
     starts = [season.started_at for season in league.seasons]
-    return int(await connection.fetchval(_MARK.format(which), *rules_of(league), starts, sign, *arguments))
+    return int(await connection.fetchval(_in(schema, _MARK.format(which)), *rules_of(league), starts, sign, *arguments))
 
 
-async def _give(connection: Connection, community: str, rows: Sequence[tuple[str, int, int, int, int]]) -> None:
+async def _give(
+    connection: Connection, schema: str, community: str, rows: Sequence[tuple[str, int, int, int, int]]
+) -> None:
     query = f"""
         WITH gains AS (
             SELECT *, $1::text AS community, ARRAY['{WHOLE_BOARD}'] AS boards, 0 AS hosted
@@ -210,7 +220,7 @@ async def _give(connection: Connection, community: str, rows: Sequence[tuple[str
         ) {_ADD}
     """
     if rows:
-        await connection.execute(query, community, *zip(*rows, strict=True))
+        await connection.execute(_in(schema, query), community, *zip(*rows, strict=True))
 
 
 async def _people_changed(connection: Connection, community: str, after: int) -> list[str]:
@@ -227,7 +237,7 @@ async def _people_changed(connection: Connection, community: str, after: int) ->
     return changed
 
 
-async def _move(connection: Connection, holders: Sequence[str]) -> None:
+async def _move(connection: Connection, schema: str, holders: Sequence[str]) -> None:
     """Give the totals of holders who are claimed, merged or forgotten to whoever has them now, if anyone."""
     query = f"""
         WITH gone AS (DELETE FROM views.totals WHERE holder = ANY($1::text[]) RETURNING *), gains AS (
@@ -236,4 +246,4 @@ async def _move(connection: Connection, holders: Sequence[str]) -> None:
         ) {_ADD}
     """
     if holders:
-        await connection.execute(query, holders)
+        await connection.execute(_in(schema, query), holders)
