@@ -128,6 +128,7 @@ async def test_a_failed_picture_is_retried_and_no_square_is_live_over_the_old_on
 
 
 # The place in the ring that is nearest to a friend of the chosen model, while clear of everything by 2 pixels.
+# It keeps off the ring's edge, to which the way round a friend can be too long.
 BESIDE_A_FRIEND = """(() => {
     const isClear = (x, y) =>
         [-2, 2].every((dx) => [-2, 2].every((dy) => document.elementFromPoint(x + dx, y + dy)?.matches('.zone.round')));
@@ -139,7 +140,8 @@ BESIDE_A_FRIEND = """(() => {
     let best = { gap: 1000 };
     for (let x = Math.ceil(left); x < right; x += 2) for (let y = Math.ceil(top); y < bottom; y += 2) {
         const here = { x, y, gap: gap(x, y, '.piece:not(.chosen)') };
-        if (here.gap < best.gap && gap(x, y, '.target') > 14 && isClear(x, y)) best = here;
+        const isInside = Math.hypot(2 * x - left - right, 2 * y - top - bottom) < 0.7 * (right - left);
+        if (here.gap < best.gap && isInside && gap(x, y, '.target') > 14 && isClear(x, y)) best = here;
     }
     return best;
 })()"""
