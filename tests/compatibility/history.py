@@ -180,7 +180,7 @@ async def _run_the_community(club, far, finished):
 
 
 async def _half_play(club, game):
-    """Into its second round, with an order given and another awaited for ten minutes. A theme may have only one round."""
+    """Into its second round, with an order given and another awaited for 10 minutes. A theme may have one round."""
     code = await campaign.start_scheme(club) if game == "scheme" else await _start(club, game, f"{game}-again")
     if game == "warband":
         await club.do_all("warband-again", "Ana: army Lamplighters", "Bo: army Night Watch")
