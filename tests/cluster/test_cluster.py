@@ -86,10 +86,10 @@ def has_ended(process):
 
 
 async def test_a_short_drill_finds_no_violation():
-    report = await inside("drill", "primary_deposed", "broker_killed", "power_cut")
+    report = await inside("drill", "primary_deposed", "broker_behind", "broker_killed", "power_cut")
 
     assert violations(report) == []
-    assert report["faults"] == 3
+    assert report["faults"] == 4
     assert report["seconds_to_resume"]["primary_deposed"]["longest"] > 0
 
 

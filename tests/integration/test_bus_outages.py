@@ -16,6 +16,7 @@ from grpc_health.v1.health_pb2_grpc import HealthStub
 from yarl import URL
 
 from rollkeeper.bus import connection
+from rollkeeper.bus import inbox as inbox_module
 from rollkeeper.bus import sender as sender_module
 from rollkeeper.bus.connection import check_broker, connect, nodes_of
 from rollkeeper.bus.inbox import CommandConsumer
@@ -31,7 +32,7 @@ from rollkeeper_cli.commands.doctor import check_stack
 from rollkeeper_drill.cluster.proxy import FaultProxy
 from rollkeeper_gateway import listener
 from rollkeeper_local.home import Home
-from tests.integration.test_bus import replica, sending
+from tests.integration.test_bus import replica, running, sending
 from tests.integration.test_tls import self_signed
 from tests.support.harness import until
 
@@ -92,6 +93,49 @@ async def test_a_sender_leaves_a_node_that_hangs_with_no_help_from_heartbeats(se
                 # With nothing sent, so that no publish of its own can time out.
                 await until(lambda: sender.connected_at > connected_at)
                 await until(lambda: served_by(sender, "0"))
+
+
+@pytest.fixture
+def sessions(monkeypatch):
+    """The port of each connection on which a writer has consumed."""
+    ports, session = [], CommandConsumer._session
+    monkeypatch.setattr(CommandConsumer, "_session", lambda self, on: ports.append(on.url.port) or session(self, on))
+    return ports
+
+
+async def test_a_writer_that_is_delivered_nothing_moves_to_the_next_node(servers, sessions):
+    direct = Topology(servers.broker_url, secrets.token_hex(4), queues=1)
+    async with (
+        relayed(direct.url) as (_, first),
+        relayed(direct.url) as (_, second),
+        replica(direct, 0, 1),
+        # It waits behind that consumer, which to it is no different from a copy of the queue that lags.
+        replica(replace(direct, url=f"{first},{second}"), 0, 1),
+    ):
+        await until(lambda: {URL(first).port, URL(second).port} <= set(sessions))
+
+
+@pytest.mark.parametrize("is_busy", [False, True], ids=["idle", "owing answers"])
+async def test_a_writer_whose_node_delivers_stays_on_it(servers, monkeypatch, sessions, is_busy):
+    monkeypatch.setattr(inbox_module, "PREFETCH", 1)
+    handled, go_on = [], asyncio.Event()
+
+    async def handle(commands):
+        handled.append(len(commands))
+        await go_on.wait()
+        return [Outcome(reply=pb.Reply(status=pb.STATUS_ACCEPTED)) for _ in commands]
+
+    topology = Topology(f"{servers.broker_url},{servers.broker_url}", secrets.token_hex(4), queues=1)
+    inbox = CommandConsumer(topology, "lobby", handle, 0, 1)
+    async with running(inbox, inbox.consuming), sending(topology) as sender:
+        early = [sender.send("lobby", 0, Command(), seconds=60)] if is_busy else []
+        # Twice as long as a silence is borne.
+        for _ in range(2):
+            await watchdog.until_silent(asyncio.Event().wait)
+        go_on.set()
+        outcomes = await asyncio.gather(*early, sender.send("lobby", 0, Command(), seconds=60))
+    assert {each.reply.status for each in outcomes} == {pb.STATUS_ACCEPTED}
+    assert (len(sessions), handled) == (1, [1] * len(outcomes))
 
 
 async def test_a_sender_whose_queue_of_replies_is_deleted_makes_another(servers, monkeypatch):

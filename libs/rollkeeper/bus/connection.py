@@ -35,6 +35,10 @@ _CURE: Final = (
 _closing: set[asyncio.Task[None]] = set()
 
 
+class NodeBehind(ConnectionError):
+    """The node answers, but is of no use to this session. It is tried last from now on."""
+
+
 def nodes_of(url: str) -> list[URL]:
     """Split the setting into each node's URL. A comma in a password is no separator."""
     return [URL(each) for each in re.split(r",\s*(?=[a-z]+://)", url)]
@@ -42,8 +46,7 @@ def nodes_of(url: str) -> list[URL]:
 
 async def connect(url: str) -> AbstractConnection:
     """Connect to the broker. Of several nodes, take the first that shows that it is in the majority."""
-    nodes = nodes_of(url)
-    return await (_open(nodes[0]) if len(nodes) == 1 else _first_working(nodes))
+    return await _connect(nodes_of(url))
 
 
 async def check_broker(url: str) -> None:
@@ -77,16 +80,19 @@ async def stay_connected(
 
     aio-pika's own recovery restores what was declared. A session must also drop what it had in flight.
     """
-    delays, reported = backoff(), False
-    watches = [_until_closed, _until_cut_off] if len(nodes_of(url)) > 1 else [_until_closed]
+    nodes, delays, reported = nodes_of(url), backoff(), False
+    watches = [_until_closed, _until_cut_off] if len(nodes) > 1 else [_until_closed]
     while True:
         try:
-            connection = await connect(url)
+            connection = await _connect(nodes)
             try:
                 if reported:
                     log.info("broker is back", node=_node_of(connection))
                 reported = False
                 await race(session(connection), *(watch(connection) for watch in watches))
+            except NodeBehind:
+                nodes.sort(key=lambda node: _address(node) == _node_of(connection))
+                raise
             finally:
                 await _close(connection)
         except BROKER_ERRORS as error:
@@ -94,6 +100,10 @@ async def stay_connected(
                 log.warning("broker unavailable", cause=str(error) or type(error).__name__)
             reported = not quietly
         await asyncio.sleep(next(delays))
+
+
+async def _connect(nodes: Sequence[URL]) -> AbstractConnection:
+    return await (_open(nodes[0]) if len(nodes) == 1 else _first_working(nodes))
 
 
 async def _open(node: URL) -> AbstractConnection:

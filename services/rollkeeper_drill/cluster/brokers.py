@@ -2,7 +2,8 @@
 
 import asyncio
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -37,6 +38,11 @@ _DESCRIBE_QUEUES: Final = """
            [{name, {_, _, _, Name}}, {leader, Leader}, {online, Online}]
                <- [rabbit_quorum_queue:info(Queue, [name, leader, online])]]).
 """
+# Does something with each queue of commands, and with its member on this node.
+_FOR_EACH_MEMBER: Final = """
+    [{} || Queue <- rabbit_amqqueue:list_by_type(quorum), {{Member, Leader}} <- [amqqueue:get_pid(Queue)],
+        re:run(atom_to_list(Member), "[.][0-9]+$") =/= nomatch].
+"""
 
 
 class QuorumQueue(NamedTuple):
@@ -54,18 +60,7 @@ class Brokers:
 
     async def queues(self, asking: Machine) -> list[QuorumQueue]:
         """Return the quorum queues, as one node sees them."""
-        node = _node_on(asking)
-        process = await asyncio.create_subprocess_exec(
-            self._prefix / "lib" / "erlang" / "bin" / "erl_call",
-            *("-address", f"{node.address}:{node.node_port}", "-R", "-timeout", "60", "-e"),
-            stdin=asyncio.subprocess.PIPE,
-            stdout=asyncio.subprocess.PIPE,
-            stderr=asyncio.subprocess.STDOUT,
-            env={"HOME": str(node.folder)},
-        )
-        answer = (await process.communicate(_DESCRIBE_QUEUES.encode()))[0].decode()
-        if not answer.startswith("{ok"):
-            raise LocalError(f"{asking.name} did not list its queues: {answer}")
+        answer = await self._evaluate(asking, _DESCRIBE_QUEUES)
         names = {_node_on(machine).name: machine.name for machine in self.machines}
         return [
             QuorumQueue(name, names.get(leader, ""), frozenset(names[each] for each in online.split(",") if each))
@@ -79,6 +74,33 @@ class Brokers:
             if all(seen) and all(queue.leader and len(queue.online) == NODES for each in seen for queue in each):
                 return seen[0]
             await asyncio.sleep(0.5)
+
+    async def hand_over(self, machine: Machine, successor: Machine) -> None:
+        """Give another node the lead of each queue of commands that this one leads."""
+        transfer = f"rabbit_quorum_queue:transfer_leadership(Queue, '{_node_on(successor).name}')"
+        await self._evaluate(machine, _FOR_EACH_MEMBER.format(f"Leader =:= node() andalso {transfer}"))
+
+    @asynccontextmanager
+    async def members_stalled(self, machine: Machine) -> AsyncIterator[None]:
+        """Stop this node's members of the queues of commands from following their leaders."""
+        await self._evaluate(machine, _FOR_EACH_MEMBER.format("Leader =:= node() orelse sys:suspend(Member)"))
+        yield
+        await self._evaluate(machine, _FOR_EACH_MEMBER.format("sys:resume(Member)"))
+
+    async def _evaluate(self, machine: Machine, erlang: str) -> str:
+        node = _node_on(machine)
+        process = await asyncio.create_subprocess_exec(
+            self._prefix / "lib" / "erlang" / "bin" / "erl_call",
+            *("-address", f"{node.address}:{node.node_port}", "-R", "-timeout", "60", "-e"),
+            stdin=asyncio.subprocess.PIPE,
+            stdout=asyncio.subprocess.PIPE,
+            stderr=asyncio.subprocess.STDOUT,
+            env={"HOME": str(node.folder)},
+        )
+        answer = (await process.communicate(erlang.encode()))[0].decode()
+        if not answer.startswith("{ok"):
+            raise LocalError(f"{machine.name} did not answer: {answer}")
+        return answer
 
 
 async def start_brokers(home: Home, supervisor: Supervisor, room: MachineRoom) -> Brokers:

@@ -67,3 +67,14 @@ async def cut_off_node(scene: FaultContext, random: Random) -> None:
     async with _from_whole_to_whole(scene, random) as (lost, others):
         with scene.servers.room.partitioned([lost], others):
             await _play_on(scene, "broker_cut_off")
+
+
+async def stall_members(scene: FaultContext, random: Random) -> None:
+    """Leave a node's copies of the queues behind, as a partition can. The node works, but delivers nothing."""
+    brokers = scene.servers.brokers
+    async with _from_whole_to_whole(scene, random) as (lost, others):
+        await brokers.hand_over(lost, random.choice(others))
+        await brokers.whole()
+        await scene.crowd.probes.all_answer()
+        async with brokers.members_stalled(lost):
+            await _play_on(scene, "broker_behind")

@@ -60,7 +60,7 @@ _RARER: Final = {
     "resolver_killed": 7,
     "resolver_cut_off": 5,
     "lobby_cut_off": 5,
-    "connection_cut": 17,
+    "connection_cut": 14,
     "connection_stalled": 8,
     "clock_skewed": 5,
 }
@@ -78,6 +78,7 @@ CLUSTER_KINDS: Final = {
     "broker_power_cut": FaultKind(brokers.cut_power, 3, alone=True),
     "broker_frozen": FaultKind(brokers.freeze_node, 3, alone=True),
     "broker_cut_off": FaultKind(brokers.cut_off_node, 3, alone=True),
+    "broker_behind": FaultKind(brokers.stall_members, 3, alone=True),
     "power_cut": FaultKind(failovers.cut_all_power, 3, alone=True),
 }
 
