@@ -1,3 +1,3 @@
 """A referee for dice and turn games played in chat."""
 
-__version__ = "1.0.0"
+__version__ = "2.0.0"
