@@ -186,7 +186,7 @@ async def _half_play(club, game):
         await club.do_all("warband-again", "Ana: army Lamplighters", "Bo: army Night Watch")
 
     def is_at_rest(view):
-        return any(seat.awaited for seat in view.seats) and view.due_at_us > club.client.now() + 30 * MINUTE
+        return any(seat.awaited for seat in view.seats) and view.due_at_us > club.client.now() + 5 * MINUTE
 
     await club.play(code, until=lambda view: view.round >= (1 if game in THEMES else 2) and is_at_rest(view))
     before = await club.client.game(code)
