@@ -23,6 +23,8 @@ async def power_cut():
             os.fsync(file.fileno())
             file.write("unsynced\n")
         before = (disk.path / "file").read_text()
+        # As if a process were slow to let go of the disk.
+        asyncio.get_running_loop().call_later(0.5, os.close, os.open(disk.path, os.O_RDONLY))
         await disk.lose_unsynced()
         return before, (disk.path / "file").read_text()
 

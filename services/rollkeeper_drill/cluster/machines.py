@@ -15,7 +15,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -38,6 +38,7 @@ _CLONE_NEWNS, _CLONE_NEWNET = 0x0002_0000, 0x4000_0000
 _EXT4_IOC_SHUTDOWN, _WITHOUT_FLUSHING = 0x8004_587D, struct.pack("I", 2)
 # The image is sparse.
 _DISK_BYTES: Final = 16 * 2**30
+_UNMOUNT_TRIES: Final = 50
 _LINK: Final = "drill0"
 _NOBODYS_MAC: Final = "02:00:00:00:00:00"
 
@@ -80,7 +81,14 @@ class Disk:
             fcntl.ioctl(folder, _EXT4_IOC_SHUTDOWN, _WITHOUT_FLUSHING)
         finally:
             os.close(folder)
-        await asyncio.to_thread(_run, "umount", self.path)
+        # A process that another thread has just forked may hold `folder` for a moment more.
+        for _ in range(_UNMOUNT_TRIES - 1):
+            with suppress(LocalError):
+                await asyncio.to_thread(_run, "umount", self.path)
+                break
+            await asyncio.sleep(0.1)
+        else:
+            await asyncio.to_thread(_run, "umount", self.path)
         await asyncio.to_thread(self._mount)
 
     def _mount(self) -> None:
