@@ -1,6 +1,7 @@
 """Three RabbitMQ nodes in one cluster, each on a machine of its own."""
 
 import asyncio
+import os
 import re
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
@@ -113,6 +114,8 @@ async def start_brokers(home: Home, supervisor: Supervisor, room: MachineRoom) -
     }
     start = partial(_start_node, home, supervisor, prefix, settings)
     await asyncio.gather(*map(start, machines))
+    # RabbitMQ does not sync the feature flags that its first boot writes, and cannot boot with that file empty.
+    await asyncio.to_thread(os.sync)
     return Brokers(machines, ",".join(_node_on(machine).url(home) for machine in machines), prefix)
 
 
