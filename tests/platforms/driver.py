@@ -227,5 +227,5 @@ async def venue_in(world, platform, stack, folder, *, community="", start=True, 
             for replica in venue.replicas:
                 await replica.stop()
                 print(replica.log.name, replica.log.read_text()[-4000:], sep="\n")
-        assert not place.breaches
+        assert not place.breaches, place.breaches
         assert not [line for replica in venue.replicas for line in replica.logged() if line["event"] == "crashed"]

@@ -150,7 +150,8 @@ class Workspace:
         socket, envelope = self.sockets[-1], secrets.token_hex(16)
 
         def overdue():
-            if self.unacknowledged.pop(envelope, None) and socket in self.sockets:
+            # An acknowledgement that is held up by a lost route is not the bot's fault.
+            if self.unacknowledged.pop(envelope, None) and socket in self.sockets and self.reachable.is_set():
                 self.breaches.append(f"an envelope of {kind} was not acknowledged in {ACK_SECONDS} s")
 
         self.unacknowledged[envelope] = asyncio.get_running_loop().call_later(ACK_SECONDS, overdue)
